@@ -1,0 +1,68 @@
+const { USAGE } = require('../answers');
+const { Rejection } = require('../checks');
+const { randomId } = require('../ids');
+const { modelIds } = require('../models');
+const { demand, errors, notFound, notJson } = require('./errors');
+const { read } = require('./request');
+
+const VERSIONS = ['2023-06-01', '2026-10-21'];
+const MODELS = modelIds('claude', ['claude-haiku-5-5', 'claude-sonnet-5-6', 'claude-opus-5-6']);
+const STOP_REASONS = { stop: 'end_turn', length: 'max_tokens', refusal: 'refusal' };
+
+function authorize(headers, apiKey) {
+	const hasKey = headers['x-api-key'] === apiKey || headers.authorization === `Bearer ${apiKey}`;
+	if (!hasKey) throw new Rejection(errors[401]());
+	demand(VERSIONS.includes(headers['anthropic-version']), 'anthropic-version: header is required');
+}
+
+function write({ text, toolCalls, finish }, { model }, issued) {
+	const content = text ? [{ type: 'text', text }] : [];
+	if (toolCalls.length > 0) {
+		const thinking = { type: 'thinking', thinking: 'A tool can help.', signature: randomId(48) };
+		const uses = toolCalls.map(({ name, input = {} }) => ({
+			type: 'tool_use',
+			id: `toolu_${randomId(24)}`,
+			name,
+			input,
+		}));
+		content.unshift(thinking);
+		content.push(...uses);
+		for (const key of [thinking.signature, ...uses.map(({ id }) => id)]) issued.set(key, content);
+	}
+	return {
+		id: `msg_${randomId(24)}`,
+		type: 'message',
+		role: 'assistant',
+		model,
+		content,
+		stop_reason: toolCalls.length > 0 ? 'tool_use' : STOP_REASONS[finish],
+		stop_sequence: null,
+		usage: { input_tokens: USAGE.inputTokens, output_tokens: USAGE.outputTokens },
+	};
+}
+
+function listModels(query) {
+	const limit = Number(query.get('limit') ?? 20);
+	demand(limit >= 1 && limit <= 1000, 'limit: Input should be between 1 and 1000');
+	const start = MODELS.indexOf(query.get('after_id')) + 1;
+	const page = MODELS.slice(start, start + limit);
+	return {
+		data: page.map((id) => ({ type: 'model', id, display_name: id })),
+		has_more: start + limit < MODELS.length,
+		first_id: page[0] ?? null,
+		last_id: page.at(-1) ?? null,
+	};
+}
+
+const anthropic = {
+	basePath: '',
+	protocols: [{ route: /^POST \/v1\/messages$/, read, write }],
+	modelsRoute: /^GET \/v1\/models$/,
+	authorize,
+	listModels,
+	errors,
+	notFound,
+	notJson,
+};
+
+module.exports = { anthropic };

@@ -1,0 +1,82 @@
+// Stand-ins for the providers and for Slack, on one loopback server. They speak the real protocols
+// and refuse what the real ones refuse, but no model is behind them.
+
+const { once } = require('node:events');
+const { createServer } = require('node:http');
+const { anthropic } = require('./anthropic');
+const { gemini } = require('./gemini');
+const { mistralLike, openai } = require('./openai');
+const { PracticeProvider } = require('./provider');
+const { PracticeSlack } = require('./slack');
+const { Traffic } = require('./traffic');
+const { readRequest, send } = require('./wire');
+
+const VENDORS = {
+	anthropic,
+	openai,
+	openai2: mistralLike({ shortCallIds: true }),
+	openai3: mistralLike(),
+	openai4: mistralLike(),
+	gemini,
+};
+
+/** `POST /play/<service>/<fault>` lets a person break and heal a service from a shell. */
+function playFromShell(services, { method, path }) {
+	const [, , name, fault] = path.split('/');
+	if (method !== 'POST' || !Object.hasOwn(services, name)) {
+		const names = Object.keys(services).join(', ');
+		return { status: 404, body: `Use POST /play/<service>/<fault>. Services: ${names}\n` };
+	}
+	const service = services[name];
+	if (!service.faults.includes(fault)) {
+		return { status: 400, body: `Faults of ${name}: ${service.faults.join(', ')}\n` };
+	}
+	service.play(fault);
+	return { status: 200, body: `Practice ${name} now plays "${fault}".\n` };
+}
+
+async function startPractice({ port = 0 } = {}) {
+	const server = createServer();
+	await once(server.listen(port, '127.0.0.1'), 'listening');
+	const url = `http://127.0.0.1:${server.address().port}`;
+
+	const traffic = new Traffic();
+	const services = { slack: new PracticeSlack(url) };
+	for (const [name, vendor] of Object.entries(VENDORS)) {
+		services[name] = new PracticeProvider({ name, vendor, url, traffic });
+	}
+
+	async function route(request, response) {
+		const name = request.path.split('/')[1];
+		if (name === 'play') return send(response, playFromShell(services, request));
+		if (Object.hasOwn(services, name)) return services[name].handle(request, response);
+		return send(response, { status: 404, body: 'No practice service lives at this path.\n' });
+	}
+
+	server.on('request', async (incoming, response) => {
+		try {
+			await route(await readRequest(incoming), response);
+		} catch (error) {
+			send(response, { status: 500, body: `The practice server itself failed: ${error.stack}` });
+		}
+	});
+
+	return {
+		url,
+		...services,
+		get maxInFlight() {
+			return traffic.maxInFlight;
+		},
+		reset() {
+			traffic.reset();
+			Object.values(services).forEach((service) => service.reset());
+		},
+		async close() {
+			const closed = new Promise((resolve) => server.close(resolve));
+			server.closeAllConnections();
+			await closed;
+		},
+	};
+}
+
+module.exports = { PROVIDER_NAMES: Object.keys(VENDORS), startPractice };

@@ -1,0 +1,79 @@
+// The rules that Chat Completions and Responses have in common.
+
+const { IMAGE_TYPES, isBase64, isObject, isText } = require('../checks');
+const { describesObject, subschemasOf } = require('../schemas');
+
+const NAME_PATTERN = /^[a-zA-Z0-9_-]{1,64}$/;
+const NOT_IN_STRICT_MODE = `oneOf allOf not if then else uniqueItems contains prefixItems
+	patternProperties propertyNames minProperties maxProperties dependentRequired
+	dependentSchemas`.split(/\s+/);
+
+function isDataUrl(url, mediaTypes) {
+	const [, mediaType, data] = /^data:([^;]+);base64,(.*)$/s.exec(url) ?? [];
+	return mediaTypes.includes(mediaType) && isBase64(data);
+}
+
+const isImageUrl = (url) => /^https?:/.test(url) || isDataUrl(url, IMAGE_TYPES);
+const isPdf = (file) => isText(file?.filename) && isDataUrl(file.file_data, ['application/pdf']);
+
+function checkStrictSchema({ demand }, root, param) {
+	const refuse = (isPresent, what) =>
+		demand(!isPresent, `Invalid schema for ${param}: ${what} is not permitted.`, { param });
+
+	refuse(root.type !== 'object' || root.anyOf, 'a root that is not an object');
+	for (const schema of subschemasOf(root)) {
+		for (const keyword of NOT_IN_STRICT_MODE) refuse(keyword in schema, `'${keyword}'`);
+		refuse(schema.format === 'uri', "format 'uri'");
+		refuse(/\(\?<?[=!]/.test(schema.pattern ?? ''), 'regex lookaround');
+		refuse(schema.type === 'array' && !schema.items, "an array without 'items'");
+		if (!describesObject(schema)) continue;
+		refuse(
+			schema.additionalProperties !== false,
+			"an object without 'additionalProperties: false'",
+		);
+		const optional = Object.keys(schema.properties ?? {}).find(
+			(key) => !schema.required?.includes(key),
+		);
+		refuse(optional, `leaving '${optional}' out of 'required'`);
+	}
+}
+
+/** `format` is `{ type, name, schema, strict }`; `conversation` is all that the model is told. */
+function readFormat(dialect, { type = 'text', name = '', schema, strict }, conversation, param) {
+	const { demand } = dialect;
+	if (type === 'text') return {};
+	if (type === 'json_object') {
+		demand(
+			/json/i.test(JSON.stringify(conversation)),
+			`'messages' must contain the word 'json' in some form, to use '${param}' of type 'json_object'.`,
+			{ param: 'messages' },
+		);
+		return { json: true };
+	}
+	demand(type === 'json_schema' && isObject(schema), `Invalid value for '${param}'.`, { param });
+	demand(NAME_PATTERN.test(name), `Missing or invalid 'name' in '${param}'.`, { param });
+	if (strict) checkStrictSchema(dialect, schema, param);
+	return { schema };
+}
+
+function readFunction(dialect, { name = '', parameters, strict }, param) {
+	dialect.demand(NAME_PATTERN.test(name), `Invalid '${param}.name'.`, { param });
+	if (strict) checkStrictSchema(dialect, parameters ?? {}, param);
+	return { name, schema: parameters };
+}
+
+function checkCall({ callIds, demand }, id, call, param) {
+	demand(callIds.pattern.test(id ?? ''), `Tool call id was ${id} but must be ${callIds.rule}.`, {
+		param,
+	});
+	demand(
+		isText(call?.name) && typeof call.arguments === 'string',
+		`Invalid '${param}': expected a name, and arguments as a string.`,
+		{ param },
+	);
+}
+
+const textOf = (content) =>
+	typeof content === 'string' ? content : content.map(({ text }) => text).join('');
+
+module.exports = { checkCall, isImageUrl, isPdf, readFormat, readFunction, textOf };
