@@ -1,0 +1,72 @@
+// A real, throwaway n8n with this package installed in it.
+
+const { randomBytes } = require('node:crypto');
+const { mkdirSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { freePort } = require('../system/ports');
+const { run } = require('../system/processes');
+const { scratchFolder } = require('../system/scratch');
+const { installN8n } = require('../toolchain/n8n');
+const { pack } = require('../toolchain/project');
+const { N8nClient } = require('./client');
+const { sandboxEnvironment } = require('./environment');
+const { launch } = require('./launch');
+
+const N8N_VERSION = '2.41.1';
+
+async function installPackage(userFolder, source) {
+	const cwd = join(userFolder, '.n8n', 'nodes');
+	mkdirSync(cwd, { recursive: true });
+	writeFileSync(join(cwd, 'package.json'), '{ "private": true }');
+	// Without --omit=peer, a second n8n-workflow would arrive beside n8n's own.
+	const flags = ['--omit=peer', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund'];
+	await run('npm', ['install', source, ...flags], { cwd });
+}
+
+/**
+ * Resolves to an `N8nClient`, signed in as the owner, that also has `login`, `log()` and `stop()`.
+ * `tarball` may be anything that `npm install` takes; by default it is the one that the test runner
+ * packed, or else a new one. `port` is used if it is free.
+ */
+async function startN8n({
+	version = N8N_VERSION,
+	env: extraEnv,
+	tarball,
+	port: preferredPort,
+} = {}) {
+	const installation = await installN8n(version);
+	const folder = scratchFolder('n8n');
+	await installPackage(folder.path, tarball ?? process.env.TEST_TARBALL ?? (await pack()));
+
+	const port = await freePort(preferredPort);
+	const env = {
+		...(await sandboxEnvironment({ version, userFolder: folder.path, port })),
+		...extraEnv,
+	};
+	const server = await launch(installation, {
+		command: ['start'],
+		env,
+		isReady: (log) => log.includes('Editor is now accessible'),
+	});
+
+	const client = new N8nClient(`http://127.0.0.1:${port}`, installation.modules);
+	const login = {
+		email: 'owner@example.com',
+		password: `Practice-1-${randomBytes(6).toString('hex')}`,
+	};
+	await client.rest('POST', '/owner/setup', { ...login, firstName: 'Practice', lastName: 'Owner' });
+
+	return Object.assign(client, {
+		login,
+		installation,
+		env,
+		exitCode: server.exitCode,
+		log: () => server.output,
+		async stop() {
+			await server.stop();
+			await folder.remove();
+		},
+	});
+}
+
+module.exports = { N8N_VERSION, startN8n };

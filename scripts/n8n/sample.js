@@ -1,0 +1,72 @@
+// The shipped sample workflow, wired to the practice providers.
+
+const { randomUUID } = require('node:crypto');
+const { name: PACKAGE_NAME } = require('../../package.json');
+const SAMPLE = require('../../workflows/llm-fallback-chain.json');
+
+const CHAIN_NODE_TYPE = `${PACKAGE_NAME}.llmFallbackChain`;
+const WEBHOOK_KEY_HEADER = 'x-webhook-key';
+
+const PROVIDER_CREDENTIAL_TYPES = {
+	anthropic: 'llmChainAnthropicApi',
+	openai: 'llmChainOpenAiApi',
+	openai2: 'llmChainOpenAi2Api',
+	openai3: 'llmChainOpenAi3Api',
+	openai4: 'llmChainOpenAi4Api',
+	gemini: 'llmChainGeminiApi',
+};
+
+/** Resolves to a credential for each of `providers`, one for `slack` and, if given, one for `postgres`. */
+async function createPracticeCredentials(
+	n8n,
+	practice,
+	{ providers = ['anthropic', 'openai', 'gemini'], postgres } = {},
+) {
+	const credentials = {};
+	for (const name of providers) {
+		const { apiKey, baseUrl } = practice[name];
+		const type = PROVIDER_CREDENTIAL_TYPES[name];
+		credentials[name] = await n8n.createCredential(type, { apiKey, baseUrl }, `Practice ${name}`);
+	}
+	const { accessToken, baseUrl } = practice.slack;
+	credentials.slack = await n8n.createCredential(
+		'llmChainSlackApi',
+		{ accessToken, baseUrl },
+		'Practice Slack',
+	);
+	if (postgres)
+		credentials.postgres = await n8n.createCredential('postgres', postgres, 'Throwaway Postgres');
+	return credentials;
+}
+
+/**
+ * Publishes the sample with `credentials` (by name) and a new webhook key. `edit` may first change
+ * the parameters of its `webhook`, `chain` and `respond` nodes.
+ */
+async function publishSample(n8n, credentials, edit = () => {}) {
+	const workflow = structuredClone(SAMPLE);
+	const nodeOf = (type) => workflow.nodes.find((node) => node.type === type);
+	const chainNode = nodeOf(CHAIN_NODE_TYPE);
+	edit({
+		webhook: nodeOf('n8n-nodes-base.webhook').parameters,
+		chain: chainNode.parameters,
+		respond: nodeOf('n8n-nodes-base.respondToWebhook').parameters,
+	});
+
+	const key = { name: WEBHOOK_KEY_HEADER, value: randomUUID() };
+	const keyCredential = await n8n.createCredential('httpHeaderAuth', key, 'Webhook key');
+	const published = await n8n.publish(workflow, [keyCredential, ...Object.values(credentials)]);
+	return {
+		...published,
+		key,
+		ask: (request, { headers, signal } = {}) =>
+			published.call(request, { headers: { [key.name]: key.value, ...headers }, signal }),
+		/** The chain's whole output item for the latest request; the webhook's reply holds only a part. */
+		async lastItem() {
+			const { runData } = await published.lastExecution();
+			return runData[chainNode.name][0].data.main.flat().find(Boolean).json;
+		},
+	};
+}
+
+module.exports = { CHAIN_NODE_TYPE, createPracticeCredentials, publishSample };
