@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+import { TIMED_OUT, within } from './clock';
+import { involvesTools } from './conversation';
+import { isDrill } from './policy';
+import type { Result } from './result';
+import type { Job, Run } from './run';
+import type { AnswerQuery, StoredAnswer } from './store';
+import { validateText } from './validation/validate';
+
+const LONGEST_RECHECK_MS = 1000;
+
+/** How one request may use the cache. */
+export interface CachePlan {
+	promptHash: string;
+	fresh?: AnswerQuery;
+	stale?: AnswerQuery;
+	keepForMs: number;
+	warnings: string[];
+}
+
+/** Stored answers are found by this hash. Changing what goes into it would orphan them all. */
+function hashOf({ policy, prompt, rules }: Job): string {
+	const messages = prompt.messages.map(({ role, parts }) => [role, parts]);
+	const { minChars, maxChars, requiredKeywords, forbiddenKeywords, requiredKeys } = rules;
+	const { refusalKeywords, defaultRefusals, requireJson, schemas } = rules;
+	const checks = [
+		[minChars, maxChars, requiredKeywords, forbiddenKeywords, refusalKeywords, defaultRefusals],
+		[requireJson, requiredKeys, schemas.map((schema) => schema.text)],
+	];
+	const same = [policy.chainName, policy.cacheScope, prompt.system, messages, checks];
+	return createHash('sha256').update(JSON.stringify(same)).digest('hex');
+}
+
+export function planCache(job: Job): CachePlan {
+	const { policy, prompt, rows } = job;
+	const promptHash = hashOf(job);
+	if (policy.cacheScope === null) {
+		const warning =
+			'The cache scope (cacheScope) came out empty, so no answer was read from or kept in the cache.';
+		return { promptHash, keepForMs: 0, warnings: [warning] };
+	}
+	if (involvesTools(prompt)) return { promptHash, keepForMs: 0, warnings: [] };
+
+	const { staleWindowMs, freshWindowMs } = policy;
+	const drill = isDrill(policy);
+	const rowModels = rows.map((row) => row.model);
+	return {
+		promptHash,
+		// A fresh answer would end a drill before it had rehearsed anything.
+		...(freshWindowMs > 0 &&
+			!drill && { fresh: { promptHash, maxAgeMs: freshWindowMs, rowModels } }),
+		...(staleWindowMs > 0 && { stale: { promptHash, maxAgeMs: staleWindowMs } }),
+		keepForMs: drill ? 0 : Math.max(staleWindowMs, freshWindowMs),
+		warnings: [],
+	};
+}
+
+type Reused = Pick<Result, 'output' | 'parsed' | 'final_provider' | 'model' | 'cache_age_seconds'>;
+
+/** Checks a stored answer again, as the hash cannot cover a program's own validate function. */
+export async function reuse(run: Run, stored?: StoredAnswer): Promise<Reused | undefined> {
+	if (!stored) return undefined;
+	const { output, provider, model, ageMs } = stored;
+	const verdict = await within(LONGEST_RECHECK_MS, run, () => validateText(output, run.rules));
+	if (verdict === TIMED_OUT || 'failure' in verdict) return undefined;
+	const cache_age_seconds = Math.max(0, Math.floor(ageMs / 1000));
+	return { output, parsed: verdict.parsed, final_provider: provider, model, cache_age_seconds };
+}

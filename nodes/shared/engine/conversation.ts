@@ -1,0 +1,89 @@
+import type { JsonObject } from './json';
+
+export interface TextPart {
+	type: 'text';
+	text: string;
+}
+
+/** An image or a PDF. */
+export interface FilePart {
+	type: 'file';
+	mediaType: string;
+	base64: string;
+	name?: string;
+}
+
+/** An image that the provider fetches itself. */
+export interface ImageUrlPart {
+	type: 'imageUrl';
+	url: string;
+}
+
+export interface ToolCallPart {
+	type: 'toolCall';
+	/** Ours, and unique. Vendors' ids are missing, repeat, and break each other's rules. */
+	id: string;
+	vendorId?: string;
+	name: string;
+	/** Undefined when the model wrote arguments that do not parse. */
+	input: JsonObject | undefined;
+}
+
+export interface ToolResultPart {
+	type: 'toolResult';
+	callId: string;
+	name: string;
+	output: string;
+	isError: boolean;
+}
+
+export type Part = TextPart | FilePart | ImageUrlPart | ToolCallPart | ToolResultPart;
+
+/** A turn as its vendor wrote it, signatures included. It goes back to `origin` and nowhere else. */
+export interface NativeTurn {
+	origin: string;
+	data: unknown;
+}
+
+export interface Message {
+	role: 'user' | 'assistant';
+	parts: Part[];
+	native?: NativeTurn;
+}
+
+export interface Tool {
+	name: string;
+	description?: string;
+	parameters: JsonObject;
+}
+
+/** What a provider's own JSON mode may be told to enforce. */
+export interface JsonFormat {
+	schema?: JsonObject;
+	/** False when a mode that only writes objects would make a valid answer impossible. */
+	allowsObject: boolean;
+}
+
+export interface Prompt {
+	system: string;
+	messages: Message[];
+	tools: Tool[];
+	json?: JsonFormat;
+}
+
+export const textMessage = (role: Message['role'], text: string): Message => ({
+	role,
+	parts: [{ type: 'text', text }],
+});
+
+export const partsOf = <T extends Part['type']>(type: T, parts: Part[]) =>
+	parts.filter((part): part is Extract<Part, { type: T }> => part.type === type);
+
+export const paragraphs = (texts: Array<string | undefined>): string =>
+	texts.filter((text) => text?.trim()).join('\n\n');
+
+export const textOf = (parts: Part[]): string =>
+	paragraphs(partsOf('text', parts).map((part) => part.text));
+
+export const involvesTools = ({ tools, messages }: Prompt): boolean =>
+	tools.length > 0 || messages.some(({ parts }) => parts.some(({ type }) => type === 'toolCall'));

@@ -1,0 +1,96 @@
+import type { FailReason } from './failures';
+
+export interface Attempt {
+	provider: string;
+	model: string;
+	http_status: number | null;
+	valid: boolean;
+	fail_reason?: FailReason;
+	message?: string;
+	latency_ms: number;
+}
+
+export interface Skip {
+	provider: string;
+	reason: 'circuit_open' | 'not_configured' | 'budget_exhausted';
+	message: string;
+	retry_at: string | null;
+}
+
+export interface Usage {
+	input_tokens: number;
+	output_tokens: number;
+	cost_usd: number | null;
+}
+
+export const ALERT_EVENTS = ['stale', 'degraded', 'failover', 'circuit_open', 'recovered'] as const;
+export type AlertEvent = (typeof ALERT_EVENTS)[number];
+
+export interface Alert {
+	event: AlertEvent;
+	text: string;
+}
+
+const STATUS_CODES = { success: 200, stale: 200, degraded: 503, invalid: 400 };
+export type Status = keyof typeof STATUS_CODES;
+
+/** The node's output item, and what the library returns. */
+export interface Result {
+	status: Status;
+	status_code: number;
+	stale: boolean;
+	degraded: boolean;
+	cached: boolean;
+	drill: boolean;
+	output: string;
+	parsed: unknown;
+	final_provider: string | null;
+	model: string | null;
+	attempts: Attempt[];
+	skipped: Skip[];
+	usage: Usage;
+	latency_ms: number;
+	prompt_hash: string | null;
+	request_id: string;
+	cache_age_seconds: number | null;
+	alerts: Alert[];
+	warnings: string[];
+}
+
+export function totalUsage(usages: Usage[]): Usage {
+	const sum = (key: keyof Usage) => usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+	const priced = usages.every((usage) => usage.cost_usd !== null);
+	return {
+		input_tokens: sum('input_tokens'),
+		output_tokens: sum('output_tokens'),
+		cost_usd: priced ? Number(sum('cost_usd').toPrecision(12)) : null,
+	};
+}
+
+export function resultOf(
+	status: Status,
+	known: Pick<Result, 'output' | 'request_id'> & Partial<Result>,
+): Result {
+	const blank: Result = {
+		status,
+		status_code: STATUS_CODES[status],
+		stale: status === 'stale',
+		degraded: status === 'degraded',
+		cached: false,
+		drill: false,
+		output: '',
+		parsed: null,
+		final_provider: null,
+		model: null,
+		attempts: [],
+		skipped: [],
+		usage: totalUsage([]),
+		latency_ms: 0,
+		prompt_hash: null,
+		request_id: '',
+		cache_age_seconds: null,
+		alerts: [],
+		warnings: [],
+	};
+	return { ...blank, ...known };
+}

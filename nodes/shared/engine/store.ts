@@ -1,0 +1,77 @@
+import type { Circuit, CircuitEvent } from './circuit';
+import type { Message } from './conversation';
+import type { Policy } from './policy';
+import type { Attempt, Result, Usage } from './result';
+
+export interface CircuitId {
+	key: string;
+	provider: string;
+	model: string;
+}
+
+export interface StoredCircuit extends CircuitId {
+	circuit: Circuit;
+}
+
+export interface AnswerQuery {
+	promptHash: string;
+	maxAgeMs: number;
+	/** Only answers from rows set to one of these models. */
+	rowModels?: string[];
+}
+
+export interface StoredAnswer {
+	output: string;
+	provider: string;
+	model: string;
+	ageMs: number;
+}
+
+/** A chain's circuits by key. Their times are on the store's clock, which read `now`. */
+export interface Snapshot {
+	now: number;
+	circuits: ReadonlyMap<string, StoredCircuit>;
+	answer?: StoredAnswer;
+}
+
+export interface Transition {
+	now: number;
+	before: Circuit;
+	after: Circuit;
+}
+
+export interface LoggedAttempt {
+	attempt: Attempt;
+	usage: Usage;
+}
+
+export interface RequestRecord {
+	policy: Policy;
+	messages: Message[];
+	result: Result;
+	attempts: LoggedAttempt[];
+	/** The row that answered just now, unless this is a drill. */
+	answeredBy?: CircuitId;
+	byPrimary: boolean;
+	/** How long the output may be served again; zero if it may not. */
+	cacheForMs: number;
+}
+
+export interface WindowClaim {
+	won: boolean;
+	/** How many claims lost since the last winner. Told to the next winner only. */
+	heldBack: number;
+	remainingMs: number;
+}
+
+/** What a chain remembers. Each method is atomic across everyone who shares the store. */
+export interface Store {
+	read(chain: string, wanted?: AnswerQuery): Promise<Snapshot>;
+	apply(chain: string, id: CircuitId, event: CircuitEvent): Promise<Transition>;
+	/** Also returns the circuits, which saves a healthy request a round trip. */
+	save(record: RequestRecord): Promise<Snapshot>;
+	/** Lets one caller win per window. */
+	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim>;
+	/** For a winner who could not use the window; `heldBack` passes to the next. */
+	shortenWindow(chain: string, name: string, lengthMs: number, heldBack: number): Promise<void>;
+}

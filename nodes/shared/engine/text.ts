@@ -1,0 +1,10 @@
+export const clip = (text: string, length: number): string =>
+	text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+
+export const quoted = (words: readonly string[]): string =>
+	words.map((word) => `"${clip(word, 80)}"`).join(', ');
+
+export const seconds = (ms: number): string => `${Number((ms / 1000).toFixed(2))} s`;
+
+export const messageOf = (error: unknown): string =>
+	error instanceof Error ? error.message : String(error);

@@ -1,0 +1,36 @@
+import type { Schema } from './schema';
+
+/** Accepts by returning true or nothing. Rejects with false, or with a reason that the model is told. */
+export type Validate = (answer: {
+	output: string;
+	parsed: unknown;
+}) => boolean | string | void | Promise<boolean | string | void>;
+
+export interface Rules {
+	minChars: number;
+	maxChars: number;
+	requiredKeywords: string[];
+	forbiddenKeywords: string[];
+	refusalKeywords: string[];
+	/** Whether the built-in refusal phrases count as well. */
+	defaultRefusals: boolean;
+	requireJson: boolean;
+	requiredKeys: string[];
+	schemas: Schema[];
+	validate?: Validate;
+}
+
+const union = <T>(first: T[], second: T[]): T[] => [...new Set([...first, ...second])];
+
+/** An answer passes the result exactly when it passes both, so a caller can never lift a rule. */
+export const tighten = (owner: Rules, caller: Rules): Rules => ({
+	...owner,
+	minChars: Math.max(owner.minChars, caller.minChars),
+	maxChars: Math.min(owner.maxChars, caller.maxChars),
+	requiredKeywords: union(owner.requiredKeywords, caller.requiredKeywords),
+	forbiddenKeywords: union(owner.forbiddenKeywords, caller.forbiddenKeywords),
+	refusalKeywords: union(owner.refusalKeywords, caller.refusalKeywords),
+	requireJson: owner.requireJson || caller.requireJson,
+	requiredKeys: union(owner.requiredKeys, caller.requiredKeys),
+	schemas: union(owner.schemas, caller.schemas),
+});

@@ -1,0 +1,102 @@
+import type { Tool, ToolCallPart } from '../conversation';
+import type { Reply } from '../row';
+import { clip, messageOf, quoted } from '../text';
+import { checkJson } from './checkJson';
+import { fold, indexOfKeyword } from './keywords';
+import { findRefusal } from './refusal';
+import type { Rules, Validate } from './rules';
+import { fault, type Verdict } from './verdict';
+
+const VISIBLE = /[^\s\p{Cc}\p{Cf}]/u;
+const TRY_ANOTHER_MODEL = 'If this is frequent, use another model in this row.';
+
+type Check = (text: string, rules: Rules) => Verdict | undefined;
+
+const checkEmpty: Check = (text) =>
+	VISIBLE.test(text) ? undefined : fault('empty', 'The answer is empty.', TRY_ANOTHER_MODEL);
+
+const checkRefusal: Check = (text, rules) => {
+	const keyword = findRefusal(text, rules);
+	if (keyword === undefined) return undefined;
+	const remedy = 'Rephrase the prompt, or change the refusal keywords if this was an answer.';
+	return fault('refusal', `The answer opens with the refusal ${quoted([keyword])}.`, remedy);
+};
+
+function countCodePoints(text: string): number {
+	let count = 0;
+	for (let at = 0; at < text.length; count++) at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
+	return count;
+}
+
+const checkLength: Check = (text, { minChars, maxChars }) => {
+	const length = countCodePoints(text);
+	const has = `The answer has ${length} characters`;
+	if (length < minChars) return fault('too_short', `${has} and must have at least ${minChars}.`);
+	if (length > maxChars) return fault('too_long', `${has} and may have at most ${maxChars}.`);
+	return undefined;
+};
+
+const checkKeywords: Check = (text, { requiredKeywords, forbiddenKeywords }) => {
+	if (requiredKeywords.length + forbiddenKeywords.length === 0) return undefined;
+	const folded = fold(text);
+	const appears = (keyword: string) => indexOfKeyword(folded, keyword) !== -1;
+	const missing = requiredKeywords.filter((keyword) => !appears(keyword));
+	const forbidden = forbiddenKeywords.filter(appears);
+	const causes = [
+		...(missing.length > 0 ? [`must contain ${quoted(missing)}`] : []),
+		...(forbidden.length > 0 ? [`must not contain ${quoted(forbidden)}`] : []),
+	];
+	if (causes.length === 0) return undefined;
+	return fault('keyword_mismatch', clip(`The answer ${causes.join(' and ')}.`, 2000));
+};
+
+async function askProgram(validate: Validate, output: string, parsed: unknown): Promise<Verdict> {
+	let opinion;
+	try {
+		opinion = await validate({ output, parsed });
+	} catch (error) {
+		// Throwing is how most schema libraries say no.
+		opinion = messageOf(error);
+	}
+	if (opinion === true || opinion === undefined) return { parsed };
+	return fault('rejected', clip(String(opinion || 'The answer did not pass validation.'), 2000));
+}
+
+export async function validateText(text: string, rules: Rules): Promise<Verdict> {
+	for (const check of [checkEmpty, checkRefusal, checkLength, checkKeywords]) {
+		const verdict = check(text, rules);
+		if (verdict) return verdict;
+	}
+	const verdict = rules.requireJson ? checkJson(text, rules) : { parsed: null };
+	if ('failure' in verdict || !rules.validate) return verdict;
+	return askProgram(rules.validate, text, verdict.parsed);
+}
+
+function validateToolCalls(calls: ToolCallPart[], tools: Tool[]): Verdict {
+	const names = tools.map((tool) => tool.name);
+	if (names.length === 0) {
+		return fault(
+			'bad_response',
+			'The model called a tool, but none was offered.',
+			TRY_ANOTHER_MODEL,
+		);
+	}
+	for (const { name, input } of calls) {
+		if (!names.includes(name)) {
+			const cause = `There is no tool ${quoted([name])}; the tools are ${quoted(names)}.`;
+			return fault('invalid_json', cause, TRY_ANOTHER_MODEL);
+		}
+		if (!input) {
+			const cause = `The arguments for ${quoted([name])} are not a valid JSON object.`;
+			return fault('invalid_json', cause, TRY_ANOTHER_MODEL);
+		}
+	}
+	return { parsed: null };
+}
+
+/** A step in a tool loop is not yet the answer, so the rules for text do not apply to it. */
+export async function validateReply(reply: Reply, rules: Rules, tools: Tool[]): Promise<Verdict> {
+	return reply.toolCalls.length > 0
+		? validateToolCalls(reply.toolCalls, tools)
+		: validateText(reply.text, rules);
+}
