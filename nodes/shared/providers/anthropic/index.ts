@@ -1,0 +1,30 @@
+import { asObject, asObjects, asString } from '../../engine/json';
+import type { Protocol, Wire } from '../protocol';
+import { read, spent } from './reply';
+import { request } from './request';
+
+/** The later version refuses `temperature` on every model, and compatible servers do not know it. */
+const VERSION = '2023-06-01';
+
+const messages: Wire = { path: () => '/messages', request, read, spent };
+
+/** https://docs.anthropic.com/en/api/messages */
+export const anthropic: Protocol = {
+	vendor: () => 'Anthropic',
+	rootPath: (typed) => `${typed.replace(/(\/v1)?(\/messages|\/models)?$/, '')}/v1`,
+	needsKey: true,
+	headers: (apiKey) => ({ 'x-api-key': apiKey, 'anthropic-version': VERSION }),
+	wire: () => messages,
+	modelsQuery: (cursor) => ({ limit: '100', ...(cursor && { after_id: cursor }) }),
+	readModels(body) {
+		const { data, has_more, last_id } = asObject(body);
+		if (!Array.isArray(data)) return undefined;
+		return {
+			models: asObjects(data).map((model) => ({
+				id: asString(model.id),
+				name: asString(model.display_name),
+			})),
+			next: has_more ? asString(last_id) : undefined,
+		};
+	},
+};

@@ -1,0 +1,72 @@
+import type { JsonFormat, Message, Part } from '../../engine/conversation';
+import { asArray, asObject, asString, type JsonObject } from '../../engine/json';
+import { alternating, isImage } from '../history';
+import type { Ask } from '../protocol';
+import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
+
+/** The one protocol that needs an output limit. Thinking spends it too, so it is generous. */
+export const DEFAULT_MAX_TOKENS = 8192;
+
+const DIALECT: Dialect = {
+	keeps: (keyword, value) =>
+		isWidelyKept(keyword, value) ||
+		(keyword === 'format' && value === 'uri') ||
+		(keyword === 'minItems' && (value === 0 || value === 1)),
+	finish(schema) {
+		if (!schema.type) return undefined;
+		if (!hasType(schema, 'object')) return schema;
+		// Objects must be closed, and a closed object can hold only the properties that it lists.
+		const listed = Object.keys(asObject(schema.properties));
+		const needed = asArray(schema.required).map(asString);
+		if (listed.length === 0 || !needed.every((key) => listed.includes(key))) return undefined;
+		return { ...schema, additionalProperties: false };
+	},
+};
+
+/** There is no JSON mode without a schema, and prefilling or forcing a tool fails on current models. */
+function outputConfig(json?: JsonFormat): JsonObject | undefined {
+	const schema = json?.schema && reduceSchema(json.schema, DIALECT);
+	return schema?.type === 'object' ? { format: { type: 'json_schema', schema } } : undefined;
+}
+
+function block(part: Part): JsonObject {
+	switch (part.type) {
+		case 'text':
+			return { type: 'text', text: part.text };
+		case 'imageUrl':
+			return { type: 'image', source: { type: 'url', url: part.url } };
+		case 'file':
+			return {
+				type: isImage(part) ? 'image' : 'document',
+				source: { type: 'base64', media_type: part.mediaType, data: part.base64 },
+			};
+		case 'toolCall':
+			return { type: 'tool_use', id: part.id, name: part.name, input: part.input };
+		case 'toolResult':
+			return {
+				type: 'tool_result',
+				tool_use_id: part.callId,
+				content: part.output,
+				...(part.isError && { is_error: true }),
+			};
+	}
+}
+
+const blocks = ({ parts, native }: Message) => (native ? asArray(native.data) : parts.map(block));
+
+export function request({ prompt, model, maxTokens, temperature, offer }: Ask): JsonObject {
+	const tools = prompt.tools.map(({ name, description, parameters }) => ({
+		name,
+		description,
+		input_schema: parameters,
+	}));
+	return {
+		model,
+		max_tokens: maxTokens ?? DEFAULT_MAX_TOKENS,
+		temperature,
+		system: prompt.system || undefined,
+		messages: alternating(prompt.messages, blocks),
+		tools: tools.length > 0 ? tools : undefined,
+		output_config: offer('jsonMode', outputConfig(prompt.json)),
+	};
+}

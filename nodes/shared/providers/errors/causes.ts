@@ -1,0 +1,79 @@
+import type { FailReason } from '../../engine/failures';
+
+type Explanation = [reason: FailReason, advice: (vendor: string) => string];
+
+/** Finer than `fail_reason`, because one reason can have several remedies. */
+export const CAUSES = {
+	badKey: ['auth_failed', (v) => `${v} refused the API key. Put a valid key in the credential.`],
+	noAccess: [
+		'auth_failed',
+		(v) => `${v} denied access. Check that the key is active and may use this model.`,
+	],
+	region: [
+		'auth_failed',
+		(v) => `${v} does not serve this account from this location. Check its billing and regions.`,
+	],
+	noCredit: [
+		'billing',
+		(v) => `There is no credit on this ${v} account, or its spending limit is reached. Top it up.`,
+	],
+	noModel: [
+		'model_not_found',
+		(v) => `${v} does not serve this model. Pick another, or check the credential's base URL.`,
+	],
+	rateLimited: [
+		'rate_limited',
+		(v) =>
+			`${v} is rate-limiting this key. If this is frequent, lower concurrency or raise the plan.`,
+	],
+	down: ['server_error', (v) => `${v} is failing or overloaded. This usually passes.`],
+	tooLong: [
+		'context_too_long',
+		() => 'The prompt is too long for this model. Shorten it, or use a model with more context.',
+	],
+	tooLarge: [
+		'context_too_long',
+		(v) => `The request is larger than ${v} takes from this account at once. Shorten it.`,
+	],
+	blocked: ['refusal', (v) => `The content filter of ${v} blocked the request. Rephrase it.`],
+	wroteBadJson: ['invalid_json', () => 'The model wrote JSON that is not valid.'],
+	limitUnaffordable: [
+		'bad_request',
+		(v) => `The ${v} balance does not cover this output limit. Lower maxTokens or add credit.`,
+	],
+	needsResponsesApi: [
+		'bad_request',
+		() =>
+			`This model takes such a request only through the Responses API. Set this row's option "api" to "responses".`,
+	],
+	notAccepted: [
+		'bad_request',
+		(v) => `${v} did not accept the request. Check this row's model and options.`,
+	],
+	wrongAddress: [
+		'bad_response',
+		() =>
+			"This address is not the provider's API. Check the credential's base URL: is /v1 missing?",
+	],
+	webPage: [
+		'bad_response',
+		() => "This address returned a web page. Check the credential's base URL: is /v1 missing?",
+	],
+	redirected: [
+		'bad_response',
+		() =>
+			'This address redirects, and a key is never sent on. Put the final address in the base URL: is it https?',
+	],
+	blank: ['bad_response', (v) => `${v} sent an empty body, as overloaded servers do.`],
+	eventStream: [
+		'bad_response',
+		(v) => `${v} streamed its reply unasked. Try {"stream": false} in this row's extraBody.`,
+	],
+	foreignBody: [
+		'bad_response',
+		() =>
+			"The reply is cut off or is not this protocol's. Check the row's provider and the credential's base URL.",
+	],
+} satisfies Record<string, Explanation>;
+
+export type Cause = keyof typeof CAUSES;

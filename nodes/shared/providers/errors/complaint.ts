@@ -1,0 +1,77 @@
+import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../engine/json';
+import type { JsonObject } from '../../engine/json';
+
+/** An error body of any vendor, brought to one shape. */
+export interface Complaint {
+	/** The HTTP status, or for an error inside a 200 the one that the body names. */
+	status: number;
+	/** Every code, type and reason in the body, in lower case, a space on each side. */
+	codes: string;
+	/** The vendor's words. Not yet scrubbed. */
+	message: string;
+	/** The field that the complaint is about, if the body says. */
+	param: string;
+	error: JsonObject;
+	isJson: boolean;
+}
+
+/** FastAPI servers list their objections as `{ loc, msg }`, beside a copy of the input that we leave. */
+function wordsOf(value: unknown): string {
+	if (typeof value === 'string') return value;
+	return asObjects(isObject(value) ? value.detail : value)
+		.map(({ loc, msg, type }) => {
+			const path = asArray(loc).map(asString).filter(Boolean).join('.');
+			return `${path}: ${asString(msg)} (${asString(type)})`;
+		})
+		.join('; ');
+}
+
+function codesOf(error: JsonObject): unknown[] {
+	const { details, innererror, metadata } = error;
+	return [
+		error.code,
+		error.type,
+		error.status,
+		asObject(details).error_code,
+		...asObjects(details).map((detail) => detail.reason),
+		asObject(innererror).code,
+		asObject(metadata).limit_source,
+		asObject(metadata).error_type,
+		asObject(metadata).reasons && 'moderation',
+	];
+}
+
+/** Gemini sometimes wraps its body in an array. */
+const unwrap = (body: unknown): JsonObject => asObject(Array.isArray(body) ? body[0] : body);
+
+export function readComplaint(httpStatus: number, body: unknown, plainText = ''): Complaint {
+	const outer = unwrap(body);
+	const error = isObject(outer.error) ? outer.error : outer;
+	// OpenRouter passes the upstream's own error on as text.
+	const raw = asString(asObject(error.metadata).raw);
+	const upstream = asObject(unwrap(parseJson(raw)).error);
+
+	const words = [error.message, outer.error, error.detail, error.msg, error.title].map(wordsOf);
+	const codes = [...codesOf(error), ...codesOf(upstream)].map(asString).filter(Boolean);
+	const namedStatus = [error.code, error.status, error.status_code]
+		.map((code) => (typeof code === 'object' ? NaN : Number(code)))
+		.find((code) => code >= 400 && code < 600);
+	return {
+		status: httpStatus < 300 ? (namedStatus ?? httpStatus) : httpStatus,
+		codes: ` ${codes.join(' ').toLowerCase()} `,
+		message: [words.find(Boolean) ?? plainText, asString(upstream.message) || raw].join(' ').trim(),
+		param: asString(error.param),
+		error,
+		isJson: body !== undefined,
+	};
+}
+
+const saysSomething = (error: unknown): boolean =>
+	isObject(error) ? Boolean(error.message || error.code || error.type) : asString(error) !== '';
+
+/** The part of a 200's body that is really an error, if there is one. */
+export function errorInside(body: unknown): JsonObject | undefined {
+	const outer = unwrap(body);
+	if (outer.object === 'error' || outer.type === 'error') return outer;
+	return [outer, ...asObjects(outer.choices).slice(0, 1)].find(({ error }) => saysSomething(error));
+}

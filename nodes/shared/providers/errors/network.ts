@@ -1,0 +1,30 @@
+import type { Failure } from '../../engine/failures';
+import { asObject, asString } from '../../engine/json';
+import { messageOf } from '../../engine/text';
+import { ReplyTooLargeError } from '../http';
+
+const ADVICE: Array<[sign: RegExp, advice: string]> = [
+	[/ECONNREFUSED/, 'refused the connection. Check that it is running, and its address and port'],
+	[/ENOTFOUND|EAI_AGAIN/, 'was not found in DNS. Check the address'],
+	[/ECONNRESET|EPIPE|hang up|aborted/, 'closed the connection mid-way. This usually passes'],
+	[/ETIMEDOUT|UNREACH|timeout/i, 'cannot be reached. Check the network and any firewall'],
+	[/EPROTO|wrong version number/, 'does not speak TLS on this port. Try http:// in the address'],
+	[
+		/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/,
+		'has a certificate that is not trusted. For a private authority, set NODE_EXTRA_CA_CERTS',
+	],
+	[/ssrf/i, "is blocked by n8n's SSRF protection. Add it to N8N_SSRF_ALLOWED_HOSTNAMES"],
+	[/domain not allowed/i, "is not among the credential's allowed domains"],
+];
+
+/** Only the message and the code of the error are read: the rest of it holds the request's key. */
+export function unreachable(host: string, error: unknown): Failure {
+	const message = messageOf(error);
+	if (error instanceof ReplyTooLargeError) {
+		return { reason: 'bad_response', message: `${message}. Check the base URL, or set maxTokens.` };
+	}
+	const { code, name, cause } = asObject(error);
+	const signs = [code, name, asObject(cause).code, message].map(asString).join(' ');
+	const advice = ADVICE.find(([sign]) => sign.test(signs))?.[1] ?? `failed: ${message}`;
+	return { reason: 'network_error', message: `The server at ${host} ${advice}.` };
+}

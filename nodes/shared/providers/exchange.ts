@@ -1,0 +1,40 @@
+import type { Failure } from '../engine/failures';
+import { parseJson } from '../engine/json';
+import type { Account } from './account';
+import type { Received } from './errors/diagnose';
+import { unreachable } from './errors/network';
+import { readBody, type Http } from './http';
+
+interface Outgoing {
+	url: string;
+	body?: string;
+	signal: AbortSignal;
+	onStatus?: (status: number) => void;
+}
+
+/** The one place where a provider is called. */
+export async function exchange(
+	http: Http,
+	account: Account,
+	{ url, body, signal, onStatus }: Outgoing,
+): Promise<Received | Failure> {
+	try {
+		const response = await http({
+			url,
+			body,
+			signal,
+			method: body === undefined ? 'GET' : 'POST',
+			headers: {
+				accept: 'application/json',
+				...(body !== undefined && { 'content-type': 'application/json' }),
+				...account.headers,
+			},
+			allowedDomains: account.allowedDomains,
+		});
+		onStatus?.(response.status);
+		const text = await readBody(response);
+		return { status: response.status, headers: response.headers, text, json: parseJson(text) };
+	} catch (error) {
+		return unreachable(account.root.host, error);
+	}
+}

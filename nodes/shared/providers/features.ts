@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Failure } from '../engine/failures';
+
+const UNSUPPORTED =
+	/unsupported|not support|n't support|unavailable|not available|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled)|extra.forbidden|extra (input|field)|deprecated|instead/i;
+const ABOUT_THE_VALUE = /invalid schema|too complex|keyword|propert(y|ies)|range|between/i;
+
+/** What we add to a request and can do without, and how a provider's complaint names each. */
+const FEATURES = {
+	temperature: {
+		named: /temperature/i,
+		warning: 'the model refuses this temperature, so the request was sent again without it.',
+	},
+	limitName: {
+		named: /max_(completion_)?tokens/i,
+		warning:
+			'the server refuses our name for the output limit, so the request was sent again with the other (max_tokens, max_completion_tokens).',
+	},
+	jsonMode: {
+		named:
+			/response_?format|json_(schema|object)|output_(config|format)|response_?(json_?schema|mime_?type)|text\.format|structured output|json mode|\bschema\b/i,
+		warning:
+			'the model refuses our JSON mode, so the request was sent again without it. The answer is still checked.',
+	},
+	encryptedReasoning: {
+		named: /encrypted.content|\binclude\b/i,
+		warning: 'the model keeps no encrypted reasoning, so the request was sent again without it.',
+	},
+	nativeTurns: {
+		named: /thinking|signature|different conversation|encrypted.content/i,
+		warning:
+			'the model refused its own earlier reasoning, so the request was sent again without it.',
+	},
+};
+
+type Feature = keyof typeof FEATURES;
+
+/** Returns `value` if it may be sent, and notes that it was. */
+export type Offer = <T>(feature: Feature, value: T | undefined) => T | undefined;
+
+/** A day, so that a provider that learns a feature is offered it again. */
+const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
+
+const digest = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+
+/** The optional features of one call: which were sent, and which one a complaint is about. */
+export class Negotiation {
+	private readonly sent = new Map<Feature, unknown>();
+
+	constructor(
+		private readonly row: string,
+		private readonly without: ReadonlySet<string>,
+	) {}
+
+	readonly offer: Offer = (feature, value) => {
+		if (value === undefined || this.without.has(feature)) return undefined;
+		if (this.memoryKeys(feature, value).some((key) => refusals.has(key))) return undefined;
+		this.sent.set(feature, value);
+		return value;
+	};
+
+	/** Also remembers the refusal, so that the next request does not pay for it. */
+	refusedIn(complaint: string): Failure['refused'] {
+		const unsupported = UNSUPPORTED.test(complaint) && !ABOUT_THE_VALUE.test(complaint);
+		const [feature] = [...this.sent.keys()]
+			// A limit that is too high stays too high under another name.
+			.filter((sent) => sent !== 'limitName' || UNSUPPORTED.test(complaint))
+			.filter((sent) => FEATURES[sent].named.test(complaint))
+			.sort((a, b) => complaint.search(FEATURES[a].named) - complaint.search(FEATURES[b].named));
+		if (!feature) return undefined;
+
+		// One caller's awkward schema must not cost every other caller the JSON mode.
+		const [anyValue, thisValue] = this.memoryKeys(feature, this.sent.get(feature));
+		if (feature !== 'nativeTurns') refusals.set(unsupported ? anyValue : thisValue, true);
+		return { feature, warning: FEATURES[feature].warning };
+	}
+
+	private memoryKeys(feature: Feature, value: unknown): [string, string] {
+		return [`${this.row} ${feature}`, `${this.row} ${feature} ${digest(value)}`];
+	}
+}

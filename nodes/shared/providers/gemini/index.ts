@@ -1,0 +1,39 @@
+import { asArray, asObject, asObjects, asString } from '../../engine/json';
+import type { Protocol, Wire } from '../protocol';
+import { read, spent } from './reply';
+import { request } from './request';
+
+const bare = (model: string): string => model.replace(/^\/?models\//, '');
+
+const generateContent: Wire = {
+	path: (model) => `/models/${encodeURIComponent(bare(model).toWellFormed())}:generateContent`,
+	request,
+	read,
+	spent,
+};
+
+/** https://ai.google.dev/api/generate-content */
+export const gemini: Protocol = {
+	vendor: () => 'Gemini',
+	rootPath(typed) {
+		const root = typed.replace(/\/models(\/[^/]*)?$/, '').replace(/(?<=\/v1\w*)\/openai$/, '');
+		// Preview models are missing from v1.
+		return /\/v\d+(alpha|beta)?\d*(\/|$)/.test(root) ? root : `${root}/v1beta`;
+	},
+	needsKey: true,
+	headers: (apiKey) => ({ 'x-goog-api-key': apiKey }),
+	wire: () => generateContent,
+	modelsQuery: (cursor) => ({ pageSize: '100', ...(cursor && { pageToken: cursor }) }),
+	readModels(body) {
+		const { models, nextPageToken } = asObject(body);
+		if (!Array.isArray(models)) return undefined;
+		return {
+			models: asObjects(models)
+				.filter(({ supportedGenerationMethods: methods = ['generateContent'] }) =>
+					asArray(methods).includes('generateContent'),
+				)
+				.map((model) => ({ id: bare(asString(model.name)), name: asString(model.displayName) })),
+			next: asString(nextPageToken) || undefined,
+		};
+	},
+};

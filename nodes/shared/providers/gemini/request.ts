@@ -1,0 +1,96 @@
+import {
+	partsOf,
+	textMessage,
+	type JsonFormat,
+	type Message,
+	type Part,
+} from '../../engine/conversation';
+import { asArray, type JsonObject } from '../../engine/json';
+import { alternating } from '../history';
+import type { Ask } from '../protocol';
+import { reduceSchema, type Dialect } from '../reduceSchema';
+
+/** Google's stand-in for the signature on a call that another model made. */
+export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
+
+const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems', 'maxItems'];
+
+const DIALECT: Dialect = {
+	keeps: (keyword, value) =>
+		KEYWORDS.includes(keyword) ||
+		(keyword === 'enum' &&
+			asArray(value).every((one) => ['string', 'number'].includes(typeof one))),
+	finish: (schema, { additionalProperties, patternProperties }) =>
+		additionalProperties === false && !patternProperties
+			? { ...schema, additionalProperties }
+			: schema,
+};
+
+function jsonMode(json?: JsonFormat): JsonObject | undefined {
+	if (!json) return undefined;
+	const responseJsonSchema = json.schema && reduceSchema(json.schema, DIALECT);
+	return { responseMimeType: 'application/json', responseJsonSchema };
+}
+
+function convert(part: Part, ownIds: Set<string | undefined>): JsonObject {
+	switch (part.type) {
+		case 'text':
+			return { text: part.text };
+		case 'imageUrl':
+			return { fileData: { fileUri: part.url } };
+		case 'file':
+			return { inlineData: { mimeType: part.mediaType, data: part.base64 } };
+		case 'toolCall':
+			return {
+				functionCall: { name: part.name, args: part.input },
+				thoughtSignature: FOREIGN_SIGNATURE,
+			};
+		case 'toolResult':
+			return {
+				functionResponse: {
+					// Results are matched by order, unless Gemini itself gave the call an id.
+					id: ownIds.has(part.callId) ? part.callId : undefined,
+					name: part.name,
+					response: { [part.isError ? 'error' : 'output']: part.output },
+				},
+			};
+	}
+}
+
+function contents(messages: Message[]): JsonObject[] {
+	const ownCalls = messages.flatMap(({ parts, native }) =>
+		native ? partsOf('toolCall', parts) : [],
+	);
+	const ownIds = new Set(ownCalls.map((call) => call.vendorId));
+	const partsFor = ({ parts, native }: Message) =>
+		native ? asArray(native.data) : parts.map((part) => convert(part, ownIds));
+	return alternating(messages, partsFor).map(({ role, content }) => ({
+		role: role === 'assistant' ? 'model' : 'user',
+		parts: content,
+	}));
+}
+
+export function request({ prompt, model, maxTokens, temperature, offer }: Ask): JsonObject {
+	const { system, messages, tools } = prompt;
+	// Gemma models refuse a system instruction.
+	const systemAsTurn = system && /gemma/i.test(model) ? [textMessage('user', system)] : [];
+	const functionDeclarations = tools.map(({ name, description, parameters }) => ({
+		name,
+		description,
+		parametersJsonSchema: parameters,
+	}));
+	const config = {
+		maxOutputTokens: maxTokens,
+		temperature,
+		...offer('jsonMode', jsonMode(prompt.json)),
+	};
+	return {
+		systemInstruction:
+			system && systemAsTurn.length === 0 ? { parts: [{ text: system }] } : undefined,
+		contents: contents([...systemAsTurn, ...messages]),
+		tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+		generationConfig: Object.values(config).some((value) => value !== undefined)
+			? config
+			: undefined,
+	};
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { partsOf, type FilePart, type Message, type Part } from '../engine/conversation';
+import type { Offer } from './features';
+
+/** Nine letters and digits: the one form of call id that every vendor accepts. */
+const portableId = (id: string): string =>
+	createHash('sha256').update(id).digest('hex').slice(0, 9);
+
+/**
+ * A conversation as one row may see it. The turns that this row wrote go back as it wrote them;
+ * the others lose their vendor's data and get portable call ids.
+ */
+export function historyFor(origin: string, messages: Message[], offer: Offer): Message[] {
+	const isOwn = (message: Message) => message.native?.origin === origin;
+	const replayed = messages.some(isOwn) && offer('nativeTurns', true) ? messages.filter(isOwn) : [];
+	const vendorIds = new Map(
+		replayed.flatMap(({ parts }) =>
+			partsOf('toolCall', parts).map((call) => [call.id, call.vendorId]),
+		),
+	);
+	const wireId = (id: string) => vendorIds.get(id) ?? portableId(id);
+
+	const withWireId = (part: Part): Part => {
+		if (part.type === 'toolCall') return { ...part, id: wireId(part.id) };
+		return part.type === 'toolResult' ? { ...part, callId: wireId(part.callId) } : part;
+	};
+	return messages.map((message) => ({
+		role: message.role,
+		parts: message.parts.map(withWireId),
+		native: replayed.includes(message) ? message.native : undefined,
+	}));
+}
+
+/** Joins neighbours of one role, for the protocols that want the roles to take turns. */
+export function alternating<T>(
+	messages: Message[],
+	convert: (message: Message) => T[],
+): Array<{ role: Message['role']; content: T[] }> {
+	const turns: Array<{ role: Message['role']; content: T[] }> = [];
+	for (const message of messages) {
+		const last = turns.at(-1);
+		if (last?.role === message.role) last.content.push(...convert(message));
+		else turns.push({ role: message.role, content: [...convert(message)] });
+	}
+	return turns;
+}
+
+export const isImage = (file: FilePart): boolean => file.mediaType.startsWith('image/');
+
+export const dataUrl = (file: FilePart): string => `data:${file.mediaType};base64,${file.base64}`;

@@ -1,0 +1,41 @@
+const LARGEST_REPLY_MB = 16;
+
+export interface HttpRequest {
+	method: 'GET' | 'POST';
+	url: string;
+	headers: Record<string, string>;
+	body?: string;
+	signal: AbortSignal;
+	/** A comma-separated list, when the credential may be sent to some domains only. */
+	allowedDomains?: string;
+}
+
+/** Names are in lower case. */
+export type ResponseHeaders = Record<string, unknown>;
+
+export interface HttpResponse {
+	status: number;
+	headers: ResponseHeaders;
+	body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+}
+
+/** Resolves for any status, follows no redirect, and has no time limit but the signal. */
+export type Http = (request: HttpRequest) => Promise<HttpResponse>;
+
+export class ReplyTooLargeError extends Error {
+	constructor() {
+		super(`The reply is over the limit of ${LARGEST_REPLY_MB} MB and was cut off`);
+	}
+}
+
+/** Leaving the loop early closes the socket. */
+export async function readBody({ body }: HttpResponse): Promise<string> {
+	const chunks = [];
+	let bytes = 0;
+	for await (const chunk of body) {
+		bytes += chunk.length;
+		if (bytes > LARGEST_REPLY_MB * 1024 * 1024) throw new ReplyTooLargeError();
+		chunks.push(chunk);
+	}
+	return new TextDecoder().decode(Buffer.concat(chunks));
+}

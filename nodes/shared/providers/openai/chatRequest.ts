@@ -1,0 +1,83 @@
+import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
+import { asObject, asObjects, type JsonObject } from '../../engine/json';
+import { FOREIGN_SIGNATURE } from '../gemini/request';
+import { dataUrl, isImage } from '../history';
+import type { Ask } from '../protocol';
+import { jsonMode } from './jsonMode';
+import { serverAt } from './servers';
+
+function contentPart(part: Part, vendor: string): JsonObject[] {
+	if (part.type === 'text') return [{ type: 'text', text: part.text }];
+	if (part.type === 'imageUrl') return [{ type: 'image_url', image_url: { url: part.url } }];
+	if (part.type !== 'file') return [];
+	if (isImage(part)) return [{ type: 'image_url', image_url: { url: dataUrl(part) } }];
+	if (vendor === 'Mistral') return [{ type: 'document_url', document_url: dataUrl(part) }];
+	return [
+		{ type: 'file', file: { filename: part.name ?? 'document.pdf', file_data: dataUrl(part) } },
+	];
+}
+
+function userMessages({ parts }: Message, { account }: Ask): JsonObject[] {
+	const results = partsOf('toolResult', parts).map(({ callId, output }) => ({
+		role: 'tool',
+		tool_call_id: callId,
+		content: output,
+	}));
+	const content = parts.flatMap((part) => contentPart(part, account.vendor));
+	if (content.length === 0) return results;
+	// Many servers take nothing but a string.
+	const isPlain = content.every((part) => part.type === 'text');
+	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
+}
+
+function assistantMessage({ parts, native }: Message, { account: { vendor } }: Ask): JsonObject {
+	const calls = partsOf('toolCall', parts);
+	if (calls.length === 0) return { role: 'assistant', content: textOf(parts) };
+
+	const own = asObject(native?.data);
+	const foreignExtra =
+		vendor === 'Gemini' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
+	return {
+		role: 'assistant',
+		content: textOf(parts) || null,
+		// DeepSeek refuses a tool history without this key.
+		reasoning_content: own.reasoning_content ?? (vendor === 'DeepSeek' ? '' : undefined),
+		reasoning_details: own.reasoning_details ?? undefined,
+		tool_calls: calls.map(({ id, name, input }, index) => ({
+			id,
+			type: 'function',
+			function: { name, arguments: JSON.stringify(input) },
+			extra_content: native ? asObjects(own.tool_calls)[index]?.extra_content : foreignExtra,
+		})),
+	};
+}
+
+/** An unknown server in the OpenAI slot is most likely a gateway to OpenAI. */
+function outputLimit({ maxTokens, account, offer }: Ask): JsonObject {
+	if (maxTokens === undefined) return {};
+	const server = serverAt(account.root);
+	const wantsNewName = server ? server.newLimitName : account.provider === 'openai';
+	const [likely, other] = wantsNewName
+		? ['max_completion_tokens', 'max_tokens']
+		: ['max_tokens', 'max_completion_tokens'];
+	return { [offer('limitName', likely) ?? other]: maxTokens };
+}
+
+export function request(ask: Ask): JsonObject {
+	const { system, messages, tools } = ask.prompt;
+	return {
+		model: ask.model,
+		messages: [
+			// Some compatible servers refuse the newer role, `developer`.
+			...(system ? [{ role: 'system', content: system }] : []),
+			...messages.flatMap((message) =>
+				message.role === 'user' ? userMessages(message, ask) : [assistantMessage(message, ask)],
+			),
+		],
+		...outputLimit(ask),
+		temperature: ask.temperature,
+		tools:
+			tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+		response_format: jsonMode(ask, (format) => ({ json_schema: format })),
+	};
+}

@@ -1,0 +1,38 @@
+import { asObject, asObjects, asString } from '../../engine/json';
+import type { Protocol, Wire } from '../protocol';
+import * as chatReply from './chatReply';
+import * as chatRequest from './chatRequest';
+import * as responsesReply from './responsesReply';
+import * as responsesRequest from './responsesRequest';
+import { serverAt } from './servers';
+
+const ENDPOINT = /\/(chat\/completions|completions|responses|models)$/;
+
+const WIRES = {
+	chat: { path: () => '/chat/completions', ...chatRequest, ...chatReply },
+	responses: { path: () => '/responses', ...responsesRequest, ...responsesReply },
+} satisfies Record<string, Wire>;
+
+/** https://platform.openai.com/docs/api-reference/chat and /responses */
+export const openAi: Protocol = {
+	vendor: (url) => serverAt(url)?.vendor ?? url.host,
+	rootPath(typed, url) {
+		const known = serverAt(url)?.root;
+		const path = typed.replace(ENDPOINT, '');
+		if (known !== undefined) return `${known}/`.startsWith(`${path}/`) ? known : path;
+		// Gateways have paths of all kinds, so only a bare host is completed.
+		return typed === '' ? '/v1' : path;
+	},
+	needsKey: false,
+	headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
+	wire: (api) => WIRES[api],
+	modelsQuery: () => ({}),
+	readModels(body) {
+		// Together sends a bare array, and Ollama null when nothing is pulled.
+		const list = Array.isArray(body) ? body : asObject(body).data;
+		if (!Array.isArray(list) && list !== null) return undefined;
+		const models = asObjects(list).map((model) => ({ id: asString(model.id), name: '' }));
+		return { models: models.sort((a, b) => a.id.localeCompare(b.id)) };
+	},
+	keyCheckPath: (url) => serverAt(url)?.keyCheckPath,
+};

@@ -1,0 +1,43 @@
+import { asArray, asObject, type JsonObject } from '../../engine/json';
+import type { Ask } from '../protocol';
+import { hasType, isWidelyKept, reduceSchema } from '../reduceSchema';
+import { serverAt } from './servers';
+
+const BOUNDS = /^(m(in|ax)(imum|Items|Length)|exclusiveM(in|ax)imum|multipleOf)$/;
+
+/** Making an optional property nullable, as strict mode wants, yields nulls that the original rejects. */
+function meetsStrictMode(schema: JsonObject): boolean {
+	if (!schema.type || (hasType(schema, 'array') && !schema.items)) return false;
+	if (!hasType(schema, 'object')) return true;
+	const listed = Object.keys(asObject(schema.properties));
+	const required = new Set(asArray(schema.required));
+	const allRequired = listed.length === required.size && listed.every((key) => required.has(key));
+	return schema.additionalProperties === false && allRequired;
+}
+
+function schemaFormat(original: JsonObject): JsonObject | undefined {
+	let strict = true;
+	const schema = reduceSchema(original, {
+		keeps: (keyword, value) => isWidelyKept(keyword, value) || BOUNDS.test(keyword),
+		finish(reduced, { additionalProperties, patternProperties }) {
+			const isClosed = additionalProperties === false && !patternProperties;
+			const finished = isClosed ? { ...reduced, additionalProperties } : reduced;
+			strict &&= meetsStrictMode(finished);
+			return finished;
+		},
+	});
+	return schema?.type === 'object' ? { name: 'answer', schema, strict } : undefined;
+}
+
+/** Both modes write objects only. The two APIs differ in how they `wrap` a schema. */
+export function jsonMode(
+	{ prompt: { json }, account, offer }: Ask,
+	wrap: (format: JsonObject) => JsonObject,
+): JsonObject | undefined {
+	if (!json?.allowsObject) return undefined;
+	const format = json.schema && !serverAt(account.root)?.noSchemas && schemaFormat(json.schema);
+	return offer(
+		'jsonMode',
+		format ? { type: 'json_schema', ...wrap(format) } : { type: 'json_object' },
+	);
+}

@@ -1,0 +1,61 @@
+import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
+import { asArray, type JsonObject } from '../../engine/json';
+import { dataUrl, isImage } from '../history';
+import type { Ask } from '../protocol';
+import { jsonMode } from './jsonMode';
+
+function inputPart(part: Part): JsonObject[] {
+	if (part.type === 'text') return [{ type: 'input_text', text: part.text }];
+	if (part.type === 'imageUrl') return [{ type: 'input_image', image_url: part.url }];
+	if (part.type !== 'file') return [];
+	if (isImage(part)) return [{ type: 'input_image', image_url: dataUrl(part) }];
+	return [{ type: 'input_file', filename: part.name ?? 'document.pdf', file_data: dataUrl(part) }];
+}
+
+function userItems({ parts }: Message): unknown[] {
+	const content = parts.flatMap(inputPart);
+	return [
+		...partsOf('toolResult', parts).map(({ callId, output }) => ({
+			type: 'function_call_output',
+			call_id: callId,
+			output,
+		})),
+		...(content.length > 0 ? [{ role: 'user', content }] : []),
+	];
+}
+
+function assistantItems({ parts, native }: Message): unknown[] {
+	if (native) return asArray(native.data);
+	const content = textOf(parts);
+	return [
+		...(content ? [{ role: 'assistant', content }] : []),
+		...partsOf('toolCall', parts).map(({ id, name, input }) => ({
+			type: 'function_call',
+			call_id: id,
+			name,
+			arguments: JSON.stringify(input),
+		})),
+	];
+}
+
+export function request(ask: Ask): JsonObject {
+	const { system, messages, tools } = ask.prompt;
+	const format = jsonMode(ask, (schema) => schema);
+	return {
+		model: ask.model,
+		input: [
+			// Not `instructions`: the JSON mode wants the word "json" in the input itself.
+			...(system ? [{ role: 'system', content: system }] : []),
+			...messages.flatMap((one) => (one.role === 'user' ? userItems(one) : assistantItems(one))),
+		],
+		max_output_tokens: ask.maxTokens,
+		temperature: ask.temperature,
+		text: format && { format },
+		// Unlike chat completions, this API keeps conversations and makes tools strict unless told not to.
+		store: false,
+		...(tools.length > 0 && {
+			tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
+			include: ask.offer('encryptedReasoning', ['reasoning.encrypted_content']),
+		}),
+	};
+}

@@ -1,0 +1,73 @@
+import type { Prompt, ToolCallPart } from '../engine/conversation';
+import type { FailReason, Failure } from '../engine/failures';
+import type { JsonObject } from '../engine/json';
+import type { Tokens } from '../engine/row';
+import type { Account } from './account';
+import type { Offer } from './features';
+
+export const APIS = ['chat', 'responses'] as const;
+export type Api = (typeof APIS)[number];
+
+/** Everything that a request body is made from. */
+export interface Ask {
+	prompt: Prompt;
+	model: string;
+	account: Account;
+	maxTokens?: number;
+	temperature?: number;
+	offer: Offer;
+}
+
+export interface Content {
+	text: string;
+	toolCalls: Array<Omit<ToolCallPart, 'type' | 'id'>>;
+	/** What the vendor needs back with the results of these tool calls. */
+	native: unknown;
+}
+
+/** One way to ask for an answer. All of it is pure, and no JSON makes the readers throw. */
+export interface Wire {
+	path(model: string): string;
+	request(ask: Ask): JsonObject;
+	/** Undefined when the body is not this protocol's. */
+	read(body: JsonObject, toolsOffered: boolean): Content | Failure | undefined;
+	spent(body: JsonObject): Tokens;
+}
+
+export interface ModelPage {
+	models: Array<{ id: string; name: string }>;
+	next?: string;
+}
+
+export interface Protocol {
+	/** The vendor behind an address, for messages. */
+	vendor(url: URL): string;
+	/** The path that endpoints hang from, however much of it a person typed. */
+	rootPath(typed: string, url: URL): string;
+	needsKey: boolean;
+	headers(apiKey: string): Record<string, string>;
+	wire(api: Api): Wire;
+	modelsQuery(cursor?: string): Record<string, string>;
+	readModels(body: unknown): ModelPage | undefined;
+	/** Where to check a key, for a server whose model list is public. */
+	keyCheckPath?(url: URL): string | undefined;
+}
+
+export const count = (value: unknown): number =>
+	typeof value === 'number' && value > 0 && value < 2 ** 31 ? Math.round(value) : 0;
+
+const STOP_REMEDIES: Partial<Record<FailReason, string>> = {
+	truncated:
+		'The answer was cut off at the output limit, which reasoning spends too. Raise maxTokens or ask for less.',
+	refusal: 'The model or its content filter refused. Rephrase the prompt.',
+	schema_mismatch: 'The model did not manage to follow the JSON Schema.',
+	invalid_json: 'The model wrote a tool call that does not parse.',
+	server_error: 'The provider failed while it was answering. This usually passes.',
+	auth_failed: 'The provider has restricted this account. Look in its console.',
+};
+
+/** A 200 whose finish reason says that it holds no answer. The vendor's own word is kept. */
+export function stopped(reason: FailReason, finishReason: string): Failure {
+	const remedy = STOP_REMEDIES[reason] ?? 'The model stopped without finishing its answer.';
+	return { reason, message: `${remedy} (Finish reason: ${finishReason || 'none'}.)` };
+}

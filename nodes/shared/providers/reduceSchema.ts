@@ -1,0 +1,118 @@
+import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../engine/json';
+
+/** Inlined references can multiply; no provider takes a schema of this size anyway. */
+const MOST_SUBSCHEMAS = 5000;
+
+/** What one provider's JSON mode takes. */
+export interface Dialect {
+	/** Which keywords to keep, besides the structure that all providers share. */
+	keeps(keyword: string, value: unknown): boolean;
+	/** The provider's own last touch on each subschema. Undefined if it cannot be expressed. */
+	finish(reduced: JsonObject, original: JsonObject): JsonObject | undefined;
+}
+
+class Inexpressible extends Error {}
+
+const mapValues = (object: unknown, convert: (value: unknown) => unknown) =>
+	Object.fromEntries(Object.entries(asObject(object)).map(([key, value]) => [key, convert(value)]));
+
+function lookUp(reference: string, root: JsonObject): JsonObject {
+	const target = reference
+		.split('/')
+		.slice(1)
+		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
+		.reduce<unknown>((node, step) => asObject(node)[step], root);
+	if (!reference.startsWith('#/') || !isObject(target)) throw new Inexpressible();
+	return target;
+}
+
+function merge(first: JsonObject, second: JsonObject): JsonObject {
+	const merged = { ...first, ...second };
+	if (first.properties && second.properties) {
+		merged.properties = { ...asObject(first.properties), ...asObject(second.properties) };
+	}
+	if (first.required && second.required) {
+		merged.required = [...new Set([...asArray(first.required), ...asArray(second.required)])];
+	}
+	return merged;
+}
+
+/**
+ * A copy of a schema in a provider's dialect, or undefined if there is none. It only steers the
+ * model: it may ask for less than the original, against which every answer is checked.
+ */
+export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | undefined {
+	let subschemas = 0;
+
+	/** Inlines `$ref` and `allOf`. `inside` collects the references followed, to notice recursion. */
+	function flatten(node: JsonObject, inside: Set<string>): JsonObject {
+		if (++subschemas > MOST_SUBSCHEMAS) throw new Inexpressible();
+		const { $ref, allOf, ...own } = node;
+		const pieces = asObjects(allOf);
+		if ($ref !== undefined) {
+			if (inside.has(asString($ref))) throw new Inexpressible();
+			inside.add(asString($ref));
+			pieces.push(lookUp(asString($ref), root));
+		}
+		return [...pieces.map((piece) => flatten(piece, inside)), own].reduce(merge);
+	}
+
+	function reduce(value: unknown, outer: Set<string>): JsonObject {
+		const inside = new Set(outer);
+		const node = flatten(asObject(value), inside);
+		const child = (subschema: unknown) => reduce(subschema, inside);
+		const { type, description, properties, required, items, prefixItems } = node;
+
+		const branches = asObjects(node.anyOf ?? node.oneOf);
+		if (branches.length > 0 && !properties) {
+			// Nothing may stand beside anyOf, so each branch takes the type with it.
+			const anyOf = branches.map((branch) => child({ ...(type ? { type } : {}), ...branch }));
+			return { anyOf, ...(description ? { description } : {}) };
+		}
+		if (Array.isArray(items) || prefixItems) throw new Inexpressible();
+
+		const choices = 'const' in node ? [node.const] : node.enum;
+		const reduced = Object.entries({ ...node, enum: choices }).filter(
+			([keyword, setting]) => setting !== undefined && dialect.keeps(keyword, setting),
+		);
+		const structure = Object.entries({
+			type: type ?? impliedType(node, choices),
+			description,
+			required,
+			properties: properties && mapValues(properties, child),
+			items: items && child(items),
+		}).filter(([, setting]) => setting !== undefined);
+
+		const finished = dialect.finish(Object.fromEntries([...structure, ...reduced]), node);
+		if (!finished) throw new Inexpressible();
+		return finished;
+	}
+
+	try {
+		return reduce(root, new Set());
+	} catch (error) {
+		if (error instanceof Inexpressible || error instanceof RangeError) return undefined;
+		throw error;
+	}
+}
+
+function impliedType({ properties, items }: JsonObject, choices: unknown): string | undefined {
+	if (properties) return 'object';
+	if (items) return 'array';
+	const [only, ...others] = new Set(asArray(choices).map((choice) => typeof choice));
+	return others.length === 0 && only !== 'object' ? only : undefined;
+}
+
+export const hasType = (schema: JsonObject, type: string): boolean =>
+	[schema.type].flat().includes(type);
+
+const FORMATS = 'date-time time date duration email hostname ipv4 ipv6 uuid'.split(' ');
+
+/** What Anthropic and OpenAI both take: plain patterns, common formats, and enums of scalars. */
+export function isWidelyKept(keyword: string, value: unknown): boolean {
+	if (keyword === 'pattern') return !/\(\?<?[=!]|\\[1-9bBk]/.test(asString(value));
+	if (keyword === 'format') return FORMATS.includes(asString(value));
+	return (
+		keyword === 'enum' && asArray(value).every((one) => one === null || typeof one !== 'object')
+	);
+}

@@ -1,0 +1,45 @@
+import { clip } from '../engine/text';
+
+const HIDDEN = '[hidden]';
+const LONGEST_MESSAGE = 700;
+/** So many characters in a row are part of the key, not a coincidence. */
+const TELLING_LENGTH = 12;
+
+const WORD = /[\w.*+/=%-]+/g;
+/** Masked keys ("sk-ab***yz"), other people's keys, and the ids of accounts. */
+const PRIVATE_WORD =
+	/\*{3}|(^|=)((sk|gsk|xai|pplx|xox[a-z]|org)[-_][\w.-]{8}|AIza[\w-]{8}|AQ\.[\w-]{8})/;
+
+/** "ollama" and "not-needed" stand in for keys, and may well be words of a good answer. */
+const looksLikeKey = (secret: string): boolean =>
+	!secret.includes('://') && (secret.length >= 16 || (secret.length >= 8 && /\d/.test(secret)));
+
+function hide(text: string, secrets: string[]): string {
+	return secrets
+		.flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])
+		.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
+}
+
+function holdsPartOf(secret: string, word: string): boolean {
+	for (let at = 0; at + TELLING_LENGTH <= word.length; at++) {
+		if (secret.includes(word.slice(at, at + TELLING_LENGTH))) return true;
+	}
+	return false;
+}
+
+/** For answers: removes the keys themselves and touches nothing else. */
+export const scrubAnswer = (text: string, secrets: string[]): string =>
+	hide(text, secrets.filter(looksLikeKey));
+
+/** For messages: removes whatever resembles a key, and only then shortens, lest half a key remain. */
+export function scrubMessage(text: string, secrets: string[]): string {
+	const keys = secrets.filter(looksLikeKey);
+	const isPrivate = (word: string) =>
+		PRIVATE_WORD.test(word) ||
+		secrets.includes(word.replace(/\.$/, '')) ||
+		keys.some((key) => holdsPartOf(key, word));
+	const words = hide(text, keys)
+		.slice(0, LONGEST_MESSAGE * 4)
+		.replace(WORD, (word) => (isPrivate(word) ? HIDDEN : word));
+	return clip(words.replace(/[\s\p{Cc}]+/gu, ' ').trim(), LONGEST_MESSAGE);
+}

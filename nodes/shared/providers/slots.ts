@@ -1,0 +1,38 @@
+import { anthropic } from './anthropic';
+import { gemini } from './gemini';
+import { openAi } from './openai';
+import type { Protocol } from './protocol';
+
+interface Slot {
+	label: string;
+	protocol: Protocol;
+	defaultBaseUrl: string;
+}
+
+const compatible = (number: number): Slot => ({
+	label: `OpenAI-Compatible ${number}`,
+	protocol: openAi,
+	defaultBaseUrl: '',
+});
+
+/** The values of a row's `provider`. An n8n node holds one credential per type, hence the numbers. */
+export const SLOTS = {
+	anthropic: {
+		label: 'Anthropic',
+		protocol: anthropic,
+		defaultBaseUrl: 'https://api.anthropic.com',
+	},
+	openai: { label: 'OpenAI', protocol: openAi, defaultBaseUrl: 'https://api.openai.com/v1' },
+	gemini: {
+		label: 'Gemini',
+		protocol: gemini,
+		defaultBaseUrl: 'https://generativelanguage.googleapis.com',
+	},
+	openai2: compatible(2),
+	openai3: compatible(3),
+	openai4: compatible(4),
+} satisfies Record<string, Slot>;
+
+export type Provider = keyof typeof SLOTS;
+
+export const PROVIDERS = Object.keys(SLOTS) as Provider[];
