@@ -1,0 +1,45 @@
+import type { Conclusion } from '../engine/chain';
+import type { AlertEvent } from '../engine/result';
+import type { Store } from '../engine/store';
+import { alertText, draftAlerts, type Origin } from './compose';
+
+/** After a failed delivery, soon enough to matter, and late enough not to slow every request. */
+const WINDOW_AFTER_FAILURE_MS = 30_000;
+
+export interface Alerting {
+	events: AlertEvent[];
+	windowMs: number;
+	/** Lazy: most requests raise nothing. */
+	origin(): Origin;
+	/** Resolves to a warning if the alert did not arrive. */
+	deliver?(text: string): Promise<string | undefined>;
+}
+
+/** Adds to the result the alerts whose window this request wins, and delivers them. */
+export async function raiseAlerts(
+	conclusion: Conclusion,
+	chain: string,
+	store: Store,
+	{ events, windowMs, origin, deliver }: Alerting,
+): Promise<void> {
+	const won = [];
+	for (const draft of draftAlerts(conclusion, chain).filter(({ event }) =>
+		events.includes(event),
+	)) {
+		const claim = await store.claimWindow(chain, draft.window, windowMs);
+		if (claim.won)
+			won.push({ ...draft, ...claim, text: alertText(draft, claim.heldBack, origin()) });
+	}
+
+	const { alerts, warnings } = conclusion.result;
+	alerts.push(...won.map(({ event, text }) => ({ event, text })));
+
+	// Side by side, so that Slack's time limit holds for all of them together.
+	const failures = await Promise.all(won.map(({ text }) => deliver?.(text)));
+	for (const [index, { window, heldBack }] of won.entries()) {
+		const failure = failures[index];
+		if (failure === undefined) continue;
+		warnings.push(failure);
+		await store.shortenWindow(chain, window, WINDOW_AFTER_FAILURE_MS, heldBack);
+	}
+}

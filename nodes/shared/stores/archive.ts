@@ -1,0 +1,63 @@
+import type { FailReason } from '../engine/failures';
+import type { Status, Usage } from '../engine/result';
+import type { Store } from '../engine/store';
+
+export const MOST_RECENT_FAILURES = 20;
+
+/** Into how many equal slices a period is cut. */
+export const BUCKETS = 24;
+
+export interface RequestCount {
+	/** From 0, the oldest. */
+	bucket: number;
+	status: Status;
+	provider: string | null;
+	cached: boolean;
+	byPrimary: boolean;
+	count: number;
+}
+
+export interface CallCount extends Usage {
+	provider: string;
+	/** Null for the calls that were answered. */
+	reason: FailReason | null;
+	count: number;
+}
+
+export interface RecentFailure {
+	at: number;
+	provider: string;
+	model: string;
+	httpStatus: number | null;
+	reason: FailReason;
+	message: string | null;
+}
+
+/** A period's log, added up. Drills are left out. */
+export interface Tally {
+	now: number;
+	requests: RequestCount[];
+	calls: CallCount[];
+	latencyMs: { p50: number | null; p95: number | null };
+	/** Newest first. */
+	recentFailures: RecentFailure[];
+	/** False when the store has dropped part of the period to stay within its bounds. */
+	complete: boolean;
+}
+
+/** A store, with what an operator needs of it too. */
+export interface Archive extends Store {
+	tally(chain: string, periodMs: number): Promise<Tally>;
+	/** Closes the circuits of one row, or of all, and ends the chain's windows. */
+	reset(chain: string, provider?: string): Promise<void>;
+}
+
+/** A store as one request sees it. It never rejects; what went wrong is in `warnings`. */
+export interface Session {
+	store: Archive;
+	warnings(): string[];
+}
+
+export interface Storage {
+	open(purpose: 'request' | 'inspection'): Session;
+}

@@ -1,0 +1,141 @@
+import { LRUCache } from 'lru-cache';
+import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../engine/circuit';
+import type {
+	AnswerQuery,
+	CircuitId,
+	RequestRecord,
+	Snapshot,
+	StoredAnswer,
+	StoredCircuit,
+	Transition,
+	WindowClaim,
+} from '../engine/store';
+import type { Archive, Session, Storage, Tally } from './archive';
+import { MemoryLog } from './memoryLog';
+
+const ANSWER_BYTES = 24 * 1024 * 1024;
+/** The key, the record and the cache's own books. */
+const BYTES_AROUND_AN_ANSWER = 600;
+const MOST_CIRCUITS = 10_000;
+const MOST_CIRCUITS_PER_CHAIN = 200;
+const MOST_CHAINS_WITH_WINDOWS = 2000;
+
+interface Answer extends Omit<StoredAnswer, 'ageMs'> {
+	rowModel: string;
+	at: number;
+}
+
+interface Window {
+	endsAt: number;
+	heldBack: number;
+}
+
+/** Needs no set-up, is bounded, and lives as long as its process. No method awaits, so each is atomic. */
+export class MemoryStore implements Archive, Storage {
+	private readonly log = new MemoryLog();
+	private readonly windows = new LRUCache<string, Map<string, Window>>({
+		max: MOST_CHAINS_WITH_WINDOWS,
+	});
+	/** A chain's map is replaced, never changed, so that a snapshot stays as it was taken. */
+	private readonly circuits = new LRUCache<string, Snapshot['circuits']>({
+		maxSize: MOST_CIRCUITS,
+		sizeCalculation: (circuits) => circuits.size + 1,
+	});
+	/** For each request, the newest answer of each model, newest first. */
+	private readonly answers = new LRUCache<string, Answer[]>({
+		maxSize: ANSWER_BYTES,
+		sizeCalculation: (answers) =>
+			answers.reduce((bytes, { output }) => bytes + output.length * 2 + BYTES_AROUND_AN_ANSWER, 0),
+	});
+
+	constructor(private readonly now: () => number = () => Date.now()) {}
+
+	open(): Session {
+		return { store: this, warnings: () => [] };
+	}
+
+	async read(chain: string, wanted?: AnswerQuery): Promise<Snapshot> {
+		const circuits = this.circuits.get(chain) ?? new Map();
+		return { now: this.now(), circuits, answer: wanted && this.findAnswer(wanted) };
+	}
+
+	async apply(chain: string, id: CircuitId, event: CircuitEvent): Promise<Transition> {
+		const now = this.now();
+		const before = this.circuits.get(chain)?.get(id.key)?.circuit ?? NEW_CIRCUIT;
+		const after = nextCircuit(before, event, now);
+		if (after !== before) this.setCircuit(chain, { ...id, circuit: after });
+		return { now, before, after };
+	}
+
+	async save(record: RequestRecord): Promise<Snapshot> {
+		const { result, answeredBy, cacheForMs, policy } = record;
+		const at = this.now();
+		this.log.add(record, at);
+		if (answeredBy && cacheForMs > 0 && result.prompt_hash) {
+			const { provider, model: rowModel } = answeredBy;
+			// A slice of a string keeps the whole alive, reasoning and all. A copy does not.
+			const output = structuredClone(result.output);
+			const answer = { output, provider, model: result.model ?? rowModel, rowModel, at };
+			const others = this.answers
+				.get(result.prompt_hash)
+				?.filter((old) => old.rowModel !== rowModel);
+			this.answers.set(result.prompt_hash, [answer, ...(others ?? [])]);
+		}
+		return this.read(policy.chainName);
+	}
+
+	async claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim> {
+		const window = this.windows.get(chain)?.get(name);
+		const remainingMs = (window?.endsAt ?? 0) - this.now();
+		if (window && remainingMs > 0) {
+			window.heldBack += 1;
+			return { won: false, heldBack: 0, remainingMs };
+		}
+		this.setWindow(chain, name, lengthMs);
+		return { won: true, heldBack: window?.heldBack ?? 0, remainingMs: lengthMs };
+	}
+
+	async shortenWindow(chain: string, name: string, lengthMs: number, heldBack: number) {
+		const window = this.windows.get(chain)?.get(name);
+		if (!window) return;
+		window.endsAt = Math.min(window.endsAt, this.now() + lengthMs);
+		window.heldBack += heldBack;
+	}
+
+	async tally(chain: string, periodMs: number): Promise<Tally> {
+		return this.log.tally(chain, periodMs, this.now());
+	}
+
+	async reset(chain: string, provider?: string): Promise<void> {
+		const circuits = [...(this.circuits.get(chain)?.values() ?? [])];
+		const others =
+			provider === undefined ? [] : circuits.filter((one) => one.provider !== provider);
+		this.setCircuits(chain, others);
+		this.windows.delete(chain);
+	}
+
+	setCircuits(chain: string, circuits: StoredCircuit[]): void {
+		const newest = circuits.slice(-MOST_CIRCUITS_PER_CHAIN);
+		this.circuits.set(chain, new Map(newest.map((stored) => [stored.key, stored])));
+	}
+
+	setCircuit(chain: string, stored: StoredCircuit): void {
+		const circuits = [...(this.circuits.get(chain)?.values() ?? [])];
+		this.setCircuits(chain, [...circuits.filter(({ key }) => key !== stored.key), stored]);
+	}
+
+	setWindow(chain: string, name: string, remainingMs: number): void {
+		const windows = this.windows.get(chain) ?? new Map<string, Window>();
+		this.windows.set(chain, windows.set(name, { endsAt: this.now() + remainingMs, heldBack: 0 }));
+	}
+
+	private findAnswer({ promptHash, maxAgeMs, rowModels }: AnswerQuery): StoredAnswer | undefined {
+		const answer = this.answers
+			.get(promptHash)
+			?.find(({ rowModel }) => rowModels?.includes(rowModel) ?? true);
+		if (!answer) return undefined;
+		const { output, provider, model, at } = answer;
+		const ageMs = this.now() - at;
+		return ageMs <= maxAgeMs ? { output, provider, model, ageMs } : undefined;
+	}
+}

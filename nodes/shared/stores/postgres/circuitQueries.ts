@@ -1,0 +1,76 @@
+import type { Circuit } from '../../engine/circuit';
+import type { AnswerQuery, CircuitId, StoredAnswer, StoredCircuit } from '../../engine/store';
+import { interval, json, milliseconds, sql, type Sql, type Tables } from './sql';
+
+export interface SnapshotRow {
+	now: number;
+	version: number | null;
+	circuits: StoredCircuit[] | null;
+	answer: StoredAnswer | null;
+}
+
+function newestAnswer(tables: Tables, { promptHash, maxAgeMs, rowModels }: AnswerQuery): Sql {
+	return sql`(
+		SELECT json_build_object(
+			'output', final_output, 'provider', final_provider, 'model', model,
+			'ageMs', ${milliseconds(sql`now() - logged_at`)})
+		FROM ${tables.requests}
+		WHERE reusable AND prompt_hash = ${promptHash} AND logged_at >= now() - ${interval(maxAgeMs)}
+			AND final_output IS NOT NULL
+			${rowModels ? sql`AND ${json(rowModels)} ? row_model` : sql``}
+		ORDER BY logged_at DESC LIMIT 1)`;
+}
+
+export const selectSnapshot = (tables: Tables, chain: string, wanted?: AnswerQuery): Sql => sql`
+	SELECT json_build_object(
+		'now', ${milliseconds(sql`clock_timestamp()`)},
+		'version', (SELECT max(version) FROM ${tables.migrations}),
+		'circuits', (
+			SELECT json_agg(json_build_object(
+				'key', key, 'provider', provider, 'model', model, 'circuit', circuit) ORDER BY changed_at)
+			FROM ${tables.circuits} WHERE chain = ${chain}),
+		'answer', ${wanted ? newestAnswer(tables, wanted) : sql`NULL`})`;
+
+/** Copies a circuit to the table that people read, if `condition` holds. */
+export function mirror(tables: Tables, chain: string, stored: StoredCircuit, condition: Sql): Sql {
+	const { provider, key, circuit } = stored;
+	const until = circuit.state === 'closed' ? null : new Date(circuit.until).toISOString();
+	return sql`
+		INSERT INTO ${tables.health}
+			(provider, consecutive_failures, circuit_open, cooldown_until, chain, circuit_key)
+		SELECT ${provider}, ${circuit.failures}::integer, ${until !== null}::boolean, ${until}::timestamptz,
+			${chain}, ${key}
+		WHERE ${condition}
+		ON CONFLICT (provider) DO UPDATE SET
+			consecutive_failures = excluded.consecutive_failures, circuit_open = excluded.circuit_open,
+			cooldown_until = excluded.cooldown_until, chain = excluded.chain,
+			circuit_key = excluded.circuit_key`;
+}
+
+/** Of all who read the same `before`, exactly one is told true. */
+export function swapCircuit(
+	tables: Tables,
+	chain: string,
+	id: CircuitId,
+	{ before, after }: { before: Circuit; after: Circuit },
+): Sql {
+	const swapped = sql`EXISTS (SELECT FROM swapped)`;
+	return sql`
+		WITH swapped AS (
+			INSERT INTO ${tables.circuits} AS stored (chain, key, provider, model, circuit)
+			VALUES (${chain}, ${id.key}, ${id.provider}, ${id.model}, ${json(after)})
+			ON CONFLICT (chain, key) DO UPDATE SET circuit = excluded.circuit, changed_at = now()
+			WHERE stored.circuit = ${json(before)}
+			RETURNING 1
+		), mirrored AS (${mirror(tables, chain, { ...id, circuit: after }, swapped)})
+		SELECT to_json(${swapped})`;
+}
+
+export function resetCircuits(tables: Tables, chain: string, provider?: string): Sql {
+	const chosen = sql`chain = ${chain} ${provider === undefined ? sql`` : sql`AND provider = ${provider}`}`;
+	return sql`
+		WITH circuits AS (DELETE FROM ${tables.circuits} WHERE ${chosen}),
+			windows AS (DELETE FROM ${tables.windows} WHERE chain = ${chain})
+		UPDATE ${tables.health} SET consecutive_failures = 0, circuit_open = false, cooldown_until = NULL
+		WHERE ${chosen}`;
+}

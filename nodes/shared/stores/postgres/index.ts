@@ -1,0 +1,145 @@
+import { LRUCache } from 'lru-cache';
+import { DatabaseError } from 'pg';
+import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../../engine/circuit';
+import type { Policy } from '../../engine/policy';
+import type {
+	AnswerQuery,
+	CircuitId,
+	RequestRecord,
+	Snapshot,
+	Transition,
+	WindowClaim,
+} from '../../engine/store';
+import type { Tally } from '../archive';
+import { ALLOWANCE_MS, type Database } from '../standby';
+import { selectObstacles } from './accessQuery';
+import { resetCircuits, selectSnapshot, swapCircuit, type SnapshotRow } from './circuitQueries';
+import { explain } from './explain';
+import { logRequest } from './logQueries';
+import { migrate, NewerSchemaError, SCHEMA_VERSION } from './migrate';
+import type { Pool } from './pool';
+import { tablesIn, type Sql, type Tables } from './sql';
+import { selectTally } from './tallyQuery';
+import { claimWindow, shortenWindow } from './windowQueries';
+
+const SWEEP_EVERY_MS = 60_000;
+const MISSING_TABLE_OR_COLUMN = ['42P01', '42703'];
+
+const toSnapshot = ({ now, circuits, answer }: SnapshotRow): Snapshot => ({
+	now,
+	circuits: new Map(circuits?.map((stored) => [stored.key, stored])),
+	answer: answer ?? undefined,
+});
+
+/** Every step is one statement, on Postgres's clock. Nothing is held while a provider is called. */
+export class PostgresStore implements Database {
+	readonly explain = explain;
+	private readonly tables: Tables;
+	private readonly sweptLately = new LRUCache<string, true>({ max: 1000, ttl: SWEEP_EVERY_MS });
+	private readonly notices = new Set<string>();
+	private migration?: Promise<void>;
+
+	constructor(
+		private readonly pool: Pool,
+		private readonly schema: string,
+	) {
+		this.tables = tablesIn(schema);
+	}
+
+	/** Every use of the store begins here, so this is where the schema is looked after. */
+	async read(chain: string, wanted?: AnswerQuery): Promise<Snapshot> {
+		const select = () => this.value<SnapshotRow>(selectSnapshot(this.tables, chain, wanted));
+		const row = await select().catch((error: unknown) => {
+			if (error instanceof DatabaseError && MISSING_TABLE_OR_COLUMN.includes(error.code ?? ''))
+				return;
+			throw error;
+		});
+		const version = row?.version ?? 0;
+		if (version > SCHEMA_VERSION) throw new NewerSchemaError(version);
+		if (row && version === SCHEMA_VERSION) return toSnapshot(row);
+
+		this.migration ??= migrate(this.pool, this.schema).finally(() => (this.migration = undefined));
+		await this.migration;
+		return toSnapshot(await select());
+	}
+
+	/** A lost swap means that someone else's succeeded, so the loop always makes progress. */
+	async apply(chain: string, id: CircuitId, event: CircuitEvent): Promise<Transition> {
+		for (;;) {
+			const { now, circuits } = await this.read(chain);
+			const before = circuits.get(id.key)?.circuit ?? NEW_CIRCUIT;
+			const transition = { now, before, after: nextCircuit(before, event, now) };
+			if (transition.after === before) return transition;
+			if (await this.value(swapCircuit(this.tables, chain, id, transition))) return transition;
+		}
+	}
+
+	async save(record: RequestRecord): Promise<Snapshot> {
+		const log = (sweeping: boolean) =>
+			this.value<{ snapshot: SnapshotRow; moreToSweep: boolean }>(
+				logRequest(this.tables, record, sweeping),
+			);
+		if (!this.claimSweep(record.policy)) return toSnapshot((await log(false)).snapshot);
+
+		const { snapshot, moreToSweep } = await log(true).catch(async (error: unknown) => {
+			// The server's own no has written nothing, and may concern the deleting alone.
+			if (!(error instanceof DatabaseError)) throw error;
+			const logged = await log(false);
+			this.notices.add(`Old rows could not be removed from Postgres: ${explain(error)}.`);
+			return logged;
+		});
+		if (moreToSweep) this.sweptLately.delete(sweepKey(record.policy));
+		return toSnapshot(snapshot);
+	}
+
+	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim> {
+		return this.value(claimWindow(this.tables, chain, name, lengthMs));
+	}
+
+	shortenWindow(chain: string, name: string, lengthMs: number, heldBack: number): Promise<void> {
+		return this.value(shortenWindow(this.tables, chain, name, lengthMs, heldBack));
+	}
+
+	tally(chain: string, periodMs: number): Promise<Tally> {
+		return this.value(selectTally(this.tables, chain, periodMs), ALLOWANCE_MS.inspection);
+	}
+
+	reset(chain: string, provider?: string): Promise<void> {
+		return this.value(resetCircuits(this.tables, chain, provider));
+	}
+
+	async findProblem(): Promise<string | undefined> {
+		try {
+			await this.read('');
+			return (await this.value<string[]>(selectObstacles(this.schema))).join('; ') || undefined;
+		} catch (error) {
+			return explain(error);
+		}
+	}
+
+	takeNotices(): string[] {
+		const notices = [...this.notices];
+		this.notices.clear();
+		return notices;
+	}
+
+	private claimSweep(policy: Policy): boolean {
+		if (this.sweptLately.has(sweepKey(policy))) return false;
+		// An answer kept for a few seconds should not wait a minute to be erased.
+		const lifetimes = [policy.retentionMs, policy.logText ? 0 : policy.staleWindowMs];
+		const ttl = Math.ceil(Math.min(SWEEP_EVERY_MS, ...lifetimes.filter((ms) => ms > 0)));
+		this.sweptLately.set(sweepKey(policy), true, { ttl });
+		return true;
+	}
+
+	/** The timeout is the client's, since PgBouncer refuses the server's. It closes the connection. */
+	private async value<T>(statement: Sql, timeoutMs = ALLOWANCE_MS.request + 200): Promise<T> {
+		const query = { ...statement.toQuery(), rowMode: 'array', query_timeout: timeoutMs } as const;
+		const { rows } = await this.pool.query<[T]>(query);
+		return rows[0]?.[0] as T;
+	}
+}
+
+/** Changed settings take effect with the next request. */
+const sweepKey = ({ chainName, retentionMs, staleWindowMs }: Policy): string =>
+	`${retentionMs} ${staleWindowMs} ${chainName}`;

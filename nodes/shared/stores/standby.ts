@@ -1,0 +1,159 @@
+import type { Circuit, CircuitEvent } from '../engine/circuit';
+import { systemClock, TIMED_OUT, within, type Clock } from '../engine/clock';
+import type { AnswerQuery, CircuitId, RequestRecord, Snapshot } from '../engine/store';
+import { seconds } from '../engine/text';
+import type { Archive, Session, Storage } from './archive';
+import { MemoryStore } from './memory';
+
+/** All that one request waits for its database, in all; a little under the promised 3 s. */
+export const ALLOWANCE_MS = { request: 2800, inspection: 30_000 };
+const LEAVE_ALONE_MS = 30_000;
+
+/** A store that can fail, and say why. */
+export interface Database extends Archive {
+	explain(error: unknown): string;
+	/** Whatever would stop it from logging a request, found without logging one. */
+	findProblem(): Promise<string | undefined>;
+	/** Things that went wrong beside a request that was logged. Each is told once. */
+	takeNotices(): string[];
+}
+
+/** Moves a circuit from the database's clock to ours. */
+function shifted(circuit: Circuit, byMs: number): Circuit {
+	if (circuit.state === 'closed') return circuit;
+	const until = circuit.until + byMs;
+	if (circuit.state === 'resting') return { ...circuit, until };
+	const lease = circuit.lease && { ...circuit.lease, until: circuit.lease.until + byMs };
+	return { ...circuit, until, lease, triedAt: circuit.triedAt + byMs };
+}
+
+/** A database with a copy in memory, which takes over whenever the database fails. */
+export class WithStandby implements Storage {
+	readonly memory = new MemoryStore();
+	private outage?: { cause: string; until: number };
+
+	/** A string in place of the database says why there is none. */
+	constructor(
+		readonly database: Database | string,
+		readonly clock: Clock = systemClock,
+	) {}
+
+	get outageCause(): string | undefined {
+		return this.outage && this.clock.now() < this.outage.until ? this.outage.cause : undefined;
+	}
+
+	leaveAlone(cause: string): void {
+		if (!this.outageCause) this.outage = { cause, until: this.clock.now() + LEAVE_ALONE_MS };
+	}
+
+	open(purpose: keyof typeof ALLOWANCE_MS): Session {
+		const store = new StandbySession(this, purpose);
+		return { store, warnings: () => store.warnings() };
+	}
+}
+
+class StandbySession implements Archive {
+	private readonly memory: MemoryStore;
+	private allowanceMs: number;
+	private problem?: string;
+	private logged = false;
+
+	constructor(
+		private readonly shared: WithStandby,
+		private readonly purpose: keyof typeof ALLOWANCE_MS,
+	) {
+		this.memory = shared.memory;
+		this.allowanceMs = ALLOWANCE_MS[purpose];
+	}
+
+	warnings(): string[] {
+		const { database } = this.shared;
+		const notices = typeof database === 'string' ? [] : database.takeNotices();
+		if (this.problem === undefined) return notices;
+		const effect =
+			this.purpose === 'inspection'
+				? "Only this process's memory was used."
+				: `Circuits and answers were kept in memory${this.logged ? '' : ', and this request was not logged'}.`;
+		return [...notices, `Postgres is unavailable: ${this.problem}. ${effect}`];
+	}
+
+	async read(chain: string, wanted?: AnswerQuery): Promise<Snapshot> {
+		const stored = await this.tryDatabase((database) => database.read(chain, wanted));
+		const remembered = await this.memory.read(chain, wanted);
+		if (!stored) return remembered;
+		this.copy(chain, stored);
+		// An answer given during an outage is in memory only.
+		const answers = [stored.answer, remembered.answer].filter((answer) => answer !== undefined);
+		return { ...stored, answer: answers.sort((a, b) => a.ageMs - b.ageMs)[0] };
+	}
+
+	async apply(chain: string, id: CircuitId, event: CircuitEvent) {
+		const transition = await this.tryDatabase((database) => database.apply(chain, id, event));
+		if (!transition) return this.memory.apply(chain, id, event);
+		const circuit = shifted(transition.after, Date.now() - transition.now);
+		this.memory.setCircuit(chain, { ...id, circuit });
+		return transition;
+	}
+
+	async save(record: RequestRecord): Promise<Snapshot> {
+		const stored = await this.tryDatabase((database) => database.save(record));
+		const remembered = await this.memory.save(record);
+		if (!stored) return remembered;
+		this.logged = true;
+		this.copy(record.policy.chainName, stored);
+		return stored;
+	}
+
+	async claimWindow(chain: string, name: string, lengthMs: number) {
+		const claim = await this.tryDatabase((database) => database.claimWindow(chain, name, lengthMs));
+		if (!claim) return this.memory.claimWindow(chain, name, lengthMs);
+		this.memory.setWindow(chain, name, claim.remainingMs);
+		return claim;
+	}
+
+	async shortenWindow(...window: Parameters<Archive['shortenWindow']>): Promise<void> {
+		await this.tryDatabase((database) => database.shortenWindow(...window));
+		await this.memory.shortenWindow(...window);
+	}
+
+	async tally(chain: string, periodMs: number) {
+		const tally = await this.tryDatabase((database) => database.tally(chain, periodMs));
+		return tally ?? this.memory.tally(chain, periodMs);
+	}
+
+	async reset(chain: string, provider?: string): Promise<void> {
+		await this.tryDatabase((database) => database.reset(chain, provider));
+		await this.memory.reset(chain, provider);
+	}
+
+	private copy(chain: string, { circuits, now }: Snapshot): void {
+		const skewMs = Date.now() - now;
+		const ours = [...circuits.values()].map((one) => ({
+			...one,
+			circuit: shifted(one.circuit, skewMs),
+		}));
+		this.memory.setCircuits(chain, ours);
+	}
+
+	/** Undefined once the database has failed. An operator's look neither heeds nor starts an outage. */
+	private async tryDatabase<T>(call: (database: Database) => Promise<T>): Promise<T | undefined> {
+		const { database, clock } = this.shared;
+		const isRequest = this.purpose === 'request';
+		if (typeof database === 'string') this.problem = database;
+		else if (isRequest) this.problem ??= this.shared.outageCause;
+		if (typeof database === 'string' || this.problem !== undefined) return undefined;
+
+		const startedAt = clock.now();
+		try {
+			const value = await within(Math.max(1, this.allowanceMs), { clock }, () => call(database));
+			if (value !== TIMED_OUT) return value;
+			this.problem = `it timed out, with no answer within ${seconds(ALLOWANCE_MS[this.purpose])}`;
+		} catch (error) {
+			this.problem = database.explain(error);
+		} finally {
+			this.allowanceMs -= clock.now() - startedAt;
+		}
+		if (isRequest) this.shared.leaveAlone(this.problem);
+		return undefined;
+	}
+}
