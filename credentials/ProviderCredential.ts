@@ -1,0 +1,66 @@
+import type { IAuthenticate, Icon, INodeProperties } from 'n8n-workflow';
+import { openAccount } from '../nodes/shared/providers/account';
+import { SLOTS, type Provider } from '../nodes/shared/providers/slots';
+
+export const ICON: Icon = {
+	light: 'file:../icons/chain.svg',
+	dark: 'file:../icons/chain.dark.svg',
+};
+
+export const DOCUMENTATION_URL = 'https://www.npmjs.com/package/n8n-nodes-llm-fallback-chain';
+
+/** What the six provider credentials share. Their Test button is a method of the nodes. */
+export abstract class ProviderCredential {
+	icon = ICON;
+	documentationUrl = DOCUMENTATION_URL;
+	properties: INodeProperties[];
+	authenticate: IAuthenticate;
+
+	constructor(provider: Provider) {
+		const { protocol, defaultBaseUrl } = SLOTS[provider];
+		this.properties = [
+			{
+				displayName: 'API Key',
+				name: 'apiKey',
+				type: 'string',
+				typeOptions: { password: true },
+				required: protocol.needsKey,
+				default: '',
+				description: protocol.needsKey
+					? undefined
+					: 'Leave empty for a local server that needs none',
+			},
+			{
+				displayName: 'Base URL',
+				name: 'baseUrl',
+				type: 'string',
+				required: !defaultBaseUrl,
+				default: defaultBaseUrl,
+				placeholder: 'e.g. https://api.deepseek.com or http://localhost:11434/v1',
+				description: "The address of the provider's API",
+			},
+			{
+				displayName: 'Extra Header Name',
+				name: 'headerName',
+				type: 'string',
+				default: '',
+				placeholder: 'e.g. api-key',
+				description: 'An optional header to send with every request, such as a gateway asks for',
+			},
+			{
+				displayName: 'Extra Header Value',
+				name: 'headerValue',
+				type: 'string',
+				typeOptions: { password: true },
+				default: '',
+			},
+		];
+
+		// For n8n's HTTP Request node. With it, n8n also offers to limit the key to some domains.
+		this.authenticate = async (credential, request) => {
+			const account = openAccount(provider, credential);
+			if ('problem' in account) throw new Error(account.problem);
+			return { ...request, headers: { ...request.headers, ...account.headers } };
+		};
+	}
+}

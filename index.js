@@ -1,0 +1,1 @@
+exports.createChain = require('./dist/nodes/shared/library').createChain;

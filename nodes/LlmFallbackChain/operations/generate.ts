@@ -1,0 +1,62 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { IExecuteFunctions, INodeExecutionData, NodeOperationError } from 'n8n-workflow';
+import pMap from 'p-map';
+import { nodeError } from '../../shared/n8n/context';
+import { settingsReader } from '../../shared/n8n/parameters';
+import { Wiring } from '../../shared/n8n/wiring';
+import { hintAtLooseOutputs, hintAtMissingKeys } from '../hints';
+import { checkItem, type Task } from '../input';
+import { toOutputs, type Outcome } from '../outputs';
+
+/** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
+const LONGEST_STRETCH_MS = 50;
+
+const isTask = (checked: Task | Outcome): checked is Task => 'loadQuestion' in checked;
+
+export async function generate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	const stop = context.getExecutionCancelSignal();
+	const wiring = new Wiring(context);
+	const settingsFor = settingsReader(context);
+	let yieldedAt = performance.now();
+
+	/** Were the node itself to throw under a continue mode, n8n would send its input out by Success. */
+	async function forItem<T>(
+		itemIndex: number,
+		work: () => Promise<T>,
+	): Promise<T | NodeOperationError> {
+		if (performance.now() - yieldedAt > LONGEST_STRETCH_MS) {
+			await yieldToOthers();
+			yieldedAt = performance.now();
+		}
+		try {
+			return await work();
+		} catch (cause) {
+			const error = nodeError(context.getNode(), cause, itemIndex);
+			if (stop?.aborted || !context.continueOnFail()) throw error;
+			return error;
+		}
+	}
+
+	// All are checked before the first call, so that none is paid for and then lost.
+	const checked: Array<Task | Outcome> = [];
+	for (const index of context.getInputData().keys()) {
+		checked.push(await forItem(index, () => checkItem(context, index, settingsFor(index))));
+	}
+
+	const answer = async (task: Task | Outcome, index: number): Promise<Outcome> =>
+		isTask(task)
+			? forItem(
+					index,
+					async () => (await wiring.ask(await task.loadQuestion(), task.settings, stop)).result,
+				)
+			: task;
+	const settings = checked.find(isTask)?.settings;
+	const outputs = toOutputs(
+		context,
+		await pMap(checked, answer, { concurrency: settings?.concurrency ?? 1 }),
+	);
+
+	hintAtMissingKeys(context, wiring.credentials, settings?.rows ?? []);
+	hintAtLooseOutputs(context, outputs);
+	return outputs;
+}

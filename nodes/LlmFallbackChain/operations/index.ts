@@ -1,0 +1,40 @@
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { nodeError } from '../../shared/n8n/context';
+import { parameter, readNodeSettings } from '../../shared/n8n/parameters';
+import { Wiring } from '../../shared/n8n/wiring';
+import { toItem } from '../outputs';
+import { generate } from './generate';
+import type { Inspection } from './inspection';
+import { report } from './report';
+import { reset } from './reset';
+import { status } from './status';
+import { test } from './test';
+
+const INSPECTIONS = { report, reset, status, test } satisfies Record<string, Inspection>;
+const INSPECTION_NAMES = Object.keys(INSPECTIONS) as Array<keyof typeof INSPECTIONS>;
+
+/** These concern the chain and not an item, so they run once, with the first item's settings. */
+async function inspect(
+	context: IExecuteFunctions,
+	inspection: Inspection,
+): Promise<INodeExecutionData[]> {
+	try {
+		const findings = await inspection({
+			settings: readNodeSettings(context, 0),
+			wiring: new Wiring(context),
+			field: (name) => parameter(context, name, 0),
+			stop: context.getExecutionCancelSignal(),
+		});
+		return findings.map((finding) => toItem(finding, 0));
+	} catch (cause) {
+		const error = nodeError(context.getNode(), cause, 0);
+		if (!context.continueOnFail()) throw error;
+		return [{ ...toItem({ error: error.message }, 0), error }];
+	}
+}
+
+export async function runOperation(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	const operation = parameter(context, 'operation', 0).oneOf(['generate', ...INSPECTION_NAMES]);
+	if (operation === undefined || operation === 'generate') return generate(context);
+	return [await inspect(context, INSPECTIONS[operation])];
+}

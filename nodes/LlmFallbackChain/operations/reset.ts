@@ -1,0 +1,17 @@
+import type { Inspection } from './inspection';
+
+export const reset: Inspection = async ({ settings, wiring, field }) => {
+	const chain = settings.policy.chainName;
+	const session = (await wiring.storage(settings)).open('inspection');
+
+	// The rows may be another node's, of which this one knows only the chain's name.
+	const stored = [...(await session.store.read(chain)).circuits.values()];
+	const names = [...settings.rows.map((row) => row.name), ...stored.map((one) => one.provider)];
+	const known = [...new Set(names)];
+	const provider = field('resetProvider').oneOf(known);
+
+	await session.store.reset(chain, provider);
+	return [
+		{ chain, reset: provider === undefined ? known : [provider], warnings: session.warnings() },
+	];
+};

@@ -1,0 +1,31 @@
+import { DEFAULTS } from '../../shared/settings/defaults';
+import { WINDOW_HOURS } from '../../shared/settings/durations';
+import { rowOf } from '../../shared/settings/job';
+import { circuitLines } from '../report/circuits';
+import { summarise } from '../report/summary';
+import type { Inspection, Subject } from './inspection';
+
+const INCOMPLETE =
+	'The memory store has dropped the oldest requests of this period. Use Postgres for whole figures.';
+
+export async function readStatus({ settings, wiring, field }: Subject) {
+	const chain = settings.policy.chainName;
+	const hours =
+		field('periodHours').number({ ...WINDOW_HOURS, min: 0.0001 }) ?? DEFAULTS.periodHours;
+	const session = (await wiring.storage(settings)).open('inspection');
+	const snapshot = await session.store.read(chain);
+	const tally = await session.store.tally(chain, hours * 3_600_000);
+	const rows = settings.rows.map((row) => rowOf(row, wiring.access));
+	const status = {
+		chain,
+		period_hours: hours,
+		circuits: await circuitLines(rows, snapshot),
+		...summarise(tally),
+		warnings: [...session.warnings(), ...(tally.complete ? [] : [INCOMPLETE])],
+	};
+	return { status, tally };
+}
+
+export type ChainStatus = Awaited<ReturnType<typeof readStatus>>['status'];
+
+export const status: Inspection = async (subject) => [(await readStatus(subject)).status];

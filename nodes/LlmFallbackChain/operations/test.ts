@@ -1,0 +1,91 @@
+import { findSlackProblem } from '../../shared/alerts/slack';
+import { runChain } from '../../shared/engine/chain';
+import { systemClock } from '../../shared/engine/clock';
+import { textMessage } from '../../shared/engine/conversation';
+import { SLACK_CREDENTIAL } from '../../shared/n8n/credentials';
+import { Group } from '../../shared/settings/fields';
+import { jobOf } from '../../shared/settings/job';
+import type { RowSettings } from '../../shared/settings/rows';
+import { readRules } from '../../shared/settings/rules';
+import { MemoryStore } from '../../shared/stores/memory';
+import type { Inspection, Subject } from './inspection';
+
+const QUESTION = {
+	messages: [textMessage('user', 'Reply with the word OK.')],
+	rules: readRules(new Group({})),
+};
+
+const UNMEASURED = { model: null, http_status: null, latency_ms: null, warnings: [] };
+
+/** A chain of this row alone, on a store of its own: no circuit stops the call or hears of it. */
+async function testRow(row: RowSettings, { settings, wiring, stop }: Subject) {
+	const policy = {
+		...settings.policy,
+		retryBackoffMs: [],
+		repairAttempts: 0,
+		totalTimeoutMs: Infinity,
+	};
+	const job = jobOf(QUESTION, { ...settings, policy, rows: [row] }, wiring.access);
+	const world = { store: new MemoryStore(), clock: systemClock, random: Math.random, stop };
+	const { attempts, skipped, warnings } = (await runChain(job, world)).result;
+
+	const attempt = attempts.at(-1);
+	return {
+		provider: row.name,
+		valid: attempt?.valid ?? false,
+		fail_reason: attempt?.fail_reason ?? skipped[0]?.reason ?? null,
+		message: attempt?.message ?? skipped[0]?.message ?? 'The row answered.',
+		model: attempt?.model ?? row.model,
+		http_status: attempt?.http_status ?? null,
+		latency_ms: attempt?.latency_ms ?? null,
+		warnings,
+	};
+}
+
+const serviceItem = (
+	provider: string,
+	label: string,
+	problem: string | undefined,
+	allWell: string,
+) => ({
+	provider,
+	valid: problem === undefined,
+	fail_reason: problem === undefined ? null : 'unavailable',
+	message: problem === undefined ? allWell : `${label} cannot be used: ${problem}.`,
+	...UNMEASURED,
+});
+
+async function testPostgres({ settings, wiring }: Subject) {
+	const { database } = await wiring.postgres(settings);
+	const problem = typeof database === 'string' ? database : await database.findProblem();
+	const schema = `schema "${settings.postgresSchema}"`;
+	return serviceItem(
+		'postgres',
+		`Postgres (${schema})`,
+		problem,
+		`The tables in ${schema} can be written.`,
+	);
+}
+
+async function testSlack({ wiring }: Subject) {
+	const loaded = await wiring.credentials.load(SLACK_CREDENTIAL, 'Slack');
+	const problem =
+		'problem' in loaded
+			? loaded.problem
+			: await findSlackProblem(wiring.access.http, loaded.credential);
+	return serviceItem(
+		'slack',
+		'Slack',
+		problem,
+		'The token may post. A drill proves the channel too.',
+	);
+}
+
+export const test: Inspection = async (subject) => {
+	const { rows, store, slackAlerts } = subject.settings;
+	const items: object[] = [];
+	for (const row of rows) items.push(await testRow(row, subject));
+	if (store === 'postgres') items.push(await testPostgres(subject));
+	if (slackAlerts) items.push(await testSlack(subject));
+	return items;
+};

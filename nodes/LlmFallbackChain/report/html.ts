@@ -1,0 +1,16 @@
+/** Markup that we wrote. Everything else that goes into a page is escaped. */
+export class Html {
+	constructor(readonly markup: string) {}
+}
+
+type Content = Html | string | number | false | null | undefined | Content[];
+
+function render(content: Content): string {
+	if (content instanceof Html) return content.markup;
+	if (Array.isArray(content)) return content.map(render).join('');
+	if (content === false || content === null || content === undefined) return '';
+	return String(content).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}
+
+export const markup = (strings: TemplateStringsArray, ...contents: Content[]): Html =>
+	new Html(strings.reduce((page, string, index) => page + render(contents[index - 1]) + string));

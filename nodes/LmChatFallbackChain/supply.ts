@@ -1,0 +1,37 @@
+import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
+import { nodeError } from '../shared/n8n/context';
+import { readNodeSettings } from '../shared/n8n/parameters';
+import { Wiring } from '../shared/n8n/wiring';
+import { refuseOversized } from '../shared/settings/job';
+import { chatModel, type Ask } from './chatModel';
+import { completeAdapter, type Adapter } from './langChain';
+import { loadSdk } from './sdk';
+
+export function supplyChain(context: ISupplyDataFunctions, itemIndex: number): SupplyData {
+	const fail = (cause: unknown) => nodeError(context.getNode(), cause, itemIndex);
+	try {
+		const sdk = loadSdk();
+		const written = readNodeSettings(context, itemIndex);
+		// An agent would take a stale answer for a fresh one.
+		const settings = { ...written, policy: { ...written.policy, staleWindowMs: 0 } };
+		const wiring = new Wiring(context);
+
+		const ask: Ask = (question, signal) => {
+			refuseOversized(question, settings);
+			const signals = [signal, context.getExecutionCancelSignal()].filter(
+				(one) => one !== undefined,
+			);
+			return wiring.ask(question, settings, AbortSignal.any(signals));
+		};
+		const name = settings.rows.map((row) => row.name).join(' → ');
+		const model = chatModel({
+			name,
+			ask,
+			fail,
+			schemaOf: (tool) => sdk.getParametersJsonSchema(tool),
+		});
+		return { response: completeAdapter(sdk.supplyModel(context, model).response as Adapter) };
+	} catch (error) {
+		throw fail(error);
+	}
+}

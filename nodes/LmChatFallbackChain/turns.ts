@@ -1,0 +1,19 @@
+import { LRUCache } from 'lru-cache';
+import type { Reply } from '../shared/engine/row';
+
+/**
+ * The agent hands a turn back without its signatures, with its parallel calls split, and with a key
+ * added to their arguments. So we keep the turn, under its call ids, which are ours and random.
+ * One that is gone, after a restart, is sent as another vendor's would be.
+ */
+const turns = new LRUCache<string, Reply>({
+	maxSize: 16 * 1024 * 1024,
+	ttl: 24 * 3600 * 1000,
+	sizeCalculation: (reply) => JSON.stringify(reply).length * 2,
+});
+
+export function rememberTurn(reply: Reply): void {
+	for (const { id } of reply.toolCalls) turns.set(id, reply);
+}
+
+export const recallTurn = (callId: string): Reply | undefined => turns.get(callId);

@@ -1,0 +1,70 @@
+import type { FunctionsBase } from 'n8n-workflow';
+import type { JsonObject } from '../engine/json';
+import { clip, messageOf } from '../engine/text';
+import { openAccount, type Account } from '../providers/account';
+import { SLOTS, type Provider } from '../providers/slots';
+
+export const SLACK_CREDENTIAL = 'llmChainSlackApi';
+export const POSTGRES_CREDENTIAL = 'postgres';
+
+/** The values of `openAiKeys`. */
+export const KEY_COUNTS = [1, 2, 3, 4];
+
+/** `fromKeys` is the least `openAiKeys` at which the editor shows the slot. */
+export const PROVIDER_CREDENTIALS: Record<Provider, { type: string; fromKeys?: number }> = {
+	anthropic: { type: 'llmChainAnthropicApi' },
+	openai: { type: 'llmChainOpenAiApi' },
+	gemini: { type: 'llmChainGeminiApi' },
+	openai2: { type: 'llmChainOpenAi2Api', fromKeys: 2 },
+	openai3: { type: 'llmChainOpenAi3Api', fromKeys: 3 },
+	openai4: { type: 'llmChainOpenAi4Api', fromKeys: 4 },
+};
+
+type Source = Pick<FunctionsBase, 'getNode' | 'getCredentials'>;
+type Loaded = { credential: JsonObject } | { problem: string };
+
+/** A node's credentials, each decrypted when first needed. A missing one is a value, not a throw. */
+export class Credentials {
+	private readonly loaded = new Map<string, Promise<Loaded>>();
+
+	constructor(private readonly source: Source) {}
+
+	isChosen(type: string): boolean {
+		return this.source.getNode().credentials?.[type] !== undefined;
+	}
+
+	load(type: string, label: string): Promise<Loaded> {
+		const loading = this.loaded.get(type) ?? this.decrypt(type, label);
+		this.loaded.set(type, loading);
+		return loading;
+	}
+
+	/** Why a provider's slot cannot be used, as far as can be told without decrypting it. */
+	slotProblem(provider: Provider): string | undefined {
+		const { type, fromKeys = 1 } = PROVIDER_CREDENTIALS[provider];
+		const missing = `No ${SLOTS[provider].label} credential is selected.`;
+		if (Number(this.source.getNode().parameters.openAiKeys ?? 1) < fromKeys) {
+			return `${missing} Set "OpenAI-Compatible Keys" (openAiKeys) to ${fromKeys} to show its slot.`;
+		}
+		return this.isChosen(type) ? undefined : `${missing} Select one, or remove the row.`;
+	}
+
+	async account(provider: Provider): Promise<Account | { problem: string }> {
+		const problem = this.slotProblem(provider);
+		if (problem) return { problem };
+		const loaded = await this.load(PROVIDER_CREDENTIALS[provider].type, SLOTS[provider].label);
+		if ('problem' in loaded) return { problem: `The row cannot be used: ${loaded.problem}.` };
+		return openAccount(provider, loaded.credential);
+	}
+
+	private async decrypt(type: string, label: string): Promise<Loaded> {
+		if (!this.isChosen(type)) return { problem: `no ${label} credential is selected` };
+		try {
+			return { credential: await this.source.getCredentials<JsonObject>(type) };
+		} catch (error) {
+			return {
+				problem: `the ${label} credential could not be read (${clip(messageOf(error), 200)})`,
+			};
+		}
+	}
+}

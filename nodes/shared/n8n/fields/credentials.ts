@@ -1,0 +1,42 @@
+import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
+import { PROVIDERS, SLOTS } from '../../providers/slots';
+import {
+	KEY_COUNTS,
+	POSTGRES_CREDENTIAL,
+	PROVIDER_CREDENTIALS,
+	SLACK_CREDENTIAL,
+} from '../credentials';
+
+/** None is required: an unset required credential blocks publishing, and a chain runs on what it has. */
+export const credentialSlots: INodeCredentialDescription[] = [
+	...PROVIDERS.map((provider) => {
+		const { type, fromKeys } = PROVIDER_CREDENTIALS[provider];
+		return {
+			name: type,
+			displayName: `${SLOTS[provider].label} Key`,
+			required: false,
+			testedBy: 'testProvider',
+			...(fromKeys && {
+				displayOptions: { show: { openAiKeys: KEY_COUNTS.filter((count) => count >= fromKeys) } },
+			}),
+		};
+	}),
+	{
+		name: POSTGRES_CREDENTIAL,
+		displayName: 'Postgres',
+		required: false,
+		displayOptions: { show: { store: ['postgres'] } },
+	},
+	{
+		name: SLACK_CREDENTIAL,
+		displayName: 'Slack',
+		required: false,
+		testedBy: 'testSlack',
+		displayOptions: { show: { slackAlerts: [true] } },
+	},
+];
+
+export const credentialFields: INodeProperties[] = [
+	// Places the slots here, below the prompt, rather than at the top.
+	{ displayName: 'Credentials', name: 'credentials', type: 'credentials', default: '' },
+];

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { asString, type JsonObject } from '../engine/json';
+import { MemoryStore } from '../stores/memory';
+import { PostgresStore } from '../stores/postgres';
+import { MOST_CONNECTIONS, openPool, type Pool, type PoolConfig } from '../stores/postgres/pool';
+import { WithStandby } from '../stores/standby';
+
+/** Module state: shared by every workflow of the process, and holding nothing of any execution. */
+export const memoryStore = new MemoryStore();
+
+/** A pool that falls out of here closes its idle connections by itself. */
+const pools = new LRUCache<string, Pool>({ max: 50 });
+const storages = new LRUCache<string, WithStandby>({ max: 50 });
+
+function remembered<T extends object>(cache: LRUCache<string, T>, key: string, make: () => T): T {
+	const value = cache.get(key) ?? make();
+	cache.set(key, value);
+	return value;
+}
+
+/** Reads n8n's `postgres` credential as n8n's own Postgres node does. */
+function poolConfig(credential: JsonObject): PoolConfig {
+	const { host, port, database, user, password, ssl, allowUnauthorizedCerts, maxConnections } =
+		credential;
+	return {
+		host: asString(host).trim(),
+		port: Number(port) || 5432,
+		database: asString(database).trim(),
+		user: asString(user).trim(),
+		// As a function, so that an empty password does not fall back on the process's PGPASSWORD.
+		password: () => asString(password),
+		ssl: allowUnauthorizedCerts
+			? { rejectUnauthorized: false }
+			: ssl === 'allow' || ssl === 'require',
+		max: Math.min(MOST_CONNECTIONS, Number(maxConnections) || MOST_CONNECTIONS),
+	};
+}
+
+/** Stands in for a database that cannot even be tried. */
+export const missingPostgres = (problem: string): WithStandby =>
+	remembered(storages, problem, () => new WithStandby(problem));
+
+export function postgresStorage(credential: JsonObject, schema: string): WithStandby {
+	if (credential.sshTunnel) {
+		return missingPostgres(
+			"the credential's SSH tunnel is not supported. Use a direct connection, or run the tunnel beside n8n",
+		);
+	}
+	const config = poolConfig(credential);
+	const key = createHash('sha256')
+		.update(JSON.stringify([config, credential.password]))
+		.digest('hex');
+	return remembered(storages, `${key} ${schema}`, () => {
+		const pool = remembered(pools, key, () => openPool(config));
+		return new WithStandby(new PostgresStore(pool, schema));
+	});
+}

@@ -1,0 +1,74 @@
+import type { Origin } from '../alerts/compose';
+import type { Alerting } from '../alerts/raise';
+import { postToSlack } from '../alerts/slack';
+import type { Conclusion } from '../engine/chain';
+import { route } from '../router';
+import { jobOf, type Access, type Question } from '../settings/job';
+import type { Storage } from '../stores/archive';
+import type { WithStandby } from '../stores/standby';
+import type { Context } from './context';
+import { Credentials, POSTGRES_CREDENTIAL, SLACK_CREDENTIAL } from './credentials';
+import { n8nHttp } from './http';
+import type { NodeSettings } from './parameters';
+import { memoryStore, missingPostgres, postgresStorage } from './storage';
+
+const NO_SLACK_CREDENTIAL =
+	'Slack alerts are on, but no Slack credential is selected, so none is sent.';
+
+/** Connects one execution of a node to the router: its credentials, HTTP, store and Slack. */
+export class Wiring {
+	readonly credentials: Credentials;
+	readonly access: Access;
+
+	constructor(private readonly context: Context) {
+		this.credentials = new Credentials(context);
+		this.access = {
+			http: n8nHttp(context.helpers),
+			accountFor: ({ provider }) => this.credentials.account(provider),
+		};
+	}
+
+	async ask(question: Question, settings: NodeSettings, stop?: AbortSignal): Promise<Conclusion> {
+		const lacksSlack = settings.slackAlerts && !this.credentials.isChosen(SLACK_CREDENTIAL);
+		const alerting: Alerting = {
+			events: settings.alertOn,
+			windowMs: settings.alertWindowMs,
+			origin: () => this.origin(),
+			deliver: settings.slackAlerts ? (text) => this.post(settings.slackChannel, text) : undefined,
+		};
+		return route(jobOf(question, settings, this.access), {
+			stop,
+			alerting,
+			storage: await this.storage(settings),
+			warnings: [...(question.warnings ?? []), ...(lacksSlack ? [NO_SLACK_CREDENTIAL] : [])],
+		});
+	}
+
+	async storage(settings: NodeSettings): Promise<Storage> {
+		return settings.store === 'memory' ? memoryStore : this.postgres(settings);
+	}
+
+	async postgres({ postgresSchema }: NodeSettings): Promise<WithStandby> {
+		const loaded = await this.credentials.load(POSTGRES_CREDENTIAL, 'Postgres');
+		if ('problem' in loaded) return missingPostgres(loaded.problem);
+		return postgresStorage(loaded.credential, postgresSchema);
+	}
+
+	private async post(channel: string, text: string): Promise<string | undefined> {
+		if (!this.credentials.isChosen(SLACK_CREDENTIAL)) return NO_SLACK_CREDENTIAL;
+		const loaded = await this.credentials.load(SLACK_CREDENTIAL, 'Slack');
+		const problem =
+			'problem' in loaded
+				? loaded.problem
+				: await postToSlack(this.access.http, loaded.credential, channel, text);
+		return problem && `The alert was not posted to Slack (${channel}): ${problem}.`;
+	}
+
+	private origin(): Origin {
+		const { id, name } = this.context.getWorkflow();
+		const executionId = this.context.getExecutionId();
+		const base = this.context.getInstanceBaseUrl()?.replace(/\/$/, '');
+		const path = `workflow/${encodeURIComponent(id ?? '')}/executions/${executionId}`;
+		return { workflowName: name, executionId, executionUrl: base && id && `${base}/${path}` };
+	}
+}

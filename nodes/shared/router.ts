@@ -1,0 +1,25 @@
+import { raiseAlerts, type Alerting } from './alerts/raise';
+import { runChain, type Conclusion } from './engine/chain';
+import { systemClock } from './engine/clock';
+import type { Job } from './engine/run';
+import type { Storage } from './stores/archive';
+
+export interface Surroundings {
+	storage: Storage;
+	alerting: Alerting;
+	/** What was noticed before the first call. */
+	warnings: string[];
+	stop?: AbortSignal;
+}
+
+/** The chain, with its store and its alerts. Both nodes and the library answer through this. */
+export async function route(job: Job, surroundings: Surroundings): Promise<Conclusion> {
+	const { storage, alerting, warnings, stop } = surroundings;
+	const session = storage.open('request');
+	const { store } = session;
+	const conclusion = await runChain(job, { store, stop, clock: systemClock, random: Math.random });
+	await raiseAlerts(conclusion, job.policy.chainName, store, alerting);
+	const { result } = conclusion;
+	result.warnings = [...new Set([...warnings, ...result.warnings, ...session.warnings()])];
+	return conclusion;
+}

@@ -1,0 +1,188 @@
+import { isDeeperThan, isObject, parseJson, type JsonObject } from '../engine/json';
+import { clip, messageOf, quoted } from '../engine/text';
+import { LIMITS } from './defaults';
+
+/** Bad settings or a bad request. The message names the field. */
+export class InputError extends Error {
+	override name = 'InputError';
+}
+
+interface Range {
+	min: number;
+	max?: number;
+	whole?: boolean;
+}
+
+const BOOLEANS = new Map([
+	...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
+	...['false', 'no', 'off', '0'].map((word) => [word, false] as const),
+]);
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const DEEPEST_SETTING = 200;
+
+function kindOf(value: unknown): string {
+	if (typeof value === 'string') return quoted([value]);
+	if (typeof value !== 'object') return String(value);
+	return Array.isArray(value) ? 'a list' : 'an object';
+}
+
+/**
+ * One value, read as people type it: "50" is 50 and "false" is false. Every reader returns
+ * undefined for a value that was not given, and throws for one that cannot be meant.
+ */
+export class Field {
+	constructor(
+		readonly name: string,
+		readonly value: unknown,
+	) {}
+
+	get isGiven(): boolean {
+		return this.value !== undefined && this.value !== null;
+	}
+
+	get isBlank(): boolean {
+		return !this.isGiven || (typeof this.value === 'string' && this.value.trim() === '');
+	}
+
+	fail(complaint: string): never {
+		throw new InputError(`"${this.name}" ${complaint}.`);
+	}
+
+	/** Exactly as it was typed. */
+	text(): string | undefined {
+		if (this.isBlank) return undefined;
+		return typeof this.value === 'string' ? this.value : this.expected('text');
+	}
+
+	/** Short text that names something. */
+	label(): string | undefined {
+		const label = this.word();
+		if (label === undefined || label.length <= LIMITS.nameLength) return label;
+		return this.fail(`is over the limit of ${LIMITS.nameLength} characters`);
+	}
+
+	number({ min, max = Number.MAX_SAFE_INTEGER, whole = false }: Range): number | undefined {
+		if (this.isBlank) return undefined;
+		const typed = typeof this.value === 'string' ? this.value.normalize('NFKC').trim() : '';
+		const number = DECIMAL.test(typed.slice(0, 40)) ? Number(typed) : this.value;
+		const fits = typeof number === 'number' && number >= min && number <= max;
+		if (fits && (!whole || Number.isInteger(number))) return number;
+		const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
+		return this.expected(`a ${whole ? 'whole ' : ''}number ${range}`);
+	}
+
+	boolean(): boolean | undefined {
+		if (this.isBlank) return undefined;
+		const word = typeof this.value === 'object' ? '' : String(this.value).trim().toLowerCase();
+		return BOOLEANS.get(word) ?? this.expected('true or false');
+	}
+
+	oneOf<T extends string>(choices: readonly T[]): T | undefined {
+		const typed = this.word();
+		if (typed === undefined) return undefined;
+		const choice =
+			choices.find((one) => one === typed) ??
+			choices.find((one) => one.toLowerCase() === typed.toLowerCase());
+		return choice ?? this.expected(`one of ${quoted(choices)}`);
+	}
+
+	/** An array, or text with an entry a line. Unless entries may hold commas, those separate too. */
+	list({ commas } = { commas: true }): Field[] | undefined {
+		const { name, value } = this;
+		if (!this.isGiven) return undefined;
+		if (isObject(value) || typeof value === 'boolean') this.expected('a list');
+		const written = typeof value === 'string' ? parseJson(value.trim()) : value;
+		const entries: unknown[] = Array.isArray(written)
+			? written
+			: String(value).split(commas ? /[\r\n,;，、]/ : /[\r\n]/);
+		const fields = entries.map((entry) => new Field(name, entry)).filter((one) => !one.isBlank);
+		if (fields.length <= LIMITS.listEntries) return fields;
+		return this.fail(`is over the limit of ${LIMITS.listEntries} entries`);
+	}
+
+	choices<T extends string>(choices: readonly T[]): T[] | undefined {
+		return this.list()?.flatMap((entry) => entry.oneOf(choices) ?? []);
+	}
+
+	words(options?: { commas: boolean }): string[] | undefined {
+		return this.list(options)?.map((entry) => {
+			const word = entry.word() ?? '';
+			if (word.length <= LIMITS.entryLength) return word;
+			return this.fail(`has an entry over the limit of ${LIMITS.entryLength} characters`);
+		});
+	}
+
+	/** A value, or the text of one. */
+	json(): unknown {
+		if (this.isBlank) return undefined;
+		if (typeof this.value !== 'string') return this.value;
+		try {
+			return JSON.parse(this.value.trim());
+		} catch (error) {
+			return this.fail(`is not valid JSON: ${clip(messageOf(error), 200)}`);
+		}
+	}
+
+	object(): JsonObject | undefined {
+		const value = this.json();
+		if (value === undefined || value === null) return undefined;
+		return isObject(value) ? value : new Field(this.name, value).expected('a JSON object');
+	}
+
+	/** An object that is passed on, and so must be safe to serialise. */
+	document(): JsonObject | undefined {
+		const value = this.object();
+		if (!isDeeperThan(DEEPEST_SETTING, value)) return value;
+		return this.fail(`is over the limit of ${DEEPEST_SETTING} levels`);
+	}
+
+	/** The fields inside an object. */
+	group(): Group {
+		return new Group(this.object() ?? {}, `${this.name}.`);
+	}
+
+	/** A number will do, and the space around it is an accident. */
+	private word(): string | undefined {
+		return typeof this.value === 'number' ? String(this.value) : this.text()?.trim();
+	}
+
+	private expected(kind: string): never {
+		return this.fail(`must be ${kind}, but is ${kindOf(this.value)}`);
+	}
+}
+
+/** An object of fields, which notices the keys that nobody asked for. */
+export class Group {
+	private readonly known = new Set<string>();
+
+	constructor(
+		private readonly values: JsonObject,
+		private readonly prefix = '',
+	) {}
+
+	/** The first of these spellings that has a value. */
+	field(key: string, ...otherSpellings: string[]): Field {
+		const spellings = [key, ...otherSpellings];
+		for (const spelling of spellings) this.known.add(spelling);
+		const used = spellings.find((one) => this.has(one) && this.values[one] !== null) ?? key;
+		return new Field(this.prefix + used, this.has(used) ? this.values[used] : undefined);
+	}
+
+	has(key: string): boolean {
+		return Object.hasOwn(this.values, key);
+	}
+
+	keys(): string[] {
+		return Object.keys(this.values);
+	}
+
+	unknownFields(): Field[] {
+		return this.keys()
+			.filter((key) => !this.known.has(key))
+			.map((key) => new Field(this.prefix + clip(key, 80), this.values[key]));
+	}
+
+	refuseUnknown(): void {
+		this.unknownFields()[0]?.fail(`is not a known key. The keys are ${quoted([...this.known])}`);
+	}
+}

@@ -1,0 +1,60 @@
+import { isDeeperThan, isObject } from '../engine/json';
+import type { Rules } from '../engine/validation/rules';
+import { compileSchema, type Schema } from '../engine/validation/schema';
+import { DEFAULTS, LIMITS } from './defaults';
+import { InputError, type Field, type Group } from './fields';
+
+const ONE_A_LINE = { commas: false };
+
+function readSchema(field: Field): Schema[] {
+	const { schemaKilobytes, schemaLevels } = LIMITS;
+	const document = field.json();
+	if (document === undefined || document === null) return [];
+	if (!isObject(document) && document !== true)
+		field.fail('must be a JSON Schema, which is an object');
+	if (isDeeperThan(schemaLevels, document))
+		field.fail(`is over the limit of ${schemaLevels} levels`);
+
+	const text = JSON.stringify(document);
+	if (Buffer.byteLength(text) > schemaKilobytes * 1024) {
+		field.fail(`is over the limit of ${schemaKilobytes} KB`);
+	}
+	const schema = compileSchema(text);
+	return 'problem' in schema
+		? field.fail(`is not a usable JSON Schema: ${schema.problem}`)
+		: [schema];
+}
+
+const snakeCase = (key: string) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
+/** The owner writes camelCase and a caller snake_case, but neither is refused the other's. */
+export function readRules(
+	validation: Group,
+	policy: { minChars?: number; refusals?: string[] } = {},
+): Rules {
+	const field = (key: string) => validation.field(key, snakeCase(key));
+	const minChars = field('minChars').number({ min: 0, whole: true });
+	const ownRefusals = field('refusalKeywords').words(ONE_A_LINE);
+	const refusals = policy.refusals ?? ownRefusals;
+	const requiredKeys = field('requiredKeys').words() ?? [];
+	const schemas = readSchema(field('jsonSchema'));
+	return {
+		minChars: policy.minChars ?? minChars ?? DEFAULTS.minChars,
+		maxChars: field('maxChars').number({ min: 1, whole: true }) ?? Infinity,
+		requiredKeywords: field('requiredKeywords').words(ONE_A_LINE) ?? [],
+		forbiddenKeywords: field('forbiddenKeywords').words(ONE_A_LINE) ?? [],
+		refusalKeywords: refusals ?? [],
+		defaultRefusals: refusals === undefined,
+		requireJson: field('requireJson').boolean() || requiredKeys.length + schemas.length > 0,
+		requiredKeys,
+		schemas,
+	};
+}
+
+/** Every row would be paid, and none could pass. */
+export function refuseImpossible({ minChars, maxChars }: Rules, least: string, most: string): void {
+	if (minChars <= maxChars) return;
+	throw new InputError(
+		`No answer can meet both "${least}" (${minChars}) and "${most}" (${maxChars}).`,
+	);
+}
