@@ -1,11 +1,11 @@
-import type { ICredentialType } from 'n8n-workflow';
-import { ProviderCredential } from './ProviderCredential';
+import type { Icon, ICredentialType } from 'n8n-workflow';
+import { authenticateAs, fieldsFor } from './providerFields';
 
-export class LlmChainOpenAi4Api extends ProviderCredential implements ICredentialType {
+export class LlmChainOpenAi4Api implements ICredentialType {
 	name = 'llmChainOpenAi4Api';
 	displayName = 'LLM Chain OpenAI-Compatible 4 (Bearer) API';
-
-	constructor() {
-		super('openai4');
-	}
+	icon: Icon = { light: 'file:../icons/chain.svg', dark: 'file:../icons/chain.dark.svg' };
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-llm-fallback-chain';
+	properties = fieldsFor('openai4');
+	authenticate = authenticateAs('openai4');
 }

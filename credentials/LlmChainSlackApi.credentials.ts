@@ -1,12 +1,11 @@
-import type { ICredentialType, INodeProperties } from 'n8n-workflow';
+import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
 import { SLACK_API_URL } from '../nodes/shared/alerts/slack';
-import { DOCUMENTATION_URL, ICON } from './ProviderCredential';
 
 export class LlmChainSlackApi implements ICredentialType {
 	name = 'llmChainSlackApi';
 	displayName = 'LLM Chain Slack (Bearer) API';
-	icon = ICON;
-	documentationUrl = DOCUMENTATION_URL;
+	icon: Icon = { light: 'file:../icons/chain.svg', dark: 'file:../icons/chain.dark.svg' };
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-llm-fallback-chain';
 	properties: INodeProperties[] = [
 		{
 			displayName: 'Access Token',

@@ -5,7 +5,7 @@ import type { Field } from '../../shared/settings/fields';
 export interface Subject {
 	settings: NodeSettings;
 	wiring: Wiring;
-	field(name: string): Field;
+	field: (name: string) => Field;
 	stop?: AbortSignal;
 }
 

@@ -10,9 +10,9 @@ export interface Alerting {
 	events: AlertEvent[];
 	windowMs: number;
 	/** Lazy: most requests raise nothing. */
-	origin(): Origin;
+	origin: () => Origin;
 	/** Resolves to a warning if the alert did not arrive. */
-	deliver?(text: string): Promise<string | undefined>;
+	deliver?: (text: string) => Promise<string | undefined>;
 }
 
 /** Adds to the result the alerts whose window this request wins, and delivers them. */
@@ -35,7 +35,7 @@ export async function raiseAlerts(
 	alerts.push(...won.map(({ event, text }) => ({ event, text })));
 
 	// Side by side, so that Slack's time limit holds for all of them together.
-	const failures = await Promise.all(won.map(({ text }) => deliver?.(text)));
+	const failures = await Promise.all(won.map(async ({ text }) => deliver?.(text)));
 	for (const [index, { window, heldBack }] of won.entries()) {
 		const failure = failures[index];
 		if (failure === undefined) continue;

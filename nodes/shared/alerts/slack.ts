@@ -25,7 +25,7 @@ const ADVICE = new Map([
 /** Through `http`, so that n8n's proxy and SSRF settings hold for Slack too. */
 function fetchThrough(http: Http, signal: AbortSignal, allowedDomains?: string): FetchFunction {
 	return async (url, { headers = {}, body } = {}) => {
-		const request = { url: String(url), headers, body: String(body), signal, allowedDomains };
+		const request = { url: String(url), headers, body: asString(body), signal, allowedDomains };
 		const response = await http({ ...request, method: 'POST' });
 		const received = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
 		return new Response(await readBody(response), { status: response.status, headers: received });

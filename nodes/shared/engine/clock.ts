@@ -30,7 +30,7 @@ export async function within<T>(
 	try {
 		return await new Promise((resolve, reject) => {
 			const onStop = () => {
-				reject(stop?.reason);
+				reject(stop?.reason as Error);
 				controller.abort();
 			};
 			const cancelTimer = clock.after(ms, () => {

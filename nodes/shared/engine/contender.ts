@@ -14,7 +14,7 @@ export type Win = Answer & { row: Row; pass: Pass };
 export type Turn = Win | 'later' | 'out' | 'stop';
 
 interface Position {
-	isFollowed(): Promise<boolean>;
+	isFollowed: () => Promise<boolean>;
 	/** Whether the row may be probed before its cooldown ends. */
 	early?: boolean;
 }

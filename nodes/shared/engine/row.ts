@@ -39,5 +39,5 @@ export interface Row {
 	/** USD per million tokens. */
 	prices: Partial<Tokens>;
 	/** Lazy, so that a healthy request decrypts one credential. Repeated calls are cheap. */
-	connect(): Promise<Connection | { problem: string }>;
+	connect: () => Promise<Connection | { problem: string }>;
 }

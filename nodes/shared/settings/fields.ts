@@ -22,7 +22,8 @@ const DEEPEST_SETTING = 200;
 
 function kindOf(value: unknown): string {
 	if (typeof value === 'string') return quoted([value]);
-	if (typeof value !== 'object') return String(value);
+	if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+	if (value === undefined || value === null) return 'missing';
 	return Array.isArray(value) ? 'a list' : 'an object';
 }
 
@@ -73,7 +74,8 @@ export class Field {
 
 	boolean(): boolean | undefined {
 		if (this.isBlank) return undefined;
-		const word = typeof this.value === 'object' ? '' : String(this.value).trim().toLowerCase();
+		if (typeof this.value === 'boolean') return this.value;
+		const word = typeof this.value === 'object' ? '' : (this.word() ?? '').toLowerCase();
 		return BOOLEANS.get(word) ?? this.expected('true or false');
 	}
 

@@ -27,7 +27,7 @@ export interface Question {
 export interface Access {
 	http: Http;
 	/** Never rejects. */
-	accountFor(row: RowSettings): Promise<Account | { problem: string }>;
+	accountFor: (row: RowSettings) => Promise<Account | { problem: string }>;
 }
 
 export function refuseLargeAttachments(bytes: number): void {

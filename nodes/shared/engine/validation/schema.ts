@@ -63,7 +63,7 @@ function compile(document: Schema['document'], text: string): Schema | { problem
 	const body = isObject(document) ? keywords : document;
 	const named = DRAFTS.filter(({ uri }) => uri.test(asString($schema)));
 	const drafts = named.length > 0 ? named : DRAFTS;
-	const draft = drafts.find(({ checker }) => checker.validateSchema(body));
+	const draft = drafts.find(({ checker }) => checker.validateSchema(body) === true);
 	if (!draft) return { problem: drafts[0]?.checker.errors?.map(describe)[0] ?? 'it is malformed' };
 
 	const check = interruptAfter(LONGEST_COMPILE_MS, () => {

@@ -28,7 +28,9 @@ export const sql = (strings: TemplateStringsArray, ...values: unknown[]) =>
 	new Sql(strings, values);
 
 export const json = (value: unknown): Sql => {
-	const text = JSON.stringify(value, (_, one) => (typeof one === 'string' ? storable(one) : one));
+	const text = JSON.stringify(value, (_, one: unknown) =>
+		typeof one === 'string' ? storable(one) : one,
+	);
 	return sql`${text}::jsonb`;
 };
 
