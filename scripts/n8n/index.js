@@ -13,13 +13,17 @@ const { sandboxEnvironment } = require('./environment');
 const { launch } = require('./launch');
 
 const N8N_VERSION = '2.41.1';
+/** A new n8n logs hundreds of these, which bury whatever went wrong. */
+const MIGRATION_LINE = /^(Starting|Finished) migration .*\n/gm;
 
 async function installPackage(userFolder, source) {
 	const cwd = join(userFolder, '.n8n', 'nodes');
 	mkdirSync(cwd, { recursive: true });
 	writeFileSync(join(cwd, 'package.json'), '{ "private": true }');
 	// Without --omit=peer, a second n8n-workflow would arrive beside n8n's own.
-	const flags = ['--omit=peer', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund'];
+	const flags = ['--omit=peer', '--prefer-offline', '--no-audit', '--no-fund'];
+	// n8n's own installer runs no scripts, but a git clone has no dist until `prepare` builds it.
+	flags.push(`--ignore-scripts=${!source.startsWith('git+')}`);
 	await run('npm', ['install', source, ...flags], { cwd });
 }
 
@@ -61,7 +65,7 @@ async function startN8n({
 		installation,
 		env,
 		exitCode: server.exitCode,
-		log: () => server.output,
+		log: () => server.output.replace(MIGRATION_LINE, ''),
 		async stop() {
 			await server.stop();
 			await folder.remove();
