@@ -70,6 +70,8 @@ export default typescript.config(
 		files: CREDENTIALS,
 		rules: {
 			...nodesBase.configs.credentials.rules,
+			// A display name shows its header as it is spelt: x-api-key.
+			'n8n-nodes-base/cred-class-field-display-name-miscased': 'off',
 			// For n8n's own credentials, whose documentation is a page name and not an address.
 			'n8n-nodes-base/cred-class-field-documentation-url-miscased': 'off',
 		},

@@ -21,8 +21,8 @@ export const n8nHttp =
 			(await helpers.httpRequest({
 				...request,
 				headers: { ...headers },
-				// Given a string, the helper would parse it to see whether it is JSON.
-				body: body === undefined ? undefined : Buffer.from(body),
+				// JSON goes as bytes, or the helper would parse it to see whether it is JSON.
+				body: body && headers['content-type'] === 'application/json' ? Buffer.from(body) : body,
 				abortSignal: signal,
 				// Lifts the helper's own five minutes; the signal is the only limit.
 				timeout: 0,
