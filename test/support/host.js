@@ -1,0 +1,91 @@
+// Runs the built main node in this process, on n8n's own execution engine.
+
+const { mkdtempSync, rmSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
+
+// n8n-core reads these as it loads, and writes a settings file.
+const userFolder = mkdtempSync(join(tmpdir(), 'llm-chain-host-'));
+Object.assign(process.env, { N8N_USER_FOLDER: userFolder, N8N_LOG_LEVEL: 'silent' });
+process.on('exit', () => rmSync(userFolder, { recursive: true, force: true }));
+
+const { ExecutionLifecycleHooks, WorkflowExecute } = require('n8n-core');
+const { Workflow, createRunExecutionData } = require('n8n-workflow');
+const { LlmFallbackChain } = require('../../dist/nodes/LlmFallbackChain/LlmFallbackChain.node');
+
+const OUTPUTS = ['success', 'stale', 'degraded', 'errors'];
+const nodeType = new LlmFallbackChain();
+const sinkType = {
+	description: { properties: [], inputs: ['main'], outputs: ['main'], version: 1 },
+	execute: async () => [[]],
+};
+const nodeTypes = { getByNameAndVersion: (type) => (type === 'sink' ? sinkType : nodeType) };
+
+function workflowAround(
+	node,
+	{ workflowId = 'workflow', workflowName = 'A workflow', wired = [] },
+) {
+	const sink = { name: 'Sink', type: 'sink', typeVersion: 1, position: [200, 0], parameters: {} };
+	const main = OUTPUTS.map((name) =>
+		wired.includes(name) ? [{ node: 'Sink', type: 'main', index: 0 }] : [],
+	);
+	return {
+		id: workflowId,
+		name: workflowName,
+		nodes: [node, sink],
+		connections: { Chain: { main } },
+		settings: { executionOrder: 'v1' },
+	};
+}
+
+function summarise({ data, status }) {
+	const { runData, error } = data.resultData;
+	const [task] = runData.Chain ?? [];
+	const outputs = task?.data?.main ?? [];
+	const byOutput = OUTPUTS.map((name, index) => [
+		name,
+		(outputs[index] ?? []).map((item) => item?.json),
+	]);
+	return { ...Object.fromEntries(byOutput), outputs, error, status, hints: task?.hints ?? [] };
+}
+
+/**
+ * `credentials` maps a type to its decrypted data, `items` are n8n items, and `wired` names the
+ * outputs that lead somewhere. The promise has a `cancel()`, which is the editor's Stop button.
+ */
+function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, ...surroundings }) {
+	const definition = workflowAround(
+		{
+			name: 'Chain',
+			type: 'n8n-nodes-llm-fallback-chain.llmFallbackChain',
+			typeVersion: 1,
+			position: [0, 0],
+			parameters: structuredClone(parameters),
+			credentials: Object.fromEntries(Object.keys(credentials).map((id) => [id, { id, name: id }])),
+			...node,
+		},
+		surroundings,
+	);
+	const workflow = new Workflow({ ...definition, nodeTypes, active: false });
+	const instance = {
+		executionId: '42',
+		instanceBaseUrl: 'http://n8n.test/',
+		webhookWaitingBaseUrl: 'http://n8n.test/webhook-waiting',
+		formWaitingBaseUrl: 'http://n8n.test/form-waiting',
+		hooks: new ExecutionLifecycleHooks('manual', '42', definition),
+		credentialsHelper: {
+			getDecrypted: async (_instance, { id }) => credentials[id],
+			isCredentialUsableByNode: () => true,
+		},
+	};
+	const nodeExecutionStack = [
+		{ node: workflow.getNode('Chain'), data: { main: [items] }, source: null },
+	];
+	const runData = createRunExecutionData({ executionData: { nodeExecutionStack } });
+	const running = new WorkflowExecute(instance, 'manual', runData).processRunExecutionData(
+		workflow,
+	);
+	return Object.assign(running.then(summarise), { cancel: () => running.cancel() });
+}
+
+module.exports = { nodeType, runNode };
