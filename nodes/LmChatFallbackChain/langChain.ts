@@ -13,6 +13,7 @@ type Call<Returned> = (messages: LangChainMessage[], config: CallConfig, run?: u
 
 /** The LangChain model that the SDK wraps around ours. */
 export interface Adapter {
+	callbacks?: object[];
 	_generate: Call<Promise<{ generations: Generation[] }>>;
 	_streamResponseChunks: Call<AsyncIterable<Generation>>;
 	bindTools(tools: unknown[]): Adapter;
@@ -30,6 +31,17 @@ function standardMessage(message: LangChainMessage): LangChainMessage {
 	const copy = Object.create(Object.getPrototypeOf(message) as object) as LangChainMessage;
 	return Object.assign(copy, message, { content: message.content.map(standardBlock) });
 }
+
+/** After a stream, LangChain names the token counts in a way that the SDK's log does not read. */
+const streamedUsage = {
+	// So that it has run by the time the log's own handler does.
+	awaitHandlers: true,
+	handleLLMEnd({ llmOutput }: { llmOutput?: JsonObject }) {
+		const usage = asObject(llmOutput?.tokenUsage);
+		usage.input_tokens ??= usage.promptTokens;
+		usage.output_tokens ??= usage.completionTokens;
+	},
+};
 
 /** Lets attachments in, and lets who answered out: n8n's log shows `generationInfo` and nothing else. */
 export function completeAdapter(adapter: Adapter): Adapter {
@@ -55,6 +67,7 @@ export function completeAdapter(adapter: Adapter): Adapter {
 		}
 	};
 
+	adapter.callbacks = [streamedUsage, ...(adapter.callbacks ?? [])];
 	adapter.bindTools = (tools) => completeAdapter(bindTools(tools));
 	return adapter;
 }
