@@ -1,0 +1,117 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { waitFor } = require('../../scripts/system/wait');
+const { useRig } = require('../support/rig');
+
+const rig = useRig();
+
+function batch(prompts, { node, wired, ...settings } = {}) {
+	const items = prompts.map((prompt) => ({ json: { prompt } }));
+	return rig.run({ prompt: '={{ $json.prompt }}', host: { items, node, wired }, ...settings });
+}
+
+const paired = (items) => items.map((item) => item.pairedItem.item);
+const promptOf = (call) => call.body.messages[0].content[0].text;
+
+test('items run side by side up to the concurrency, and keep their order', async () => {
+	const { calls } = rig.practice.anthropic;
+	rig.practice.anthropic.play(async (call) => {
+		await waitFor('three calls at once', () => calls.length >= 3);
+		return { text: promptOf(call), delayMs: promptOf(call) === 'a' ? 100 : 0 };
+	});
+	const { outputs, success } = await batch([...'abcdefg'], { options: { concurrency: 3 } });
+	assert.equal(success.map((item) => item.output).join(''), 'abcdefg');
+	assert.deepEqual(paired(outputs[0]), [0, 1, 2, 3, 4, 5, 6]);
+	assert.equal(rig.practice.maxInFlight, 3);
+});
+
+test('each item leaves by its own output, paired with its input', async () => {
+	rig.playAll('too-long');
+	rig.practice.anthropic.play('ok', 'too-long');
+	const { outputs } = await batch(['same', 'other', 'same']);
+	assert.deepEqual(outputs.map(paired), [[0], [2], [1]]);
+});
+
+test('one 429 does not degrade the rest of a batch', async () => {
+	rig.practice.anthropic.play('ok', { fault: '429', retryAfterSeconds: 1 }, 'ok');
+	const options = { concurrency: 4, retryBackoffMs: '1000, 3000' };
+	const { success } = await batch([...'abcdefghijkl'], { rows: ['anthropic'], options });
+	assert.deepEqual([success.length, rig.callCount], [12, 13]);
+});
+
+test('settings may differ from item to item', async () => {
+	const options = { preferredProvider: '={{ $json.prompt }}' };
+	const { success } = await batch(['gemini', 'openai'], { options });
+	assert.deepEqual(
+		success.map((item) => item.final_provider),
+		['gemini', 'openai'],
+	);
+});
+
+test('a bad item fails the node before any other is paid for', async () => {
+	const { error } = await batch(['fine', 'fine', '']);
+	assert.deepEqual([error.context.itemIndex, rig.callCount], [2, 0]);
+});
+
+test('under "continue", a bad item leaves by Degraded and the others run', async () => {
+	const { outputs, degraded } = await batch(['fine', '', 'fine'], {
+		node: { onError: 'continueRegularOutput' },
+	});
+	assert.deepEqual(outputs.map(paired), [[0, 2], [], [1]]);
+	assert.match(degraded[0].output, /"prompt" is empty/);
+});
+
+test('under "continue using error output", a bad item leaves by that output', async () => {
+	const { outputs, errors } = await batch(['fine', ''], {
+		node: { onError: 'continueErrorOutput' },
+	});
+	assert.deepEqual(outputs.map(paired), [[0], [], [], [1]]);
+	assert.match(errors[0].error, /"prompt" is empty/);
+});
+
+test('under "continue", settings that are bad for every item send none by Success', async () => {
+	const node = { onError: 'continueRegularOutput' };
+	const { outputs } = await batch(['a', 'b'], { node, options: { policyJson: '{' } });
+	assert.deepEqual(outputs.map(paired), [[], [], [0, 1]]);
+});
+
+test('stopping a batch ends its waits, and no further call is made', async () => {
+	rig.playAll('500');
+	const options = { concurrency: 2, retryBackoffMs: '1500', failureThreshold: 99 };
+	const running = batch([...'abcdef'], { rows: ['anthropic'], options });
+	await waitFor(
+		'two calls',
+		() => rig.practice.anthropic.calls.filter((call) => call.closed).length >= 2,
+	);
+	running.cancel();
+	await running;
+	await sleep(2000);
+	assert.equal(rig.callCount, 2);
+});
+
+test('hints point out a row with no credential and an output that leads nowhere', async () => {
+	rig.playAll('too-long');
+	const hintsWith = async (settings) =>
+		(await batch(['a'], settings)).hints.map(({ message }) => message);
+	const [missing, loose] = await hintsWith({ wired: ['success'], keys: { gemini: null } });
+	assert.match(missing, /credential.*Gemini|Gemini.*credential/);
+	assert.match(loose, /Degraded/);
+	assert.deepEqual(await hintsWith({ wired: ['degraded'] }), []);
+});
+
+test("as an agent's tool, every outcome leaves by the first output, marked", async () => {
+	rig.playAll('too-long');
+	rig.practice.anthropic.play('ok', 'too-long');
+	const node = { type: 'n8n-nodes-llm-fallback-chain.llmFallbackChainTool' };
+	const { outputs, success } = await batch(['same', 'same', 'other'], { node });
+	assert.equal(outputs.length, 1);
+	assert.deepEqual(
+		success.map((item) => item.status),
+		['success', 'stale', 'degraded'],
+	);
+	assert.deepEqual(
+		success.map((item) => item.notice.split(/[: ]/)[0]),
+		['This', 'STALE', 'FAILED'],
+	);
+});
