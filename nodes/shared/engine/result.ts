@@ -71,17 +71,18 @@ export function resultOf(
 	status: Status,
 	known: Pick<Result, 'output' | 'request_id'> & Partial<Result>,
 ): Result {
+	// The answer comes early, as the editor shows an item's keys from left to right.
 	const blank: Result = {
 		status,
+		output: '',
+		parsed: null,
+		final_provider: null,
+		model: null,
 		status_code: STATUS_CODES[status],
 		stale: status === 'stale',
 		degraded: status === 'degraded',
 		cached: false,
 		drill: false,
-		output: '',
-		parsed: null,
-		final_provider: null,
-		model: null,
 		attempts: [],
 		skipped: [],
 		usage: totalUsage([]),
