@@ -1,7 +1,7 @@
 const { freePort } = require('../system/ports');
 
 /** Nothing else is inherited: a person's own DB_ or N8N_ settings must never reach a sandbox. */
-const INHERITED = ['HOME', 'LANG', 'TZ', 'TMPDIR', 'NODE_EXTRA_CA_CERTS'];
+const INHERITED = ['HOME', 'LANG', 'TZ', 'NODE_EXTRA_CA_CERTS'];
 const PROXY_SETTING = /^(https?|all|no)_proxy$/i;
 
 /** On loopback, and silent towards n8n's own servers. */
@@ -36,6 +36,7 @@ async function sandboxEnvironment({ version, userFolder, port }) {
 		...inheritedEnvironment(),
 		...QUIET,
 		...(!version.startsWith('1.') && QUIET_SINCE_2X),
+		TMPDIR: userFolder,
 		N8N_USER_FOLDER: userFolder,
 		N8N_PORT: port,
 		N8N_RUNNERS_BROKER_PORT: await freePort(),

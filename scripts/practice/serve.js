@@ -1,6 +1,7 @@
 // `npm run practice`: the practice providers alone, for a person's own n8n.
 
 const { parseArgs } = require('node:util');
+const { runScript } = require('../system/cleanup');
 const { PROVIDER_NAMES, startPractice } = require('.');
 
 const DEFAULT_PORT = '4141';
@@ -22,15 +23,13 @@ function describe(practice) {
 	].join('\n');
 }
 
-async function main() {
+runScript(async () => {
 	const { values } = parseArgs({ options: { port: { type: 'string', default: DEFAULT_PORT } } });
-	const practice = await startPractice({ port: Number(values.port) });
+	const practice = await startPractice({ port: Number(values.port) }).catch((error) => {
+		throw new Error(`${error.message}\nChoose a port with: npm run practice -- --port <number>`);
+	});
 	practice.slack.onMessage = ({ channel, text }) => console.log(`\nSlack ${channel}:\n${text}`);
 	console.log(describe(practice));
-}
-
-main().catch((error) => {
-	console.error(error.message);
-	console.error('Usage: npm run practice -- [--port <a free port>]');
-	process.exitCode = 1;
+	// Serves until it is stopped.
+	await new Promise(() => {});
 });

@@ -1,30 +1,57 @@
 // Whatever a script starts is undone, newest first, however the script ends.
 
+const { spawn } = require('node:child_process');
+const { randomUUID } = require('node:crypto');
+const { rm } = require('node:fs/promises');
 const { constants } = require('node:os');
 
 const PARENT_CHECK_INTERVAL_MS = 500;
 
-const pending = new Set();
+const pending = new Map();
+let reaper;
 let isWatching = false;
 let isExiting = false;
 
+function tellReaper(message) {
+	if (!reaper) {
+		const options = { detached: true, stdio: ['pipe', 'ignore', 'ignore'] };
+		reaper = spawn(process.execPath, [require.resolve('./reaper')], options);
+		reaper.unref();
+		// Without its reaper, a script still cleans up after itself.
+		reaper.stdin.on('error', () => {}).unref();
+	}
+	reaper.stdin.write(`${JSON.stringify(message)}\n`);
+}
+
 /**
- * Returns `undo`, made safe to call twice. `undoNow` is the synchronous last resort, for a process
- * that is already on its way out.
+ * Returns `undo`, made safe to call twice. Should this process die first, the reaper removes the
+ * `leftover`, which is `{ processGroup, signal }` or `{ path }`.
  */
-function registerCleanup({ undo, undoNow }) {
+function registerCleanup({ undo, leftover }) {
 	watchForExit();
-	let undoing;
-	const entry = {
-		undoNow,
-		undo: () => (undoing ??= Promise.resolve(undo()).finally(() => pending.delete(entry))),
+	const id = randomUUID();
+	const forget = () => {
+		pending.delete(id);
+		tellReaper({ id });
 	};
-	pending.add(entry);
-	return entry.undo;
+	let undoing;
+	const undoOnce = () => (undoing ??= Promise.resolve().then(undo).finally(forget));
+	pending.set(id, undoOnce);
+	tellReaper({ id, leftover });
+	return undoOnce;
+}
+
+/** For a file or folder. Returns the function that removes it. */
+function removeAtExit(path) {
+	const undo = () => rm(path, { recursive: true, force: true, maxRetries: 5 });
+	return registerCleanup({ undo, leftover: { path } });
 }
 
 async function cleanUp() {
-	while (pending.size > 0) await [...pending].at(-1).undo().catch(console.error);
+	while (pending.size > 0) {
+		const undo = [...pending.values()].at(-1);
+		await undo().catch(console.error);
+	}
 }
 
 async function exitCleanly(code) {
@@ -39,7 +66,6 @@ function watchForExit() {
 	if (isWatching) return;
 	isWatching = true;
 
-	process.on('exit', () => [...pending].reverse().forEach((entry) => entry.undoNow()));
 	for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 		process.on(signal, () => exitCleanly(128 + constants.signals[signal]));
 	}
@@ -52,6 +78,7 @@ function watchForExit() {
 
 /** Runs a command-line script. `main` may resolve to an exit code. */
 function runScript(main) {
+	watchForExit();
 	main().then(exitCleanly, (error) => {
 		// Stopping a script makes its current step fail, which is no news.
 		if (!isExiting) console.error(`\n${error.message}`);
@@ -59,4 +86,4 @@ function runScript(main) {
 	});
 }
 
-module.exports = { cleanUp, registerCleanup, runScript };
+module.exports = { cleanUp, registerCleanup, removeAtExit, runScript };

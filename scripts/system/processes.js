@@ -5,7 +5,7 @@ const { waitFor } = require('./wait');
 
 const KEPT_OUTPUT_CHARS = 1_000_000;
 const SHOWN_OUTPUT_LINES = 30;
-const STOP_GRACE_MS = 15_000;
+const STOP_GRACE_MS = 5_000;
 const READY_TIMEOUT_MS = 300_000;
 
 /** A program in a process group of its own, so that stopping it also stops what it started. */
@@ -16,17 +16,17 @@ class Subprocess {
 	/** The end of stdout and stderr. */
 	output = '';
 
-	/** `quitSignal` ends the program at once, when there is no time left to wait for it. */
-	constructor(
-		command,
-		args,
-		{ name, stopSignal = 'SIGTERM', quitSignal = 'SIGKILL', ...options } = {},
-	) {
+	/**
+	 * Takes the options of `spawn`. After `stopSignal` the program has a few seconds before it is killed;
+	 * `quitSignal` is sent instead when this process has died without stopping it.
+	 */
+	constructor(command, args, options = {}) {
+		const { name, stopSignal = 'SIGTERM', quitSignal = 'SIGKILL', ...spawnOptions } = options;
 		this.#name = name ?? [basename(command), ...args].join(' ');
 		this.#child = spawn(command, args, {
 			stdio: ['ignore', 'pipe', 'pipe'],
 			detached: true,
-			...options,
+			...spawnOptions,
 		});
 		this.pid = this.#child.pid;
 
@@ -40,7 +40,7 @@ class Subprocess {
 		this.exitCode = new Promise((resolve) => this.#child.on('close', resolve));
 		this.stop = registerCleanup({
 			undo: () => this.#stop(stopSignal),
-			undoNow: () => this.#signalGroup(quitSignal),
+			leftover: { processGroup: this.pid, signal: quitSignal },
 		});
 		// Once the group is gone its id may be reused, so it must not be signalled later.
 		this.exitCode.then(this.stop);

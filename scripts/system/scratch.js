@@ -1,7 +1,7 @@
-const { chownSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
+const { chownSync, mkdtempSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
-const { registerCleanup } = require('./cleanup');
+const { removeAtExit } = require('./cleanup');
 
 /** The account for servers that refuse to run as root: `nobody` under root, else the caller's own. */
 const UNPRIVILEGED = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
@@ -11,11 +11,10 @@ function scratchFolder(name, { owner } = {}) {
 	// Root's own temporary folder may be closed to the other account.
 	const path = mkdtempSync(join(owner ? '/tmp' : tmpdir(), `llm-chain-${name}-`));
 	const handOver = (file) => owner && chownSync(file, owner.uid, owner.gid);
-	const remove = () => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
 	handOver(path);
 	return {
 		path,
-		remove: registerCleanup({ undo: remove, undoNow: remove }),
+		remove: removeAtExit(path),
 		write(fileName, content) {
 			const file = join(path, fileName);
 			writeFileSync(file, content, { mode: 0o600 });

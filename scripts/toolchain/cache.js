@@ -11,7 +11,7 @@ const {
 const { homedir } = require('node:os');
 const { join } = require('node:path');
 const { name: PACKAGE_NAME } = require('../../package.json');
-const { registerCleanup } = require('../system/cleanup');
+const { removeAtExit } = require('../system/cleanup');
 const { withProgress } = require('../system/progress');
 const { waitFor } = require('../system/wait');
 
@@ -50,8 +50,7 @@ async function installOnce({ name, activity, cache = CACHE }, install) {
 	mkdirSync(cache, { recursive: true });
 	if (isHeld(lock)) console.log(`Waiting for another install, which holds ${lock}...`);
 	await waitFor(lock, () => tryToLock(lock), { timeoutMs: Infinity, intervalMs: 500 });
-	const removeLock = () => rmSync(lock, { force: true });
-	const unlock = registerCleanup({ undo: removeLock, undoNow: removeLock });
+	const unlock = removeAtExit(lock);
 	try {
 		if (existsSync(marker)) return folder;
 		await withProgress(`${activity} in ${folder}`, () => {
