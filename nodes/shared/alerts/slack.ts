@@ -32,6 +32,16 @@ function fetchThrough(http: Http, signal: AbortSignal, allowedDomains?: string):
 	};
 }
 
+function explain(error: unknown): string {
+	const { data, statusCode, original } = asObject(error);
+	const code = asString(asObject(data).error);
+	if (ADVICE.has(code)) return `${ADVICE.get(code)} (${code})`;
+	if (original) return `it cannot be reached (${messageOf(original)}). Check the base URL`;
+	// A body that is not Slack's ends up whole in the place of the code.
+	const isElsewhere = /[<\s]/.test(code) || Number(statusCode) < 500;
+	return isElsewhere ? "this address is not Slack's API. Check the base URL" : messageOf(error);
+}
+
 /** Resolves to what went wrong, if anything did. */
 async function withSlack(
 	http: Http,
@@ -58,12 +68,7 @@ async function withSlack(
 		const problem = await within(TIMEOUT_MS, { clock: systemClock }, call);
 		return problem === TIMED_OUT ? `it timed out after ${seconds(TIMEOUT_MS)}` : problem;
 	} catch (error) {
-		const code = asString(asObject(asObject(error).data).error);
-		const advice = ADVICE.get(code);
-		if (advice) return `${advice} (${code})`;
-		// A body that is not Slack's ends up whole in the error.
-		const said = /[<\s]/.test(code) ? "this address is not Slack's API" : messageOf(error);
-		return scrubMessage(said, [token]);
+		return scrubMessage(explain(error), [token]);
 	}
 }
 

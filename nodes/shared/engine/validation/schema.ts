@@ -57,6 +57,9 @@ function describe({ instancePath, message, params }: ErrorObject): string {
 	return clip(`${instancePath || 'the root'} ${message}${suffix}`, 300);
 }
 
+const problemIn = (error: unknown): string =>
+	error instanceof RangeError ? 'a $ref leads back to itself' : clip(messageOf(error), 300);
+
 function compile(document: Schema['document'], text: string): Schema | { problem: string } {
 	// With $async, ajv would return a promise, and every answer would seem to pass.
 	const { $schema, $async: _async, ...keywords } = asObject(document);
@@ -76,8 +79,15 @@ function compile(document: Schema['document'], text: string): Schema | { problem
 	});
 	if (check === TIMED_OUT) return { problem: 'it is too complex to compile within a second' };
 
-	const complaints = (value: unknown) =>
-		check(value) ? [] : (check.errors?.splice(0) ?? []).slice(0, MOST_COMPLAINTS).map(describe);
+	const complaints = (value: unknown) => {
+		try {
+			// Taken out of the cached function, which would otherwise keep them all alive.
+			const errors = check(value) ? [] : (check.errors?.splice(0) ?? []);
+			return errors.slice(0, MOST_COMPLAINTS).map(describe);
+		} catch (error) {
+			return [`it cannot be checked, as ${problemIn(error)}`];
+		}
+	};
 	return { document, text, complaints };
 }
 
@@ -88,8 +98,7 @@ export function compileSchema(text: string): Schema | { problem: string } {
 		try {
 			schema = compile(JSON.parse(text) as Schema['document'], text);
 		} catch (error) {
-			const loops = error instanceof RangeError;
-			schema = { problem: loops ? 'a $ref leads back to itself' : clip(messageOf(error), 300) };
+			schema = { problem: problemIn(error) };
 		}
 		compiled.set(text, schema);
 	}
