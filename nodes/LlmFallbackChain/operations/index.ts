@@ -14,15 +14,15 @@ const INSPECTIONS = { report, reset, status, test } satisfies Record<string, Ins
 const INSPECTION_NAMES = Object.keys(INSPECTIONS) as Array<keyof typeof INSPECTIONS>;
 
 /** These concern the chain and not an item, so they run once, with the first item's settings. */
-async function inspect(
-	context: IExecuteFunctions,
-	inspection: Inspection,
-): Promise<INodeExecutionData[]> {
+async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	try {
-		const findings = await inspection({
+		const field = (name: string) => parameter(context, name, 0);
+		const operation =
+			field('operation').oneOf(INSPECTION_NAMES) ?? field('operation').fail('is empty');
+		const findings = await INSPECTIONS[operation]({
 			settings: readNodeSettings(context, 0),
 			wiring: new Wiring(context),
-			field: (name) => parameter(context, name, 0),
+			field,
 			stop: context.getExecutionCancelSignal(),
 		});
 		return findings.map((finding) => toItem(finding, 0));
@@ -34,7 +34,6 @@ async function inspect(
 }
 
 export async function runOperation(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const operation = parameter(context, 'operation', 0).oneOf(['generate', ...INSPECTION_NAMES]);
-	if (operation === undefined || operation === 'generate') return generate(context);
-	return [await inspect(context, INSPECTIONS[operation])];
+	const { operation = 'generate' } = context.getNode().parameters;
+	return operation === 'generate' ? generate(context) : [await inspect(context)];
 }
