@@ -1,0 +1,74 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { Pool } = require('pg');
+const { createChain } = require('../..');
+const { startPgBouncer } = require('../../scripts/services/pgbouncer');
+const { connection, onPostgres, run, uniqueName } = require('../support/database');
+const { times, useRig } = require('../support/rig');
+
+const rig = useRig();
+
+test('behind PgBouncer in transaction mode, tables are made and requests are logged', async (t) => {
+	const bouncer = await startPgBouncer(connection);
+	t.after(() => bouncer.stop());
+	const schema = uniqueName();
+	const ask = (settings) =>
+		rig.ask(onPostgres(schema, { credential: bouncer.connection, ...settings }));
+
+	rig.practice.anthropic.play('500');
+	const items = await times(20, () => ask({ options: { alertOn: ['failover'] } }));
+	assert.deepEqual(
+		items.flatMap((item) => item.warnings),
+		[],
+	);
+	assert.equal(items.flatMap((item) => item.alerts).length, 1);
+	const { requests, circuits } = await ask({ operation: 'status' });
+	assert.deepEqual([requests, circuits[0].state], [20, 'open']);
+});
+
+test('with a million logged requests, no statement of a request reads through the log', async (t) => {
+	const schema = uniqueName();
+	const { apiKey, baseUrl } = rig.practice.openai;
+	const open = () => {
+		const providers = [{ provider: 'openai', model: 'm', apiKey, baseUrl }];
+		const chain = createChain({
+			providers,
+			postgres: connection,
+			postgresSchema: schema,
+			freshCacheSeconds: 9,
+			retryBackoffMs: [],
+		});
+		t.after(() => chain.close());
+		return chain;
+	};
+	await open().run({ prompt: 'Make the tables.' });
+	await run(`
+		SET search_path TO ${schema};
+		INSERT INTO llm_requests (prompt_hash, prompt_text, final_output, chain, logged_at, reusable)
+		SELECT md5(n::text), 'p', 'a', 'default', now() - n * interval '2.6 s', true FROM generate_series(1, 1000000) n;
+		INSERT INTO llm_attempts (request_id, provider) SELECT id, 'openai' FROM llm_requests;
+		ANALYZE llm_requests, llm_attempts;`);
+
+	const { mock } = t.mock.method(Pool.prototype, 'query');
+	const chain = open();
+	const answered = await chain.run({ prompt: 'One.' });
+	rig.playAll('500');
+	const degraded = await chain.run({ prompt: 'Two.' });
+	assert.deepEqual([answered.warnings, degraded.warnings], [[], []]);
+
+	const plans = [];
+	for (const { text, values } of mock.calls.map((call) => call.arguments[0])) {
+		plans.push(...(await run(`EXPLAIN ${text}`, values)).map((line) => line['QUERY PLAN']));
+	}
+	assert.deepEqual(
+		plans.filter((line) => /Seq Scan on llm_(requests|attempts)/.test(line)),
+		[],
+	);
+	for (const index of [
+		'llm_chain_answers',
+		'llm_chain_requests_by_time',
+		'llm_chain_attempts_by_request',
+	]) {
+		assert.match(plans.join('\n'), new RegExp(`${index} `));
+	}
+});

@@ -1,0 +1,142 @@
+// A seeded world for the engine: made-up rows, a store that answers late, and a fake clock.
+
+const { runChain } = require('../../../dist/nodes/shared/engine/chain');
+const { textMessage } = require('../../../dist/nodes/shared/engine/conversation');
+const { Group } = require('../../../dist/nodes/shared/settings/fields');
+const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
+const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
+const { FakeClock } = require('../../support/fakeClock');
+
+const FAULTS =
+	`server_error server_error network_error bad_response rate_limited auth_failed billing refusal
+	truncated context_too_long bad_request resend invalid hang throw`.split(/\s+/);
+
+/** Park and Miller's generator. */
+function seeded(seed) {
+	let state = (seed * 2_654_435_761) % 2_147_483_647 || 1;
+	return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
+}
+
+class World {
+	clock = new FakeClock();
+	memory = new MemoryStore(this.clock.now);
+	requests = [];
+	calls = [];
+	healed = false;
+
+	constructor(seed) {
+		this.random = seeded(seed);
+		const names = ['a', 'b', 'c', 'd'].slice(0, this.pick(1, 2, 3, 4));
+		this.faultRates = new Map(names.map((name) => [name, this.pick(0.1, 0.5, 0.9, 1)]));
+		this.storeDelayMs = this.pick(0, 0, 0, 40);
+		this.settings = readSettings({
+			defaultChainName: 'chain',
+			rows: names.map((name) => ({
+				provider: 'openai',
+				model: 'm',
+				name,
+				timeoutSeconds: this.pick(1, 8),
+			})),
+			validation: { requiredKeywords: 'good' },
+			options: new Group({
+				totalTimeoutSeconds: this.pick(2, 10, 60),
+				retryBackoffMs: this.pick('', '500', '100, 3000'),
+				repairAttempts: this.pick(0, 1),
+				onRefusal: this.pick('next', 'stop'),
+				failureThreshold: this.pick(1, 2, 3),
+				cooldownSeconds: this.pick(0.5, 4, 30),
+				cacheWindowHours: this.pick(0, 0.002, 1),
+				freshCacheSeconds: this.pick(0, 0, 2),
+			}),
+		});
+	}
+
+	pick(...choices) {
+		return choices[Math.floor(this.random() * choices.length)];
+	}
+
+	/** Starts a request, and keeps what becomes of it. */
+	ask({ cancelAfterMs } = {}) {
+		const { clock, settings } = this;
+		const [scope, question] = [this.pick('x', 'y'), this.pick('p', 'q')];
+		const request = { scope, question, startedAt: clock.time, storeMs: 0, saves: 0, endings: [] };
+		this.requests.push(request);
+
+		const stopper = new AbortController();
+		if (cancelAfterMs !== undefined) {
+			clock.after(cancelAfterMs, () => {
+				request.stoppedAt = clock.time;
+				stopper.abort('stopped');
+			});
+		}
+		const job = {
+			rules: settings.rules,
+			policy: { ...settings.policy, cacheScope: scope },
+			prompt: { system: '', tools: [], messages: [textMessage('user', question)] },
+			rows: settings.rows.map((row) => this.#rowFor(request, row)),
+		};
+		const end = (ending) => request.endings.push({ ...ending, at: clock.time });
+		runChain(job, {
+			clock,
+			random: this.random,
+			store: this.#storeFor(request),
+			stop: stopper.signal,
+		}).then(
+			({ result }) => end({ result }),
+			(error) => end({ error }),
+		);
+		return request;
+	}
+
+	/** Notes what the store said, so that a call can be judged by what its request could know. */
+	#storeFor(request) {
+		const late =
+			(method) =>
+			async (...args) => {
+				const value = await this.memory[method](...args);
+				if (method === 'save') request.saves++;
+				if (method === 'read') request.seen = new Map(value.circuits);
+				if (method === 'apply') request.seen.set(args[1].key, { circuit: value.after });
+				const delayMs = this.random() * this.storeDelayMs;
+				request.storeMs += delayMs;
+				if (delayMs > 0) await this.clock.sleep(delayMs);
+				return value;
+			};
+		return Object.fromEntries(
+			['read', 'apply', 'save', 'claimWindow'].map((method) => [method, late(method)]),
+		);
+	}
+
+	#rowFor(request, { name, model, timeoutMs, prices }) {
+		const call = (_prompt, { signal }) => {
+			const isProbe = request.seen.get(name)?.circuit.state === 'open';
+			const record = { request, row: name, isProbe, from: this.clock.time, to: Infinity };
+			this.calls.push(record);
+			const isFaulty = !this.healed && this.random() < this.faultRates.get(name);
+			const fault = isFaulty ? this.pick(...FAULTS) : undefined;
+
+			return new Promise((resolve, reject) => {
+				const end = () => (record.to = Math.min(record.to, this.clock.time));
+				signal.addEventListener('abort', end);
+				if (fault === 'hang') return;
+				this.clock.after(this.healed ? 1 : this.pick(5, 200, 1500), () => {
+					end();
+					if (fault === 'throw') reject(new Error('A bug'));
+					else resolve(this.#outcome(fault, request));
+				});
+			});
+		};
+		return { name, model, timeoutMs, prices, connect: async () => ({ circuitKey: name, call }) };
+	}
+
+	#outcome(fault, { scope, question }) {
+		const says = (text) => ({ reply: { text, toolCalls: [] } });
+		if (!fault) return says(`good ${scope} ${question} ${this.clock.time}`);
+		if (fault === 'invalid') return says('bad');
+		if (fault === 'resend')
+			return { failure: { reason: 'bad_request', refused: { feature: 'f' } } };
+		return { failure: { reason: fault, waitMs: this.pick(1000, 20_000, undefined) } };
+	}
+}
+
+module.exports = { World };

@@ -1,0 +1,37 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { scrubAnswer, scrubMessage } = require('../../../dist/nodes/shared/providers/secrets');
+const { fc, holds } = require('../../support/property');
+
+const keys = fc.stringMatching(/^[A-Za-z0-9_.+/=-]{20,100}$/);
+
+test('no telling part of a key survives in a message, wherever it stands and however it is cut', () => {
+	holds(
+		keys,
+		fc.nat(3000),
+		fc.string(),
+		fc.integer({ min: 12, max: 100 }),
+		(key, padding, glue, kept) => {
+			for (const echo of [key, encodeURIComponent(key), key.slice(0, kept)]) {
+				const message = scrubMessage(`${'a '.repeat(padding)}${glue}${echo}${glue}`, [key]);
+				assert.ok(!message.includes(key.slice(0, 12)) && !message.includes(key.slice(-12)));
+			}
+		},
+	);
+});
+
+test('an answer loses the key and nothing else', () => {
+	holds(keys, fc.string(), fc.string(), (key, before, after) => {
+		assert.equal(scrubAnswer(`${before} ${key} ${after}`, [key]), `${before} [hidden] ${after}`);
+	});
+});
+
+test('masked keys and account ids go too', () => {
+	const message = 'Key sk-proj-****abcd or xa***yz is wrong for org-AbCdEfGh1234.';
+	assert.equal(scrubMessage(message, []), 'Key [hidden] or [hidden] is wrong for [hidden]');
+});
+
+test('a word that stands in for a key does not spoil an answer', () => {
+	assert.equal(scrubAnswer('Run ollama serve.', ['ollama']), 'Run ollama serve.');
+	assert.equal(scrubMessage('Bad key: hunter', ['hunter']), 'Bad key: [hidden]');
+});
