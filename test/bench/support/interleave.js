@@ -1,0 +1,35 @@
+const { randomInt } = require('node:crypto');
+
+function shuffled(list) {
+	const rest = [...list];
+	return list.map(() => rest.splice(randomInt(rest.length), 1)[0]);
+}
+
+function quartiles(samplesMs) {
+	const sorted = samplesMs.toSorted((a, b) => a - b);
+	const at = (share) => sorted[Math.round((sorted.length - 1) * share)];
+	return { lowMs: at(0.25), medianMs: at(0.5), highMs: at(0.75) };
+}
+
+/**
+ * Times each contender once a round, one at a time. The order is new every round, so that none
+ * always pays for the garbage of the same other. A contender is `{ prepare, run, check }`: only
+ * `run(prepare())` is timed, and `check(outcome, prepared)` throws at a wrong answer.
+ * Resolves to the contenders, each with `medianMs`, `lowMs` and `highMs`.
+ */
+async function interleave(contenders, { warmUpRounds, rounds }) {
+	const samplesMs = new Map(contenders.map((contender) => [contender, []]));
+	for (let round = -warmUpRounds; round < rounds; round++) {
+		for (const contender of shuffled(contenders)) {
+			const prepared = contender.prepare();
+			const startedAt = performance.now();
+			const outcome = await contender.run(prepared);
+			const elapsedMs = performance.now() - startedAt;
+			contender.check(outcome, prepared);
+			if (round >= 0) samplesMs.get(contender).push(elapsedMs);
+		}
+	}
+	return contenders.map((contender) => ({ ...contender, ...quartiles(samplesMs.get(contender)) }));
+}
+
+module.exports = { interleave };

@@ -1,0 +1,73 @@
+// What the node costs a caller in real n8n, beside the least that a workflow can do.
+
+const assert = require('node:assert/strict');
+const { startN8n } = require('../../scripts/n8n');
+const { query, startPostgres } = require('../../scripts/services/postgres');
+const { asRatio, timingCells } = require('./support/format');
+const { interleave } = require('./support/interleave');
+const { startProvider } = require('./support/provider');
+const { IS_QUICK, printTable, runSection, target } = require('./support/section');
+const { answerTo, newQuestion } = require('./support/texts');
+const { publishBuiltIn, publishChain, publishHttpRequest } = require('./support/workflows');
+
+const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 30, rounds: 150 };
+const ENGINES = { default: {}, legacy: { N8N_EXPRESSION_ENGINE: 'legacy' } };
+
+const contender = (name, { ask, answerIn }, mostRatio) => ({
+	name,
+	mostRatio,
+	prepare: newQuestion,
+	run: ({ prompt }) => ask(prompt),
+	check({ status, text, body }, { ticket }) {
+		assert.equal(status, 200, `${name} answered ${text}`);
+		assert.equal(answerIn(body), answerTo(ticket));
+	},
+});
+
+async function measureEngine(env, accounts, postgres) {
+	const n8n = await startN8n({ env });
+	const timings = await interleave(
+		[
+			contender('One HTTP Request node', await publishHttpRequest(n8n, accounts)),
+			contender('This node, memory', await publishChain(n8n, accounts), 1.05),
+			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
+			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
+		],
+		COUNTS,
+	);
+	await n8n.stop();
+	return timings;
+}
+
+runSection('A request through real n8n', async () => {
+	const account = (await startProvider())();
+	const accounts = { anthropic: account, openai: account, gemini: account };
+	// As in production, a commit waits for the disk.
+	const { connection } = await startPostgres({ settings: { fsync: 'on' } });
+
+	const rows = [];
+	for (const [engine, env] of Object.entries(ENGINES)) {
+		const timings = await measureEngine(env, accounts, connection);
+		for (const { name, mostRatio, ...timing } of timings) {
+			const ratio = timing.medianMs / timings[0].medianMs;
+			rows.push({
+				Expressions: engine,
+				'Between webhook and response': name,
+				...timingCells(timing),
+				Ratio: asRatio(ratio),
+				...(mostRatio && target(`≤ ${mostRatio}×`, ratio <= mostRatio)),
+			});
+		}
+	}
+
+	// A store that had fallen back on memory would answer too, and sooner.
+	const [{ logged }] = await query(connection, 'SELECT count(*)::int AS logged FROM llm_requests');
+	assert.equal(logged, Object.keys(ENGINES).length * (COUNTS.warmUpRounds + COUNTS.rounds));
+
+	printTable(
+		`${COUNTS.rounds} requests to each workflow, one at a time, after ${COUNTS.warmUpRounds} to warm
+		up. Prompt and answer are 2 KB, and the first provider answers at once. n8n saves every
+		execution in SQLite; the node's Postgres has fsync on.`,
+		rows,
+	);
+});
