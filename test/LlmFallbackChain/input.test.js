@@ -64,6 +64,7 @@ test('a loosely typed request is the same request as a clean one', async () => {
 			messages: [{ role: 'User', content: [{ type: 'text', text: 'Hi' }] }],
 			validation: { min_chars: 50 },
 		},
+		'```json\n{"prompt": "Hi", "validation": {"min_chars": 50}}\n```',
 		'\uFEFF{"prompt": "Hi",\r\n "validation": {"min_chars": 50}}\r\n',
 	]) {
 		assert.equal((await rig.request(body)).prompt_hash, clean.prompt_hash);

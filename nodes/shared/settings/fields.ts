@@ -18,6 +18,8 @@ const BOOLEANS = new Map([
 	...['false', 'no', 'off', '0'].map((word) => [word, false] as const),
 ]);
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+/** As JSON comes when it is copied from a chat or a README. */
+const CODE_FENCE = /^```(?:json)?(.*)```$/is;
 const DEEPEST_SETTING = 200;
 
 function kindOf(value: unknown): string {
@@ -119,9 +121,12 @@ export class Field {
 		if (this.isBlank) return undefined;
 		if (typeof this.value !== 'string') return this.value;
 		try {
-			return JSON.parse(this.value.trim());
+			return JSON.parse(this.value.trim().replace(CODE_FENCE, '$1'));
 		} catch (error) {
-			return this.fail(`is not valid JSON: ${clip(messageOf(error), 200)}`);
+			const cause = clip(messageOf(error), 200).replace(/\s+/g, ' ');
+			return this.fail(
+				`is not valid JSON, which has straight quotes and no comments or trailing commas: ${cause}`,
+			);
 		}
 	}
 
