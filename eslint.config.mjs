@@ -88,6 +88,23 @@ export default typescript.config(
 		},
 	},
 	{
+		files: ['package.json'],
+		extends: [communityNodes.recommendedWithoutN8nCloudSupport],
+		languageOptions: {
+			parser: typescript.parser,
+			parserOptions: { extraFileExtensions: ['.json'] },
+		},
+		plugins: { 'n8n-nodes-base': nodesBase },
+		rules: {
+			...nodesBase.configs.community.rules,
+			// Conditions of n8n Cloud's verification, which a self-hosted package does not seek.
+			'@n8n/community-nodes/no-runtime-dependencies': 'off',
+			'@n8n/community-nodes/valid-author': 'off',
+			// `prepare` is what builds an install from a git URL. A published tarball never runs it.
+			'@n8n/community-nodes/no-forbidden-lifecycle-scripts': 'off',
+		},
+	},
+	{
 		// The SDK is loaded where there is no node to name. Its caller wraps the error.
 		files: ['nodes/LmChatFallbackChain/sdk.ts'],
 		rules: { '@n8n/community-nodes/require-node-api-error': 'off' },

@@ -8,7 +8,7 @@ import type { Inspection } from './inspection';
 import { report } from './report';
 import { reset } from './reset';
 import { status } from './status';
-import { test } from './test';
+import { test } from './testChain';
 
 const INSPECTIONS = { report, reset, status, test } satisfies Record<string, Inspection>;
 const INSPECTION_NAMES = Object.keys(INSPECTIONS) as Array<keyof typeof INSPECTIONS>;
