@@ -56,4 +56,4 @@ async function installN8n(version) {
 	return { node, PATH, modules: join(folder, 'node_modules') };
 }
 
-module.exports = { installN8n };
+module.exports = { findNode, installN8n };
