@@ -68,9 +68,10 @@ export function swapCircuit(
 
 export function resetCircuits(tables: Tables, chain: string, provider?: string): Sql {
 	const chosen = sql`chain = ${chain} ${provider === undefined ? sql`` : sql`AND provider = ${provider}`}`;
+	// Counting the circuits locks them before their mirror, as a swap does, so the two cannot deadlock.
 	return sql`
-		WITH circuits AS (DELETE FROM ${tables.circuits} WHERE ${chosen}),
+		WITH circuits AS (DELETE FROM ${tables.circuits} WHERE ${chosen} RETURNING 1),
 			windows AS (DELETE FROM ${tables.windows} WHERE chain = ${chain})
 		UPDATE ${tables.health} SET consecutive_failures = 0, circuit_open = false, cooldown_until = NULL
-		WHERE ${chosen}`;
+		WHERE ${chosen} AND (SELECT count(*) FROM circuits) >= 0`;
 }
