@@ -1,6 +1,7 @@
 // `npm test` and `npm run test:e2e`. After `--`, name the files to run, or pass `--test-…=` flags.
 
 const { readdirSync } = require('node:fs');
+const { availableParallelism } = require('node:os');
 const { join, sep } = require('node:path');
 const { startPostgres } = require('./services/postgres');
 const { runScript } = require('./system/cleanup');
@@ -27,6 +28,8 @@ runScript(async () => {
 		flags.push('--test-concurrency=1');
 	} else {
 		await build();
+		// The default leaves a core idle, and these tests spend much of their time waiting.
+		flags.push(`--test-concurrency=${availableParallelism()}`);
 	}
 	env.TEST_POSTGRES = JSON.stringify((await startPostgres()).connection);
 
