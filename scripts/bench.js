@@ -6,7 +6,7 @@ const { parseArgs } = require('node:util');
 const { N8N_VERSION } = require('./n8n');
 const { runScript } = require('./system/cleanup');
 const { Subprocess, run } = require('./system/processes');
-const { installN8n } = require('./toolchain/n8n');
+const { findNode } = require('./toolchain/n8n');
 const { ROOT, pack } = require('./toolchain/project');
 
 const SECTIONS = ['webhook', 'faults', 'engine', 'soak', 'lookup', 'linearity', 'library'];
@@ -35,7 +35,7 @@ async function describeMachine(node) {
 runScript(async () => {
 	const { sections, isQuick } = readArguments();
 	// Every section runs on the Node that n8n runs on.
-	const { node } = await installN8n(N8N_VERSION);
+	const node = await findNode();
 	const env = { ...process.env, TEST_TARBALL: await pack() };
 
 	console.log(`\n# Benchmark\n\n${await describeMachine(node)}.`);

@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { execution, runOnce } = require('./support/execution');
 const { asCount, asMs, asRatio, timingCells } = require('./support/format');
-const { interleave } = require('./support/interleave');
+const { NOISE_RATIO, interleave } = require('./support/interleave');
 const { bareHttpCall, startProvider } = require('./support/provider');
 const { IS_QUICK, printTable, runSection, target } = require('./support/section');
 const { newQuestion } = require('./support/texts');
@@ -12,10 +12,9 @@ const FAILOVER_COUNTS = { warmUpRounds: IS_QUICK ? 20 : 200, rounds: IS_QUICK ? 
 const MOST_FAILOVER_MS = 5;
 
 const SMALL_BATCH = IS_QUICK ? 100 : 1000;
-const LARGE_BATCH = SMALL_BATCH * 10;
+const SCALE = 10;
+const LARGE_BATCH = SMALL_BATCH * SCALE;
 const BATCH_ROUNDS = 3;
-/** Two equal costs never measure quite the same. Anything quadratic would show far above this. */
-const MOST_BATCH_RATIO = 1.1;
 
 async function measureFailover(account) {
 	const failing = account({ fault: 500 });
@@ -64,25 +63,31 @@ async function measureFailover(account) {
 async function measureBatches(account) {
 	const batchOf = (itemCount) => execution({ accounts: { anthropic: account() }, itemCount });
 	await runOnce(batchOf(SMALL_BATCH));
-	const [small, large] = await interleave([batchOf(SMALL_BATCH), batchOf(LARGE_BATCH)], {
+	// As many items on each side, so that both meet as much of the machine's noise.
+	const smallBatches = Array.from({ length: SCALE }, () => batchOf(SMALL_BATCH));
+	const [large, ...smalls] = await interleave([batchOf(LARGE_BATCH), ...smallBatches], {
 		warmUpRounds: 0,
 		rounds: BATCH_ROUNDS,
 	});
 
-	const row = (itemCount, { medianMs }) => ({
-		Items: asCount(itemCount),
-		Median: asMs(medianMs),
-		'Each item': asMs(medianMs / itemCount),
+	const smallsMs = smalls.reduce((sum, { medianMs }) => sum + medianMs, 0);
+	const row = (itemCount, totalMs) => ({
+		'Items in an execution': asCount(itemCount),
+		'Each item': asMs(totalMs / LARGE_BATCH),
 	});
-	const ratio = large.medianMs / LARGE_BATCH / (small.medianMs / SMALL_BATCH);
-	printTable(`${BATCH_ROUNDS} executions of each size, one item at a time, calls included.`, [
-		row(SMALL_BATCH, small),
-		{
-			...row(LARGE_BATCH, large),
-			Ratio: asRatio(ratio),
-			...target(`no more each (≤ ${MOST_BATCH_RATIO}×, for noise)`, ratio <= MOST_BATCH_RATIO),
-		},
-	]);
+	const ratio = large.medianMs / smallsMs;
+	printTable(
+		`One large execution against ${SCALE} small ones, as medians of ${BATCH_ROUNDS} rounds. Items run
+		one at a time, and their calls are included.`,
+		[
+			row(SMALL_BATCH, smallsMs),
+			{
+				...row(LARGE_BATCH, large.medianMs),
+				Ratio: asRatio(ratio),
+				...target(`no more each (≤ ${NOISE_RATIO}×, for noise)`, ratio <= NOISE_RATIO),
+			},
+		],
+	);
 }
 
 runSection("Failover and batches on n8n's engine", async () => {

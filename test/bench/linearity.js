@@ -4,15 +4,13 @@ const assert = require('node:assert/strict');
 const { findJson } = require('../../dist/nodes/shared/engine/validation/findJson');
 const { execution } = require('./support/execution');
 const { asCount, asMs, asRatio } = require('./support/format');
-const { interleave } = require('./support/interleave');
+const { NOISE_RATIO, interleave } = require('./support/interleave');
 const { startProvider } = require('./support/provider');
 const { IS_QUICK, printTable, runSection, target } = require('./support/section');
 const { USUAL_CHARS, answerTo } = require('./support/texts');
 
 const USUAL_BATCH = 20;
 const COUNTS = IS_QUICK ? { warmUpRounds: 2, rounds: 5 } : { warmUpRounds: 5, rounds: 21 };
-/** Two equal costs never measure quite the same. */
-const NOISE = 1.1;
 
 const MEGABYTE = 2 ** 20;
 const UNBALANCED_PIECES = ['{', '[', '{"a":', '{"a"}', '[{"a":1},'];
@@ -64,7 +62,7 @@ async function measureGrowth(account) {
 		is fixed cost, which keeps a ratio below its scale. A target allows a tenth for noise.`,
 		timings.map(({ name, scale, size, medianMs }) => {
 			const ratio = medianMs / timings.find((usual) => usual.name === name).medianMs;
-			const mostRatio = Math.round(scale * NOISE);
+			const mostRatio = Math.round(scale * NOISE_RATIO);
 			return {
 				'What grows': name,
 				Size: size,

@@ -1,5 +1,8 @@
 const { randomInt } = require('node:crypto');
 
+/** Two equal costs never measure quite the same. */
+const NOISE_RATIO = 1.1;
+
 function shuffled(list) {
 	const rest = [...list];
 	return list.map(() => rest.splice(randomInt(rest.length), 1)[0]);
@@ -32,4 +35,4 @@ async function interleave(contenders, { warmUpRounds, rounds }) {
 	return contenders.map((contender) => ({ ...contender, ...quartiles(samplesMs.get(contender)) }));
 }
 
-module.exports = { interleave };
+module.exports = { NOISE_RATIO, interleave };
