@@ -11,7 +11,12 @@ const { answerTo, newQuestion } = require('./support/texts');
 const { publishBuiltIn, publishChain, publishHttpRequest } = require('./support/workflows');
 
 const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 30, rounds: 150 };
-const ENGINES = { default: {}, legacy: { N8N_EXPRESSION_ENGINE: 'legacy' } };
+const ENGINES = {
+	// It builds a new isolate in the background. Without a pause every other request waits for that
+	// and takes twice as long, and chance decides on which side of the gap a median falls.
+	default: { pauseMs: 80 },
+	legacy: { env: { N8N_EXPRESSION_ENGINE: 'legacy' } },
+};
 
 const contender = (name, { ask, answerIn }, mostRatio) => ({
 	name,
@@ -24,7 +29,7 @@ const contender = (name, { ask, answerIn }, mostRatio) => ({
 	},
 });
 
-async function measureEngine(env, accounts, postgres) {
+async function measureEngine({ env, pauseMs }, accounts, postgres) {
 	const n8n = await startN8n({ env });
 	const timings = await interleave(
 		[
@@ -33,7 +38,7 @@ async function measureEngine(env, accounts, postgres) {
 			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
 			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
 		],
-		COUNTS,
+		{ ...COUNTS, pauseMs },
 	);
 	await n8n.stop();
 	return timings;
@@ -46,8 +51,8 @@ runSection('A request through real n8n', async () => {
 	const { connection } = await startPostgres({ settings: { fsync: 'on' } });
 
 	const rows = [];
-	for (const [engine, env] of Object.entries(ENGINES)) {
-		const timings = await measureEngine(env, accounts, connection);
+	for (const [engine, setUp] of Object.entries(ENGINES)) {
+		const timings = await measureEngine(setUp, accounts, connection);
 		for (const { name, mostRatio, ...timing } of timings) {
 			const ratio = timing.medianMs / timings[0].medianMs;
 			rows.push({
@@ -67,7 +72,8 @@ runSection('A request through real n8n', async () => {
 	printTable(
 		`${COUNTS.rounds} requests to each workflow, one at a time, after ${COUNTS.warmUpRounds} to warm
 		up. Prompt and answer are 2 KB, and the first provider answers at once. n8n saves every
-		execution in SQLite; the node's Postgres has fsync on.`,
+		execution in SQLite; the node's Postgres has fsync on. On the default engine, requests are
+		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate.`,
 		rows,
 	);
 });

@@ -1,4 +1,5 @@
 const { randomInt } = require('node:crypto');
+const { setTimeout: sleep } = require('node:timers/promises');
 
 /** Two equal costs never measure quite the same. */
 const NOISE_RATIO = 1.1;
@@ -20,10 +21,11 @@ function quartiles(samplesMs) {
  * `run(prepare())` is timed, and `check(outcome, prepared)` throws at a wrong answer.
  * Resolves to the contenders, each with `medianMs`, `lowMs` and `highMs`.
  */
-async function interleave(contenders, { warmUpRounds, rounds }) {
+async function interleave(contenders, { warmUpRounds, rounds, pauseMs = 0 }) {
 	const samplesMs = new Map(contenders.map((contender) => [contender, []]));
 	for (let round = -warmUpRounds; round < rounds; round++) {
 		for (const contender of shuffled(contenders)) {
+			if (pauseMs > 0) await sleep(pauseMs);
 			const prepared = contender.prepare();
 			const startedAt = performance.now();
 			const outcome = await contender.run(prepared);
