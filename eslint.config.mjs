@@ -14,7 +14,7 @@ const N8N = [
 ];
 const ABOVE_ADAPTERS = [...N8N, '**/settings/*', '**/router', '**/library/**'];
 
-/** Imports run one way: nodes → n8n, library → settings → providers, stores, alerts → engine. */
+/** Imports run one way: nodes → n8n, library → settings → providers, stores, alerts → outbound → engine. */
 const layer = (files, forbidden) => ({
 	files,
 	rules: { 'no-restricted-imports': ['error', { patterns: [{ group: forbidden }] }] },
@@ -27,12 +27,23 @@ const LAYERS = [
 		['nodes/shared/{settings,library}/**', 'nodes/shared/router.ts'],
 		['pg', '@slack/*', ...N8N],
 	),
-	layer(['nodes/shared/{providers,stores,alerts}/**'], ['pg', '@slack/*', ...ABOVE_ADAPTERS]),
+	layer(
+		['nodes/shared/{providers,stores,alerts,outbound}/**'],
+		['pg', '@slack/*', ...ABOVE_ADAPTERS],
+	),
 	layer(['nodes/shared/stores/postgres/**'], ['@slack/*', ...ABOVE_ADAPTERS]),
 	layer(['nodes/shared/alerts/slack.ts'], ['pg', ...ABOVE_ADAPTERS]),
 	layer(
 		['nodes/shared/engine/**'],
-		['pg', '@slack/*', '**/providers/**', '**/stores/**', '**/alerts/**', ...ABOVE_ADAPTERS],
+		[
+			'pg',
+			'@slack/*',
+			'**/providers/**',
+			'**/stores/**',
+			'**/alerts/**',
+			'**/outbound/**',
+			...ABOVE_ADAPTERS,
+		],
 	),
 ];
 

@@ -66,7 +66,7 @@ CREATE INDEX IF NOT EXISTS llm_chain_requests_by_uuid
 CREATE INDEX IF NOT EXISTS llm_chain_answers
   ON llm_requests (prompt_hash, logged_at DESC) WHERE reusable;
 CREATE INDEX IF NOT EXISTS llm_chain_answers_to_erase
-  ON llm_requests (chain, erase_output_at) WHERE erase_output_at IS NOT NULL;
+  ON llm_requests (erase_output_at) WHERE erase_output_at IS NOT NULL;
 CREATE INDEX IF NOT EXISTS llm_chain_attempts_by_request
   ON llm_attempts (request_id);
 

@@ -117,6 +117,15 @@ for (const [fault, warning] of Object.entries({
 	});
 }
 
+test('a refused prompt does not hold back the news of an outage', async () => {
+	rig.playAll('refusal', '500');
+	await inTurn(2, () => rig.ask({ slackAlerts: true }));
+	assert.deepEqual(
+		posted().map((text) => /refused|is degraded/.exec(text)[0]),
+		['refused', 'is degraded'],
+	);
+});
+
 test('a Slack failure shortens the window to 30 s', async (t) => {
 	rig.playAll('too-long');
 	rig.practice.slack.play('500', 'ok');

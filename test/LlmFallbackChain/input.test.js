@@ -26,6 +26,10 @@ const BAD_REQUESTS = [
 	],
 	[{ prompt: 'a', validation: { min_chars: '1,000' } }, /"validation.min_chars"/],
 	[{ prompt: 'a', validation: { require_json: 'perhaps' } }, /"validation.require_json"/],
+	[
+		{ prompt: 'a', validation: { required_keywords: 'Tea', forbidden_keywords: ['tea'] } },
+		/"Tea" is in both/,
+	],
 	[{ prompt: 'a', validation: { min_chars: 9, max_chars: 3 } }, /min_chars.*max_chars/],
 	[{ prompt: 'a', validation: { json_schema: { type: 'thing' } } }, /"validation.json_schema"/],
 	[{ prompt: 'a', validation: { json_schema: { $ref: '#' } } }, /\$ref leads back/],

@@ -57,9 +57,18 @@ function causes({ attempts, skipped, final_provider, status }: Result): string[]
 }
 
 function aboutRequest({ result, failedOver }: Conclusion, chain: string): Draft[] {
-	const draft = (event: AlertEvent, headline: string) => [
-		{ event, window: event, lines: [headline, ...causes(result)] },
+	const draft = (event: AlertEvent, headline: string, window: string = event) => [
+		{ event, window, lines: [headline, ...causes(result)] },
 	];
+	const reasons = new Set(result.attempts.map((attempt) => attempt.fail_reason));
+	if (result.degraded && reasons.size === 1 && reasons.has('refusal')) {
+		// In a window of its own, lest one refused prompt hold back the news of an outage.
+		return draft(
+			'degraded',
+			`🟠 ${chain} had a request refused, and the caller got an error.`,
+			'refused',
+		);
+	}
 	if (result.degraded) {
 		return draft(
 			'degraded',

@@ -2,10 +2,9 @@ import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
 import { systemClock, TIMED_OUT, within } from '../engine/clock';
 import { asObject, asString, type JsonObject } from '../engine/json';
 import { messageOf, seconds } from '../engine/text';
-import { allowedDomainsOf } from '../providers/account';
-import { readBody, type Http } from '../providers/http';
-import { cleanKey, cleanUrl } from '../providers/pasted';
-import { scrubMessage } from '../providers/secrets';
+import { allowedDomainsOf, readBody, type Http } from '../outbound/http';
+import { cleanKey, cleanUrl } from '../outbound/pasted';
+import { scrubMessage } from '../outbound/secrets';
 
 export const SLACK_API_URL = 'https://slack.com/api/';
 /** A little under the promised 2 s. */

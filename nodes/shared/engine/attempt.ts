@@ -30,7 +30,12 @@ export interface Call {
 	allowance: Allowance;
 }
 
-function findingOf({ reason, waitMs }: Failure, { fair }: Allowance, policy: Policy): Finding {
+function findingOf(
+	{ reason, waitMs, rowIsUp }: Failure,
+	{ fair }: Allowance,
+	policy: Policy,
+): Finding {
+	if (rowIsUp) return { type: 'up' };
 	const type = reason === 'timeout' && !fair ? 'unknown' : FAILURES[reason].health;
 	if (type === 'limited') return { type, waitMs: waitMs ?? policy.rateLimitCooldownMs };
 	if (type !== 'down') return { type };
@@ -41,6 +46,12 @@ const timeout = ({ ms, limit }: Allowance): Failure => ({
 	reason: 'timeout',
 	message: `No whole reply came within ${seconds(ms)}, which is ${limit}. Raise it if the model needs longer.`,
 });
+
+const SLOW_VALIDATE: Failure = {
+	reason: 'timeout',
+	message: 'The model answered, but the validate function did not finish within the timeout.',
+	rowIsUp: true,
+};
 
 /** One call and its validation, written to the journal. Only stopping the request throws. */
 export async function attempt(run: Run, call: Call): Promise<Answer | Rejection> {
@@ -63,7 +74,8 @@ export async function attempt(run: Run, call: Call): Promise<Answer | Rejection>
 	};
 
 	const finished = await within(allowance.ms, run, callAndValidate);
-	const ending = finished === TIMED_OUT ? { failure: timeout(allowance) } : finished;
+	const ending =
+		finished === TIMED_OUT ? { failure: outcome ? SLOW_VALIDATE : timeout(allowance) } : finished;
 	const { model, tokens } = outcome ?? {};
 	const facts = { httpStatus, model, tokens, latencyMs: run.clock.now() - startedAt };
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { TIMED_OUT, within } from './clock';
 import { involvesTools } from './conversation';
-import { isDrill } from './policy';
+import { cacheLifeMs, isDrill } from './policy';
 import type { Result } from './result';
 import type { Job, Run } from './run';
 import type { AnswerQuery, StoredAnswer } from './store';
@@ -50,7 +50,7 @@ export function planCache(job: Job): CachePlan {
 		...(freshWindowMs > 0 &&
 			!drill && { fresh: { promptHash, maxAgeMs: freshWindowMs, rowModels } }),
 		...(staleWindowMs > 0 && { stale: { promptHash, maxAgeMs: staleWindowMs } }),
-		keepForMs: drill ? 0 : Math.max(staleWindowMs, freshWindowMs),
+		keepForMs: drill ? 0 : cacheLifeMs(policy),
 		warnings: [],
 	};
 }

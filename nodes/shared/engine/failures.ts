@@ -40,6 +40,8 @@ export interface Failure {
 	message: string;
 	/** For the model, in a repair attempt. */
 	correction?: string;
+	/** The provider plainly worked, so this failure does not count, whatever its reason. */
+	rowIsUp?: boolean;
 	/** How long the provider asked to be left alone. */
 	waitMs?: number;
 	/** An optional feature of ours that the provider refused. The call is worth resending without. */

@@ -21,3 +21,7 @@ export interface Policy {
 }
 
 export const isDrill = (policy: Policy): boolean => policy.simulated.length > 0;
+
+/** How long an answer is of use to either cache. */
+export const cacheLifeMs = (policy: Policy): number =>
+	Math.max(policy.staleWindowMs, policy.freshWindowMs);

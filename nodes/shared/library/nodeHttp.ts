@@ -1,6 +1,6 @@
 import { request as plainRequest } from 'node:http';
 import { request as tlsRequest } from 'node:https';
-import type { Http } from '../providers/http';
+import type { Http } from '../outbound/http';
 
 /** Not `fetch`, which gives up on a reply after five minutes whatever the chain's timeouts say. */
 export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>

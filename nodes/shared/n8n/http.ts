@@ -1,6 +1,6 @@
 import { addAbortSignal, type Readable } from 'node:stream';
 import type { ICredentialTestFunctions, RequestHelperFunctions } from 'n8n-workflow';
-import type { Http, HttpResponse } from '../providers/http';
+import type { Http, HttpResponse } from '../outbound/http';
 
 type FullResponse = Omit<HttpResponse, 'status'> & { statusCode: number };
 

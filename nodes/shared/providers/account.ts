@@ -1,10 +1,16 @@
+import { unescape } from 'node:querystring';
 import { asString, type JsonObject } from '../engine/json';
-import { cleanKey, cleanUrl } from './pasted';
+import { allowedDomainsOf } from '../outbound/http';
+import { cleanKey, cleanUrl } from '../outbound/pasted';
 import type { Protocol } from './protocol';
 import { SLOTS, type Provider } from './slots';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\x20-\x7e]*$/;
+
+/** Their values are a site's name or a version, which a good answer may well mention. */
+const PUBLIC_HEADER = /refer|title|origin|user-agent|version|beta/;
+const SECRET_PARAMETER = /key|token|secret|sig|auth|code|pass/i;
 
 /** A credential, ready to use. */
 export interface Account {
@@ -27,6 +33,19 @@ export function endpoint(
 	url.pathname = root.pathname.replace(/\/$/, '') + path;
 	for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
 	return url.href;
+}
+
+/** "Token abc" may come back whole, or as "abc". */
+const secretsInHeader = (name: string, value: string): string[] =>
+	PUBLIC_HEADER.test(name) ? [] : [value, value.slice(value.lastIndexOf(' ') + 1)];
+
+function secretsInUrl({ username, password, searchParams }: URL): string[] {
+	const inQuery = [...searchParams].filter(([name]) => SECRET_PARAMETER.test(name));
+	const basicAuth = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
+	return [
+		...inQuery.map(([, value]) => value),
+		...(password ? [unescape(password), basicAuth] : []),
+	];
 }
 
 export function openAccount(
@@ -54,20 +73,15 @@ export function openAccount(
 		return problem('has an extra header whose name or value is not one line of plain ASCII');
 	}
 
-	const inUrl = [root.password, root.searchParams.get('key') ?? ''];
 	return {
 		provider,
 		protocol,
 		root,
 		vendor: protocol.vendor(root),
 		headers: { ...protocol.headers(apiKey), ...(headerName && { [headerName]: headerValue }) },
-		secrets: [apiKey, cleanKey(headerValue), ...inUrl].filter(Boolean),
+		secrets: [apiKey, ...secretsInHeader(headerName, headerValue), ...secretsInUrl(root)].filter(
+			Boolean,
+		),
 		allowedDomains: allowedDomainsOf(credential),
 	};
 }
-
-/** n8n adds these two fields to a credential. Its other modes concern the HTTP Request node only. */
-export const allowedDomainsOf = (credential: JsonObject): string | undefined =>
-	credential.allowedHttpRequestDomains === 'domains'
-		? asString(credential.allowedDomains)
-		: undefined;

@@ -3,14 +3,14 @@ import type { Prompt } from '../engine/conversation';
 import type { Failure } from '../engine/failures';
 import { isObject, type JsonObject } from '../engine/json';
 import type { CallOptions, Connection, Outcome } from '../engine/row';
+import type { Http } from '../outbound/http';
+import { scrubMessage } from '../outbound/secrets';
 import { endpoint, type Account } from './account';
 import { exchange } from './exchange';
 import { Negotiation } from './features';
 import { historyFor } from './history';
-import type { Http } from './http';
 import type { Api } from './protocol';
 import { readReply } from './readReply';
-import { scrubMessage } from './secrets';
 
 /** What a row asks its provider for. */
 export interface Target {
@@ -36,34 +36,39 @@ export function connect(target: Target, account: Account, http: Http): Connectio
 	const wire = account.protocol.wire(api);
 	const url = endpoint(account, wire.path(model));
 	const circuitKey = createHash('sha256')
-		.update(JSON.stringify([name, model, account.root.href, account.secrets]))
+		.update(JSON.stringify([name, model, account.root.href, account.headers]))
 		.digest('hex');
 	const origin = `${circuitKey} ${api}`;
+	const negotiation = new Negotiation(origin);
 	const scrubbed = (failure: Failure) => ({
 		...failure,
 		message: scrubMessage(failure.message, account.secrets),
 	});
 
+	// What the owner put in extraBody stands alone, and is not ours to withdraw.
+	const unlessSet = <T>(keys: string[], ours: T) =>
+		keys.some((key) => key in extraBody) ? undefined : ours;
+
 	async function call(
 		prompt: Prompt,
 		{ signal, without, onStatus }: CallOptions,
 	): Promise<Outcome> {
-		const negotiation = new Negotiation(origin, without);
-		const { offer } = negotiation;
+		const offer = negotiation.offerAllBut(without);
 		const messages = historyFor(origin, prompt.messages, offer);
 		const request = wire.request({
-			prompt: { ...prompt, messages },
+			prompt: { ...prompt, messages, json: unlessSet(['response_format'], prompt.json) },
 			model,
 			account,
-			maxTokens,
-			// What the owner put in extraBody is theirs, not ours to withdraw.
-			temperature: 'temperature' in extraBody ? undefined : offer('temperature', temperature),
+			maxTokens: unlessSet(['max_tokens', 'max_completion_tokens'], maxTokens),
+			temperature: offer('temperature', unlessSet(['temperature'], temperature)),
 			offer,
 		});
 		const body = JSON.stringify(withExtra(request, extraBody));
 
 		const received = await exchange(http, account, { url, body, signal, onStatus });
 		if ('reason' in received) return { failure: scrubbed(received) };
+
+		if (received.status < 300) negotiation.accepted();
 
 		const toolsOffered = prompt.tools.length > 0;
 		const reading = readReply(received, { wire, account, origin, toolsOffered });

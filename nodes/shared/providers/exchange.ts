@@ -3,7 +3,7 @@ import { parseJson } from '../engine/json';
 import type { Account } from './account';
 import type { Received } from './errors/diagnose';
 import { unreachable } from './errors/network';
-import { readBody, type Http } from './http';
+import { readBody, type Http } from '../outbound/http';
 
 interface Outgoing {
 	url: string;
@@ -33,7 +33,8 @@ export async function exchange(
 		});
 		onStatus?.(response.status);
 		const text = await readBody(response);
-		return { status: response.status, headers: response.headers, text, json: parseJson(text) };
+		const { status, headers } = response;
+		return { status, headers, text, json: parseJson(text), asked: body };
 	} catch (error) {
 		return unreachable(account.root.host, error);
 	}

@@ -44,25 +44,26 @@ const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 }
 
 const digest = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
-/** The optional features of one call: which were sent, and which one a complaint is about. */
+/** One request's haggling with one row over optional features. */
 export class Negotiation {
 	private readonly sent = new Map<Feature, unknown>();
+	private readonly suspected: string[] = [];
 
-	constructor(
-		private readonly row: string,
-		private readonly without: ReadonlySet<string>,
-	) {}
+	constructor(private readonly row: string) {}
 
-	readonly offer: Offer = (feature, value) => {
-		if (value === undefined || this.without.has(feature)) return undefined;
-		if (this.memoryKeys(feature, value).some((key) => refusals.has(key))) return undefined;
-		this.sent.set(feature, value);
-		return value;
-	};
+	/** Begins a call. */
+	offerAllBut(without: ReadonlySet<string>): Offer {
+		this.sent.clear();
+		return (feature, value) => {
+			if (value === undefined || without.has(feature)) return undefined;
+			if (this.memoryKeys(feature, value).some((key) => refusals.has(key))) return undefined;
+			this.sent.set(feature, value);
+			return value;
+		};
+	}
 
-	/** Also remembers the refusal, so that the next request does not pay for it. */
+	/** Which of the features in the last call a complaint is about. */
 	refusedIn(complaint: string): Failure['refused'] {
-		const unsupported = UNSUPPORTED.test(complaint) && !ABOUT_THE_VALUE.test(complaint);
 		const [feature] = [...this.sent.keys()]
 			// A limit that is too high stays too high under another name.
 			.filter((sent) => sent !== 'limitName' || UNSUPPORTED.test(complaint))
@@ -71,9 +72,15 @@ export class Negotiation {
 		if (!feature) return undefined;
 
 		// One caller's awkward schema must not cost every other caller the JSON mode.
+		const unsupported = UNSUPPORTED.test(complaint) && !ABOUT_THE_VALUE.test(complaint);
 		const [anyValue, thisValue] = this.memoryKeys(feature, this.sent.get(feature));
-		if (feature !== 'nativeTurns') refusals.set(unsupported ? anyValue : thisValue, true);
+		if (feature !== 'nativeTurns') this.suspected.push(unsupported ? anyValue : thisValue);
 		return { feature, warning: FEATURES[feature].warning };
+	}
+
+	/** Only a resend that gets through proves what was refused. Later requests are then spared it. */
+	accepted(): void {
+		for (const key of this.suspected.splice(0)) refusals.set(key, true);
 	}
 
 	private memoryKeys(feature: Feature, value: unknown): [string, string] {

@@ -2,6 +2,9 @@ import { createHash } from 'node:crypto';
 import { partsOf, type FilePart, type Message, type Part } from '../engine/conversation';
 import type { Offer } from './features';
 
+/** Google's stand-in for the signature on a call that another model made. */
+export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
+
 /** Nine letters and digits: the one form of call id that every vendor accepts. */
 const portableId = (id: string): string =>
 	createHash('sha256').update(id).digest('hex').slice(0, 9);

@@ -2,9 +2,9 @@ import type { Failure } from '../engine/failures';
 import { endpoint, type Account } from './account';
 import { diagnose, unreadable, type Received } from './errors/diagnose';
 import { exchange } from './exchange';
-import type { Http } from './http';
+import type { Http } from '../outbound/http';
 import type { ModelPage } from './protocol';
-import { scrubMessage } from './secrets';
+import { scrubMessage } from '../outbound/secrets';
 
 const TIMEOUT_MS = 15_000;
 

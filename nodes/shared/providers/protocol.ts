@@ -69,5 +69,7 @@ const STOP_REMEDIES: Partial<Record<FailReason, string>> = {
 /** A 200 whose finish reason says that it holds no answer. The vendor's own word is kept. */
 export function stopped(reason: FailReason, finishReason: string): Failure {
 	const remedy = STOP_REMEDIES[reason] ?? 'The model stopped without finishing its answer.';
-	return { reason, message: `${remedy} (Finish reason: ${finishReason || 'none'}.)` };
+	const message = `${remedy} (Finish reason: ${finishReason}.)`;
+	// An odd ending is about this one prompt, and three such prompts must not open the circuit.
+	return { reason, message, rowIsUp: reason === 'bad_response' };
 }

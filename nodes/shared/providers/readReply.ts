@@ -7,7 +7,7 @@ import type { Account } from './account';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
 import type { Content, Wire } from './protocol';
 import { withoutReasoning } from './reasoning';
-import { scrubAnswer } from './secrets';
+import { scrubAnswer } from '../outbound/secrets';
 
 const DEEPEST_ARGUMENTS = 256;
 

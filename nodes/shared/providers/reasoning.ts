@@ -1,8 +1,9 @@
 import { parseJson } from '../engine/json';
 
 const LEADING_TAG = /^(?:<(think|thinking|thought)>|\[(THINK)\])/i;
-/** Some chat templates put the opening tag in the prompt. In quotes, or called a tag, it is a topic. */
-const LONE_CLOSING_TAG = /(?<![`"'])<\/think>(?![`"']| (?:tag|token|marker))/;
+const CLOSING_TAG = '</think>';
+/** The tag between quotes, or in the middle of a sentence. */
+const TAG_IN_A_SENTENCE = /^(["'`])<\/think>\1|^ <\/think>( \p{Ll}|[.,])/u;
 /** Where the answer starts when a server leaks gpt-oss's channels. */
 const FINAL_CHANNEL = '<|channel|>final<|message|>';
 
@@ -17,6 +18,18 @@ function afterLeadingBlocks(text: string): string {
 	return rest;
 }
 
+/** Whether the closing tag at `at` is what the answer is about, and not the end of any reasoning. */
+function isTopic(text: string, at: number): boolean {
+	const before = text.slice(0, at);
+	const isInCode = before.split('```').length % 2 === 0 && text.includes('```', at);
+	return (
+		isInCode ||
+		before.includes('<think>') ||
+		TAG_IN_A_SENTENCE.test(before.slice(-1) + text.slice(at, at + CLOSING_TAG.length + 2)) ||
+		parseJson(text) !== undefined
+	);
+}
+
 /** Removes the reasoning that self-hosted models leave in the text of their answer. */
 export function withoutReasoning(reply: string): string {
 	const text = reply.trim();
@@ -25,9 +38,7 @@ export function withoutReasoning(reply: string): string {
 		return (text.split(FINAL_CHANNEL)[1] ?? '').replace(/<\|(end|return)\|>$/, '').trim();
 	}
 
-	const closing = LONE_CLOSING_TAG.exec(text);
-	if (!closing) return text;
-	const isTopic =
-		text.lastIndexOf('<think>', closing.index) !== -1 || parseJson(text) !== undefined;
-	return isTopic ? text : text.slice(closing.index + closing[0].length).trimStart();
+	// Some chat templates put the opening tag in the prompt.
+	const at = text.indexOf(CLOSING_TAG);
+	return at === -1 || isTopic(text, at) ? text : text.slice(at + CLOSING_TAG.length).trimStart();
 }

@@ -1,7 +1,7 @@
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../engine/json';
 
-/** Inlined references can multiply; no provider takes a schema of this size anyway. */
-const MOST_SUBSCHEMAS = 5000;
+/** Inlined references multiply, and no provider takes a schema of this size anyway. */
+const MOST_INLINED_CHARACTERS = 256 * 1024;
 
 /** What one provider's JSON mode takes. */
 export interface Dialect {
@@ -42,17 +42,19 @@ function merge(first: JsonObject, second: JsonObject): JsonObject {
  * model: it may ask for less than the original, against which every answer is checked.
  */
 export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | undefined {
-	let subschemas = 0;
+	let inlined = 0;
 
 	/** Inlines `$ref` and `allOf`. `inside` collects the references followed, to notice recursion. */
 	function flatten(node: JsonObject, inside: Set<string>): JsonObject {
-		if (++subschemas > MOST_SUBSCHEMAS) throw new Inexpressible();
 		const { $ref, allOf, ...own } = node;
 		const pieces = asObjects(allOf);
 		if ($ref !== undefined) {
-			if (inside.has(asString($ref))) throw new Inexpressible();
+			const target = lookUp(asString($ref), root);
+			inlined += JSON.stringify(target).length;
+			if (inside.has(asString($ref)) || inlined > MOST_INLINED_CHARACTERS)
+				throw new Inexpressible();
 			inside.add(asString($ref));
-			pieces.push(lookUp(asString($ref), root));
+			pieces.push(target);
 		}
 		return [...pieces.map((piece) => flatten(piece, inside)), own].reduce(merge);
 	}
@@ -61,7 +63,8 @@ export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | u
 		const inside = new Set(outer);
 		const node = flatten(asObject(value), inside);
 		const child = (subschema: unknown) => reduce(subschema, inside);
-		const { type, description, properties, required, items, prefixItems } = node;
+		const { description, properties, required, items, prefixItems } = node;
+		const type = node.nullable && node.type ? [...new Set([node.type, 'null'].flat())] : node.type;
 
 		const branches = asObjects(node.anyOf ?? node.oneOf);
 		if (branches.length > 0 && !properties) {
@@ -102,6 +105,12 @@ function impliedType({ properties, items }: JsonObject, choices: unknown): strin
 	const [only, ...others] = new Set(asArray(choices).map((choice) => typeof choice));
 	return others.length === 0 && only !== 'object' ? only : undefined;
 }
+
+/** Keeps a closed object closed, unless patterns that we drop let more keys in. */
+export const closedLike = (reduced: JsonObject, original: JsonObject): JsonObject =>
+	original.additionalProperties === false && !original.patternProperties
+		? { ...reduced, additionalProperties: false }
+		: reduced;
 
 export const hasType = (schema: JsonObject, type: string): boolean =>
 	[schema.type].flat().includes(type);

@@ -4,7 +4,7 @@ import type { Job } from '../engine/run';
 import type { Rules } from '../engine/validation/rules';
 import type { Account } from '../providers/account';
 import { connect } from '../providers/connect';
-import type { Http } from '../providers/http';
+import type { Http } from '../outbound/http';
 import { LIMITS } from './defaults';
 import { InputError } from './fields';
 import type { RowSettings } from './rows';

@@ -5,7 +5,7 @@ import { resultOf, type Result } from '../engine/result';
 import { tighten } from '../engine/validation/rules';
 import { Field, Group, InputError } from './fields';
 import { refuseOversized, type Question } from './job';
-import { readRules, refuseImpossible } from './rules';
+import { readRules, refuseImpossible, snakeCase } from './rules';
 import type { Settings } from './settings';
 
 const ROLES = {
@@ -87,7 +87,7 @@ function readQuestion(body: unknown, settings: Settings): Question {
 
 	const validation = request.field('validation').group();
 	const rules = tighten(settings.rules, readRules(validation));
-	refuseImpossible(rules, 'validation.min_chars', 'validation.max_chars');
+	refuseImpossible(rules, snakeCase);
 
 	const rowNames = settings.rows.map((row) => row.name);
 	return {

@@ -1,4 +1,6 @@
 import { isDeeperThan, isObject } from '../engine/json';
+import { quoted } from '../engine/text';
+import { fold } from '../engine/validation/keywords';
 import type { Rules } from '../engine/validation/rules';
 import { compileSchema, type Schema } from '../engine/validation/schema';
 import { DEFAULTS, LIMITS } from './defaults';
@@ -25,7 +27,8 @@ function readSchema(field: Field): Schema[] {
 		: [schema];
 }
 
-const snakeCase = (key: string) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+export const snakeCase = (key: string) =>
+	key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 /** The owner writes camelCase and a caller snake_case, but neither is refused the other's. */
 export function readRules(
@@ -52,9 +55,14 @@ export function readRules(
 }
 
 /** Every row would be paid, and none could pass. */
-export function refuseImpossible({ minChars, maxChars }: Rules, least: string, most: string): void {
-	if (minChars <= maxChars) return;
-	throw new InputError(
-		`No answer can meet both "${least}" (${minChars}) and "${most}" (${maxChars}).`,
-	);
+export function refuseImpossible(rules: Rules, spell: (key: string) => string): void {
+	const { minChars, maxChars, requiredKeywords, forbiddenKeywords } = rules;
+	const refuse = (one: string, other: string, detail: string) => {
+		const [first, second] = [one, other].map((key) => `"validation.${spell(key)}"`);
+		throw new InputError(`No answer can meet both ${first} and ${second}: ${detail}.`);
+	};
+	if (minChars > maxChars) refuse('minChars', 'maxChars', `${minChars} is more than ${maxChars}`);
+	const forbidden = new Set(forbiddenKeywords.map(fold));
+	const inBoth = requiredKeywords.find((keyword) => forbidden.has(fold(keyword)));
+	if (inBoth) refuse('requiredKeywords', 'forbiddenKeywords', `${quoted([inBoth])} is in both`);
 }

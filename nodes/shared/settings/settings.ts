@@ -93,7 +93,7 @@ export function readSettings(written: Written): Settings {
 	const validation = new Field('validation', written.validation).group();
 	const rules = readRules(validation, shared);
 	validation.refuseUnknown();
-	refuseImpossible(rules, 'validation.minChars', 'validation.maxChars');
+	refuseImpossible(rules, (key) => key);
 
 	const slackChannel = new Field('slackChannel', written.slackChannel).label();
 	const alertWindowSeconds = options.field('alertWindowSeconds').number(WAIT_SECONDS);

@@ -2,6 +2,9 @@ import type { FailReason } from '../engine/failures';
 import type { Status, Usage } from '../engine/result';
 import type { Store } from '../engine/store';
 
+/** How long each use waits for a database, in all. A request's is a little under the promised 3 s. */
+export const ALLOWANCE_MS = { request: 2800, inspection: 30_000 };
+
 export const MOST_RECENT_FAILURES = 20;
 
 /** Into how many equal slices a period is cut. */
@@ -52,6 +55,15 @@ export interface Archive extends Store {
 	reset(chain: string, provider?: string): Promise<void>;
 }
 
+/** A store that can fail, and say why. */
+export interface Database extends Archive {
+	explain(error: unknown): string;
+	/** Whatever would stop it from logging a request, found without logging one. */
+	findProblem(): Promise<string | undefined>;
+	/** Things that went wrong beside a request that was logged. Each is told once. */
+	takeNotices(): string[];
+}
+
 /** A store as one request sees it. It never rejects; what went wrong is in `warnings`. */
 export interface Session {
 	store: Archive;
@@ -59,5 +71,5 @@ export interface Session {
 }
 
 export interface Storage {
-	open(purpose: 'request' | 'inspection'): Session;
+	open(purpose: keyof typeof ALLOWANCE_MS): Session;
 }

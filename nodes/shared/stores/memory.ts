@@ -124,6 +124,10 @@ export class MemoryStore implements Archive, Storage {
 		this.setCircuits(chain, [...circuits.filter(({ key }) => key !== stored.key), stored]);
 	}
 
+	isWindowOpen(chain: string, name: string): boolean {
+		return (this.windows.get(chain)?.get(name)?.endsAt ?? 0) > this.now();
+	}
+
 	setWindow(chain: string, name: string, remainingMs: number): void {
 		const windows = this.windows.get(chain) ?? new Map<string, Window>();
 		this.windows.set(chain, windows.set(name, { endsAt: this.now() + remainingMs, heldBack: 0 }));

@@ -1,22 +1,13 @@
+import { LRUCache } from 'lru-cache';
 import type { Circuit, CircuitEvent } from '../engine/circuit';
 import { systemClock, TIMED_OUT, within, type Clock } from '../engine/clock';
 import type { AnswerQuery, CircuitId, RequestRecord, Snapshot } from '../engine/store';
 import { seconds } from '../engine/text';
-import type { Archive, Session, Storage } from './archive';
+import { ALLOWANCE_MS, type Archive, type Database, type Session, type Storage } from './archive';
 import { MemoryStore } from './memory';
 
-/** All that one request waits for its database, in all; a little under the promised 3 s. */
-export const ALLOWANCE_MS = { request: 2800, inspection: 30_000 };
 const LEAVE_ALONE_MS = 30_000;
-
-/** A store that can fail, and say why. */
-export interface Database extends Archive {
-	explain(error: unknown): string;
-	/** Whatever would stop it from logging a request, found without logging one. */
-	findProblem(): Promise<string | undefined>;
-	/** Things that went wrong beside a request that was logged. Each is told once. */
-	takeNotices(): string[];
-}
+const BUSY_WITHIN_MS = 250;
 
 /** Moves a circuit from the database's clock to ours. */
 function shifted(circuit: Circuit, byMs: number): Circuit {
@@ -30,7 +21,12 @@ function shifted(circuit: Circuit, byMs: number): Circuit {
 /** A database with a copy in memory, which takes over whenever the database fails. */
 export class WithStandby implements Storage {
 	readonly memory = new MemoryStore();
-	private outage?: { cause: string; until: number };
+	/** The windows that were won during an outage, of which the database knows nothing. */
+	readonly windowsWonAlone = new LRUCache<string, true>({ max: 2000 });
+	/** When the database last answered anyone. */
+	answeredAt = -Infinity;
+	/** Ends with the next request that is logged. Reads prove little: a read-only database has those. */
+	outage?: { cause: string; until: number };
 
 	/** A string in place of the database says why there is none. */
 	constructor(
@@ -81,10 +77,14 @@ class StandbySession implements Archive {
 		const stored = await this.tryDatabase((database) => database.read(chain, wanted));
 		const remembered = await this.memory.read(chain, wanted);
 		if (!stored) return remembered;
-		this.copy(chain, stored);
+		const memoryKnowsBetter = this.purpose === 'request' && this.shared.outage !== undefined;
+		if (!this.shared.outage) this.copy(chain, stored);
 		// An answer given during an outage is in memory only.
 		const answers = [stored.answer, remembered.answer].filter((answer) => answer !== undefined);
-		return { ...stored, answer: answers.sort((a, b) => a.ageMs - b.ageMs)[0] };
+		return {
+			...(memoryKnowsBetter ? remembered : stored),
+			answer: answers.sort((a, b) => a.ageMs - b.ageMs)[0],
+		};
 	}
 
 	async apply(chain: string, id: CircuitId, event: CircuitEvent) {
@@ -100,14 +100,25 @@ class StandbySession implements Archive {
 		const remembered = await this.memory.save(record);
 		if (!stored) return remembered;
 		this.logged = true;
+		this.shared.outage = undefined;
 		this.copy(record.policy.chainName, stored);
 		return stored;
 	}
 
 	async claimWindow(chain: string, name: string, lengthMs: number) {
-		const claim = await this.tryDatabase((database) => database.claimWindow(chain, name, lengthMs));
-		if (!claim) return this.memory.claimWindow(chain, name, lengthMs);
-		this.memory.setWindow(chain, name, claim.remainingMs);
+		const { windowsWonAlone } = this.shared;
+		const key = JSON.stringify([chain, name]);
+		const shared =
+			windowsWonAlone.has(key) && this.memory.isWindowOpen(chain, name)
+				? undefined
+				: await this.tryDatabase((database) => database.claimWindow(chain, name, lengthMs));
+		if (shared) {
+			windowsWonAlone.delete(key);
+			this.memory.setWindow(chain, name, shared.remainingMs);
+			return shared;
+		}
+		const claim = await this.memory.claimWindow(chain, name, lengthMs);
+		if (claim.won) windowsWonAlone.set(key, true);
 		return claim;
 	}
 
@@ -144,16 +155,22 @@ class StandbySession implements Archive {
 		if (typeof database === 'string' || this.problem !== undefined) return undefined;
 
 		const startedAt = clock.now();
+		let isDown = true;
 		try {
 			const value = await within(Math.max(1, this.allowanceMs), { clock }, () => call(database));
-			if (value !== TIMED_OUT) return value;
+			if (value !== TIMED_OUT) {
+				this.shared.answeredAt = clock.now();
+				return value;
+			}
+			// A database that has just answered others is not down: a burst has filled our own pool.
+			isDown = clock.now() - this.shared.answeredAt > BUSY_WITHIN_MS;
 			this.problem = `it timed out, with no answer within ${seconds(ALLOWANCE_MS[this.purpose])}`;
 		} catch (error) {
 			this.problem = database.explain(error);
 		} finally {
 			this.allowanceMs -= clock.now() - startedAt;
 		}
-		if (isRequest) this.shared.leaveAlone(this.problem);
+		if (isRequest && isDown) this.shared.leaveAlone(this.problem);
 		return undefined;
 	}
 }

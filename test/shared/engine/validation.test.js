@@ -50,7 +50,14 @@ for (const [text, validation, expected] of [
 	['{}', schema({ required: ['toString'] }), 'schema_mismatch'],
 	['"nobody"', schema({ format: 'email' }), 'schema_mismatch'],
 	['"a-b"', schema({ format: 'invented', 'x-note': 1, id: 'old', pattern: '^a\\-b$' }), 'ok'],
-	['19.99', schema({ multipleOf: 0.01 }), 'ok'],
+	['[19.99, 150000.02, 1234567.89, 0]', schema({ items: { multipleOf: 0.01 } }), 'ok'],
+	['150000.025', schema({ multipleOf: 0.01 }), 'schema_mismatch'],
+	['null', schema({ type: 'string', nullable: true }), 'ok'],
+	['"a"', schema({ enum: ['a'], nullable: true }), 'ok'],
+	['{"type": "object"}', schema({ type: 'object' }), 'invalid_json'],
+	['Given\n```json\n{"question": 1}\n```\nI say {"a": 1}', { requiredKeys: 'a' }, 'ok'],
+	['"Hi.\\nRefund"', { requireJson: true, forbiddenKeywords: 'refund' }, 'keyword_mismatch'],
+	['"caf\\u00e9"', { requireJson: true, requiredKeywords: 'café' }, 'ok'],
 	['1', schema({ $async: true, type: 'string' }), 'schema_mismatch'],
 	[
 		'[1]',
@@ -85,6 +92,16 @@ for (const [text, validation, expected] of [
 test('checking an answer adds no default and removes nothing', async () => {
 	const rules = rulesOf(schema({ properties: { a: { default: 1 } } }));
 	assert.deepEqual(await validateText('{"b": "2"}', rules), { parsed: { b: '2' } });
+});
+
+test('neither a huge enum nor a thousand keywords run on unchecked', async () => {
+	const choices = Array.from({ length: 20_000 }, (_, a) => ({ a }));
+	const $schema = 'http://json-schema.org/draft-07/schema#';
+	assert.throws(() => rulesOf(schema({ $schema, enum: choices })), /too complex/);
+
+	const forbiddenKeywords = Array.from({ length: 1000 }, (_, index) => 'a'.repeat(index + 1));
+	const { failure } = await validateText('a'.repeat(1_000_000), rulesOf({ forbiddenKeywords }));
+	assert.match(failure.message, /too long to check/);
 });
 
 test('two schemas with one $id stay apart', async () => {

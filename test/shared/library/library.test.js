@@ -55,6 +55,18 @@ test('validate rejects with a reason, a throw or false, and the model is told wh
 	assert.match(rig.practice.anthropic.calls[1].body.messages.at(-1).content[0].text, /Too vague\./);
 });
 
+test("a validate function that hangs is cut off, and is not the provider's fault", async () => {
+	const chain = chainWith({
+		validate: () => new Promise(() => {}),
+		timeoutSeconds: 1,
+		failureThreshold: 1,
+		alertOn: ['circuit_open'],
+	});
+	const { attempts, alerts } = await chain.run({ prompt: 'Hi' });
+	assert.match(attempts[0].message, /validate function/);
+	assert.deepEqual(alerts, []);
+});
+
 test('a stale answer must pass validate too, and stays within its scope', async () => {
 	let accepts = true;
 	const chain = chainWith({ validate: () => accepts });

@@ -86,6 +86,7 @@ const ERRORS = {
 		[400, said('vendor/x is not a valid model ID')],
 	],
 	refusal: [
+		[400, coded('invalid_prompt')],
 		[
 			400,
 			said('Your prompt was flagged as potentially violating our policy.', {
@@ -107,6 +108,8 @@ const ERRORS = {
 		[200, said('The upstream failed.')],
 	],
 	bad_request: [
+		[404, said('No endpoints found that support image input')],
+		[500, said('image input is not supported')],
 		[400, said('This model does not support that effort.')],
 		[402, said('This request requires more credits, or fewer max_tokens.')],
 		[422, { object: 'error', message: { detail: [{ loc: ['body', 'x'], msg: 'Extra inputs' }] } }],
@@ -118,6 +121,7 @@ const ERRORS = {
 		[200, { error: 'Unexpected endpoint or method. (POST /chat/completions)' }],
 		[404, '404 page not found'],
 		[301, ''],
+		[404, said('Invalid URL (POST /v1/responses)')],
 	],
 };
 
@@ -147,6 +151,10 @@ test('a message gives the cause, the remedy and what the provider said, but neve
 	assert.match(
 		messageOf('openai', 404, '<html>Not here</html>'),
 		/returned a web page.*is \/v1 missing\?$/,
+	);
+	assert.match(
+		messageOf('openai', 404, said('This model is only supported in v1/responses.')),
+		/"responses"/,
 	);
 	assert.doesNotMatch(messageOf('openai', 502, '<html>Your IP: 203.0.113.9</html>'), /203/);
 	assert.match(

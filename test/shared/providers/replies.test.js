@@ -117,7 +117,10 @@ for (const [content, answer] of [
 	['<think>Hm, and on and on', ''],
 	['Models wrap it in <think> and </think> like so.'],
 	['Strip the `</think>` first.'],
-	['Strip the </think> tag first.'],
+	['It ends with </think> and then answers.'],
+	['Use:\n```py\nre.sub(r".*</think>", "", text)\n```'],
+	['I will say "Bonjour"</think>Bonjour', 'Bonjour'],
+	['Perhaps {"n": 100}\n</think>```json\n{"n": 3}\n```', '```json\n{"n": 3}\n```'],
 	['{"html": "a </think> b"}'],
 ]) {
 	test(`${JSON.stringify(content)} ${answer === undefined ? 'is all answer' : 'loses its reasoning'}`, () => {

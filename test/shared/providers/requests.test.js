@@ -139,6 +139,24 @@ test('OpenAI is strict only for a schema that already qualifies', async () => {
 for (const [kind, validation, answer, openAiMode] of [
 	['no schema', { requireJson: true }, {}, 'json_object'],
 	['an array', { jsonSchema: { type: 'array' } }, [1], undefined],
+	['a choice', { jsonSchema: { enum: ['yes', 'no'] } }, 'yes', undefined],
+	[
+		'a map',
+		{
+			jsonSchema: {
+				properties: { a: { type: 'number' } },
+				additionalProperties: { type: 'number' },
+			},
+		},
+		{ b: 1 },
+		'json_schema',
+	],
+	[
+		'a key that a branch needs',
+		{ jsonSchema: { properties: { a: { type: 'number' } }, oneOf: [{ required: ['b'] }] } },
+		{ b: 1 },
+		'json_schema',
+	],
 	['a free object', { jsonSchema: { type: 'object' } }, { a: 1 }, 'json_schema'],
 	[
 		'recursion',
@@ -231,6 +249,54 @@ test('one schema that is too complex does not cost other schemas the JSON mode',
 	await rig.ask(withKey('a'));
 	assert.equal((await sentBy('anthropic', withKey('a'))).output_config, undefined);
 	assert.ok((await sentBy('anthropic', withKey('b'))).output_config);
+});
+
+test('a refusal is remembered only if the resend gets through', async () => {
+	const row = { provider: 'openai2', maxTokens: 5000 };
+	rig.practice.openai2.play(
+		objection(400, { error: { message: 'max_tokens above 4096 is not supported' } }),
+		'ok',
+	);
+	assert.equal((await rig.ask({ rows: [row] })).status, 'degraded');
+	assert.equal((await sentBy({ ...row, maxTokens: 100 })).max_tokens, 100);
+});
+
+test('a schema whose references multiply is sent in words only', async () => {
+	const level = (next) => ({
+		properties: Object.fromEntries(
+			[...'abcdefghijkl'].map((key) => [key, { $ref: `#/$defs/${next}` }]),
+		),
+	});
+	const $defs = {
+		two: level('three'),
+		three: level('leaf'),
+		leaf: { type: 'string', description: 'x'.repeat(100_000) },
+	};
+	rig.playAll({ text: '{}' });
+	const body = await sentBy('openai', { validation: { jsonSchema: { ...level('two'), $defs } } });
+	assert.deepEqual(body.response_format, { type: 'json_object' });
+});
+
+test('what extraBody sets is not also set by us', async () => {
+	const extraBody = { max_tokens: 9, response_format: { type: 'json_object' } };
+	const validation = { jsonSchema: { type: 'object' } };
+	const body = await sentBy({ provider: 'openai2', maxTokens: 50, extraBody }, { validation });
+	assert.deepEqual([body.max_tokens, body.response_format], [9, { type: 'json_object' }]);
+});
+
+test("one request's own trouble never opens a circuit", async () => {
+	const prompt = 'Why do I get "invalid api key"?';
+	rig.practice.gemini.play(
+		objection(400, { error: { message: `Unsupported content: ${prompt}` } }),
+		{ status: 200, body: { candidates: [{ finishReason: 'OTHER' }] } },
+	);
+	const items = await inTurn(3, () =>
+		rig.ask({ prompt, rows: ['gemini', 'openai'], options: { failureThreshold: 1 } }),
+	);
+	assert.deepEqual(
+		items.map((item) => story(item)[0]),
+		['gemini bad_request', 'gemini bad_response', 'gemini bad_response'],
+	);
 });
 
 test('a repair shows the model its answer and what was wrong; the next row starts afresh', async () => {

@@ -95,6 +95,36 @@ test('Postgres is tried again after 30 s', async (t) => {
 	assert.deepEqual([await warningsAfter(15_000), await warningsAfter(15_000)], [1, 0]);
 });
 
+test('what memory learnt in an outage holds until Postgres takes a write again', async (t) => {
+	await ask();
+	await run(
+		`CREATE ROLE ${schema} SUPERUSER LOGIN PASSWORD 'p'; ALTER ROLE ${schema} SET default_transaction_read_only = on`,
+	);
+	const askReadOnly = () =>
+		ask(
+			{ user: schema, password: 'p' },
+			{ rows: ['anthropic'], options: { alertOn: ['stale', 'degraded'] }, prompt: 'New.' },
+		);
+	rig.practice.anthropic.play({ fault: '429', retryAfterSeconds: 600 });
+	assert.equal((await askReadOnly()).alerts.length, 1);
+
+	const realNow = systemClock.now;
+	t.mock.method(systemClock, 'now', () => realNow() + 31_000);
+	const item = await askReadOnly();
+	assert.deepEqual([item.attempts, item.alerts], [[], []]);
+});
+
+test('an alert raised from memory is not raised again when Postgres is back', async (t) => {
+	rig.playAll('too-long');
+	assert.equal((await ask({ database: schema })).alerts.length, 1);
+	await run(`CREATE DATABASE ${schema}`);
+
+	const realNow = systemClock.now;
+	t.mock.method(systemClock, 'now', () => realNow() + 31_000);
+	const item = await ask({ database: schema });
+	assert.deepEqual([item.warnings, item.alerts], [[], []]);
+});
+
 test('with TLS, in another time zone, and restarted in the middle of a request', async (t) => {
 	const postgres = await startPostgres({ tls: true, settings: { timezone: 'Pacific/Kiritimati' } });
 	t.after(() => postgres.stop());

@@ -1,12 +1,26 @@
 import { paragraphs, type JsonFormat, type Prompt } from '../conversation';
-import { asObject, isObject } from '../json';
+import { asObject, isObject, type JsonObject } from '../json';
 import type { Rules } from './rules';
+
+const MAY_IMPLY_A_TYPE = [
+	'$ref',
+	'allOf',
+	'anyOf',
+	'oneOf',
+	'enum',
+	'const',
+	'items',
+	'prefixItems',
+];
+
+const surelyAllowsObject = (schema: JsonObject): boolean =>
+	schema.type
+		? [schema.type].flat().includes('object')
+		: !MAY_IMPLY_A_TYPE.some((key) => key in schema);
 
 function formatOf({ schemas, requiredKeys }: Rules): JsonFormat {
 	const documents = schemas.map((schema) => schema.document);
-	const allowsObject = documents.every((document) =>
-		[asObject(document).type ?? 'object'].flat().includes('object'),
-	);
+	const allowsObject = documents.map(asObject).every(surelyAllowsObject);
 	// A provider held to one schema could not add what a second one, or a required key, asks for.
 	const [only, ...others] = documents;
 	const saysItAll =

@@ -1,12 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { TIMED_OUT } from '../clock';
 import { asObject } from '../json';
 import { quoted } from '../text';
 import { findJson } from './findJson';
 import type { Rules } from './rules';
-import { interruptAfter } from './timeLimit';
+import { interruptAfter, LONGEST_CHECK_MS } from './timeLimit';
 import { fault, type Verdict } from './verdict';
-
-const LONGEST_CHECK_MS = 500;
 
 function complaintsAbout(value: unknown, { requiredKeys, schemas }: Rules): string[] {
 	const missing = requiredKeys.filter((key) => !Object.hasOwn(asObject(value), key));
@@ -25,8 +24,14 @@ function firstFitting(values: unknown[], rules: Rules): Verdict {
 	return fault('schema_mismatch', `The JSON has the wrong shape: ${firstComplaints?.join('; ')}.`);
 }
 
+const isEcho = (value: unknown, schema: unknown): boolean =>
+	Object.keys(asObject(value)).length > 0 && isDeepStrictEqual(value, schema);
+
 export function checkJson(text: string, rules: Rules): Verdict {
-	const values = findJson(text).map((json) => json.value);
+	// A schema's own text often fits it, and a model may repeat it before answering.
+	const values = findJson(text)
+		.map((json) => json.value)
+		.filter((value) => !rules.schemas.some(({ document }) => isEcho(value, document)));
 	if (values.length === 0) {
 		return fault('invalid_json', 'The answer holds no complete, valid JSON, and JSON is required.');
 	}

@@ -8,22 +8,29 @@ const MOST_CANDIDATES = 16;
 /** A JSON string cannot hold a line break, so a fence on a line of its own is never inside one. */
 const FENCE_LINE = /^[ \t]*```+[ \t]*([\w+-]*)\r?$/m;
 /** A bracket that begins JSON, or an attempt at it, rather than a remark in prose. */
-const OPENER = /\{\s*(?:["'“}]|[\w$]+\s*:|\/[/*])|\[[\s\d,.+\-Eaeflnrstu]*(?:["[\]{]|$)/g;
-/** In prose, "[1]", "[ ]" and "[]" are a citation, a checkbox and a type… */
-const PROSE_MARK = /^\[\s*\d{0,3}\]$/;
-/** …unless they are announced, as in "The ids are: [7]". */
-const ANNOUNCEMENT = /:\s*$/;
+const OPENER =
+	/[{[][ \t]*(?:[\r\n#]|\/[/*]|$)|\{\s*(?:["'“}]|[\w$]+\s*:)|\[[\s\d,.+\-Eaeflnrstu]*(?:["'[\]{]|$)/g;
+/** In a sentence, "[1, 2]", "[ ]" and "{}" are a citation, a checkbox and a figure of speech… */
+const PROSE_MARK = /^[{[][\s\d,]*[\]}]$/;
+/** …unless they are announced and end their line, as in "The ids are: [7]". */
+const ANNOUNCED = /(^|[:\n]|\b(is|are))\s*$/;
+const ENDS_LINE = /^[ .`]*(\r?\n|$)/;
 
 export interface FoundJson {
 	text: string;
 	value: unknown;
 }
 
+interface Section {
+	text: string;
+	isJsonFence: boolean;
+}
+
 /** Just past the bracket that closes the one at `start`, or -1. */
 function endOfBrackets(text: string, start: number): number {
 	let depth = 0;
 	let inString = false;
-	for (let at = start; at < text.length; at++) {
+	for (let at = start; at < text.length && depth <= DEEPEST_LEVEL; at++) {
 		const character = text[at];
 		if (inString) {
 			if (character === '\\') at++;
@@ -35,16 +42,24 @@ function endOfBrackets(text: string, start: number): number {
 	return -1;
 }
 
-/** The outermost bracketed spans. None if one is cut off: what else is there is not the answer. */
-function spansIn(text: string): string[] {
-	const spans = [];
+function isProseMark(text: string, start: number, end: number): boolean {
+	if (!PROSE_MARK.test(text.slice(start, end))) return false;
+	const [before, after] = [text.slice(Math.max(0, start - 8), start), text.slice(end, end + 8)];
+	return !(ENDS_LINE.test(after) && ANNOUNCED.test(before));
+}
+
+const longestOf = (spans: string[]): string[] =>
+	spans.sort((a, b) => b.length - a.length).slice(0, MOST_CANDIDATES);
+
+/** The longest outermost bracketed spans. Undefined if one is cut off. */
+function spansIn(text: string): string[] | undefined {
+	let spans: string[] = [];
 	OPENER.lastIndex = 0;
 	for (let opener = OPENER.exec(text); opener; opener = OPENER.exec(text)) {
 		const end = endOfBrackets(text, opener.index);
-		if (end === -1) return [];
-		const span = text.slice(opener.index, end);
-		const lead = text.slice(Math.max(0, opener.index - 4), opener.index);
-		if (!PROSE_MARK.test(span) || ANNOUNCEMENT.test(lead)) spans.push(span);
+		if (end === -1) return undefined;
+		if (!isProseMark(text, opener.index, end)) spans.push(text.slice(opener.index, end));
+		if (spans.length > MOST_CANDIDATES * 64) spans = longestOf(spans);
 		OPENER.lastIndex = end;
 	}
 	return spans;
@@ -58,7 +73,7 @@ function parse(text: string): FoundJson | undefined {
 function parseLongest(spans: string[]): FoundJson[] {
 	const found = [];
 	let longestBroken = 0;
-	for (const span of spans.sort((a, b) => b.length - a.length).slice(0, MOST_CANDIDATES)) {
+	for (const span of longestOf(spans)) {
 		// Beside a large broken value, a small whole one is an aside.
 		if (span.length < longestBroken / 2) break;
 		const json = parse(span);
@@ -68,33 +83,40 @@ function parseLongest(spans: string[]): FoundJson[] {
 	return found;
 }
 
-/** Spares the parser a long walk through text that cannot be one value. */
-function parseWhole(text: string): FoundJson | undefined {
-	const closer = { '{': '}', '[': ']' }[text.charAt(0)];
-	return closer === undefined || text.endsWith(closer) ? parse(text) : undefined;
-}
+const isBracketed = (text: string): boolean => /^[{[]/.test(text);
 
-function findIn(sections: string[]): FoundJson[] {
-	return parseLongest(sections.flatMap(spansIn));
+function sectionsOf(reply: string): Section[] {
+	// Text alternates with a fence's language: prose, tag, code, tag, prose…
+	const pieces = reply.split(FENCE_LINE);
+	return pieces.flatMap((piece, index) => {
+		const isJsonFence = index % 4 === 2 && /^(json\w?)?$/i.test(pieces[index - 1] ?? '');
+		const text = piece.trim();
+		return index % 2 === 0 && text ? { text, isJsonFence } : [];
+	});
 }
 
 /**
- * The JSON values that a reply may mean, likeliest first: all of it, its code fences, its prose.
+ * The JSON values that a reply may mean, likeliest first: those in code fences, then those in prose.
  * Broken JSON is never mended, and never searched for whole pieces. Time is linear in the text.
  */
 export function findJson(reply: string): FoundJson[] {
-	const whole = parseWhole(reply.trim());
-	if (whole) return [whole];
+	const sections = sectionsOf(reply).map((section) => ({
+		...section,
+		spans: spansIn(section.text),
+	}));
+	const fences = sections.filter(({ isJsonFence }) => isJsonFence);
 
-	// Alternates between text and a fence's language: prose, tag, code, tag, prose…
-	const pieces = reply.split(FENCE_LINE);
-	const fenced = pieces
-		.filter((_, index) => index % 4 === 2 && /^(json\w?)?$/i.test(pieces[index - 1] ?? ''))
-		.map((code) => code.trim());
+	// A number or a string counts only where it is all that was said, or all that was fenced.
+	const [only, ...others] = fences.length > 0 ? fences : sections;
+	const scalar = only && others.length === 0 && !isBracketed(only.text) && parse(only.text);
+	if (scalar) return [scalar];
 
-	const [first] = fenced;
-	const lone = fenced.length === 1 && first !== undefined && parseWhole(first);
-	if (lone) return [lone];
-	const attempts = fenced.filter((code) => /^[{[]/.test(code));
-	return findIn(attempts.length > 0 ? attempts : pieces.filter((_, index) => index % 2 === 0));
+	// When a reply ends inside a value, whatever came before was not the answer.
+	if (!sections.at(-1)?.spans) return [];
+
+	const attempts = fences.filter(({ text }) => isBracketed(text));
+	const fenced = parseLongest(attempts.flatMap(({ spans }) => spans ?? []));
+	if (attempts.length > 0 && fenced.length === 0) return [];
+	const rest = sections.filter(({ isJsonFence, text }) => !(isJsonFence && isBracketed(text)));
+	return [...fenced, ...parseLongest(rest.flatMap(({ spans }) => spans ?? []))];
 }

@@ -39,7 +39,10 @@ export const DEFAULT_REFUSALS = [
 function keywordInOpening(text: string, keywords: string[]): string | undefined {
 	const opening = fold(text.slice(0, OPENING_SLICE));
 	return keywords.find((keyword) => {
-		const at = indexOfKeyword(opening, keyword);
+		const at = indexOfKeyword(
+			opening.slice(0, OPENING_CHARACTERS * 2 + keyword.length * 2),
+			keyword,
+		);
 		return at !== -1 && [...opening.slice(0, at)].length < OPENING_CHARACTERS;
 	});
 }

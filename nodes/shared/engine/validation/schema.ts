@@ -33,7 +33,6 @@ const OPTIONS: Options = {
 	allErrors: true,
 	ownProperties: true,
 	inlineRefs: false,
-	multipleOfPrecision: 9,
 	code: { optimize: false, regExp: Object.assign(regExp, { code: 'regExp' }) },
 };
 
@@ -60,24 +59,46 @@ function describe({ instancePath, message, params }: ErrorObject): string {
 const problemIn = (error: unknown): string =>
 	error instanceof RangeError ? 'a $ref leads back to itself' : clip(messageOf(error), 300);
 
-function compile(document: Schema['document'], text: string): Schema | { problem: string } {
+/** Draft 4's `id` means nothing today, and ajv's own `multipleOf` finds 150000.02 no multiple of 0.01. */
+function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
+	const ajv = new Ajv({ ...OPTIONS, validateSchema: false });
+	ajv.removeKeyword('id').removeKeyword('multipleOf');
+	ajv.addKeyword({
+		keyword: 'multipleOf',
+		type: 'number',
+		errors: false,
+		error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
+		validate: (step: number, value: number) =>
+			Number.isInteger(Number((value / step).toPrecision(15))),
+	});
+	return addFormats(ajv, { keywords: false });
+}
+
+/** OpenAPI's `nullable` is honoured beside a type. Elsewhere ajv would refuse the whole schema for it. */
+function withoutLoneNullable(this: JsonObject, key: string, value: unknown): unknown {
+	return key === 'nullable' && typeof value === 'boolean' && !this.type ? undefined : value;
+}
+
+function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT {
+	const document = JSON.parse(text, withoutLoneNullable) as Schema['document'];
 	// With $async, ajv would return a promise, and every answer would seem to pass.
 	const { $schema, $async: _async, ...keywords } = asObject(document);
 	const body = isObject(document) ? keywords : document;
 	const named = DRAFTS.filter(({ uri }) => uri.test(asString($schema)));
 	const drafts = named.length > 0 ? named : DRAFTS;
-	const draft = drafts.find(({ checker }) => checker.validateSchema(body) === true);
-	if (!draft) return { problem: drafts[0]?.checker.errors?.map(describe)[0] ?? 'it is malformed' };
+	// A checker compiles its own draft on first use, and must not be interrupted in that.
+	for (const { checker } of drafts) void checker.validateSchema({});
 
 	const check = interruptAfter(LONGEST_COMPILE_MS, () => {
+		const draft = drafts.find(({ checker }) => checker.validateSchema(body) === true);
+		if (!draft) throw new Error(drafts[0]?.checker.errors?.map(describe)[0]);
 		// An instance for each schema keeps two that share an $id apart, and goes when the schema does.
-		const ajv = new draft.Ajv({ ...OPTIONS, validateSchema: false }).removeKeyword('id');
-		const validate = addFormats(ajv, { keywords: false }).compile(body);
+		const validate = newAjv(draft).compile(body);
 		// A $ref loop shows only when it runs.
 		validate({});
 		return validate;
 	});
-	if (check === TIMED_OUT) return { problem: 'it is too complex to compile within a second' };
+	if (check === TIMED_OUT) return check;
 
 	const complaints = (value: unknown) => {
 		try {
@@ -93,14 +114,18 @@ function compile(document: Schema['document'], text: string): Schema | { problem
 
 /** Nothing is ever fetched: a $ref to another document is a problem like any other. */
 export function compileSchema(text: string): Schema | { problem: string } {
-	let schema = compiled.get(text);
-	if (!schema) {
-		try {
-			schema = compile(JSON.parse(text) as Schema['document'], text);
-		} catch (error) {
-			schema = { problem: problemIn(error) };
-		}
-		compiled.set(text, schema);
+	const known = compiled.get(text);
+	if (known) return known;
+
+	let outcome;
+	try {
+		outcome = compile(text);
+	} catch (error) {
+		outcome = { problem: problemIn(error) };
 	}
+	const schema =
+		outcome === TIMED_OUT ? { problem: 'it is too complex to compile within a second' } : outcome;
+	// A busy machine may be to blame for a timeout, so that verdict is kept only for the batch at hand.
+	compiled.set(text, schema, outcome === TIMED_OUT ? { ttl: 5000 } : {});
 	return schema;
 }

@@ -2,6 +2,9 @@ import { createContext, Script } from 'node:vm';
 import { TIMED_OUT } from '../clock';
 import { asObject } from '../json';
 
+/** For one check of one answer, by rules that a caller may have written. */
+export const LONGEST_CHECK_MS = 500;
+
 const slot: { work?: () => unknown } = createContext({});
 const runSlot = new Script('work()');
 

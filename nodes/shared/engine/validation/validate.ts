@@ -2,7 +2,7 @@ import type { Tool, ToolCallPart } from '../conversation';
 import type { Reply } from '../row';
 import { clip, messageOf, quoted } from '../text';
 import { checkJson } from './checkJson';
-import { fold, indexOfKeyword } from './keywords';
+import { checkKeywords } from './checkKeywords';
 import { findRefusal } from './refusal';
 import type { Rules, Validate } from './rules';
 import { fault, type Verdict } from './verdict';
@@ -36,20 +36,6 @@ const checkLength: Check = (text, { minChars, maxChars }) => {
 	return undefined;
 };
 
-const checkKeywords: Check = (text, { requiredKeywords, forbiddenKeywords }) => {
-	if (requiredKeywords.length + forbiddenKeywords.length === 0) return undefined;
-	const folded = fold(text);
-	const appears = (keyword: string) => indexOfKeyword(folded, keyword) !== -1;
-	const missing = requiredKeywords.filter((keyword) => !appears(keyword));
-	const forbidden = forbiddenKeywords.filter(appears);
-	const causes = [
-		...(missing.length > 0 ? [`must contain ${quoted(missing)}`] : []),
-		...(forbidden.length > 0 ? [`must not contain ${quoted(forbidden)}`] : []),
-	];
-	if (causes.length === 0) return undefined;
-	return fault('keyword_mismatch', clip(`The answer ${causes.join(' and ')}.`, 2000));
-};
-
 async function askProgram(validate: Validate, output: string, parsed: unknown): Promise<Verdict> {
 	let opinion;
 	try {
@@ -75,11 +61,8 @@ export async function validateText(text: string, rules: Rules): Promise<Verdict>
 function validateToolCalls(calls: ToolCallPart[], tools: Tool[]): Verdict {
 	const names = tools.map((tool) => tool.name);
 	if (names.length === 0) {
-		return fault(
-			'bad_response',
-			'The model called a tool, but none was offered.',
-			TRY_ANOTHER_MODEL,
-		);
+		const message = `The model called a tool, but none was offered. ${TRY_ANOTHER_MODEL}`;
+		return { failure: { reason: 'bad_response', message, rowIsUp: true } };
 	}
 	for (const { name, input } of calls) {
 		if (!names.includes(name)) {

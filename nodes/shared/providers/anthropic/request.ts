@@ -1,5 +1,5 @@
 import type { JsonFormat, Message, Part } from '../../engine/conversation';
-import { asArray, asObject, asString, type JsonObject } from '../../engine/json';
+import { asArray, asObject, asObjects, asString, type JsonObject } from '../../engine/json';
 import { alternating, isImage } from '../history';
 import type { Ask } from '../protocol';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
@@ -7,19 +7,29 @@ import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSche
 /** The one protocol that needs an output limit. Thinking spends it too, so it is generous. */
 export const DEFAULT_MAX_TOKENS = 8192;
 
+/** Every object must be closed here, and a closed one can hold only the properties that it lists. */
+function canBeClosed(schema: JsonObject): boolean {
+	const { properties, patternProperties, additionalProperties, dependentRequired } = schema;
+	const listed = Object.keys(asObject(properties));
+	const cases = asObjects([schema, schema.then, schema.else, schema.anyOf, schema.oneOf].flat());
+	const needed = [
+		...cases.map((one) => one.required),
+		...Object.values(asObject(dependentRequired)),
+	];
+	const isMap = patternProperties || Object.keys(asObject(additionalProperties)).length > 0;
+	const isListed = (key: unknown) => Object.hasOwn(asObject(properties), asString(key));
+	return listed.length > 0 && !isMap && needed.flatMap(asArray).every(isListed);
+}
+
 const DIALECT: Dialect = {
 	keeps: (keyword, value) =>
 		isWidelyKept(keyword, value) ||
 		(keyword === 'format' && value === 'uri') ||
 		(keyword === 'minItems' && (value === 0 || value === 1)),
-	finish(schema) {
+	finish(schema, original) {
 		if (!schema.type) return undefined;
 		if (!hasType(schema, 'object')) return schema;
-		// Objects must be closed, and a closed object can hold only the properties that it lists.
-		const listed = Object.keys(asObject(schema.properties));
-		const needed = asArray(schema.required).map(asString);
-		if (listed.length === 0 || !needed.every((key) => listed.includes(key))) return undefined;
-		return { ...schema, additionalProperties: false };
+		return canBeClosed(original) ? { ...schema, additionalProperties: false } : undefined;
 	},
 };
 

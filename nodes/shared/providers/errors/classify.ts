@@ -30,6 +30,8 @@ const SIGNS: Sign[] = [
 			'billing_\\w+',
 			'exceeded_current_quota_error',
 			'payment_required',
+			'budget_exceeded',
+			'arrearage',
 		),
 		words: words(
 			'credit balance is too low',
@@ -81,6 +83,7 @@ const SIGNS: Sign[] = [
 			'responsibleaipolicyviolation',
 			'moderation(_blocked)?',
 			'data_inspection_failed',
+			'invalid_prompt',
 		),
 		words: words(
 			'flagged as potentially violating',
@@ -91,7 +94,6 @@ const SIGNS: Sign[] = [
 		),
 	},
 	{ cause: 'wroteBadJson', code: code('json_validate_failed', 'tool_use_failed') },
-	{ cause: 'needsResponsesApi', words: words('/v1/responses', '(use|in|with) the responses api') },
 	{
 		cause: 'wrongAddress',
 		code: code('unknown_url'),
@@ -101,6 +103,12 @@ const SIGNS: Sign[] = [
 			'(route|endpoint|path|page) not found',
 			'no route matched',
 		),
+	},
+	{ cause: 'needsResponsesApi', words: words('(use|in|with) (the responses api|/?v1/responses)') },
+	// Sent as a 404 or a 500, though the row is well and only this request does not suit it.
+	{
+		cause: 'notAccepted',
+		words: words('no endpoints found that (support|can handle)', 'input is not supported'),
 	},
 	{
 		cause: 'noModel',
@@ -148,20 +156,29 @@ const WITHOUT_STATUS: Sign[] = [
 	{ cause: 'notAccepted', code: code('invalid_(request_error|argument)') },
 ];
 
-function bySigns(signs: Sign[], { codes, message }: Complaint): Cause | undefined {
+function bySigns(
+	signs: Sign[],
+	{ status, codes, message }: Complaint,
+	asked: string,
+): Cause | undefined {
 	const said = message.slice(0, LONGEST_READ);
 	const named = codes.slice(0, LONGEST_READ);
-	return signs.find((sign) => sign.code?.test(named) || sign.words?.test(said))?.cause;
+	const isSaid = (words?: RegExp) => {
+		const [phrase] = words?.exec(said) ?? [];
+		// An objection may quote the prompt, and a prompt about a bad key is not one.
+		return phrase !== undefined && !([400, 422].includes(status) && asked.includes(phrase));
+	};
+	return signs.find((sign) => sign.code?.test(named) || isSaid(sign.words))?.cause;
 }
 
-export function classify(complaint: Complaint): Cause {
+export function classify(complaint: Complaint, asked = ''): Cause {
 	const { status, param, message, isJson } = complaint;
 	if (status >= 300 && status < 400) return 'redirected';
 	// A limit on tokens per minute is worded much like a prompt that is too long.
 	const signs = status === 429 ? SIGNS.filter(({ cause }) => cause !== 'tooLong') : SIGNS;
-	const cause = bySigns(signs, complaint) ?? BY_STATUS[status];
+	const cause = bySigns(signs, complaint, asked) ?? BY_STATUS[status];
 	if (cause) return cause;
-	if (status < 300) return bySigns(WITHOUT_STATUS, complaint) ?? 'down';
+	if (status < 300) return bySigns(WITHOUT_STATUS, complaint, asked) ?? 'down';
 	if (status >= 500) return 'down';
 	if (status === 404) return isJson ? 'noModel' : 'wrongAddress';
 	if (param === 'reasoning_effort' && /tools/i.test(message)) return 'needsResponsesApi';

@@ -1,5 +1,5 @@
 import type { Failure } from '../../engine/failures';
-import type { ResponseHeaders } from '../http';
+import type { ResponseHeaders } from '../../outbound/http';
 import { CAUSES, type Cause } from './causes';
 import { classify } from './classify';
 import { errorInside, readComplaint } from './complaint';
@@ -11,6 +11,8 @@ export interface Received {
 	text: string;
 	/** The parsed text, whatever the content type said. Undefined if it is not JSON. */
 	json: unknown;
+	/** The body of the request. */
+	asked?: string;
 }
 
 /** Its message still needs scrubbing. */
@@ -35,7 +37,7 @@ export function diagnose(received: Received, vendor: string, now: number): Diagn
 	// A web page says nothing useful, and a proxy's shows the caller's address.
 	const plainText = json === undefined && !isWebPage(received) ? text : '';
 	const complaint = readComplaint(status, inside ?? json, plainText);
-	const cause = classify(complaint);
+	const cause = classify(complaint, received.asked);
 	const shown = cause === 'wrongAddress' && isWebPage(received) ? 'webPage' : cause;
 	const { reason, message } = explain(shown, vendor);
 	return {

@@ -1,7 +1,7 @@
 import type { Failure } from '../../engine/failures';
 import { asObject, asString } from '../../engine/json';
 import { messageOf } from '../../engine/text';
-import { ReplyTooLargeError } from '../http';
+import { ReplyTooLargeError } from '../../outbound/http';
 
 const ADVICE: Array<[sign: RegExp, advice: string]> = [
 	[/ECONNREFUSED/, 'refused the connection. Check that it is running, and its address and port'],

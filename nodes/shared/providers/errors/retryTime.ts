@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString } from '../../engine/json';
-import type { ResponseHeaders } from '../http';
+import type { ResponseHeaders } from '../../outbound/http';
 import type { Complaint } from './complaint';
 
 const SHORTEST_MS = 1000;

@@ -6,12 +6,9 @@ import {
 	type Part,
 } from '../../engine/conversation';
 import { asArray, type JsonObject } from '../../engine/json';
-import { alternating } from '../history';
+import { alternating, FOREIGN_SIGNATURE } from '../history';
 import type { Ask } from '../protocol';
-import { reduceSchema, type Dialect } from '../reduceSchema';
-
-/** Google's stand-in for the signature on a call that another model made. */
-export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
+import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
 
 const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems', 'maxItems'];
 
@@ -20,10 +17,7 @@ const DIALECT: Dialect = {
 		KEYWORDS.includes(keyword) ||
 		(keyword === 'enum' &&
 			asArray(value).every((one) => ['string', 'number'].includes(typeof one))),
-	finish: (schema, { additionalProperties, patternProperties }) =>
-		additionalProperties === false && !patternProperties
-			? { ...schema, additionalProperties }
-			: schema,
+	finish: closedLike,
 };
 
 function jsonMode(json?: JsonFormat): JsonObject | undefined {

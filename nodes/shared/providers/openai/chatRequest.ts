@@ -1,17 +1,16 @@
 import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
 import { asObject, asObjects, type JsonObject } from '../../engine/json';
-import { FOREIGN_SIGNATURE } from '../gemini/request';
-import { dataUrl, isImage } from '../history';
+import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
 import type { Ask } from '../protocol';
 import { jsonMode } from './jsonMode';
-import { serverAt } from './servers';
+import { serverAt, type Server } from './servers';
 
-function contentPart(part: Part, vendor: string): JsonObject[] {
+function contentPart(part: Part, server?: Server): JsonObject[] {
 	if (part.type === 'text') return [{ type: 'text', text: part.text }];
 	if (part.type === 'imageUrl') return [{ type: 'image_url', image_url: { url: part.url } }];
 	if (part.type !== 'file') return [];
 	if (isImage(part)) return [{ type: 'image_url', image_url: { url: dataUrl(part) } }];
-	if (vendor === 'Mistral') return [{ type: 'document_url', document_url: dataUrl(part) }];
+	if (server?.documentUrls) return [{ type: 'document_url', document_url: dataUrl(part) }];
 	return [
 		{ type: 'file', file: { filename: part.name ?? 'document.pdf', file_data: dataUrl(part) } },
 	];
@@ -23,25 +22,25 @@ function userMessages({ parts }: Message, { account }: Ask): JsonObject[] {
 		tool_call_id: callId,
 		content: output,
 	}));
-	const content = parts.flatMap((part) => contentPart(part, account.vendor));
+	const content = parts.flatMap((part) => contentPart(part, serverAt(account.root)));
 	if (content.length === 0) return results;
 	// Many servers take nothing but a string.
 	const isPlain = content.every((part) => part.type === 'text');
 	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
 }
 
-function assistantMessage({ parts, native }: Message, { account: { vendor } }: Ask): JsonObject {
+function assistantMessage({ parts, native }: Message, { account }: Ask): JsonObject {
 	const calls = partsOf('toolCall', parts);
 	if (calls.length === 0) return { role: 'assistant', content: textOf(parts) };
 
+	const demands = serverAt(account.root)?.demands;
 	const own = asObject(native?.data);
 	const foreignExtra =
-		vendor === 'Gemini' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
+		demands === 'signature' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
 	return {
 		role: 'assistant',
 		content: textOf(parts) || null,
-		// DeepSeek refuses a tool history without this key.
-		reasoning_content: own.reasoning_content ?? (vendor === 'DeepSeek' ? '' : undefined),
+		reasoning_content: own.reasoning_content ?? (demands === 'reasoning' ? '' : undefined),
 		reasoning_details: own.reasoning_details ?? undefined,
 		tool_calls: calls.map(({ id, name, input }, index) => ({
 			id,

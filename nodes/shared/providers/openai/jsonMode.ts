@@ -1,6 +1,6 @@
 import { asArray, asObject, type JsonObject } from '../../engine/json';
 import type { Ask } from '../protocol';
-import { hasType, isWidelyKept, reduceSchema } from '../reduceSchema';
+import { closedLike, hasType, isWidelyKept, reduceSchema } from '../reduceSchema';
 import { serverAt } from './servers';
 
 const BOUNDS = /^(m(in|ax)(imum|Items|Length)|exclusiveM(in|ax)imum|multipleOf)$/;
@@ -19,9 +19,8 @@ function schemaFormat(original: JsonObject): JsonObject | undefined {
 	let strict = true;
 	const schema = reduceSchema(original, {
 		keeps: (keyword, value) => isWidelyKept(keyword, value) || BOUNDS.test(keyword),
-		finish(reduced, { additionalProperties, patternProperties }) {
-			const isClosed = additionalProperties === false && !patternProperties;
-			const finished = isClosed ? { ...reduced, additionalProperties } : reduced;
+		finish(reduced, subschema) {
+			const finished = closedLike(reduced, subschema);
 			strict &&= meetsStrictMode(finished);
 			return finished;
 		},
@@ -34,10 +33,7 @@ export function jsonMode(
 	{ prompt: { json }, account, offer }: Ask,
 	wrap: (format: JsonObject) => JsonObject,
 ): JsonObject | undefined {
-	if (!json?.allowsObject) return undefined;
-	const format = json.schema && !serverAt(account.root)?.noSchemas && schemaFormat(json.schema);
-	return offer(
-		'jsonMode',
-		format ? { type: 'json_schema', ...wrap(format) } : { type: 'json_object' },
-	);
+	const format = json?.schema && !serverAt(account.root)?.noSchemas && schemaFormat(json.schema);
+	if (format) return offer('jsonMode', { type: 'json_schema', ...wrap(format) });
+	return json?.allowsObject ? offer('jsonMode', { type: 'json_object' }) : undefined;
 }

@@ -8,6 +8,10 @@ export interface Server {
 	newLimitName?: boolean;
 	/** It has `json_object`, but no `json_schema`. */
 	noSchemas?: boolean;
+	/** It takes a PDF as a `document_url` part. */
+	documentUrls?: boolean;
+	/** What it demands on a tool call in the history, even on one that another model made. */
+	demands?: 'reasoning' | 'signature';
 	keyCheckPath?: string;
 }
 
@@ -15,15 +19,26 @@ const SERVERS: Server[] = [
 	{ vendor: 'OpenAI', host: /(^|\.)api\.openai\.com$/, root: '/v1', newLimitName: true },
 	{ vendor: 'Azure', host: /\.azure\.(com|us)$/, root: '/openai/v1', newLimitName: true },
 	{ vendor: 'xAI', host: /(^|\.)api\.x\.ai$/, root: '/v1', newLimitName: true },
-	{ vendor: 'DeepSeek', host: /^api\.deepseek\.com$/, root: '', noSchemas: true },
+	{
+		vendor: 'DeepSeek',
+		host: /^api\.deepseek\.com$/,
+		root: '',
+		noSchemas: true,
+		demands: 'reasoning',
+	},
 	{ vendor: 'Groq', host: /^api\.groq\.com$/, root: '/openai/v1' },
-	{ vendor: 'Mistral', host: /\.mistral\.ai$/, root: '/v1' },
+	{ vendor: 'Mistral', host: /\.mistral\.ai$/, root: '/v1', documentUrls: true },
 	{ vendor: 'OpenRouter', host: /^openrouter\.ai$/, root: '/api/v1', keyCheckPath: '/key' },
 	{ vendor: 'Cerebras', host: /^api\.cerebras\.ai$/, root: '/v1' },
 	{ vendor: 'Together', host: /^api\.together\.(xyz|ai)$/, root: '/v1' },
 	{ vendor: 'Fireworks', host: /^api\.fireworks\.ai$/, root: '/inference/v1' },
 	{ vendor: 'Perplexity', host: /^api\.perplexity\.ai$/, root: '' },
-	{ vendor: 'Gemini', host: /^generativelanguage\.googleapis\.com$/, root: '/v1beta/openai' },
+	{
+		vendor: 'Gemini',
+		host: /^generativelanguage\.googleapis\.com$/,
+		root: '/v1beta/openai',
+		demands: 'signature',
+	},
 	{ vendor: 'Ollama', host: /^ollama\.com$|:11434$/, root: '/v1' },
 ];
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { DatabaseError } from 'pg';
 import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../../engine/circuit';
-import type { Policy } from '../../engine/policy';
+import { cacheLifeMs, type Policy } from '../../engine/policy';
 import type {
 	AnswerQuery,
 	CircuitId,
@@ -10,14 +10,13 @@ import type {
 	Transition,
 	WindowClaim,
 } from '../../engine/store';
-import type { Tally } from '../archive';
-import { ALLOWANCE_MS, type Database } from '../standby';
+import { ALLOWANCE_MS, type Database, type Tally } from '../archive';
 import { selectObstacles } from './accessQuery';
 import { resetCircuits, selectSnapshot, swapCircuit, type SnapshotRow } from './circuitQueries';
 import { explain } from './explain';
 import { logRequest } from './logQueries';
 import { migrate, NewerSchemaError, SCHEMA_VERSION } from './migrate';
-import type { Pool } from './pool';
+import { GIVE_UP_MS, type Pool } from './pool';
 import { tablesIn, type Sql, type Tables } from './sql';
 import { selectTally } from './tallyQuery';
 import { claimWindow, shortenWindow } from './windowQueries';
@@ -126,14 +125,14 @@ export class PostgresStore implements Database {
 	private claimSweep(policy: Policy): boolean {
 		if (this.sweptLately.has(sweepKey(policy))) return false;
 		// An answer kept for a few seconds should not wait a minute to be erased.
-		const lifetimes = [policy.retentionMs, policy.logText ? 0 : policy.staleWindowMs];
+		const lifetimes = [policy.retentionMs, policy.logText ? 0 : cacheLifeMs(policy)];
 		const ttl = Math.ceil(Math.min(SWEEP_EVERY_MS, ...lifetimes.filter((ms) => ms > 0)));
 		this.sweptLately.set(sweepKey(policy), true, { ttl });
 		return true;
 	}
 
 	/** The timeout is the client's, since PgBouncer refuses the server's. It closes the connection. */
-	private async value<T>(statement: Sql, timeoutMs = ALLOWANCE_MS.request + 200): Promise<T> {
+	private async value<T>(statement: Sql, timeoutMs = GIVE_UP_MS): Promise<T> {
 		const query = { ...statement.toQuery(), rowMode: 'array', query_timeout: timeoutMs } as const;
 		const { rows } = await this.pool.query<[T]>(query);
 		return rows[0]?.[0] as T;
@@ -141,5 +140,5 @@ export class PostgresStore implements Database {
 }
 
 /** Changed settings take effect with the next request. */
-const sweepKey = ({ chainName, retentionMs, staleWindowMs }: Policy): string =>
-	`${retentionMs} ${staleWindowMs} ${chainName}`;
+const sweepKey = (policy: Policy): string =>
+	`${policy.retentionMs} ${cacheLifeMs(policy)} ${policy.chainName}`;

@@ -1,6 +1,6 @@
 import { NEW_CIRCUIT } from '../../engine/circuit';
 import type { Message, Part } from '../../engine/conversation';
-import type { Policy } from '../../engine/policy';
+import { cacheLifeMs, type Policy } from '../../engine/policy';
 import type { RequestRecord } from '../../engine/store';
 import { mirror, selectSnapshot } from './circuitQueries';
 import { interval, json, sql, type Sql, type Tables } from './sql';
@@ -75,14 +75,17 @@ function mirrorHealthyRow(
 	return mirror(tables, chainName, { ...answeredBy, circuit: NEW_CIRCUIT }, needsLine);
 }
 
-/** Deletes this chain's old rows, and erases the answers that were kept for the cache alone. */
+/** Deletes this chain's old rows, and erases any chain's answers that were kept for the cache alone. */
 function sweep(tables: Tables, policy: Policy): Sql {
-	const { chainName, retentionMs, staleWindowMs, freshWindowMs } = policy;
-	const keepMs = Math.max(retentionMs, staleWindowMs, freshWindowMs);
+	const { chainName, retentionMs } = policy;
+	const keepMs = Math.max(retentionMs, cacheLifeMs(policy));
 	const batch = (column: Sql, condition: Sql) => sql`
-		SELECT id FROM ${tables.requests} WHERE chain = ${chainName} AND ${condition}
+		SELECT id FROM ${tables.requests} WHERE ${condition}
 		ORDER BY ${column} LIMIT ${SWEEP_BATCH} FOR UPDATE SKIP LOCKED`;
-	const isOld = retentionMs > 0 ? sql`logged_at < now() - ${interval(keepMs)}` : sql`false`;
+	const isOld =
+		retentionMs > 0
+			? sql`chain = ${chainName} AND logged_at < now() - ${interval(keepMs)}`
+			: sql`false`;
 	const isSpent = sql`erase_output_at < now() AND id NOT IN (SELECT id FROM old)`;
 	return sql`
 		old AS (${batch(sql`logged_at`, isOld)}),

@@ -1,7 +1,9 @@
 import { Pool, type PoolConfig } from 'pg';
-import { ALLOWANCE_MS } from '../standby';
+import { ALLOWANCE_MS } from '../archive';
 
 export const MOST_CONNECTIONS = 8;
+/** Just after a request has given up, so that what it left behind is closed. */
+export const GIVE_UP_MS = ALLOWANCE_MS.request + 200;
 
 export type { Pool, PoolConfig };
 
@@ -11,7 +13,7 @@ export function openPool(config: PoolConfig): Pool {
 		application_name: 'llm-fallback-chain',
 		max: MOST_CONNECTIONS,
 		idleTimeoutMillis: 30_000,
-		connectionTimeoutMillis: ALLOWANCE_MS.request + 200,
+		connectionTimeoutMillis: GIVE_UP_MS,
 		allowExitOnIdle: true,
 		keepAlive: true,
 		...config,

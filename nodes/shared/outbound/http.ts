@@ -1,3 +1,5 @@
+import { asString, type JsonObject } from '../engine/json';
+
 const LARGEST_REPLY_MB = 16;
 
 export interface HttpRequest {
@@ -39,3 +41,9 @@ export async function readBody({ body }: HttpResponse): Promise<string> {
 	}
 	return new TextDecoder().decode(Buffer.concat(chunks));
 }
+
+/** n8n adds these two fields to a credential. Its other modes concern the HTTP Request node only. */
+export const allowedDomainsOf = (credential: JsonObject): string | undefined =>
+	credential.allowedHttpRequestDomains === 'domains'
+		? asString(credential.allowedDomains)
+		: undefined;

@@ -12,12 +12,19 @@ const PRIVATE_WORD =
 
 /** "ollama" and "not-needed" stand in for keys, and may well be words of a good answer. */
 const looksLikeKey = (secret: string): boolean =>
-	!secret.includes('://') && (secret.length >= 16 || (secret.length >= 8 && /\d/.test(secret)));
+	secret.length >= TELLING_LENGTH || (secret.length >= 6 && /[^a-z_ -]/i.test(secret));
 
-function hide(text: string, secrets: string[]): string {
-	return secrets
-		.flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])
-		.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
+function spellingsOf(secret: string): string[] {
+	const inJson = JSON.stringify(secret).slice(1, -1);
+	return [secret, encodeURIComponent(secret.toWellFormed()), inJson, inJson.replaceAll('/', '\\/')];
+}
+
+/** A short secret is hidden only where it is not part of a longer word. */
+function hideWord(text: string, secret: string): string {
+	const isLetter = (at: number) => /[a-z\d]/i.test(text.charAt(at));
+	return text.replaceAll(secret, (found, at: number) =>
+		isLetter(at - 1) || isLetter(at + found.length) ? found : HIDDEN,
+	);
 }
 
 function holdsPartOf(secret: string, word: string): boolean {
@@ -29,17 +36,18 @@ function holdsPartOf(secret: string, word: string): boolean {
 
 /** For answers: removes the keys themselves and touches nothing else. */
 export const scrubAnswer = (text: string, secrets: string[]): string =>
-	hide(text, secrets.filter(looksLikeKey));
+	secrets
+		.filter(looksLikeKey)
+		.flatMap(spellingsOf)
+		.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
 
 /** For messages: removes whatever resembles a key, and only then shortens, lest half a key remain. */
 export function scrubMessage(text: string, secrets: string[]): string {
-	const keys = secrets.filter(looksLikeKey);
 	const isPrivate = (word: string) =>
-		PRIVATE_WORD.test(word) ||
-		secrets.includes(word.replace(/\.$/, '')) ||
-		keys.some((key) => holdsPartOf(key, word));
-	const words = hide(text, keys)
-		.slice(0, LONGEST_MESSAGE * 4)
+		PRIVATE_WORD.test(word) || secrets.some((secret) => holdsPartOf(secret, word));
+	const words = secrets
+		.filter((secret) => secret.length > 1)
+		.reduce(hideWord, scrubAnswer(text, secrets).slice(0, LONGEST_MESSAGE * 4))
 		.replace(WORD, (word) => (isPrivate(word) ? HIDDEN : word));
 	return clip(words.replace(/[\s\p{Cc}]+/gu, ' ').trim(), LONGEST_MESSAGE);
 }

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { scrubAnswer, scrubMessage } = require('../../../dist/nodes/shared/providers/secrets');
+const { scrubAnswer, scrubMessage } = require('../../../dist/nodes/shared/outbound/secrets');
+const { openAccount } = require('../../../dist/nodes/shared/providers/account');
 const { fc, holds } = require('../../support/property');
 
 const keys = fc.stringMatching(/^[A-Za-z0-9_.+/=-]{20,100}$/);
@@ -34,4 +35,25 @@ test('masked keys and account ids go too', () => {
 test('a word that stands in for a key does not spoil an answer', () => {
 	assert.equal(scrubAnswer('Run ollama serve.', ['ollama']), 'Run ollama serve.');
 	assert.equal(scrubMessage('Bad key: hunter', ['hunter']), 'Bad key: [hidden]');
+});
+
+for (const [credential, echo] of [
+	[{ apiKey: 'sk-1234' }, 'sk-1234'],
+	[{ apiKey: 'correcthorsebat' }, 'correcthorsebat'],
+	[{ apiKey: 'My$ecret!' }, 'My$ecret!'],
+	[{ apiKey: 'abc/def/123' }, 'abc\\/def\\/123'],
+	[{ baseUrl: 'https://llm.test/v1?api-key=f00d1234' }, 'f00d1234'],
+	[{ baseUrl: 'https://ada:p%40ssword@llm.test' }, btoa('ada:p@ssword')],
+	[{ headerName: 'X-Gate', headerValue: 'Token f00d1234' }, 'f00d1234'],
+]) {
+	test(`the secret in ${JSON.stringify(credential)} is hidden in messages and answers`, () => {
+		const { secrets } = openAccount('openai', credential);
+		for (const scrub of [scrubMessage, scrubAnswer])
+			assert.equal(scrub(`key=${echo}`, secrets), 'key=[hidden]');
+	});
+}
+
+test("a site's name in a header that is no secret stays in the answer", () => {
+	const { secrets } = openAccount('openai', { headerName: 'X-Title', headerValue: 'Shop24x7' });
+	assert.equal(scrubAnswer('Welcome to Shop24x7!', secrets), 'Welcome to Shop24x7!');
 });
