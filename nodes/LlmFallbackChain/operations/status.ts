@@ -1,6 +1,5 @@
 import { DEFAULTS } from '../../shared/settings/defaults';
 import { WINDOW_HOURS } from '../../shared/settings/durations';
-import { rowOf } from '../../shared/settings/job';
 import { circuitLines } from '../report/circuits';
 import { summarise } from '../report/summary';
 import type { Inspection, Subject } from './inspection';
@@ -15,7 +14,7 @@ export async function readStatus({ settings, wiring, field }: Subject) {
 	const session = (await wiring.storage(settings)).open('inspection');
 	const snapshot = await session.store.read(chain);
 	const tally = await session.store.tally(chain, hours * 3_600_000);
-	const rows = settings.rows.map((row) => rowOf(row, wiring.access));
+	const rows = settings.rows.map((row) => wiring.access.row(row));
 	const status = {
 		chain,
 		period_hours: hours,

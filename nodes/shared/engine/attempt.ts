@@ -2,7 +2,7 @@ import type { Allowance } from './budget';
 import type { Finding } from './circuit';
 import { TIMED_OUT, within } from './clock';
 import type { Prompt } from './conversation';
-import { FAILURES, type Failure } from './failures';
+import { FAILURES, type Failure, type RefusedFeature } from './failures';
 import type { Policy } from './policy';
 import type { Connection, Outcome, Reply, Row } from './row';
 import type { Run } from './run';
@@ -26,7 +26,7 @@ export interface Call {
 	row: Row;
 	connection: Connection;
 	prompt: Prompt;
-	without: ReadonlySet<string>;
+	without: readonly RefusedFeature[];
 	allowance: Allowance;
 }
 

@@ -1,6 +1,6 @@
 import { attempt, type Answer, type Call, type Rejection } from './attempt';
 import { textMessage, type Prompt } from './conversation';
-import { FAILURES } from './failures';
+import { FAILURES, type RefusedFeature } from './failures';
 import type { Blocked, Pass } from './gate';
 import type { Connection, Row } from './row';
 import type { Run } from './run';
@@ -43,7 +43,7 @@ export class Contender {
 	/** When its rate-limit wait ends, on the run's clock. Undefined if it is not waiting. */
 	restsUntil: number | undefined;
 	private repairsLeft: number;
-	private readonly refusedFeatures = new Set<string>();
+	private readonly refusedFeatures: RefusedFeature[] = [];
 
 	constructor(
 		private readonly run: Run,
@@ -131,8 +131,8 @@ export class Contender {
 	): Turn | { again: Prompt } {
 		const { run, row } = this;
 		const { reason, refused } = rejection.failure;
-		if (refused && !this.refusedFeatures.has(refused.feature)) {
-			this.refusedFeatures.add(refused.feature);
+		if (refused && !this.refusedFeatures.some(({ feature }) => feature === refused.feature)) {
+			this.refusedFeatures.push(refused);
 			run.journal.warnings.push(`${row.name}: ${refused.warning}`);
 			return { again: prompt };
 		}

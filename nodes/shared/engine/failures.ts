@@ -34,6 +34,14 @@ export const FAILURES = {
 
 export type FailReason = keyof typeof FAILURES;
 
+/** Something optional in our request that a provider did not take. */
+export interface RefusedFeature {
+	feature: string;
+	warning: string;
+	/** What to remember, should the resend prove that this was the cause. */
+	lesson?: string;
+}
+
 export interface Failure {
 	reason: FailReason;
 	/** For the owner: the cause and what to do. */
@@ -44,6 +52,6 @@ export interface Failure {
 	rowIsUp?: boolean;
 	/** How long the provider asked to be left alone. */
 	waitMs?: number;
-	/** An optional feature of ours that the provider refused. The call is worth resending without. */
-	refused?: { feature: string; warning: string };
+	/** The call is worth sending again without this. */
+	refused?: RefusedFeature;
 }

@@ -1,5 +1,5 @@
 import type { NativeTurn, Prompt, ToolCallPart } from './conversation';
-import type { Failure } from './failures';
+import type { Failure, RefusedFeature } from './failures';
 
 export interface Tokens {
 	input: number;
@@ -20,7 +20,7 @@ export type Outcome = { tokens?: Tokens; model?: string } & (
 export interface CallOptions {
 	signal: AbortSignal;
 	/** Features that the row has refused during this request. */
-	without: ReadonlySet<string>;
+	without: readonly RefusedFeature[];
 	/** Told as soon as the status is known, as the body may never end. */
 	onStatus: (httpStatus: number) => void;
 }

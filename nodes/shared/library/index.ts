@@ -2,7 +2,8 @@ import { asObject } from '../engine/json';
 import { openAccount } from '../providers/account';
 import { route } from '../router';
 import { Field, Group } from '../settings/fields';
-import { jobOf, type Access } from '../settings/job';
+import { Access, type AccountFor } from '../settings/access';
+import { jobOf } from '../settings/job';
 import { readRequest } from '../settings/request';
 import { readCacheScope, readSettings, type Settings } from '../settings/settings';
 import { MemoryStore } from '../stores/memory';
@@ -34,9 +35,12 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 	const settings = readSettings(written);
 	options.refuseUnknown();
 
-	const accountFor: Access['accountFor'] = async ({ provider, index }) =>
+	const accountFor: AccountFor = async ({ provider, index }) =>
 		openAccount(provider, asObject(rows[index]?.credential));
-	return { settings: { ...settings, rules: { ...settings.rules, validate } }, accountFor };
+	return {
+		settings: { ...settings, rules: { ...settings.rules, validate } },
+		access: new Access(nodeHttp, accountFor),
+	};
 }
 
 function scoped(settings: Settings, options: RunOptions): Settings {
@@ -47,7 +51,7 @@ function scoped(settings: Settings, options: RunOptions): Settings {
 
 /** The router of the n8n node, for any program. Throws if an option is wrong. */
 export function createChain(options: ChainOptions): Chain {
-	const { settings, accountFor } = readOptions(options);
+	const { settings, access } = readOptions(options);
 	const { postgres } = options;
 	const pool = postgres
 		? openPool(typeof postgres === 'string' ? { connectionString: postgres } : postgres)
@@ -65,7 +69,7 @@ export function createChain(options: ChainOptions): Chain {
 		async run(request, runOptions = {}) {
 			const question = readRequest(request, settings);
 			if ('status' in question) return question;
-			const job = jobOf(question, scoped(settings, runOptions), { http: nodeHttp, accountFor });
+			const job = jobOf(question, scoped(settings, runOptions), access);
 			const { warnings = [] } = question;
 			return (await route(job, { storage, alerting, warnings, stop: runOptions.signal })).result;
 		},

@@ -3,7 +3,8 @@ import type { Alerting } from '../alerts/raise';
 import { postToSlack } from '../alerts/slack';
 import type { Conclusion } from '../engine/chain';
 import { route } from '../router';
-import { jobOf, type Access, type Question } from '../settings/job';
+import { Access } from '../settings/access';
+import { jobOf, type Question } from '../settings/job';
 import type { Storage } from '../stores/archive';
 import type { WithStandby } from '../stores/standby';
 import type { Context } from './context';
@@ -22,10 +23,9 @@ export class Wiring {
 
 	constructor(private readonly context: Context) {
 		this.credentials = new Credentials(context);
-		this.access = {
-			http: n8nHttp(context.helpers),
-			accountFor: ({ provider }) => this.credentials.account(provider),
-		};
+		this.access = new Access(n8nHttp(context.helpers), ({ provider }) =>
+			this.credentials.account(provider),
+		);
 	}
 
 	async ask(question: Question, settings: NodeSettings, stop?: AbortSignal): Promise<Conclusion> {

@@ -39,7 +39,6 @@ export function connect(target: Target, account: Account, http: Http): Connectio
 		.update(JSON.stringify([name, model, account.root.href, account.headers]))
 		.digest('hex');
 	const origin = `${circuitKey} ${api}`;
-	const negotiation = new Negotiation(origin);
 	const scrubbed = (failure: Failure) => ({
 		...failure,
 		message: scrubMessage(failure.message, account.secrets),
@@ -53,7 +52,8 @@ export function connect(target: Target, account: Account, http: Http): Connectio
 		prompt: Prompt,
 		{ signal, without, onStatus }: CallOptions,
 	): Promise<Outcome> {
-		const offer = negotiation.offerAllBut(without);
+		const negotiation = new Negotiation(origin, without);
+		const { offer } = negotiation;
 		const messages = historyFor(origin, prompt.messages, offer);
 		const request = wire.request({
 			prompt: { ...prompt, messages, json: unlessSet(['response_format'], prompt.json) },

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Failure } from '../engine/failures';
+import type { RefusedFeature } from '../engine/failures';
 
 const UNSUPPORTED =
 	/unsupported|not support|n't support|unavailable|not available|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled)|extra.forbidden|extra (input|field)|deprecated|instead/i;
@@ -44,26 +44,25 @@ const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 }
 
 const digest = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
-/** One request's haggling with one row over optional features. */
+/** The optional features of one call: which were sent, and which one a complaint is about. */
 export class Negotiation {
 	private readonly sent = new Map<Feature, unknown>();
-	private readonly suspected: string[] = [];
 
-	constructor(private readonly row: string) {}
+	constructor(
+		private readonly row: string,
+		private readonly without: readonly RefusedFeature[],
+	) {}
 
-	/** Begins a call. */
-	offerAllBut(without: ReadonlySet<string>): Offer {
-		this.sent.clear();
-		return (feature, value) => {
-			if (value === undefined || without.has(feature)) return undefined;
-			if (this.memoryKeys(feature, value).some((key) => refusals.has(key))) return undefined;
-			this.sent.set(feature, value);
-			return value;
-		};
-	}
+	readonly offer: Offer = (feature, value) => {
+		if (value === undefined || this.without.some((one) => one.feature === feature))
+			return undefined;
+		if (this.memoryKeys(feature, value).some((key) => refusals.has(key))) return undefined;
+		this.sent.set(feature, value);
+		return value;
+	};
 
-	/** Which of the features in the last call a complaint is about. */
-	refusedIn(complaint: string): Failure['refused'] {
+	/** Which of the features that were sent a complaint is about. */
+	refusedIn(complaint: string): RefusedFeature | undefined {
 		const [feature] = [...this.sent.keys()]
 			// A limit that is too high stays too high under another name.
 			.filter((sent) => sent !== 'limitName' || UNSUPPORTED.test(complaint))
@@ -74,13 +73,13 @@ export class Negotiation {
 		// One caller's awkward schema must not cost every other caller the JSON mode.
 		const unsupported = UNSUPPORTED.test(complaint) && !ABOUT_THE_VALUE.test(complaint);
 		const [anyValue, thisValue] = this.memoryKeys(feature, this.sent.get(feature));
-		if (feature !== 'nativeTurns') this.suspected.push(unsupported ? anyValue : thisValue);
-		return { feature, warning: FEATURES[feature].warning };
+		const lesson = feature === 'nativeTurns' ? undefined : unsupported ? anyValue : thisValue;
+		return { feature, lesson, warning: FEATURES[feature].warning };
 	}
 
 	/** Only a resend that gets through proves what was refused. Later requests are then spared it. */
 	accepted(): void {
-		for (const key of this.suspected.splice(0)) refusals.set(key, true);
+		for (const { lesson } of this.without) if (lesson) refusals.set(lesson, true);
 	}
 
 	private memoryKeys(feature: Feature, value: unknown): [string, string] {

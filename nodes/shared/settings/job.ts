@@ -1,10 +1,7 @@
 import { paragraphs, type Message, type Part, type Tool } from '../engine/conversation';
-import type { Row } from '../engine/row';
 import type { Job } from '../engine/run';
 import type { Rules } from '../engine/validation/rules';
-import type { Account } from '../providers/account';
-import { connect } from '../providers/connect';
-import type { Http } from '../outbound/http';
+import type { Access } from './access';
 import { LIMITS } from './defaults';
 import { InputError } from './fields';
 import type { RowSettings } from './rows';
@@ -21,13 +18,6 @@ export interface Question {
 	rules?: Rules;
 	preferredProvider?: string;
 	warnings?: string[];
-}
-
-/** How rows reach their providers. */
-export interface Access {
-	http: Http;
-	/** Never rejects. */
-	accountFor: (row: RowSettings) => Promise<Account | { problem: string }>;
 }
 
 export function refuseLargeAttachments(bytes: number): void {
@@ -53,16 +43,6 @@ export function refuseOversized({ system = '', messages }: Question, settings: S
 	);
 }
 
-export function rowOf(settings: RowSettings, { http, accountFor }: Access): Row {
-	const { name, model, timeoutMs, prices } = settings;
-	let connection: ReturnType<Row['connect']> | undefined;
-	const open = async () => {
-		const account = await accountFor(settings);
-		return 'problem' in account ? account : connect(settings, account, http);
-	};
-	return { name, model, timeoutMs, prices, connect: () => (connection ??= open()) };
-}
-
 export function jobOf(question: Question, settings: Settings, access: Access): Job {
 	const { messages, tools = [], rules = settings.rules } = question;
 	const preferred = question.preferredProvider ?? settings.preferredProvider;
@@ -71,6 +51,6 @@ export function jobOf(question: Question, settings: Settings, access: Access): J
 		rules,
 		policy: settings.policy,
 		prompt: { system: paragraphs([settings.systemPrompt, question.system]), messages, tools },
-		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map((row) => rowOf(row, access)),
+		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map((row) => access.row(row)),
 	};
 }

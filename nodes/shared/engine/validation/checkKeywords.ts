@@ -15,7 +15,7 @@ export function checkKeywords(text: string, rules: Rules): Verdict | undefined {
 	if (requiredKeywords.length + forbiddenKeywords.length === 0) return undefined;
 
 	const folded = fold(requireJson ? unescaped(text) : text);
-	const appears = (keyword: string) => indexOfKeyword(folded, keyword) !== -1;
+	const appears = (keyword: string) => indexOfKeyword(folded, fold(keyword)) !== -1;
 	const causes = interruptAfter(LONGEST_CHECK_MS, () => {
 		const missing = requiredKeywords.filter((keyword) => !appears(keyword));
 		const forbidden = forbiddenKeywords.filter(appears);

@@ -8,13 +8,19 @@ const MOST_CANDIDATES = 16;
 /** A JSON string cannot hold a line break, so a fence on a line of its own is never inside one. */
 const FENCE_LINE = /^[ \t]*```+[ \t]*([\w+-]*)\r?$/m;
 /** A bracket that begins JSON, or an attempt at it, rather than a remark in prose. */
-const OPENER =
-	/[{[][ \t]*(?:[\r\n#]|\/[/*]|$)|\{\s*(?:["'“}]|[\w$]+\s*:)|\[[\s\d,.+\-Eaeflnrstu]*(?:["'[\]{]|$)/g;
+const BEGINS_JSON =
+	/[{[][ \t]*(?:[\r\n#]|\/[/*]|$)|\{\s*(?:["'“}]|[\w$]+\s*:)|\[[\s\d,.+\-Eaeflnrstu]*(?:["'[\]{]|$)/;
 /** In a sentence, "[1, 2]", "[ ]" and "{}" are a citation, a checkbox and a figure of speech… */
-const PROSE_MARK = /^[{[][\s\d,]*[\]}]$/;
+const MARK = /[{[][\s\d,]*[\]}]/;
 /** …unless they are announced and end their line, as in "The ids are: [7]". */
-const ANNOUNCED = /(^|[:\n]|\b(is|are))\s*$/;
-const ENDS_LINE = /^[ .`]*(\r?\n|$)/;
+const ANNOUNCED_MARK = new RegExp(
+	String.raw`(?<=(?:^|[:\n]|\bis|\bare)\s{0,8})${MARK.source}[ .\x60]{0,8}(?:\r?\n|$)`,
+);
+/** One pattern, so that a megabyte of false starts is passed over at the speed of prose. */
+const OPENER = new RegExp(
+	`(?=[{[])(?:(?!${MARK.source})(?:${BEGINS_JSON.source})|${ANNOUNCED_MARK.source})`,
+	'g',
+);
 
 export interface FoundJson {
 	text: string;
@@ -42,24 +48,21 @@ function endOfBrackets(text: string, start: number): number {
 	return -1;
 }
 
-function isProseMark(text: string, start: number, end: number): boolean {
-	if (!PROSE_MARK.test(text.slice(start, end))) return false;
-	const [before, after] = [text.slice(Math.max(0, start - 8), start), text.slice(end, end + 8)];
-	return !(ENDS_LINE.test(after) && ANNOUNCED.test(before));
-}
-
 const longestOf = (spans: string[]): string[] =>
 	spans.sort((a, b) => b.length - a.length).slice(0, MOST_CANDIDATES);
 
 /** The longest outermost bracketed spans. Undefined if one is cut off. */
 function spansIn(text: string): string[] | undefined {
 	let spans: string[] = [];
+	let lengthToBeat = 0;
 	OPENER.lastIndex = 0;
 	for (let opener = OPENER.exec(text); opener; opener = OPENER.exec(text)) {
 		const end = endOfBrackets(text, opener.index);
 		if (end === -1) return undefined;
-		if (!isProseMark(text, opener.index, end)) spans.push(text.slice(opener.index, end));
-		if (spans.length > MOST_CANDIDATES * 64) spans = longestOf(spans);
+		if (end - opener.index > lengthToBeat) {
+			spans = longestOf([...spans, text.slice(opener.index, end)]);
+			lengthToBeat = spans[MOST_CANDIDATES - 1]?.length ?? 0;
+		}
 		OPENER.lastIndex = end;
 	}
 	return spans;

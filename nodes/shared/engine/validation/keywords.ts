@@ -17,9 +17,8 @@ const joins = (character = ''): boolean =>
 
 const isInsideWord = (text: string, at: number): boolean => joins(text[at - 1]) && joins(text[at]);
 
-/** Where `keyword` first stands as whole words in a folded text, or -1. */
-export function indexOfKeyword(folded: string, keyword: string): number {
-	const wanted = fold(keyword);
+/** Where `wanted` first stands as whole words, or -1. Both are folded. */
+export function indexOfKeyword(folded: string, wanted: string): number {
 	for (let at = folded.indexOf(wanted); at !== -1; at = folded.indexOf(wanted, at + 1)) {
 		if (!isInsideWord(folded, at) && !isInsideWord(folded, at + wanted.length)) return at;
 	}

@@ -3,8 +3,6 @@ import { fold, indexOfKeyword } from './keywords';
 import type { Rules } from './rules';
 
 const OPENING_CHARACTERS = 100;
-/** Holds the opening and the longest keyword that may start in it. */
-const OPENING_SLICE = 4000;
 
 /** Narrow on purpose: "I cannot see your logs, but try this" is an answer. */
 export const DEFAULT_REFUSALS = [
@@ -36,20 +34,24 @@ export const DEFAULT_REFUSALS = [
 	'Dabei kann ich nicht helfen',
 ];
 
+const FOLDED_DEFAULTS = DEFAULT_REFUSALS.map(fold);
+
 function keywordInOpening(text: string, keywords: string[]): string | undefined {
-	const opening = fold(text.slice(0, OPENING_SLICE));
+	// A character takes up to two units, and folding can shorten a text.
+	const reach = (length: number) => (OPENING_CHARACTERS + length) * 2;
+	const opening = fold(text.slice(0, reach(Math.max(0, ...keywords.map(({ length }) => length)))));
 	return keywords.find((keyword) => {
-		const at = indexOfKeyword(
-			opening.slice(0, OPENING_CHARACTERS * 2 + keyword.length * 2),
-			keyword,
-		);
+		const at = indexOfKeyword(opening.slice(0, reach(keyword.length)), keyword);
 		return at !== -1 && [...opening.slice(0, at)].length < OPENING_CHARACTERS;
 	});
 }
 
 /** The refusal keyword that the reply opens with. Inside JSON such words are data. */
 export function findRefusal(text: string, rules: Rules): string | undefined {
-	const keywords = [...rules.refusalKeywords, ...(rules.defaultRefusals ? DEFAULT_REFUSALS : [])];
+	const keywords = [
+		...rules.refusalKeywords.map(fold),
+		...(rules.defaultRefusals ? FOLDED_DEFAULTS : []),
+	];
 	const keyword = keywordInOpening(text, keywords);
 	const [json] = keyword === undefined ? [] : findJson(text);
 	return json ? keywordInOpening(text.slice(0, text.indexOf(json.text)), keywords) : keyword;
