@@ -47,6 +47,9 @@ const operationField: INodeProperties = {
 	default: 'generate',
 };
 
+/** Otherwise a second node quietly looks at a chain of its own, and finds it empty. */
+const SAME_CHAIN = 'Use the Store and Chain Name (in Options) of the node that answers';
+
 const inputFields: INodeProperties[] = [
 	{
 		displayName: 'Input',
@@ -86,6 +89,7 @@ const inputFields: INodeProperties[] = [
 		type: 'number',
 		default: DEFAULTS.periodHours,
 		displayOptions: { show: { operation: ['status', 'report'] } },
+		hint: SAME_CHAIN,
 		description: 'How far back the figures reach',
 	},
 	{
@@ -95,6 +99,7 @@ const inputFields: INodeProperties[] = [
 		default: '',
 		placeholder: 'e.g. anthropic',
 		displayOptions: { show: { operation: ['reset'] } },
+		hint: SAME_CHAIN,
 		description: 'The name of one row; empty resets them all',
 	},
 ];

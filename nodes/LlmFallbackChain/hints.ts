@@ -16,7 +16,7 @@ export function hintAtMissingKeys(
 	const keyless = rows.filter(({ provider }) => credentials.slotProblem(provider));
 	if (keyless.length === 0) return;
 	const labels = [...new Set(keyless.map(({ provider }) => SLOTS[provider].label))].join(', ');
-	const message = `No credential is selected for: ${labels}. Without one, a row cannot step in.`;
+	const message = `No credential is selected for: ${labels}. Those rows are skipped until they have one.`;
 	hint(context, keyless.length === rows.length ? 'warning' : 'info', message);
 }
 

@@ -18,7 +18,7 @@ const ANNOUNCED_MARK = new RegExp(
 );
 /** One pattern, so that a megabyte of false starts is passed over at the speed of prose. */
 const OPENER = new RegExp(
-	`(?=[{[])(?:(?!${MARK.source})(?:${BEGINS_JSON.source})|${ANNOUNCED_MARK.source})`,
+	`(?=[{[])(?!{{)(?:(?!${MARK.source})(?:${BEGINS_JSON.source})|${ANNOUNCED_MARK.source})`,
 	'g',
 );
 

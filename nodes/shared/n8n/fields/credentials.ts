@@ -39,4 +39,14 @@ export const credentialSlots: INodeCredentialDescription[] = [
 export const credentialFields: INodeProperties[] = [
 	// Places the slots here, below the prompt, rather than at the top.
 	{ displayName: 'Credentials', name: 'credentials', type: 'credentials', default: '' },
+	{
+		displayName: 'OpenAI-Compatible Keys',
+		name: 'openAiKeys',
+		type: 'number',
+		noDataExpression: true,
+		typeOptions: { minValue: 1, maxValue: KEY_COUNTS.length, numberPrecision: 0 },
+		default: 1,
+		hint: 'Raise this to add a key for DeepSeek, Groq, Ollama and the like',
+		description: "How many slots to show for servers that speak OpenAI's API, its own included",
+	},
 ];

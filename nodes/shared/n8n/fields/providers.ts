@@ -1,7 +1,7 @@
-import type { INodeParameters, INodeProperties } from 'n8n-workflow';
+import type { INodeParameters, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 import { PROVIDERS, SLOTS, type Provider } from '../../providers/slots';
 import { DEFAULTS } from '../../settings/defaults';
-import { KEY_COUNTS } from '../credentials';
+import { PROVIDER_CREDENTIALS } from '../credentials';
 import { alphabetical, tuningOptions } from './tuning';
 
 const rowOptions = alphabetical([
@@ -50,19 +50,24 @@ const rowOptions = alphabetical([
 	},
 ]);
 
+function providerOption(provider: Provider): INodePropertyOptions {
+	const { fromKeys } = PROVIDER_CREDENTIALS[provider];
+	return {
+		name: SLOTS[provider].label,
+		value: provider,
+		...(fromKeys && {
+			description: `DeepSeek, Groq, Ollama and the like. Set OpenAI-Compatible Keys to ${fromKeys} or more.`,
+		}),
+	};
+}
+
 const rowFields: INodeProperties[] = [
 	{
 		displayName: 'Provider',
 		name: 'provider',
 		type: 'options',
 		noDataExpression: true,
-		options: PROVIDERS.map((value) => ({
-			name: SLOTS[value].label,
-			value,
-			...(!SLOTS[value].defaultBaseUrl && {
-				description: 'DeepSeek, Groq, OpenRouter, Ollama and the like',
-			}),
-		})),
+		options: PROVIDERS.map(providerOption),
 		default: 'anthropic',
 		description: 'Which key this row uses',
 	},
@@ -71,7 +76,8 @@ const rowFields: INodeProperties[] = [
 		name: 'model',
 		type: 'resourceLocator',
 		default: { mode: 'list', value: '' },
-		typeOptions: { loadOptionsDependsOn: ['&provider'] },
+		// No loadOptionsDependsOn: the editor would take a dragged row for a change of provider, and
+		// empty its model. The list follows the provider without it.
 		modes: [
 			{
 				displayName: 'From List',
@@ -79,7 +85,12 @@ const rowFields: INodeProperties[] = [
 				type: 'list',
 				typeOptions: { searchListMethod: 'searchModels', searchable: true },
 			},
-			{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. claude-haiku-5-5' },
+			{
+				displayName: 'By ID',
+				name: 'id',
+				type: 'string',
+				placeholder: "The provider's ID for the model",
+			},
 		],
 		description: "Choose from the provider's own list, or type any ID",
 	},
@@ -93,9 +104,13 @@ const rowFields: INodeProperties[] = [
 	},
 ];
 
+/**
+ * By ID, because whenever any credential of the node changes, the editor empties every model in
+ * list mode that it cannot find in the list: those of the rows that have no key yet.
+ */
 const row = (provider: Provider, value: string, options: INodeParameters = {}) => ({
 	provider,
-	model: { __rl: true, mode: 'list', value, cachedResultName: value },
+	model: { __rl: true, mode: 'id', value },
 	options,
 });
 
@@ -116,14 +131,5 @@ export const providerFields = (openAiOptions?: INodeParameters): INodeProperties
 		},
 		options: [{ displayName: 'Provider', name: 'values', values: rowFields }],
 		description: 'Tried one at a time from the top; a row without a key is skipped',
-	},
-	{
-		displayName: 'OpenAI-Compatible Keys',
-		name: 'openAiKeys',
-		type: 'number',
-		noDataExpression: true,
-		typeOptions: { minValue: 1, maxValue: KEY_COUNTS.length, numberPrecision: 0 },
-		default: 1,
-		description: 'Raise this to get key slots for more servers, such as DeepSeek or Ollama',
 	},
 ];

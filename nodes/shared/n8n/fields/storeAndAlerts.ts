@@ -12,7 +12,8 @@ export const storeAndAlertFields: INodeProperties[] = [
 			{
 				name: 'Postgres',
 				value: 'postgres',
-				description: 'Shared by all workers, with a full log',
+				description:
+					'Shared by all workers, with a full log. Its credential appears above, with the keys.',
 			},
 		],
 		default: DEFAULTS.store,
@@ -32,6 +33,7 @@ export const storeAndAlertFields: INodeProperties[] = [
 		type: 'string',
 		default: DEFAULTS.slackChannel,
 		displayOptions: { show: { slackAlerts: [true] } },
+		hint: 'The Slack credential is above, with the keys',
 		description: 'The name or ID of a channel that the Slack app is a member of',
 	},
 ];
