@@ -1,0 +1,106 @@
+// What a person does in the panel of an opened node.
+
+const valuesOf = (inputs) => inputs.evaluateAll((all) => all.map(({ value }) => value));
+
+class NodePanel {
+	constructor(page) {
+		this.page = page;
+		this.output = page.getByTestId('output-panel');
+		this.rows = page.getByTestId('fixed-collection-providers').locator('[data-draggable]');
+	}
+
+	static async whenOpen(page) {
+		const panel = new NodePanel(page);
+		// The buttons of the rows' options are the last part to load.
+		await panel.rows.last().getByTestId('collection-parameter-add').waitFor();
+		return panel;
+	}
+
+	async close() {
+		await this.page.getByTestId('ndv-close-button').click();
+		await this.page.getByTestId('ndv').waitFor({ state: 'hidden' });
+	}
+
+	field(name, within = this.page) {
+		return within.getByTestId(`parameter-input-${name}`);
+	}
+
+	/** The editor takes a typed value over a moment later, and at once on leaving the field. */
+	async type(name, text, within) {
+		const input = this.field(name, within).locator('input, textarea');
+		await input.fill(text);
+		await input.blur();
+	}
+
+	async choose(select, label) {
+		await select.click();
+		await this.page.getByRole('option').getByText(label, { exact: true }).click();
+	}
+
+	/** The labels of all fields but those inside the rows. */
+	labels() {
+		return this.page
+			.getByTestId('node-parameters')
+			.locator('label.n8n-input-label:visible')
+			.evaluateAll((all) =>
+				all
+					.filter((one) => !one.closest('[data-draggable]'))
+					.map((one) => one.innerText.split('\n')[0].trim()),
+			);
+	}
+
+	async slots() {
+		const labels = this.page.getByTestId('credentials-label').locator('label');
+		return (await labels.allInnerTexts()).map((label) => label.trim());
+	}
+
+	/** Fills in a new credential and saves it, upon which the editor tests it. */
+	async addCredential(slot, fields) {
+		await this.page
+			.getByTestId('credentials-label')
+			.filter({ has: this.page.getByText(slot, { exact: true }) })
+			.getByRole('button', { name: /^Connect to/ })
+			.click();
+		return this.saveCredential(fields);
+	}
+
+	/** Resolves to the dialog, which closes by itself if the test passes. */
+	async saveCredential(fields) {
+		const dialog = this.page.getByTestId('editCredential-modal');
+		for (const [name, value] of Object.entries(fields)) await this.type(name, value, dialog);
+		await dialog.getByTestId('credential-save-button').click();
+		return dialog;
+	}
+
+	/** Each row in brief: 'Anthropic claude-haiku-5-5'. */
+	async chain() {
+		const providers = await valuesOf(this.field('provider').locator('input'));
+		const models = await valuesOf(this.rows.getByTestId('rlc-input'));
+		return providers.map((provider, index) => `${provider} ${models[index]}`.trim());
+	}
+
+	setModelMode(rowIndex, mode) {
+		return this.choose(this.rows.nth(rowIndex).getByTestId('rlc-mode-selector'), mode);
+	}
+
+	modelInput(rowIndex) {
+		return this.rows.nth(rowIndex).getByTestId('rlc-input');
+	}
+
+	/** An entry of the open list of models. */
+	listedModel(id) {
+		return this.page.getByTestId('rlc-item').getByText(id, { exact: true });
+	}
+
+	async dragRow(from, to) {
+		const handle = this.rows.nth(from).getByTitle('Drag item');
+		await this.rows.nth(from).hover();
+		await handle.dragTo(this.rows.nth(to), { targetPosition: { x: 20, y: 10 }, steps: 10 });
+	}
+
+	run() {
+		return this.page.getByTestId('node-execute-button').click();
+	}
+}
+
+module.exports = { NodePanel };
