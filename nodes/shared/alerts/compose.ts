@@ -107,12 +107,15 @@ function aboutCircuit({ id, circuit }: CircuitChange, chain: string): Draft {
 
 /** Every alert that a request could raise. Settings and windows decide which it does. */
 export function draftAlerts(conclusion: Conclusion, chainName: string): Draft[] {
+	const { result, failedOver, circuitChanges } = conclusion;
+	if (result.status === 'success' && !failedOver && circuitChanges.length === 0) return [];
+
 	const chain = `LLM chain "${inert(chainName)}"`;
 	const drafts = [
 		...aboutRequest(conclusion, chain),
-		...conclusion.circuitChanges.map((change) => aboutCircuit(change, chain)),
+		...circuitChanges.map((change) => aboutCircuit(change, chain)),
 	];
-	if (!conclusion.result.drill) return drafts;
+	if (!result.drill) return drafts;
 	return drafts.map(({ event, window, lines }) => ({
 		event,
 		window: `drill ${window}`,

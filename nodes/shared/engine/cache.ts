@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { TIMED_OUT, within } from './clock';
 import { involvesTools } from './conversation';
 import { cacheLifeMs, isDrill } from './policy';
@@ -28,7 +28,7 @@ function hashOf({ policy, prompt, rules }: Job): string {
 		[requireJson, requiredKeys, schemas.map((schema) => schema.text)],
 	];
 	const same = [policy.chainName, policy.cacheScope, prompt.system, messages, checks];
-	return createHash('sha256').update(JSON.stringify(same)).digest('hex');
+	return hash('sha256', JSON.stringify(same));
 }
 
 export function planCache(job: Job): CachePlan {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { asString, type JsonObject } from '../engine/json';
 import { MemoryStore } from '../stores/memory';
@@ -48,9 +48,7 @@ export function postgresStorage(credential: JsonObject, schema: string): WithSta
 		);
 	}
 	const config = poolConfig(credential);
-	const key = createHash('sha256')
-		.update(JSON.stringify([config, credential.password]))
-		.digest('hex');
+	const key = hash('sha256', JSON.stringify([config, credential.password]));
 	return remembered(storages, `${key} ${schema}`, () => {
 		const pool = remembered(pools, key, () => openPool(config));
 		return new WithStandby(new PostgresStore(pool, schema));

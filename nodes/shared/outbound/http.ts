@@ -1,6 +1,7 @@
 import { asString, type JsonObject } from '../engine/json';
 
 const LARGEST_REPLY_MB = 16;
+const UTF_8 = new TextDecoder();
 
 export interface HttpRequest {
 	method: 'GET' | 'POST';
@@ -39,7 +40,7 @@ export async function readBody({ body }: HttpResponse): Promise<string> {
 		if (bytes > LARGEST_REPLY_MB * 1024 * 1024) throw new ReplyTooLargeError();
 		chunks.push(chunk);
 	}
-	return new TextDecoder().decode(Buffer.concat(chunks));
+	return UTF_8.decode(Buffer.concat(chunks));
 }
 
 /** n8n adds these two fields to a credential. Its other modes concern the HTTP Request node only. */

@@ -5,6 +5,7 @@ const LONGEST_MESSAGE = 700;
 /** So many characters in a row are part of the key, not a coincidence. */
 const TELLING_LENGTH = 12;
 
+const NEVER_ESCAPED = /^[\w.-]+$/;
 const WORD = /[\w.*+/=%-]+/g;
 /** Masked keys ("sk-ab***yz"), other people's keys, and the ids of accounts. */
 const PRIVATE_WORD =
@@ -15,6 +16,7 @@ const looksLikeKey = (secret: string): boolean =>
 	secret.length >= TELLING_LENGTH || (secret.length >= 6 && /[^a-z_ -]/i.test(secret));
 
 function spellingsOf(secret: string): string[] {
+	if (NEVER_ESCAPED.test(secret)) return [secret];
 	const inJson = JSON.stringify(secret).slice(1, -1);
 	return [secret, encodeURIComponent(secret.toWellFormed()), inJson, inJson.replaceAll('/', '\\/')];
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Prompt } from '../engine/conversation';
 import type { Failure } from '../engine/failures';
 import { isObject, type JsonObject } from '../engine/json';
@@ -35,9 +35,10 @@ export function connect(target: Target, account: Account, http: Http): Connectio
 	const { name, model, api, maxTokens, temperature, extraBody } = target;
 	const wire = account.protocol.wire(api);
 	const url = endpoint(account, wire.path(model));
-	const circuitKey = createHash('sha256')
-		.update(JSON.stringify([name, model, account.root.href, account.headers]))
-		.digest('hex');
+	const circuitKey = hash(
+		'sha256',
+		JSON.stringify([name, model, account.root.href, account.headers]),
+	);
 	const origin = `${circuitKey} ${api}`;
 	const scrubbed = (failure: Failure) => ({
 		...failure,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { RefusedFeature } from '../engine/failures';
 
@@ -42,7 +42,7 @@ export type Offer = <T>(feature: Feature, value: T | undefined) => T | undefined
 /** A day, so that a provider that learns a feature is offered it again. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
 
-const digest = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+const digest = (value: unknown) => hash('sha256', JSON.stringify(value));
 
 /** The optional features of one call: which were sent, and which one a complaint is about. */
 export class Negotiation {

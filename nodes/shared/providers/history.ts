@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { partsOf, type FilePart, type Message, type Part } from '../engine/conversation';
 import type { Offer } from './features';
 
@@ -6,8 +6,7 @@ import type { Offer } from './features';
 export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
 
 /** Nine letters and digits: the one form of call id that every vendor accepts. */
-const portableId = (id: string): string =>
-	createHash('sha256').update(id).digest('hex').slice(0, 9);
+const portableId = (id: string): string => hash('sha256', id).slice(0, 9);
 
 /**
  * A conversation as one row may see it. The turns that this row wrote go back as it wrote them;

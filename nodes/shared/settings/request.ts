@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { paragraphs, textMessage, type Message } from '../engine/conversation';
 import { asObject, isObject } from '../engine/json';
 import { resultOf, type Result } from '../engine/result';
-import { tighten } from '../engine/validation/rules';
+import { tighten, type Rules } from '../engine/validation/rules';
 import { Field, Group, InputError } from './fields';
 import { refuseOversized, type Question } from './job';
 import { readRules, refuseImpossible, snakeCase } from './rules';
@@ -80,25 +80,26 @@ function refuseJsonSentAsForm(request: Group): void {
 	);
 }
 
+function readAddedRules(field: Field, owner: Rules): Pick<Question, 'rules' | 'warnings'> {
+	if (field.isBlank) return { rules: owner, warnings: [] };
+	const validation = field.group();
+	const rules = tighten(owner, readRules(validation));
+	refuseImpossible(rules, snakeCase);
+	const warnings = validation
+		.unknownFields()
+		.slice(0, 10)
+		.map(({ name }) => `"${name}" is not a known rule and was ignored.`);
+	return { rules, warnings };
+}
+
 function readQuestion(body: unknown, settings: Settings): Question {
 	const request = new Group(new Field('request', body).object() ?? {});
 	refuseJsonSentAsForm(request);
-	const conversation = readConversation(request);
-
-	const validation = request.field('validation').group();
-	const rules = tighten(settings.rules, readRules(validation));
-	refuseImpossible(rules, snakeCase);
-
+	const { system, messages } = readConversation(request);
+	const { rules, warnings } = readAddedRules(request.field('validation'), settings.rules);
 	const rowNames = settings.rows.map((row) => row.name);
-	return {
-		...conversation,
-		rules,
-		preferredProvider: request.field('preferred_provider', 'preferredProvider').oneOf(rowNames),
-		warnings: validation
-			.unknownFields()
-			.slice(0, 10)
-			.map(({ name }) => `"${name}" is not a known rule and was ignored.`),
-	};
+	const preferred = request.field('preferred_provider', 'preferredProvider');
+	return { system, messages, rules, warnings, preferredProvider: preferred.oneOf(rowNames) };
 }
 
 export const invalidResult = (message: string): Result =>

@@ -73,8 +73,8 @@ export class MemoryStore implements Archive, Storage {
 		this.log.add(record, at);
 		if (answeredBy && cacheForMs > 0 && result.prompt_hash) {
 			const { provider, model: rowModel } = answeredBy;
-			// A slice of a string keeps the whole alive, reasoning and all. A copy does not.
-			const output = structuredClone(result.output);
+			// A slice of a string keeps the whole alive, reasoning and all. Joining makes a copy.
+			const output = ` ${result.output}`.slice(1);
 			const answer = { output, provider, model: result.model ?? rowModel, rowModel, at };
 			const others = this.answers
 				.get(result.prompt_hash)

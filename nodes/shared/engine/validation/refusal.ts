@@ -41,6 +41,7 @@ function keywordInOpening(text: string, keywords: string[]): string | undefined 
 	const reach = (length: number) => (OPENING_CHARACTERS + length) * 2;
 	const opening = fold(text.slice(0, reach(Math.max(0, ...keywords.map(({ length }) => length)))));
 	return keywords.find((keyword) => {
+		if (!opening.includes(keyword)) return false;
 		const at = indexOfKeyword(opening.slice(0, reach(keyword.length)), keyword);
 		return at !== -1 && [...opening.slice(0, at)].length < OPENING_CHARACTERS;
 	});

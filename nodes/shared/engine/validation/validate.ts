@@ -29,6 +29,8 @@ function countCodePoints(text: string): number {
 }
 
 const checkLength: Check = (text, { minChars, maxChars }) => {
+	// A character takes one unit or two, so most answers need no counting.
+	if (text.length >= minChars * 2 && text.length <= maxChars) return undefined;
 	const length = countCodePoints(text);
 	const has = `The answer has ${length} characters`;
 	if (length < minChars) return fault('too_short', `${has} and must have at least ${minChars}.`);
