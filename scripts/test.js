@@ -30,6 +30,8 @@ runScript(async () => {
 		await build();
 		// The default leaves a core idle, and these tests spend much of their time waiting.
 		flags.push(`--test-concurrency=${availableParallelism()}`);
+		// A small server's heap, in which the largest input that is allowed must still fit.
+		flags.push('--max-old-space-size=512');
 	}
 	env.TEST_POSTGRES = JSON.stringify((await startPostgres()).connection);
 

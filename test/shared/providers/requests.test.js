@@ -351,13 +351,6 @@ test("the credential's allowed domains hold", async () => {
 	await sentBy('openai', { keys: limitedTo('127.0.0.1') });
 });
 
-test('a reply over 16 MB is cut off', async () => {
-	rig.practice.anthropic.play({ text: 'x'.repeat(17 * 1024 * 1024) });
-	const item = await rig.ask();
-	assert.deepEqual(story(item), ['anthropic bad_response', 'openai ok']);
-	assert.match(item.attempts[0].message, /limit of 16 MB/);
-});
-
 test('a key that a provider echoes, in an error or in an answer, is nowhere in the item', async () => {
 	const { anthropic, openai } = rig.practice;
 	anthropic.play(

@@ -1,4 +1,4 @@
-import { isDeeperThan, parseJson } from '../json';
+import { parseJson } from '../json';
 
 /** Deeper values overflow the stack of whoever serialises them next, n8n included. */
 const DEEPEST_LEVEL = 256;
@@ -32,7 +32,7 @@ interface Section {
 	isJsonFence: boolean;
 }
 
-/** Just past the bracket that closes the one at `start`, or -1. */
+/** Just past the bracket that closes the one at `start`, or -1 if none does or they nest too deep. */
 function endOfBrackets(text: string, start: number): number {
 	let depth = 0;
 	let inString = false;
@@ -70,7 +70,7 @@ function spansIn(text: string): string[] | undefined {
 
 function parse(text: string): FoundJson | undefined {
 	const value = parseJson(text);
-	return value === undefined || isDeeperThan(DEEPEST_LEVEL, value) ? undefined : { text, value };
+	return value === undefined ? undefined : { text, value };
 }
 
 function parseLongest(spans: string[]): FoundJson[] {
