@@ -14,7 +14,7 @@ const MOST_FAILOVER_MS = 5;
 const SMALL_BATCH = IS_QUICK ? 100 : 1000;
 const SCALE = 10;
 const LARGE_BATCH = SMALL_BATCH * SCALE;
-const BATCH_ROUNDS = 3;
+const BATCH_ROUNDS = 7;
 
 async function measureFailover(account) {
 	const failing = account({ fault: 500 });
@@ -70,19 +70,20 @@ async function measureBatches(account) {
 		rounds: BATCH_ROUNDS,
 	});
 
-	const smallsMs = smalls.reduce((sum, { medianMs }) => sum + medianMs, 0);
+	// A median would leave a burst of noise out of the short executions, and keep it in the long.
+	const smallsMs = smalls.reduce((sum, { meanMs }) => sum + meanMs, 0);
 	const row = (itemCount, totalMs) => ({
 		'Items in an execution': asCount(itemCount),
 		'Each item': asMs(totalMs / LARGE_BATCH),
 	});
-	const ratio = large.medianMs / smallsMs;
+	const ratio = large.meanMs / smallsMs;
 	printTable(
-		`One large execution against ${SCALE} small ones, as medians of ${BATCH_ROUNDS} rounds. Items run
+		`One large execution against ${SCALE} small ones, as means of ${BATCH_ROUNDS} rounds. Items run
 		one at a time, and their calls are included.`,
 		[
 			row(SMALL_BATCH, smallsMs),
 			{
-				...row(LARGE_BATCH, large.medianMs),
+				...row(LARGE_BATCH, large.meanMs),
 				Ratio: asRatio(ratio),
 				...target(`no more each (≤ ${NOISE_RATIO}×, for noise)`, ratio <= NOISE_RATIO),
 			},

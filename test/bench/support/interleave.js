@@ -9,17 +9,18 @@ function shuffled(list) {
 	return list.map(() => rest.splice(randomInt(rest.length), 1)[0]);
 }
 
-function quartiles(samplesMs) {
+function figuresOf(samplesMs) {
 	const sorted = samplesMs.toSorted((a, b) => a - b);
 	const at = (share) => sorted[Math.round((sorted.length - 1) * share)];
-	return { lowMs: at(0.25), medianMs: at(0.5), highMs: at(0.75) };
+	const meanMs = samplesMs.reduce((sum, ms) => sum + ms) / samplesMs.length;
+	return { lowMs: at(0.25), medianMs: at(0.5), highMs: at(0.75), meanMs };
 }
 
 /**
  * Times each contender once a round, one at a time. The order is new every round, so that none
  * always pays for the garbage of the same other. A contender is `{ prepare, run, check }`: only
  * `run(prepare())` is timed, and `check(outcome, prepared)` throws at a wrong answer.
- * Resolves to the contenders, each with `medianMs`, `lowMs` and `highMs`.
+ * Resolves to the contenders, each with `medianMs`, `lowMs`, `highMs` and `meanMs`.
  */
 async function interleave(contenders, { warmUpRounds, rounds, pauseMs = 0 }) {
 	const samplesMs = new Map(contenders.map((contender) => [contender, []]));
@@ -34,7 +35,7 @@ async function interleave(contenders, { warmUpRounds, rounds, pauseMs = 0 }) {
 			if (round >= 0) samplesMs.get(contender).push(elapsedMs);
 		}
 	}
-	return contenders.map((contender) => ({ ...contender, ...quartiles(samplesMs.get(contender)) }));
+	return contenders.map((contender) => ({ ...contender, ...figuresOf(samplesMs.get(contender)) }));
 }
 
 module.exports = { NOISE_RATIO, interleave };
