@@ -24,7 +24,7 @@ function figures(status: ChainStatus): Html {
 	const { requests, primary_hit_rate, stale, degraded, latency_ms, usage } = status;
 	const shown = [
 		['Requests', whole(requests)],
-		['Served by primary', percent(primary_hit_rate)],
+		['By the primary', percent(primary_hit_rate)],
 		['Stale / degraded', `${whole(stale)} / ${whole(degraded)}`],
 		['Latency p50', duration(latency_ms.p50)],
 		['Latency p95', duration(latency_ms.p95)],
