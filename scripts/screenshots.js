@@ -65,6 +65,9 @@ async function shootCanvas(browser, n8n, sample) {
 	await canvas.open(sample);
 	await canvas.page.getByText('anthropic → openai → gemini').waitFor();
 	await canvas.page.waitForLoadState('networkidle');
+	// A published workflow opens with n8n's checklist over its corner.
+	await canvas.page.keyboard.press('Escape');
+	await canvas.page.getByText('Production Checklist').waitFor({ state: 'hidden' });
 
 	const nodes = await canvas.drawnNodes().all();
 	const boxes = await Promise.all(nodes.map((node) => node.boundingBox()));
