@@ -1,0 +1,88 @@
+const assert = require('node:assert/strict');
+const { existsSync, readFileSync, readdirSync } = require('node:fs');
+const { dirname, join } = require('node:path');
+const { test } = require('node:test');
+const { LlmFallbackChain } = require('../dist/nodes/LlmFallbackChain/LlmFallbackChain.node');
+const { FAILURES } = require('../dist/nodes/shared/engine/failures');
+const { resultOf } = require('../dist/nodes/shared/engine/result');
+const { DEFAULTS } = require('../dist/nodes/shared/settings/defaults');
+
+const ROOT = join(__dirname, '..');
+const page = (path) => readFileSync(join(ROOT, path), 'utf8');
+const section = (path, heading) => page(path).split(`\n## ${heading}\n`)[1].split('\n## ')[0];
+
+/** The cells of each table row that starts with a name. */
+const rowsOf = (text) =>
+	text
+		.split('\n')
+		.filter((line) => line.startsWith('| `'))
+		.map((line) =>
+			line
+				.split('|')
+				.map((cell) => cell.replaceAll('`', '').trim())
+				.slice(1),
+		);
+
+const { properties } = new LlmFallbackChain().description;
+const inside = (fields, name) => fields.find((field) => field.name === name).options;
+const plainFields = properties.filter(({ type }) => !/collection|credentials|notice/i.test(type));
+
+// In a collection, the editor's default is only what a newly added field starts with.
+const whenNotAdded = ({ name }) => ({ ...DEFAULTS, requireJson: false })[name];
+
+for (const [heading, fields, defaultOf] of [
+	['Fields', plainFields, (field) => field.default],
+	[
+		'Row options',
+		inside(inside(properties, 'providers')[0].values, 'options'),
+		({ name }) => (name === 'api' ? DEFAULTS.api : ''),
+	],
+	['Validation', inside(properties, 'validation'), whenNotAdded],
+	['Options', inside(properties, 'options'), whenNotAdded],
+]) {
+	test(`the reference of "${heading}" has the node's names, labels and defaults`, () => {
+		const documented = rowsOf(section('docs/parameters.md', heading)).map((cells) =>
+			cells.slice(0, 3),
+		);
+		const actual = fields.map((field) => [
+			field.name,
+			field.displayName,
+			[defaultOf(field)].flat().join(', '),
+		]);
+		assert.deepEqual(documented.sort(), actual.sort());
+	});
+}
+
+test('every fail_reason is documented with its treatment', () => {
+	const again = { laterRound: 'later round', repair: 'repair', never: 'no' };
+	const health = { down: 'counts', limited: 'rests', up: 'is up', unknown: 'unchanged' };
+	assert.deepEqual(
+		rowsOf(section('docs/troubleshooting.md', 'Fail reasons'))
+			.slice(1)
+			.map((cells) => cells.slice(0, 3)),
+		Object.entries(FAILURES).map(([reason, one]) => [reason, again[one.again], health[one.health]]),
+	);
+});
+
+test('every key of the item is documented', () => {
+	const keys = rowsOf(section('docs/output.md', 'The item').split('| Key |')[1]).flatMap(
+		([names]) => names.split(', '),
+	);
+	assert.deepEqual(keys.sort(), Object.keys(resultOf('success', {})).sort());
+});
+
+test('every link leads to a file, and to a heading that it has', () => {
+	const pages = readdirSync(join(ROOT, 'docs')).filter((file) => file.endsWith('.md'));
+	for (const path of ['README.md', ...pages.map((file) => `docs/${file}`)]) {
+		for (const [link, file, anchor] of page(path).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
+			const target = file ? join(dirname(path), file) : path;
+			assert.ok(existsSync(join(ROOT, target)), `${path}: ${link}`);
+			if (anchor)
+				assert.match(
+					page(target),
+					new RegExp(`^#+ ${anchor.replaceAll('-', '.')}$`, 'im'),
+					`${path}: ${link}`,
+				);
+		}
+	}
+});
