@@ -16,7 +16,7 @@ const MARK = /[{[][\s\d,]*[\]}]/;
 const ANNOUNCED_MARK = new RegExp(
 	String.raw`(?<=(?:^|[:\n]|\bis|\bare)\s{0,8})${MARK.source}[ .\x60]{0,8}(?:\r?\n|$)`,
 );
-/** One pattern, so that a megabyte of false starts is passed over at the speed of prose. */
+/** One pattern, so that a megabyte of false starts is passed over without a call for each. */
 const OPENER = new RegExp(
 	`(?=[{[])(?!{{)(?:(?!${MARK.source})(?:${BEGINS_JSON.source})|${ANNOUNCED_MARK.source})`,
 	'g',
