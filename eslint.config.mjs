@@ -51,7 +51,7 @@ const CREDENTIALS = ['credentials/**/*.ts'];
 const NODES = ['nodes/L*/**/*.ts', 'nodes/shared/n8n/**/*.ts'];
 
 export default typescript.config(
-	{ ignores: ['dist'] },
+	{ ignores: ['dist', 'test/release/records'] },
 	{
 		files: ['**/*.{js,mjs}'],
 		extends: [js.configs.recommended],

@@ -11,15 +11,14 @@ process.on('exit', () => rmSync(userFolder, { recursive: true, force: true }));
 
 const { ExecutionLifecycleHooks, WorkflowExecute } = require('n8n-core');
 const { Workflow, createRunExecutionData } = require('n8n-workflow');
-const { LlmFallbackChain } = require('../../dist/nodes/LlmFallbackChain/LlmFallbackChain.node');
+const { nodeType } = require('./nodeTypes');
 
 const OUTPUTS = ['success', 'stale', 'degraded', 'errors'];
-const nodeType = new LlmFallbackChain();
 const sinkType = {
 	description: { properties: [], inputs: ['main'], outputs: ['main'], version: 1 },
 	execute: async () => [[]],
 };
-const nodeTypes = { getByNameAndVersion: (type) => (type === 'sink' ? sinkType : nodeType) };
+const nodeTypes = { getByNameAndVersion: (type, version) => nodeType(type, version) ?? sinkType };
 
 function workflowAround(
 	node,
@@ -88,4 +87,4 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 	return Object.assign(running.then(summarise), { cancel: () => running.cancel() });
 }
 
-module.exports = { nodeType, runNode };
+module.exports = { runNode };

@@ -1,6 +1,7 @@
 // A worker that plays seeded schedules through the engine and checks what must always hold.
 
 const assert = require('node:assert/strict');
+const { createHash } = require('node:crypto');
 const { parentPort, workerData } = require('node:worker_threads');
 const { World } = require('./world');
 
@@ -65,7 +66,19 @@ async function checkNoCircuitIsStuck(world) {
 	);
 }
 
-async function simulate(seed) {
+/** Who was called when, and how each request ended. Wording is left out: it may improve. */
+function history({ requests, calls }) {
+	const outcomes = requests.map(({ endings: [{ result, at }] }) => [
+		at,
+		result?.status,
+		result?.output,
+		result?.attempts.map((one) => [one.provider, one.fail_reason, one.latency_ms]),
+		result?.skipped.map((one) => [one.provider, one.reason, one.retry_at]),
+	]);
+	return JSON.stringify([outcomes, calls.map(({ row, from, to }) => [row, from, to])]);
+}
+
+async function simulate(seed, digest) {
 	const world = new World(seed);
 	const spanMs = world.pick(10, 3000, 40_000);
 	for (let count = world.pick(2, 6, 12); count > 0; count--) {
@@ -82,19 +95,23 @@ async function simulate(seed) {
 	const seen = world.requests.map(({ endings: [{ result }] }) =>
 		result?.cached ? 'cached' : (result?.status ?? 'stopped'),
 	);
+	digest.update(history(world));
 	await checkNoCircuitIsStuck(world);
 	return [...seen, ...probes.map(() => 'probe')];
 }
 
 async function main() {
 	const counts = { success: 0, cached: 0, stale: 0, degraded: 0, stopped: 0, probe: 0 };
+	const digest = createHash('sha256');
+	const digests = {};
 	for (let seed = 1; seed <= workerData.schedules; seed++) {
-		const seen = await simulate(seed).catch((cause) => {
+		const seen = await simulate(seed, digest).catch((cause) => {
 			throw new Error(`Seed ${seed}: ${cause.message}`, { cause });
 		});
 		for (const kind of seen) counts[kind]++;
+		if (seed % 500 === 0) digests[`seeds 1 to ${seed}`] = digest.copy().digest('hex').slice(0, 16);
 	}
-	parentPort.postMessage(counts);
+	parentPort.postMessage({ counts, digests });
 }
 
 main();
