@@ -1,5 +1,5 @@
 import type { IAuthenticate, INodeProperties } from 'n8n-workflow';
-import { openAccount } from '../nodes/shared/providers/account';
+import { readProviderConfig } from '../nodes/shared/providers/config';
 import { SLOTS, type Provider } from '../nodes/shared/providers/slots';
 
 /** What the six provider credentials share. Their Test button is a method of the nodes. */
@@ -45,7 +45,7 @@ export const fieldsFor = (provider: Provider): INodeProperties[] => [
 export const authenticateAs =
 	(provider: Provider): IAuthenticate =>
 	async (credential, request) => {
-		const account = openAccount(provider, credential);
-		if ('problem' in account) throw new Error(account.problem);
-		return { ...request, headers: { ...request.headers, ...account.headers } };
+		const config = readProviderConfig(provider, credential);
+		if ('problem' in config) throw new Error(config.problem);
+		return { ...request, headers: { ...request.headers, ...config.headers } };
 	};

@@ -1,8 +1,8 @@
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import type { FilePart } from '../shared/engine/conversation';
-import { quoted } from '../shared/engine/text';
-import { Field } from '../shared/settings/fields';
-import { refuseLargeAttachments } from '../shared/settings/job';
+import { quoted } from '../shared/base/text';
+import { Field } from '../shared/options/field';
+import { refuseLargeAttachments } from '../shared/settings/chatInput';
 
 /** What all three protocols take. */
 const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];

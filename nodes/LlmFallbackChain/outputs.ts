@@ -26,9 +26,12 @@ export const toItem = (json: object, itemIndex: number): INodeExecutionData => (
 });
 
 /** An item's result, or under a continue mode the error that took its place. */
-export type Outcome = Result | NodeOperationError;
+export type ItemResult = Result | NodeOperationError;
 
-export function toOutputs(context: IExecuteFunctions, outcomes: Outcome[]): INodeExecutionData[][] {
+export function toOutputs(
+	context: IExecuteFunctions,
+	outcomes: ItemResult[],
+): INodeExecutionData[][] {
 	const { type, onError } = context.getNode();
 	// An agent sees the first output only.
 	const isTool = type.endsWith('Tool');

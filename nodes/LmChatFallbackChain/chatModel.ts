@@ -1,13 +1,13 @@
 import type { Conclusion } from '../shared/engine/chain';
 import type { Tool } from '../shared/engine/conversation';
-import { asObject } from '../shared/engine/json';
+import { asObject } from '../shared/base/json';
 import type { Result } from '../shared/engine/result';
-import type { Question } from '../shared/settings/job';
+import type { ChatInput } from '../shared/settings/chatInput';
 import { fromAgent, toAgent } from './messages';
 import type { AgentReply, AgentTool, ChatModel } from './sdk';
 import { rememberTurn } from './turns';
 
-export type Ask = (question: Question, signal?: AbortSignal) => Promise<Conclusion>;
+export type Ask = (input: ChatInput, signal?: AbortSignal) => Promise<Conclusion>;
 
 interface Chain {
 	name: string;

@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from '../shared/engine/json';
+import { asObject, type JsonObject } from '../shared/base/json';
 import type { CallConfig } from './sdk';
 
 interface LangChainMessage {

@@ -7,8 +7,8 @@ import {
 	type ToolCallPart,
 	type ToolResultPart,
 } from '../shared/engine/conversation';
-import { asObject, asObjects, asString, parseJson } from '../shared/engine/json';
-import type { Reply } from '../shared/engine/row';
+import { asObject, asObjects, asString, parseJson } from '../shared/base/json';
+import type { Reply } from '../shared/engine/model';
 import type { AgentContent, AgentMessage } from './sdk';
 import { recallTurn } from './turns';
 

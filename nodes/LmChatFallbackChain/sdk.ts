@@ -1,5 +1,5 @@
 import type { ISupplyDataFunctions } from 'n8n-workflow';
-import type { JsonObject } from '../shared/engine/json';
+import type { JsonObject } from '../shared/base/json';
 
 /** The little that we use of `@n8n/ai-node-sdk`. n8n supplies it; its types would bring all LangChain. */
 

@@ -2,7 +2,7 @@ import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
 import { nodeError } from '../shared/n8n/context';
 import { readNodeSettings } from '../shared/n8n/parameters';
 import { Wiring } from '../shared/n8n/wiring';
-import { refuseOversized } from '../shared/settings/job';
+import { refuseOversized } from '../shared/settings/chatInput';
 import { chatModel, type Ask } from './chatModel';
 import { completeAdapter, type Adapter } from './langChain';
 import { loadSdk } from './sdk';
@@ -16,12 +16,12 @@ export function supplyChain(context: ISupplyDataFunctions, itemIndex: number): S
 		const settings = { ...written, policy: { ...written.policy, staleWindowMs: 0 } };
 		const wiring = new Wiring(context);
 
-		const ask: Ask = (question, signal) => {
-			refuseOversized(question, settings);
+		const ask: Ask = (input, signal) => {
+			refuseOversized(input, settings);
 			const signals = [signal, context.getExecutionCancelSignal()].filter(
 				(one) => one !== undefined,
 			);
-			return wiring.ask(question, settings, AbortSignal.any(signals));
+			return wiring.ask(input, settings, AbortSignal.any(signals));
 		};
 		const name = settings.rows.map((row) => row.name).join(' → ');
 		const model = chatModel({

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Reply } from '../shared/engine/row';
+import type { Reply } from '../shared/engine/model';
 
 /**
  * The agent hands a turn back without its signatures, with its parallel calls split, and with a key

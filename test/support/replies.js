@@ -1,5 +1,5 @@
-const { parseJson } = require('../../dist/nodes/shared/engine/json');
-const { openAccount } = require('../../dist/nodes/shared/providers/account');
+const { parseJson } = require('../../dist/nodes/shared/base/json');
+const { readProviderConfig } = require('../../dist/nodes/shared/providers/config');
 const { readReply } = require('../../dist/nodes/shared/providers/readReply');
 
 const WIRES = ['anthropic', 'openai', 'responses', 'gemini'];
@@ -7,11 +7,11 @@ const WIRES = ['anthropic', 'openai', 'responses', 'gemini'];
 /** Reads a reply as a row on that wire would. */
 function read(wireName, body, { status = 200, headers = {}, toolsOffered = false } = {}) {
 	const isResponses = wireName === 'responses';
-	const account = openAccount(isResponses ? 'openai' : wireName, { apiKey: 'key' });
-	const wire = account.protocol.wire(isResponses ? 'responses' : 'chat');
+	const config = readProviderConfig(isResponses ? 'openai' : wireName, { apiKey: 'key' });
+	const format = config.protocol.format(isResponses ? 'responses' : 'chat');
 	const text = typeof body === 'string' ? body : JSON.stringify(body);
 	const received = { status, headers, text, json: parseJson(text) };
-	return readReply(received, { wire, account, toolsOffered, origin: 'row' });
+	return readReply(received, { format, config, toolsOffered, origin: 'row' });
 }
 
 module.exports = { WIRES, read };

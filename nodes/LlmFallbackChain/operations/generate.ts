@@ -6,15 +6,15 @@ import { settingsReader } from '../../shared/n8n/parameters';
 import { Wiring } from '../../shared/n8n/wiring';
 import { hintAtLooseOutputs, hintAtMissingKeys } from '../hints';
 import { checkItem, type Task } from '../input';
-import { toOutputs, type Outcome } from '../outputs';
+import { toOutputs, type ItemResult } from '../outputs';
 
 /** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
 const LONGEST_STRETCH_MS = 50;
 
-const isTask = (checked: Task | Outcome): checked is Task => 'loadQuestion' in checked;
+const isTask = (checked: Task | ItemResult): checked is Task => 'loadInput' in checked;
 
 export async function generate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const stop = context.getExecutionCancelSignal();
+	const signal = context.getExecutionCancelSignal();
 	const wiring = new Wiring(context);
 	const settingsFor = settingsReader(context);
 	let yieldedAt = performance.now();
@@ -32,22 +32,22 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 			return await work();
 		} catch (cause) {
 			const error = nodeError(context.getNode(), cause, itemIndex);
-			if (stop?.aborted || !context.continueOnFail()) throw error;
+			if (signal?.aborted || !context.continueOnFail()) throw error;
 			return error;
 		}
 	}
 
 	// All are checked before the first call, so that none is paid for and then lost.
-	const checked: Array<Task | Outcome> = [];
+	const checked: Array<Task | ItemResult> = [];
 	for (const index of context.getInputData().keys()) {
 		checked.push(await forItem(index, () => checkItem(context, index, settingsFor(index))));
 	}
 
-	const answer = async (task: Task | Outcome, index: number): Promise<Outcome> =>
+	const answer = async (task: Task | ItemResult, index: number): Promise<ItemResult> =>
 		isTask(task)
 			? forItem(
 					index,
-					async () => (await wiring.ask(await task.loadQuestion(), task.settings, stop)).result,
+					async () => (await wiring.ask(await task.loadInput(), task.settings, signal)).result,
 				)
 			: task;
 	const settings = checked.find(isTask)?.settings;

@@ -23,7 +23,7 @@ async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]
 			settings: readNodeSettings(context, 0),
 			wiring: new Wiring(context),
 			field,
-			stop: context.getExecutionCancelSignal(),
+			signal: context.getExecutionCancelSignal(),
 		});
 		return findings.map((finding) => toItem(finding, 0));
 	} catch (cause) {

@@ -1,12 +1,12 @@
 import type { NodeSettings } from '../../shared/n8n/parameters';
 import type { Wiring } from '../../shared/n8n/wiring';
-import type { Field } from '../../shared/settings/fields';
+import type { Field } from '../../shared/options/field';
 
 export interface Subject {
 	settings: NodeSettings;
 	wiring: Wiring;
 	field: (name: string) => Field;
-	stop?: AbortSignal;
+	signal?: AbortSignal;
 }
 
 /** An operation on the chain itself. Each object that it returns becomes an item. */

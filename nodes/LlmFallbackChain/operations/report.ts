@@ -3,6 +3,6 @@ import type { Inspection } from './inspection';
 import { readStatus } from './status';
 
 export const report: Inspection = async (subject) => {
-	const { status, tally } = await readStatus(subject);
-	return [{ ...status, html: renderPage(status, tally) }];
+	const { status, stats } = await readStatus(subject);
+	return [{ ...status, html: renderPage(status, stats) }];
 };

@@ -13,16 +13,16 @@ export async function readStatus({ settings, wiring, field }: Subject) {
 		field('periodHours').number({ ...WINDOW_HOURS, min: 0.0001 }) ?? DEFAULTS.periodHours;
 	const session = (await wiring.storage(settings)).open('inspection');
 	const snapshot = await session.store.read(chain);
-	const tally = await session.store.tally(chain, hours * 3_600_000);
+	const stats = await session.store.stats(chain, hours * 3_600_000);
 	const rows = settings.rows.map((row) => wiring.access.row(row));
 	const status = {
 		chain,
 		period_hours: hours,
 		circuits: await circuitLines(rows, snapshot),
-		...summarise(tally),
-		warnings: [...session.warnings(), ...(tally.complete ? [] : [INCOMPLETE])],
+		...summarise(stats),
+		warnings: [...session.warnings(), ...(stats.complete ? [] : [INCOMPLETE])],
 	};
-	return { status, tally };
+	return { status, stats };
 }
 
 export type ChainStatus = Awaited<ReturnType<typeof readStatus>>['status'];

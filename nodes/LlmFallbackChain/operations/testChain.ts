@@ -1,16 +1,16 @@
 import { findSlackProblem } from '../../shared/alerts/slack';
 import { runChain } from '../../shared/engine/chain';
-import { systemClock } from '../../shared/engine/clock';
+import { systemClock } from '../../shared/base/clock';
 import { textMessage } from '../../shared/engine/conversation';
 import { SLACK_CREDENTIAL } from '../../shared/n8n/credentials';
-import { Group } from '../../shared/settings/fields';
-import { jobOf } from '../../shared/settings/job';
+import { Group } from '../../shared/options/field';
+import { resolveRequest } from '../../shared/settings/chatInput';
 import type { RowSettings } from '../../shared/settings/rows';
 import { readRules } from '../../shared/settings/rules';
 import { MemoryStore } from '../../shared/stores/memory';
 import type { Inspection, Subject } from './inspection';
 
-const QUESTION = {
+const INPUT = {
 	messages: [textMessage('user', 'Reply with the word OK.')],
 	rules: readRules(new Group({})),
 };
@@ -18,16 +18,16 @@ const QUESTION = {
 const UNMEASURED = { model: null, http_status: null, latency_ms: null, warnings: [] };
 
 /** A chain of this row alone, on a store of its own: no circuit stops the call or hears of it. */
-async function testRow(row: RowSettings, { settings, wiring, stop }: Subject) {
+async function testRow(row: RowSettings, { settings, wiring, signal }: Subject) {
 	const policy = {
 		...settings.policy,
 		retryBackoffMs: [],
 		repairAttempts: 0,
 		totalTimeoutMs: Infinity,
 	};
-	const job = jobOf(QUESTION, { ...settings, policy, rows: [row] }, wiring.access);
-	const world = { store: new MemoryStore(), clock: systemClock, random: Math.random, stop };
-	const { attempts, skipped, warnings } = (await runChain(job, world)).result;
+	const job = resolveRequest(INPUT, { ...settings, policy, rows: [row] }, wiring.access);
+	const deps = { store: new MemoryStore(), clock: systemClock, random: Math.random, signal };
+	const { attempts, skipped, warnings } = (await runChain(job, deps)).result;
 
 	const attempt = attempts.at(-1);
 	return {

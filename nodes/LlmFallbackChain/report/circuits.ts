@@ -1,7 +1,7 @@
-import { NEW_CIRCUIT, standingOf, type Circuit } from '../../shared/engine/circuit';
+import { NEW_CIRCUIT, statusOf, type Circuit } from '../../shared/engine/breaker/circuit';
 import type { FailReason } from '../../shared/engine/failures';
-import type { Row } from '../../shared/engine/row';
-import type { Snapshot } from '../../shared/engine/store';
+import type { Row } from '../../shared/engine/model';
+import type { ChainState } from '../../shared/engine/store';
 
 const STATES = {
 	callable: 'closed',
@@ -23,7 +23,7 @@ export interface CircuitLine {
 }
 
 function lineOf(provider: string, model: string, circuit: Circuit, now: number): CircuitLine {
-	const standing = standingOf(circuit, now);
+	const standing = statusOf(circuit, now);
 	return {
 		provider,
 		model,
@@ -38,7 +38,7 @@ function lineOf(provider: string, model: string, circuit: Circuit, now: number):
 /** This node's rows, and then whatever other nodes of the chain are skipping right now. */
 export async function circuitLines(
 	rows: Row[],
-	{ circuits, now }: Snapshot,
+	{ circuits, now }: ChainState,
 ): Promise<CircuitLine[]> {
 	const newestFirst = [...circuits.values()].reverse();
 	const own = await Promise.all(

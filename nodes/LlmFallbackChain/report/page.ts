@@ -1,5 +1,5 @@
 import { FAILURES, type FailReason } from '../../shared/engine/failures';
-import type { Tally } from '../../shared/stores/archive';
+import type { Stats } from '../../shared/stores/storage';
 import type { ChainStatus } from '../operations/status';
 import type { CircuitLine } from './circuits';
 import { dollars, duration, percent, utc, whole } from './format';
@@ -88,7 +88,7 @@ const recentFailures = ({ recent_failures }: ChainStatus): Html =>
 	);
 
 /** One page that needs nothing else: no script, no font, no request. */
-export function renderPage(status: ChainStatus, tally: Tally): string {
+export function renderPage(status: ChainStatus, stats: Stats): string {
 	const { chain, period_hours, circuits, providers, warnings } = status;
 	const period = period_hours === 1 ? 'the last hour' : `the last ${period_hours} hours`;
 	const rowNames = [...new Set([...circuits, ...providers].map(({ provider }) => provider))];
@@ -105,7 +105,7 @@ export function renderPage(status: ChainStatus, tally: Tally): string {
 			: [
 					figures(status),
 					circuitSection,
-					section('Who served', timeline(tally, rowNames, period_hours * 3_600_000)),
+					section('Who served', timeline(stats, rowNames, period_hours * 3_600_000)),
 					section('Calls, tokens and cost', spending(status)),
 					section('Failures by cause', causes(status)),
 					status.recent_failures.length > 0 && section('Recent failures', recentFailures(status)),
@@ -122,7 +122,7 @@ export function renderPage(status: ChainStatus, tally: Tally): string {
 </head>
 <body>
 <main>
-	<header><h1>${chain}</h1><p class="quiet">LLM chain report for ${period}, up to ${utc(tally.now)}</p></header>
+	<header><h1>${chain}</h1><p class="quiet">LLM chain report for ${period}, up to ${utc(stats.now)}</p></header>
 	${warnings.map((warning) => markup`<p class="warning">${warning}</p>`)}
 	${body}
 </main>

@@ -1,5 +1,5 @@
 import { totalUsage } from '../../shared/engine/result';
-import type { RequestCount, Tally } from '../../shared/stores/archive';
+import type { RequestCount, Stats } from '../../shared/stores/storage';
 
 export const sumOf = (lines: Array<{ count: number }>): number =>
 	lines.reduce((sum, { count }) => sum + count, 0);
@@ -10,7 +10,7 @@ export const isLive = ({ status, cached }: RequestCount): boolean =>
 
 const ratio = (part: number, whole: number) => (whole === 0 ? null : part / whole);
 
-function failuresByCause(calls: Tally['calls']): Record<string, number> {
+function failuresByCause(calls: Stats['calls']): Record<string, number> {
 	const reasons = new Set(calls.flatMap(({ reason }) => reason ?? []));
 	const counts = [...reasons].map(
 		(cause) => [cause, sumOf(calls.filter(({ reason }) => reason === cause))] as const,
@@ -19,7 +19,7 @@ function failuresByCause(calls: Tally['calls']): Record<string, number> {
 }
 
 /** A period's figures, under their public names. Shares leave out requests that needed no call. */
-export function summarise({ requests, calls, latencyMs, recentFailures }: Tally) {
+export function summarise({ requests, calls, latencyMs, recentFailures }: Stats) {
 	const count = (test: (line: RequestCount) => boolean) => sumOf(requests.filter(test));
 	const asked = count(({ cached }) => !cached);
 

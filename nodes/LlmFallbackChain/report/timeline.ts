@@ -1,4 +1,4 @@
-import { BUCKETS, type RequestCount, type Tally } from '../../shared/stores/archive';
+import { BUCKETS, type RequestCount, type Stats } from '../../shared/stores/storage';
 import { utc, whole } from './format';
 import { markup, type Html } from './html';
 import { isLive, sumOf } from './summary';
@@ -28,7 +28,7 @@ function seriesOf(requests: RequestCount[], rowNames: string[]): Series[] {
 }
 
 /** Stacked bars of plain elements, so that the labels stay readable at any width. */
-export function timeline({ requests, now }: Tally, rowNames: string[], periodMs: number): Html {
+export function timeline({ requests, now }: Stats, rowNames: string[], periodMs: number): Html {
 	const allSeries = seriesOf(requests, rowNames);
 	const countIn = (lines: RequestCount[], bucket: number) =>
 		sumOf(lines.filter((line) => line.bucket === bucket));

@@ -1,8 +1,8 @@
 import type { Conclusion } from '../engine/chain';
 import { FAILURES } from '../engine/failures';
-import type { CircuitChange } from '../engine/gate';
+import type { CircuitChange } from '../engine/breaker/breaker';
 import type { AlertEvent, Result } from '../engine/result';
-import { clip } from '../engine/text';
+import { clip } from '../base/text';
 
 /** Where a request ran. */
 export interface Origin {

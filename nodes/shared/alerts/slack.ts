@@ -1,7 +1,7 @@
 import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
-import { systemClock, TIMED_OUT, within } from '../engine/clock';
-import { asObject, asString, type JsonObject } from '../engine/json';
-import { messageOf, seconds } from '../engine/text';
+import { systemClock, TIMED_OUT, within } from '../base/clock';
+import { asObject, asString, type JsonObject } from '../base/json';
+import { messageOf, seconds } from '../base/text';
 import { allowedDomainsOf, readBody, type Http } from '../outbound/http';
 import { cleanKey, cleanUrl } from '../outbound/pasted';
 import { scrubMessage } from '../outbound/secrets';

@@ -1,12 +1,12 @@
-import type { Allowance } from './budget';
-import type { Finding } from './circuit';
-import { TIMED_OUT, within } from './clock';
+import type { AttemptTimeout } from './deadline';
+import type { Outcome } from './breaker/circuit';
+import { TIMED_OUT, within } from '../base/clock';
 import type { Prompt } from './conversation';
-import { FAILURES, type Failure, type RefusedFeature } from './failures';
+import { FAILURES, type Failure, type UnsupportedParam } from './failures';
 import type { Policy } from './policy';
-import type { Connection, Outcome, Reply, Row } from './row';
+import type { Connection, ItemResult, Reply, Row } from './model';
 import type { Run } from './run';
-import { messageOf, seconds } from './text';
+import { messageOf, seconds } from '../base/text';
 import { validateReply } from './validation/validate';
 
 export interface Answer {
@@ -17,7 +17,7 @@ export interface Answer {
 
 export interface Rejection {
 	failure: Failure;
-	finding: Finding;
+	finding: Outcome;
 	/** What the model wrote, to show it in a repair. */
 	text: string;
 }
@@ -26,15 +26,15 @@ export interface Call {
 	row: Row;
 	connection: Connection;
 	prompt: Prompt;
-	without: readonly RefusedFeature[];
-	allowance: Allowance;
+	omit: readonly UnsupportedParam[];
+	allowance: AttemptTimeout;
 }
 
 function findingOf(
 	{ reason, waitMs, rowIsUp }: Failure,
-	{ fair }: Allowance,
+	{ fair }: AttemptTimeout,
 	policy: Policy,
-): Finding {
+): Outcome {
 	if (rowIsUp) return { type: 'up' };
 	const type = reason === 'timeout' && !fair ? 'unknown' : FAILURES[reason].health;
 	if (type === 'limited') return { type, waitMs: waitMs ?? policy.rateLimitCooldownMs };
@@ -42,7 +42,7 @@ function findingOf(
 	return { type, cause: reason, threshold: policy.failureThreshold, cooldownMs: policy.cooldownMs };
 }
 
-const timeout = ({ ms, limit }: Allowance): Failure => ({
+const timeout = ({ ms, limit }: AttemptTimeout): Failure => ({
 	reason: 'timeout',
 	message: `No whole reply came within ${seconds(ms)}, which is ${limit}. Raise it if the model needs longer.`,
 });
@@ -55,15 +55,15 @@ const SLOW_VALIDATE: Failure = {
 
 /** One call and its validation, written to the journal. Only stopping the request throws. */
 export async function attempt(run: Run, call: Call): Promise<Answer | Rejection> {
-	const { row, connection, prompt, without, allowance } = call;
+	const { row, connection, prompt, omit, allowance } = call;
 	const startedAt = run.clock.now();
 	let httpStatus: number | null = null;
-	let outcome: Outcome | undefined;
+	let outcome: ItemResult | undefined;
 
 	const callAndValidate = async (signal: AbortSignal) => {
 		try {
 			const onStatus = (status: number) => (httpStatus = status);
-			outcome = await connection.call(prompt, { signal, without, onStatus });
+			outcome = await connection.call(prompt, { signal, omit, onStatus });
 			if ('failure' in outcome) return outcome;
 			const verdict = await validateReply(outcome.reply, run.rules, prompt.tools);
 			return { reply: outcome.reply, ...verdict };
@@ -81,10 +81,10 @@ export async function attempt(run: Run, call: Call): Promise<Answer | Rejection>
 
 	if ('failure' in ending) {
 		const { failure } = ending;
-		run.journal.called(row, { ...facts, failure });
+		run.log.called(row, { ...facts, failure });
 		const text = 'reply' in ending ? ending.reply.text : '';
 		return { failure, text, finding: findingOf(failure, allowance, run.policy) };
 	}
-	run.journal.called(row, facts);
+	run.log.called(row, facts);
 	return { reply: ending.reply, parsed: ending.parsed, model: model || row.model };
 }

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { TIMED_OUT, within } from './clock';
+import { TIMED_OUT, within } from '../base/clock';
 import { involvesTools } from './conversation';
 import { cacheLifeMs, isDrill } from './policy';
 import type { Result } from './result';
-import type { Job, Run } from './run';
+import type { ResolvedRequest, Run } from './run';
 import type { AnswerQuery, StoredAnswer } from './store';
 import { validateText } from './validation/validate';
 
@@ -19,7 +19,7 @@ export interface CachePlan {
 }
 
 /** Stored answers are found by this hash. Changing what goes into it would orphan them all. */
-function hashOf({ policy, prompt, rules }: Job): string {
+function hashOf({ policy, prompt, rules }: ResolvedRequest): string {
 	const messages = prompt.messages.map(({ role, parts }) => [role, parts]);
 	const { minChars, maxChars, requiredKeywords, forbiddenKeywords, requiredKeys } = rules;
 	const { refusalKeywords, defaultRefusals, requireJson, schemas } = rules;
@@ -31,7 +31,7 @@ function hashOf({ policy, prompt, rules }: Job): string {
 	return hash('sha256', JSON.stringify(same));
 }
 
-export function planCache(job: Job): CachePlan {
+export function planCache(job: ResolvedRequest): CachePlan {
 	const { policy, prompt, rows } = job;
 	const promptHash = hashOf(job);
 	if (policy.cacheScope === null) {

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { Budget } from './budget';
+import { Deadline } from './deadline';
 import { planCache, reuse, type CachePlan } from './cache';
 import type { Win } from './contender';
-import { Gate, type CircuitChange } from './gate';
-import { Journal } from './journal';
+import { CircuitBreaker, type CircuitChange } from './breaker/breaker';
+import { AttemptLog } from './attemptLog';
 import { isDrill } from './policy';
 import { resultOf, type Result, type Status } from './result';
 import { askRows } from './rounds';
-import type { Reply } from './row';
-import type { Job, Run, World } from './run';
+import type { Reply } from './model';
+import type { ResolvedRequest, Run, Deps } from './run';
 import type { StoredAnswer } from './store';
 import { askingForJson } from './validation/askForJson';
 
@@ -45,31 +45,31 @@ async function findAnswer(run: Run, cache: CachePlan, young?: StoredAnswer): Pro
 		if (stale) return { status: 'stale', fields: stale };
 	}
 
-	run.stop?.throwIfAborted();
+	run.signal?.throwIfAborted();
 	return { status: 'degraded', fields: { output: run.policy.degradedMessage } };
 }
 
 /** Answers one request and records it. It rejects only when `world.stop` fires. */
-export async function runChain(job: Job, world: World): Promise<Conclusion> {
+export async function runChain(job: ResolvedRequest, deps: Deps): Promise<Conclusion> {
 	const { policy } = job;
-	const { store, clock } = world;
-	world.stop?.throwIfAborted();
+	const { store, clock } = deps;
+	deps.signal?.throwIfAborted();
 	const startedAt = clock.now();
 	const requestId = randomUUID();
 	const cache = planCache(job);
 
 	const snapshot = await store.read(policy.chainName, cache.fresh);
-	const budget = new Budget(policy.totalTimeoutMs, clock);
-	const gate = new Gate(requestId, policy, store, budget, snapshot);
-	const journal = new Journal();
-	journal.warnings.push(...cache.warnings);
+	const deadline = new Deadline(policy.totalTimeoutMs, clock);
+	const breaker = new CircuitBreaker(requestId, policy, store, deadline, snapshot);
+	const log = new AttemptLog();
+	log.warnings.push(...cache.warnings);
 	const prompt = askingForJson(job.prompt, job.rules);
-	const run = { ...job, ...world, prompt, budget, gate, journal };
+	const run = { ...job, ...deps, prompt, deadline, breaker, log };
 
 	const { status, fields, win } = await findAnswer(run, cache, snapshot.answer);
 	const result = resultOf(status, {
 		...fields,
-		...journal.summary(),
+		...log.summary(),
 		drill: isDrill(policy),
 		latency_ms: Math.round(clock.now() - startedAt),
 		prompt_hash: cache.promptHash,
@@ -82,12 +82,12 @@ export async function runChain(job: Job, world: World): Promise<Conclusion> {
 		result,
 		byPrimary,
 		messages: job.prompt.messages,
-		attempts: journal.attempts,
+		attempts: log.attempts,
 		answeredBy: result.drill ? undefined : win?.pass.id,
 		cacheForMs: win ? cache.keepForMs : 0,
 	});
-	if (win) await gate.reportAnswer(win.pass, latest);
+	if (win) await breaker.reportAnswer(win.pass, latest);
 
 	const failedOver = win !== undefined && !byPrimary;
-	return { result, reply: win?.reply, failedOver, circuitChanges: gate.changes };
+	return { result, reply: win?.reply, failedOver, circuitChanges: breaker.changes };
 }

@@ -1,14 +1,14 @@
 import { attempt, type Answer, type Call, type Rejection } from './attempt';
 import { textMessage, type Prompt } from './conversation';
-import { FAILURES, type RefusedFeature } from './failures';
-import type { Blocked, Pass } from './gate';
-import type { Connection, Row } from './row';
+import { FAILURES, type UnsupportedParam } from './failures';
+import type { Blocked, Permit } from './breaker/breaker';
+import type { Connection, Row } from './model';
 import type { Run } from './run';
-import { clip } from './text';
+import { clip } from '../base/text';
 
 const LONGEST_QUOTE_IN_REPAIR = 32_000;
 
-export type Win = Answer & { row: Row; pass: Pass };
+export type Win = Answer & { row: Row; pass: Permit };
 
 /** How a turn ends: with the answer, with a place in a later round, out, or ending the request. */
 export type Turn = Win | 'later' | 'out' | 'stop';
@@ -43,7 +43,7 @@ export class Contender {
 	/** When its rate-limit wait ends, on the run's clock. Undefined if it is not waiting. */
 	restsUntil: number | undefined;
 	private repairsLeft: number;
-	private readonly refusedFeatures: RefusedFeature[] = [];
+	private readonly omit: UnsupportedParam[] = [];
 
 	constructor(
 		private readonly run: Run,
@@ -60,7 +60,7 @@ export class Contender {
 	async isCallable(): Promise<boolean> {
 		if (this.isSimulated() || this.isResting()) return false;
 		const key = await this.circuitKey();
-		return key !== undefined && this.run.gate.isCallable(key);
+		return key !== undefined && this.run.breaker.isCallable(key);
 	}
 
 	async takeTurn(position: Position): Promise<Turn> {
@@ -68,7 +68,7 @@ export class Contender {
 		if (this.isSimulated()) {
 			const message = 'This is a drill: the row is named in simulateFailure and was not called.';
 			const failure = { reason: 'simulated', message } as const;
-			run.journal.called(row, { httpStatus: null, latencyMs: 0, failure });
+			run.log.called(row, { httpStatus: null, latencyMs: 0, failure });
 			return 'out';
 		}
 		if (this.isResting()) return 'later';
@@ -76,7 +76,7 @@ export class Contender {
 
 		const connection = await row.connect();
 		if ('problem' in connection) {
-			run.journal.skipped(row, 'not_configured', connection.problem);
+			run.log.skipped(row, 'not_configured', connection.problem);
 			return 'out';
 		}
 
@@ -93,33 +93,37 @@ export class Contender {
 		{ isFollowed, early = false }: Position,
 	): Promise<Turn | { again: Prompt }> {
 		const { run, row } = this;
-		if (!run.budget.leavesTimeAfter(0)) {
+		if (!run.deadline.leavesTimeAfter(0)) {
 			const message = 'The total timeout (totalTimeoutSeconds) ran out before its turn.';
-			run.journal.skipped(row, 'budget_exhausted', message);
+			run.log.skipped(row, 'budget_exhausted', message);
 			return 'out';
 		}
 
 		const id = { key: connection.circuitKey, provider: row.name, model: row.model };
-		const pass = await run.gate.admit(id, Math.min(row.timeoutMs, run.budget.remainingMs), early);
+		const pass = await run.breaker.admit(
+			id,
+			Math.min(row.timeoutMs, run.deadline.remainingMs),
+			early,
+		);
 		if ('standing' in pass) return this.skip(pass);
 
-		const allowance = await run.budget.allow(row.timeoutMs, isFollowed);
-		const without = this.refusedFeatures;
-		const ending = await this.attemptWith(pass, { row, connection, prompt, without, allowance });
+		const allowance = await run.deadline.allow(row.timeoutMs, isFollowed);
+		const omit = this.omit;
+		const ending = await this.attemptWith(pass, { row, connection, prompt, omit, allowance });
 		if ('reply' in ending) return { ...ending, row, pass };
 
-		await run.gate.report(pass, ending.finding);
+		await run.breaker.report(pass, ending.finding);
 		return this.afterFailure(ending, prompt, id.key);
 	}
 
-	private async attemptWith(pass: Pass, call: Call): Promise<Answer | Rejection> {
-		const { gate } = this.run;
-		gate.outdate();
+	private async attemptWith(pass: Permit, call: Call): Promise<Answer | Rejection> {
+		const { breaker } = this.run;
+		breaker.outdate();
 		try {
 			return await attempt(this.run, call);
 		} catch (stopped) {
 			// Says nothing about the row, but hands back the lease if this was the probe.
-			await gate.report(pass, { type: 'unknown' });
+			await breaker.report(pass, { type: 'unknown' });
 			throw stopped;
 		}
 	}
@@ -130,10 +134,10 @@ export class Contender {
 		key: string,
 	): Turn | { again: Prompt } {
 		const { run, row } = this;
-		const { reason, refused } = rejection.failure;
-		if (refused && !this.refusedFeatures.some(({ feature }) => feature === refused.feature)) {
-			this.refusedFeatures.push(refused);
-			run.journal.warnings.push(`${row.name}: ${refused.warning}`);
+		const { reason, unsupported } = rejection.failure;
+		if (unsupported && !this.omit.some(({ param }) => param === unsupported.param)) {
+			this.omit.push(unsupported);
+			run.log.warnings.push(`${row.name}: ${unsupported.warning}`);
 			return { again: prompt };
 		}
 		if (reason === 'refusal' && run.policy.onRefusal === 'stop') return 'stop';
@@ -144,13 +148,13 @@ export class Contender {
 			this.repairsLeft -= 1;
 			return { again: repairOf(run.prompt, rejection) };
 		}
-		return again === 'laterRound' && !run.gate.isOpen(key) ? 'later' : 'out';
+		return again === 'laterRound' && !run.breaker.isOpen(key) ? 'later' : 'out';
 	}
 
 	private skip(blocked: Blocked): Turn {
 		const { standing, waitMs } = blocked;
 		const retryAt = 'until' in standing ? standing.until : undefined;
-		this.run.journal.skipped(this.row, 'circuit_open', whyBlocked(blocked), retryAt);
+		this.run.log.skipped(this.row, 'circuit_open', whyBlocked(blocked), retryAt);
 		return standing.is === 'resting' ? this.rest(waitMs) : 'out';
 	}
 

@@ -35,11 +35,11 @@ export const FAILURES = {
 export type FailReason = keyof typeof FAILURES;
 
 /** Something optional in our request that a provider did not take. */
-export interface RefusedFeature {
-	feature: string;
+export interface UnsupportedParam {
+	param: string;
 	warning: string;
 	/** What to remember, should the resend prove that this was the cause. */
-	lesson?: string;
+	unsupportedKey?: string;
 }
 
 export interface Failure {
@@ -53,5 +53,5 @@ export interface Failure {
 	/** How long the provider asked to be left alone. */
 	waitMs?: number;
 	/** The call is worth sending again without this. */
-	refused?: RefusedFeature;
+	unsupported?: UnsupportedParam;
 }

@@ -1,4 +1,4 @@
-import { sleep } from './clock';
+import { sleep } from '../base/clock';
 import { Contender, type Turn, type Win } from './contender';
 import type { Run } from './run';
 
@@ -26,7 +26,7 @@ async function playRound(contenders: Contender[]): Promise<Win | 'stop' | Conten
 /** So that a short outage of every row does not cost a whole cooldown of 503s. */
 async function probeEarly(run: Run, contenders: Contender[]): Promise<Turn> {
 	const keys = await Promise.all(contenders.map((contender) => contender.circuitKey()));
-	const chosen = await run.gate.claimEarlyProbe(keys.filter((key) => key !== undefined));
+	const chosen = await run.breaker.claimEarlyProbe(keys.filter((key) => key !== undefined));
 	const contender = chosen === undefined ? undefined : contenders[keys.indexOf(chosen)];
 	return contender?.takeTurn({ isFollowed: async () => false, early: true }) ?? 'out';
 }
@@ -45,7 +45,7 @@ export async function askRows(run: Run): Promise<Win | 'stop' | undefined> {
 	const everyone = run.rows.map((row) => new Contender(run, row));
 	let round = await playRound(everyone);
 
-	if (Array.isArray(round) && run.journal.attempts.length === 0) {
+	if (Array.isArray(round) && run.log.attempts.length === 0) {
 		const turn = await probeEarly(run, everyone);
 		if (turn !== 'later' && turn !== 'out') return turn;
 		round = everyone.filter((contender) => contender.restsUntil !== undefined);
@@ -54,9 +54,9 @@ export async function askRows(run: Run): Promise<Win | 'stop' | undefined> {
 	for (const backoffMs of run.policy.retryBackoffMs) {
 		if (!Array.isArray(round) || round.length === 0) break;
 		const waitMs = waitBefore(run, round, backoffMs);
-		if (!run.budget.leavesTimeAfter(waitMs)) break;
+		if (!run.deadline.leavesTimeAfter(waitMs)) break;
 		await sleep(waitMs, run);
-		run.gate.outdate();
+		run.breaker.outdate();
 		round = await playRound(round);
 	}
 	return Array.isArray(round) ? undefined : round;

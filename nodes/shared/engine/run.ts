@@ -1,15 +1,15 @@
-import type { Budget } from './budget';
-import type { Clock } from './clock';
+import type { Deadline } from './deadline';
+import type { Clock } from '../base/clock';
 import type { Prompt } from './conversation';
-import type { Gate } from './gate';
-import type { Journal } from './journal';
+import type { CircuitBreaker } from './breaker/breaker';
+import type { AttemptLog } from './attemptLog';
 import type { Policy } from './policy';
-import type { Row } from './row';
+import type { Row } from './model';
 import type { Store } from './store';
 import type { Rules } from './validation/rules';
 
 /** A checked request, with the rows in the order to try them. */
-export interface Job {
+export interface ResolvedRequest {
 	prompt: Prompt;
 	rules: Rules;
 	rows: Row[];
@@ -17,16 +17,16 @@ export interface Job {
 }
 
 /** Everything that the engine needs from outside. */
-export interface World {
+export interface Deps {
 	store: Store;
 	clock: Clock;
 	random(): number;
-	stop?: AbortSignal;
+	signal?: AbortSignal;
 }
 
 /** One request under way. */
-export interface Run extends Job, World {
-	budget: Budget;
-	gate: Gate;
-	journal: Journal;
+export interface Run extends ResolvedRequest, Deps {
+	deadline: Deadline;
+	breaker: CircuitBreaker;
+	log: AttemptLog;
 }

@@ -1,4 +1,4 @@
-import type { Circuit, CircuitEvent } from './circuit';
+import type { Circuit, CircuitEvent } from './breaker/circuit';
 import type { Message } from './conversation';
 import type { Policy } from './policy';
 import type { Attempt, Result, Usage } from './result';
@@ -28,7 +28,7 @@ export interface StoredAnswer {
 }
 
 /** A chain's circuits by key. Their times are on the store's clock, which read `now`. */
-export interface Snapshot {
+export interface ChainState {
 	now: number;
 	circuits: ReadonlyMap<string, StoredCircuit>;
 	answer?: StoredAnswer;
@@ -66,10 +66,10 @@ export interface WindowClaim {
 
 /** What a chain remembers. Each method is atomic across everyone who shares the store. */
 export interface Store {
-	read(chain: string, wanted?: AnswerQuery): Promise<Snapshot>;
+	read(chain: string, wanted?: AnswerQuery): Promise<ChainState>;
 	apply(chain: string, id: CircuitId, event: CircuitEvent): Promise<Transition>;
 	/** Also returns the circuits, which saves a healthy request a round trip. */
-	save(record: RequestRecord): Promise<Snapshot>;
+	save(record: RequestRecord): Promise<ChainState>;
 	/** Lets one caller win per window. */
 	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim>;
 	/** For a winner who could not use the window; `heldBack` passes to the next. */

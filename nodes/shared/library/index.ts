@@ -1,15 +1,15 @@
-import { asObject } from '../engine/json';
-import { openAccount } from '../providers/account';
+import { asObject } from '../base/json';
+import { readProviderConfig } from '../providers/config';
 import { route } from '../router';
-import { Field, Group } from '../settings/fields';
-import { Access, type AccountFor } from '../settings/access';
-import { jobOf } from '../settings/job';
+import { Field, Group } from '../options/field';
+import { Access, type ConfigFor } from '../settings/access';
+import { resolveRequest } from '../settings/chatInput';
 import { readRequest } from '../settings/request';
 import { readCacheScope, readSettings, type Settings } from '../settings/settings';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { openPool } from '../stores/postgres/pool';
-import { WithStandby } from '../stores/standby';
+import { FallbackStore } from '../stores/fallback';
 import { nodeHttp } from './nodeHttp';
 import type { Chain, ChainOptions, RunOptions } from './types';
 
@@ -35,11 +35,11 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 	const settings = readSettings(written);
 	options.refuseUnknown();
 
-	const accountFor: AccountFor = async ({ provider, index }) =>
-		openAccount(provider, asObject(rows[index]?.credential));
+	const configFor: ConfigFor = async ({ provider, index }) =>
+		readProviderConfig(provider, asObject(rows[index]?.credential));
 	return {
 		settings: { ...settings, rules: { ...settings.rules, validate } },
-		access: new Access(nodeHttp, accountFor),
+		access: new Access(nodeHttp, configFor),
 	};
 }
 
@@ -57,7 +57,7 @@ export function createChain(options: ChainOptions): Chain {
 		? openPool(typeof postgres === 'string' ? { connectionString: postgres } : postgres)
 		: undefined;
 	const storage = pool
-		? new WithStandby(new PostgresStore(pool, settings.postgresSchema))
+		? new FallbackStore(new PostgresStore(pool, settings.postgresSchema))
 		: new MemoryStore();
 	const alerting = {
 		events: settings.alertOn,
@@ -67,11 +67,11 @@ export function createChain(options: ChainOptions): Chain {
 
 	return {
 		async run(request, runOptions = {}) {
-			const question = readRequest(request, settings);
-			if ('status' in question) return question;
-			const job = jobOf(question, scoped(settings, runOptions), access);
-			const { warnings = [] } = question;
-			return (await route(job, { storage, alerting, warnings, stop: runOptions.signal })).result;
+			const input = readRequest(request, settings);
+			if ('status' in input) return input;
+			const job = resolveRequest(input, scoped(settings, runOptions), access);
+			const { warnings = [] } = input;
+			return (await route(job, { storage, alerting, warnings, signal: runOptions.signal })).result;
 		},
 		async close() {
 			if (!pool?.ending) await pool?.end();

@@ -4,7 +4,7 @@ import {
 	type INode,
 	type ISupplyDataFunctions,
 } from 'n8n-workflow';
-import { messageOf } from '../engine/text';
+import { messageOf } from '../base/text';
 
 /** What n8n hands to either node. */
 export type Context = IExecuteFunctions | ISupplyDataFunctions;

@@ -1,7 +1,7 @@
 import type { FunctionsBase } from 'n8n-workflow';
-import type { JsonObject } from '../engine/json';
-import { clip, messageOf } from '../engine/text';
-import { openAccount, type Account } from '../providers/account';
+import type { JsonObject } from '../base/json';
+import { clip, messageOf } from '../base/text';
+import { readProviderConfig, type ProviderConfig } from '../providers/config';
 import { SLOTS, type Provider } from '../providers/slots';
 
 export const SLACK_CREDENTIAL = 'llmChainSlackApi';
@@ -49,12 +49,12 @@ export class Credentials {
 		return this.isChosen(type) ? undefined : `${missing} Select one, or remove the row.`;
 	}
 
-	async account(provider: Provider): Promise<Account | { problem: string }> {
+	async config(provider: Provider): Promise<ProviderConfig | { problem: string }> {
 		const problem = this.slotProblem(provider);
 		if (problem) return { problem };
 		const loaded = await this.load(PROVIDER_CREDENTIALS[provider].type, SLOTS[provider].label);
 		if ('problem' in loaded) return { problem: `The row cannot be used: ${loaded.problem}.` };
-		return openAccount(provider, loaded.credential);
+		return readProviderConfig(provider, loaded.credential);
 	}
 
 	private async decrypt(type: string, label: string): Promise<Loaded> {

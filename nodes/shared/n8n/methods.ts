@@ -7,10 +7,10 @@ import type {
 	INodeType,
 } from 'n8n-workflow';
 import { findSlackProblem } from '../alerts/slack';
-import { openAccount } from '../providers/account';
-import { findAccountProblem, listModels } from '../providers/models';
+import { readProviderConfig } from '../providers/config';
+import { findCredentialProblem, listModels } from '../providers/models';
 import { PROVIDERS } from '../providers/slots';
-import { Field } from '../settings/fields';
+import { Field } from '../options/field';
 import { nodeError } from './context';
 import { Credentials, PROVIDER_CREDENTIALS } from './credentials';
 import { credentialTestHttp, n8nHttp } from './http';
@@ -26,14 +26,14 @@ async function searchModels(
 	const provider = new Field('provider', this.getCurrentNodeParameter('&provider')).oneOf(
 		PROVIDERS,
 	);
-	const account = await new Credentials(this).account(provider ?? 'anthropic');
-	if ('problem' in account) throw nodeError(this.getNode(), account.problem);
+	const config = await new Credentials(this).config(provider ?? 'anthropic');
+	if ('problem' in config) throw nodeError(this.getNode(), config.problem);
 
 	const wanted = filter.trim().toLowerCase();
 	const results = [];
 	let cursor = paginationToken;
 	for (let pagesLeft = wanted ? MOST_PAGES_SEARCHED : 1; pagesLeft > 0; pagesLeft--) {
-		const page = await listModels(n8nHttp(this.helpers), account, cursor);
+		const page = await listModels(n8nHttp(this.helpers), config, cursor);
 		if ('problem' in page) throw nodeError(this.getNode(), page.problem);
 		const matching = page.models.filter(({ id, name }) =>
 			`${id} ${name}`.toLowerCase().includes(wanted),
@@ -55,9 +55,9 @@ async function testProvider(
 	{ type, data = {} }: ICredentialsDecrypted,
 ) {
 	const provider = PROVIDERS.find((one) => PROVIDER_CREDENTIALS[one].type === type);
-	const account = openAccount(provider ?? 'openai', data);
-	if ('problem' in account) return verdict(account.problem);
-	return verdict(await findAccountProblem(credentialTestHttp(this.helpers), account));
+	const config = readProviderConfig(provider ?? 'openai', data);
+	if ('problem' in config) return verdict(config.problem);
+	return verdict(await findCredentialProblem(credentialTestHttp(this.helpers), config));
 }
 
 async function testSlack(this: ICredentialTestFunctions, { data = {} }: ICredentialsDecrypted) {

@@ -1,6 +1,6 @@
-import { asObject, asObjects, isObject, type JsonObject } from '../engine/json';
+import { asObject, asObjects, isObject, type JsonObject } from '../base/json';
 import { DEFAULTS } from '../settings/defaults';
-import { Field, Group } from '../settings/fields';
+import { Field, Group } from '../options/field';
 import { readSettings, type Settings } from '../settings/settings';
 import type { Context } from './context';
 

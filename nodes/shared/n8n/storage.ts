@@ -1,17 +1,17 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { asString, type JsonObject } from '../engine/json';
+import { asString, type JsonObject } from '../base/json';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { MOST_CONNECTIONS, openPool, type Pool, type PoolConfig } from '../stores/postgres/pool';
-import { WithStandby } from '../stores/standby';
+import { FallbackStore } from '../stores/fallback';
 
 /** Module state: shared by every workflow of the process, and holding nothing of any execution. */
 export const memoryStore = new MemoryStore();
 
 /** A pool that falls out of here closes its idle connections by itself. */
 const pools = new LRUCache<string, Pool>({ max: 50 });
-const storages = new LRUCache<string, WithStandby>({ max: 50 });
+const storages = new LRUCache<string, FallbackStore>({ max: 50 });
 
 function remembered<T extends object>(cache: LRUCache<string, T>, key: string, make: () => T): T {
 	const value = cache.get(key) ?? make();
@@ -38,10 +38,10 @@ function poolConfig(credential: JsonObject): PoolConfig {
 }
 
 /** Stands in for a database that cannot even be tried. */
-export const missingPostgres = (problem: string): WithStandby =>
-	remembered(storages, problem, () => new WithStandby(problem));
+export const missingPostgres = (problem: string): FallbackStore =>
+	remembered(storages, problem, () => new FallbackStore(problem));
 
-export function postgresStorage(credential: JsonObject, schema: string): WithStandby {
+export function postgresStorage(credential: JsonObject, schema: string): FallbackStore {
 	if (credential.sshTunnel) {
 		return missingPostgres(
 			"the credential's SSH tunnel is not supported. Use a direct connection, or run the tunnel beside n8n",
@@ -51,6 +51,6 @@ export function postgresStorage(credential: JsonObject, schema: string): WithSta
 	const key = hash('sha256', JSON.stringify([config, credential.password]));
 	return remembered(storages, `${key} ${schema}`, () => {
 		const pool = remembered(pools, key, () => openPool(config));
-		return new WithStandby(new PostgresStore(pool, schema));
+		return new FallbackStore(new PostgresStore(pool, schema));
 	});
 }

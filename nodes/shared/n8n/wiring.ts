@@ -4,9 +4,9 @@ import { postToSlack } from '../alerts/slack';
 import type { Conclusion } from '../engine/chain';
 import { route } from '../router';
 import { Access } from '../settings/access';
-import { jobOf, type Question } from '../settings/job';
-import type { Storage } from '../stores/archive';
-import type { WithStandby } from '../stores/standby';
+import { resolveRequest, type ChatInput } from '../settings/chatInput';
+import type { Storage } from '../stores/storage';
+import type { FallbackStore } from '../stores/fallback';
 import type { Context } from './context';
 import { Credentials, POSTGRES_CREDENTIAL, SLACK_CREDENTIAL } from './credentials';
 import { n8nHttp } from './http';
@@ -24,11 +24,11 @@ export class Wiring {
 	constructor(private readonly context: Context) {
 		this.credentials = new Credentials(context);
 		this.access = new Access(n8nHttp(context.helpers), ({ provider }) =>
-			this.credentials.account(provider),
+			this.credentials.config(provider),
 		);
 	}
 
-	async ask(question: Question, settings: NodeSettings, stop?: AbortSignal): Promise<Conclusion> {
+	async ask(input: ChatInput, settings: NodeSettings, signal?: AbortSignal): Promise<Conclusion> {
 		const lacksSlack = settings.slackAlerts && !this.credentials.isChosen(SLACK_CREDENTIAL);
 		const alerting: Alerting = {
 			events: settings.alertOn,
@@ -36,11 +36,11 @@ export class Wiring {
 			origin: () => this.origin(),
 			deliver: settings.slackAlerts ? (text) => this.post(settings.slackChannel, text) : undefined,
 		};
-		return route(jobOf(question, settings, this.access), {
-			stop,
+		return route(resolveRequest(input, settings, this.access), {
+			signal,
 			alerting,
 			storage: await this.storage(settings),
-			warnings: [...(question.warnings ?? []), ...(lacksSlack ? [NO_SLACK_CREDENTIAL] : [])],
+			warnings: [...(input.warnings ?? []), ...(lacksSlack ? [NO_SLACK_CREDENTIAL] : [])],
 		});
 	}
 
@@ -48,7 +48,7 @@ export class Wiring {
 		return settings.store === 'memory' ? memoryStore : this.postgres(settings);
 	}
 
-	async postgres({ postgresSchema }: NodeSettings): Promise<WithStandby> {
+	async postgres({ postgresSchema }: NodeSettings): Promise<FallbackStore> {
 		const loaded = await this.credentials.load(POSTGRES_CREDENTIAL, 'Postgres');
 		if ('problem' in loaded) return missingPostgres(loaded.problem);
 		return postgresStorage(loaded.credential, postgresSchema);

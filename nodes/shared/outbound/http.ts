@@ -1,4 +1,4 @@
-import { asString, type JsonObject } from '../engine/json';
+import { asString, type JsonObject } from '../base/json';
 
 const LARGEST_REPLY_MB = 16;
 const UTF_8 = new TextDecoder();

@@ -1,4 +1,4 @@
-import { clip } from '../engine/text';
+import { clip } from '../base/text';
 
 const HIDDEN = '[hidden]';
 const LONGEST_MESSAGE = 700;

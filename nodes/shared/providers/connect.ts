@@ -1,15 +1,15 @@
 import { hash } from 'node:crypto';
 import type { Prompt } from '../engine/conversation';
 import type { Failure } from '../engine/failures';
-import { isObject, type JsonObject } from '../engine/json';
-import type { CallOptions, Connection, Outcome } from '../engine/row';
+import { isObject, type JsonObject } from '../base/json';
+import type { CallOptions, Connection, ItemResult } from '../engine/model';
 import type { Http } from '../outbound/http';
 import { scrubMessage } from '../outbound/secrets';
-import { endpoint, type Account } from './account';
+import { endpoint, type ProviderConfig } from './config';
 import { exchange } from './exchange';
-import { Negotiation } from './features';
+import { OptionalParams } from './optionalParams';
 import { historyFor } from './history';
-import type { Api } from './protocol';
+import type { Api } from './apiFormat';
 import { readReply } from './readReply';
 
 /** What a row asks its provider for. */
@@ -31,18 +31,18 @@ function withExtra(body: JsonObject, extra: JsonObject): JsonObject {
 	return { ...body, ...Object.fromEntries(merged) };
 }
 
-export function connect(target: Target, account: Account, http: Http): Connection {
+export function connect(target: Target, config: ProviderConfig, http: Http): Connection {
 	const { name, model, api, maxTokens, temperature, extraBody } = target;
-	const wire = account.protocol.wire(api);
-	const url = endpoint(account, wire.path(model));
+	const format = config.protocol.format(api);
+	const url = endpoint(config, format.path(model));
 	const circuitKey = hash(
 		'sha256',
-		JSON.stringify([name, model, account.root.href, account.headers]),
+		JSON.stringify([name, model, config.root.href, config.headers]),
 	);
 	const origin = `${circuitKey} ${api}`;
 	const scrubbed = (failure: Failure) => ({
 		...failure,
-		message: scrubMessage(failure.message, account.secrets),
+		message: scrubMessage(failure.message, config.secrets),
 	});
 
 	// What the owner put in extraBody stands alone, and is not ours to withdraw.
@@ -51,32 +51,32 @@ export function connect(target: Target, account: Account, http: Http): Connectio
 
 	async function call(
 		prompt: Prompt,
-		{ signal, without, onStatus }: CallOptions,
-	): Promise<Outcome> {
-		const negotiation = new Negotiation(origin, without);
-		const { offer } = negotiation;
+		{ signal, omit, onStatus }: CallOptions,
+	): Promise<ItemResult> {
+		const optional = new OptionalParams(origin, omit);
+		const { offer } = optional;
 		const messages = historyFor(origin, prompt.messages, offer);
-		const request = wire.request({
+		const request = format.request({
 			prompt: { ...prompt, messages, json: unlessSet(['response_format'], prompt.json) },
 			model,
-			account,
+			config,
 			maxTokens: unlessSet(['max_tokens', 'max_completion_tokens'], maxTokens),
 			temperature: offer('temperature', unlessSet(['temperature'], temperature)),
 			offer,
 		});
 		const body = JSON.stringify(withExtra(request, extraBody));
 
-		const received = await exchange(http, account, { url, body, signal, onStatus });
+		const received = await exchange(http, config, { url, body, signal, onStatus });
 		if ('reason' in received) return { failure: scrubbed(received) };
 
-		if (received.status < 300) negotiation.accepted();
+		if (received.status < 300) optional.accepted();
 
 		const toolsOffered = prompt.tools.length > 0;
-		const reading = readReply(received, { wire, account, origin, toolsOffered });
+		const reading = readReply(received, { format, config, origin, toolsOffered });
 		if ('reply' in reading) return reading;
 		const { objection, ...failure } = reading.failure;
-		const refused = objection === undefined ? undefined : negotiation.refusedIn(objection);
-		return { ...reading, failure: scrubbed({ ...failure, refused }) };
+		const unsupported = objection === undefined ? undefined : optional.unsupportedIn(objection);
+		return { ...reading, failure: scrubbed({ ...failure, unsupported }) };
 	}
 
 	return { circuitKey, call };

@@ -1,6 +1,6 @@
 import type { Failure } from '../engine/failures';
-import { parseJson } from '../engine/json';
-import type { Account } from './account';
+import { parseJson } from '../base/json';
+import type { ProviderConfig } from './config';
 import type { Received } from './errors/diagnose';
 import { unreachable } from './errors/network';
 import { readBody, type Http } from '../outbound/http';
@@ -15,7 +15,7 @@ interface Outgoing {
 /** The one place where a provider is called. */
 export async function exchange(
 	http: Http,
-	account: Account,
+	config: ProviderConfig,
 	{ url, body, signal, onStatus }: Outgoing,
 ): Promise<Received | Failure> {
 	try {
@@ -27,15 +27,15 @@ export async function exchange(
 			headers: {
 				accept: 'application/json',
 				...(body !== undefined && { 'content-type': 'application/json' }),
-				...account.headers,
+				...config.headers,
 			},
-			allowedDomains: account.allowedDomains,
+			allowedDomains: config.allowedDomains,
 		});
 		onStatus?.(response.status);
 		const text = await readBody(response);
 		const { status, headers } = response;
 		return { status, headers, text, json: parseJson(text), asked: body };
 	} catch (error) {
-		return unreachable(account.root.host, error);
+		return unreachable(config.root.host, error);
 	}
 }

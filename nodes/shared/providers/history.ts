@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { partsOf, type FilePart, type Message, type Part } from '../engine/conversation';
-import type { Offer } from './features';
+import type { Offer } from './optionalParams';
 
 /** Google's stand-in for the signature on a call that another model made. */
 export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';

@@ -1,9 +1,9 @@
 import type { Failure } from '../engine/failures';
-import { endpoint, type Account } from './account';
+import { endpoint, type ProviderConfig } from './config';
 import { diagnose, unreadable, type Received } from './errors/diagnose';
 import { exchange } from './exchange';
 import type { Http } from '../outbound/http';
-import type { ModelPage } from './protocol';
+import type { ModelPage } from './apiFormat';
 import { scrubMessage } from '../outbound/secrets';
 
 const TIMEOUT_MS = 15_000;
@@ -15,36 +15,36 @@ const NO_LIST: Failure = {
 
 async function get<T>(
 	http: Http,
-	account: Account,
+	config: ProviderConfig,
 	url: string,
 	read: (received: Received) => T | undefined,
 ): Promise<T | { problem: string }> {
-	const problem = ({ message }: Failure) => ({ problem: scrubMessage(message, account.secrets) });
-	const received = await exchange(http, account, { url, signal: AbortSignal.timeout(TIMEOUT_MS) });
+	const problem = ({ message }: Failure) => ({ problem: scrubMessage(message, config.secrets) });
+	const received = await exchange(http, config, { url, signal: AbortSignal.timeout(TIMEOUT_MS) });
 	if ('reason' in received) return problem(received);
-	const failure = diagnose(received, account.vendor, Date.now());
+	const failure = diagnose(received, config.vendor, Date.now());
 	if (failure) return problem(failure.reason === 'model_not_found' ? NO_LIST : failure);
-	return read(received) ?? problem(unreadable(received, account.vendor));
+	return read(received) ?? problem(unreadable(received, config.vendor));
 }
 
 export function listModels(
 	http: Http,
-	account: Account,
+	config: ProviderConfig,
 	cursor?: string,
 ): Promise<ModelPage | { problem: string }> {
-	const { protocol } = account;
-	const url = endpoint(account, '/models', protocol.modelsQuery(cursor));
-	return get(http, account, url, ({ json }) => protocol.readModels(json));
+	const { protocol } = config;
+	const url = endpoint(config, '/models', protocol.modelsQuery(cursor));
+	return get(http, config, url, ({ json }) => protocol.readModels(json));
 }
 
 /** Proves the address and the key, at no cost. It cannot prove that the account has credit. */
-export async function findAccountProblem(
+export async function findCredentialProblem(
 	http: Http,
-	account: Account,
+	config: ProviderConfig,
 ): Promise<string | undefined> {
-	const path = account.protocol.keyCheckPath?.(account.root);
+	const path = config.protocol.keyCheckPath?.(config.root);
 	const checked = path
-		? await get(http, account, endpoint(account, path), ({ json }) => (json ? { json } : undefined))
-		: await listModels(http, account);
+		? await get(http, config, endpoint(config, path), ({ json }) => (json ? { json } : undefined))
+		: await listModels(http, config);
 	return 'problem' in checked ? checked.problem : undefined;
 }

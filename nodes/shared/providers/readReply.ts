@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import type { Failure } from '../engine/failures';
-import { asObject, asString, isDeeperThan } from '../engine/json';
-import type { Reply, Tokens } from '../engine/row';
-import { clip } from '../engine/text';
-import type { Account } from './account';
+import { asObject, asString, isDeeperThan } from '../base/json';
+import type { Reply, Tokens } from '../engine/model';
+import { clip } from '../base/text';
+import type { ProviderConfig } from './config';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
-import type { Content, Wire } from './protocol';
+import type { Content, ApiFormat } from './apiFormat';
 import { withoutReasoning } from './reasoning';
 import { scrubAnswer } from '../outbound/secrets';
 
 const DEEPEST_ARGUMENTS = 256;
 
 interface Sent {
-	wire: Wire;
-	account: Account;
+	format: ApiFormat;
+	config: ProviderConfig;
 	origin: string;
 	toolsOffered: boolean;
 }
@@ -40,18 +40,18 @@ function toReply({ text, toolCalls, native }: Content, origin: string, secrets: 
 /** Gives a verdict on anything that a server may send. */
 export function readReply(
 	received: Received,
-	{ wire, account, origin, toolsOffered }: Sent,
+	{ format, config, origin, toolsOffered }: Sent,
 ): Reading {
-	const { vendor, secrets } = account;
+	const { vendor, secrets } = config;
 	const body = asObject(received.json);
 	const model = clip(scrubAnswer(asString(body.model ?? body.modelVersion), secrets), 200);
 	const content: Content | Failure =
 		diagnose(received, vendor, Date.now()) ??
-		wire.read(body, toolsOffered) ??
+		format.read(body, toolsOffered) ??
 		unreadable(received, vendor);
 	return {
 		model,
-		tokens: wire.spent(body),
+		tokens: format.spent(body),
 		...('reason' in content ? { failure: content } : { reply: toReply(content, origin, secrets) }),
 	};
 }

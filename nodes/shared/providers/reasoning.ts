@@ -1,4 +1,4 @@
-import { parseJson } from '../engine/json';
+import { parseJson } from '../base/json';
 
 const LEADING_TAG = /^(?:<(think|thinking|thought)>|\[(THINK)\])/i;
 const CLOSING_TAG = '</think>';

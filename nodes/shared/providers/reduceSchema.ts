@@ -1,4 +1,4 @@
-import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../engine/json';
+import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json';
 
 /** Inlined references multiply, and no provider takes a schema of this size anyway. */
 const MOST_INLINED_CHARACTERS = 256 * 1024;

@@ -1,15 +1,15 @@
 import { anthropic } from './anthropic';
 import { gemini } from './gemini';
 import { openAi } from './openai';
-import type { Protocol } from './protocol';
+import type { Protocol } from './apiFormat';
 
-interface Slot {
+interface CredentialSlot {
 	label: string;
 	protocol: Protocol;
 	defaultBaseUrl: string;
 }
 
-const compatible = (number: number): Slot => ({
+const compatible = (number: number): CredentialSlot => ({
 	label: `OpenAI-Compatible ${number}`,
 	protocol: openAi,
 	defaultBaseUrl: '',
@@ -31,7 +31,7 @@ export const SLOTS = {
 	openai2: compatible(2),
 	openai3: compatible(3),
 	openai4: compatible(4),
-} satisfies Record<string, Slot>;
+} satisfies Record<string, CredentialSlot>;
 
 export type Provider = keyof typeof SLOTS;
 

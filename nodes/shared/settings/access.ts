@@ -1,11 +1,11 @@
-import type { Row } from '../engine/row';
+import type { Row } from '../engine/model';
 import type { Http } from '../outbound/http';
-import type { Account } from '../providers/account';
+import type { ProviderConfig } from '../providers/config';
 import { connect } from '../providers/connect';
 import type { RowSettings } from './rows';
 
 /** Never rejects. */
-export type AccountFor = (row: RowSettings) => Promise<Account | { problem: string }>;
+export type ConfigFor = (row: RowSettings) => Promise<ProviderConfig | { problem: string }>;
 
 /** Turns a row's settings into a row that can be called; once, however many requests use it. */
 export class Access {
@@ -13,7 +13,7 @@ export class Access {
 
 	constructor(
 		readonly http: Http,
-		private readonly accountFor: AccountFor,
+		private readonly configFor: ConfigFor,
 	) {}
 
 	row(settings: RowSettings): Row {
@@ -26,8 +26,8 @@ export class Access {
 		const { name, model, timeoutMs, prices } = settings;
 		let connection: ReturnType<Row['connect']> | undefined;
 		const open = async () => {
-			const account = await this.accountFor(settings);
-			return 'problem' in account ? account : connect(settings, account, this.http);
+			const config = await this.configFor(settings);
+			return 'problem' in config ? config : connect(settings, config, this.http);
 		};
 		return { name, model, timeoutMs, prices, connect: () => (connection ??= open()) };
 	}

@@ -1,5 +1,5 @@
 import { LIMITS } from './defaults';
-import type { Field } from './fields';
+import type { Field } from '../options/field';
 
 const LONGEST_MS = LIMITS.seconds * 1000;
 const MOST_ROUNDS = 20;

@@ -1,5 +1,5 @@
 import { readBackoff, THRESHOLD, TIMEOUT_MS, WAIT_SECONDS, WINDOW_HOURS } from './durations';
-import type { Field } from './fields';
+import type { Field } from '../options/field';
 
 /** A policy that several workflows can share. Whatever it sets beats the node's own options. */
 export function readPolicyJson(field: Field) {

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { paragraphs, textMessage, type Message } from '../engine/conversation';
-import { asObject, isObject } from '../engine/json';
+import { asObject, isObject } from '../base/json';
 import { resultOf, type Result } from '../engine/result';
 import { tighten, type Rules } from '../engine/validation/rules';
-import { Field, Group, InputError } from './fields';
-import { refuseOversized, type Question } from './job';
+import { Field, Group, InputError } from '../options/field';
+import { refuseOversized, type ChatInput } from './chatInput';
 import { readRules, refuseImpossible, snakeCase } from './rules';
 import type { Settings } from './settings';
 
@@ -80,7 +80,7 @@ function refuseJsonSentAsForm(request: Group): void {
 	);
 }
 
-function readAddedRules(field: Field, owner: Rules): Pick<Question, 'rules' | 'warnings'> {
+function readAddedRules(field: Field, owner: Rules): Pick<ChatInput, 'rules' | 'warnings'> {
 	if (field.isBlank) return { rules: owner, warnings: [] };
 	const validation = field.group();
 	const rules = tighten(owner, readRules(validation));
@@ -92,7 +92,7 @@ function readAddedRules(field: Field, owner: Rules): Pick<Question, 'rules' | 'w
 	return { rules, warnings };
 }
 
-function readQuestion(body: unknown, settings: Settings): Question {
+function readInput(body: unknown, settings: Settings): ChatInput {
 	const request = new Group(new Field('request', body).object() ?? {});
 	refuseJsonSentAsForm(request);
 	const { system, messages } = readConversation(request);
@@ -106,11 +106,11 @@ export const invalidResult = (message: string): Result =>
 	resultOf('invalid', { output: message, request_id: randomUUID() });
 
 /** What a caller sent, added to the owner's settings; or the 400. Other keys have no effect. */
-export function readRequest(body: unknown, settings: Settings): Question | Result {
+export function readRequest(body: unknown, settings: Settings): ChatInput | Result {
 	try {
-		const question = readQuestion(body, settings);
-		refuseOversized(question, settings);
-		return question;
+		const input = readInput(body, settings);
+		refuseOversized(input, settings);
+		return input;
 	} catch (error) {
 		if (error instanceof InputError) return invalidResult(error.message);
 		throw error;

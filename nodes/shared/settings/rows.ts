@@ -1,11 +1,11 @@
-import type { JsonObject } from '../engine/json';
-import type { Row } from '../engine/row';
+import type { JsonObject } from '../base/json';
+import type { Row } from '../engine/model';
 import type { Target } from '../providers/connect';
-import { APIS } from '../providers/protocol';
+import { APIS } from '../providers/apiFormat';
 import { PROVIDERS, type Provider } from '../providers/slots';
 import { DEFAULTS, LIMITS } from './defaults';
 import { TIMEOUT_SECONDS } from './durations';
-import { Field, Group, InputError } from './fields';
+import { Field, Group, InputError } from '../options/field';
 import type { SharedPolicy } from './policyJson';
 
 export interface RowSettings extends Target, Pick<Row, 'timeoutMs' | 'prices'> {

@@ -1,10 +1,10 @@
-import { isDeeperThan, isObject } from '../engine/json';
-import { quoted } from '../engine/text';
+import { isDeeperThan, isObject } from '../base/json';
+import { quoted } from '../base/text';
 import { fold } from '../engine/validation/keywords';
 import type { Rules } from '../engine/validation/rules';
 import { compileSchema, type Schema } from '../engine/validation/schema';
 import { DEFAULTS, LIMITS } from './defaults';
-import { InputError, type Field, type Group } from './fields';
+import { InputError, type Field, type Group } from '../options/field';
 
 const ONE_A_LINE = { commas: false };
 

@@ -1,10 +1,10 @@
-import type { JsonObject } from '../engine/json';
+import type { JsonObject } from '../base/json';
 import type { Policy } from '../engine/policy';
 import { ALERT_EVENTS, type AlertEvent } from '../engine/result';
 import type { Rules } from '../engine/validation/rules';
 import { DEFAULTS } from './defaults';
 import { readBackoff, THRESHOLD, TIMEOUT_SECONDS, WAIT_SECONDS, WINDOW_HOURS } from './durations';
-import { Field, Group } from './fields';
+import { Field, Group } from '../options/field';
 import { readPolicyJson, type SharedPolicy } from './policyJson';
 import { readRows, readTuning, type RowSettings } from './rows';
 import { readRules, refuseImpossible } from './rules';

@@ -1,16 +1,16 @@
 import { LRUCache } from 'lru-cache';
-import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../engine/circuit';
+import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../engine/breaker/circuit';
 import type {
 	AnswerQuery,
 	CircuitId,
 	RequestRecord,
-	Snapshot,
+	ChainState,
 	StoredAnswer,
 	StoredCircuit,
 	Transition,
 	WindowClaim,
 } from '../engine/store';
-import type { Archive, Session, Storage, Tally } from './archive';
+import type { Archive, Session, Storage, Stats } from './storage';
 import { MemoryLog } from './memoryLog';
 
 const ANSWER_BYTES = 24 * 1024 * 1024;
@@ -37,7 +37,7 @@ export class MemoryStore implements Archive, Storage {
 		max: MOST_CHAINS_WITH_WINDOWS,
 	});
 	/** A chain's map is replaced, never changed, so that a snapshot stays as it was taken. */
-	private readonly circuits = new LRUCache<string, Snapshot['circuits']>({
+	private readonly circuits = new LRUCache<string, ChainState['circuits']>({
 		maxSize: MOST_CIRCUITS,
 		sizeCalculation: (circuits) => circuits.size + 1,
 	});
@@ -54,7 +54,7 @@ export class MemoryStore implements Archive, Storage {
 		return { store: this, warnings: () => [] };
 	}
 
-	async read(chain: string, wanted?: AnswerQuery): Promise<Snapshot> {
+	async read(chain: string, wanted?: AnswerQuery): Promise<ChainState> {
 		const circuits = this.circuits.get(chain) ?? new Map();
 		return { now: this.now(), circuits, answer: wanted && this.findAnswer(wanted) };
 	}
@@ -67,7 +67,7 @@ export class MemoryStore implements Archive, Storage {
 		return { now, before, after };
 	}
 
-	async save(record: RequestRecord): Promise<Snapshot> {
+	async save(record: RequestRecord): Promise<ChainState> {
 		const { result, answeredBy, cacheForMs, policy } = record;
 		const at = this.now();
 		this.log.add(record, at);
@@ -102,8 +102,8 @@ export class MemoryStore implements Archive, Storage {
 		window.heldBack += heldBack;
 	}
 
-	async tally(chain: string, periodMs: number): Promise<Tally> {
-		return this.log.tally(chain, periodMs, this.now());
+	async stats(chain: string, periodMs: number): Promise<Stats> {
+		return this.log.stats(chain, periodMs, this.now());
 	}
 
 	async reset(chain: string, provider?: string): Promise<void> {

@@ -1,14 +1,14 @@
 import type { FailReason } from '../engine/failures';
 import { totalUsage, type Usage } from '../engine/result';
 import type { RequestRecord } from '../engine/store';
-import { clip } from '../engine/text';
+import { clip } from '../base/text';
 import {
 	BUCKETS,
 	MOST_RECENT_FAILURES,
 	type RecentFailure,
 	type RequestCount,
-	type Tally,
-} from './archive';
+	type Stats,
+} from './storage';
 
 const MOST_ENTRIES = 50_000;
 const MOST_FAILURE_MESSAGES = 500;
@@ -85,7 +85,7 @@ export class MemoryLog {
 		}
 	}
 
-	tally(chain: string, periodMs: number, now: number): Tally {
+	stats(chain: string, periodMs: number, now: number): Stats {
 		const from = now - periodMs;
 		const requests = this.requests.since(chain, from);
 		const latencies = requests.map((request) => request.latencyMs).sort((a, b) => a - b);

@@ -6,7 +6,7 @@ const {
 	validateReply,
 	validateText,
 } = require('../../../dist/nodes/shared/engine/validation/validate');
-const { Group } = require('../../../dist/nodes/shared/settings/fields');
+const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readRules } = require('../../../dist/nodes/shared/settings/rules');
 
 const rulesOf = (validation) => readRules(new Group(validation));

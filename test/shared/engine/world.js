@@ -2,7 +2,7 @@
 
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
 const { textMessage } = require('../../../dist/nodes/shared/engine/conversation');
-const { Group } = require('../../../dist/nodes/shared/settings/fields');
+const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
 const { FakeClock } = require('../../support/fakeClock');
@@ -80,7 +80,7 @@ class World {
 			clock,
 			random: this.random,
 			store: this.#storeFor(request),
-			stop: stopper.signal,
+			signal: stopper.signal,
 		}).then(
 			({ result }) => end({ result }),
 			(error) => end({ error }),
@@ -134,7 +134,7 @@ class World {
 		if (!fault) return says(`good ${scope} ${question} ${this.clock.time}`);
 		if (fault === 'invalid') return says('bad');
 		if (fault === 'resend')
-			return { failure: { reason: 'bad_request', refused: { feature: 'f' } } };
+			return { failure: { reason: 'bad_request', unsupported: { param: 'f' } } };
 		return { failure: { reason: fault, waitMs: this.pick(1000, 20_000, undefined) } };
 	}
 }

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { scrubAnswer, scrubMessage } = require('../../../dist/nodes/shared/outbound/secrets');
-const { openAccount } = require('../../../dist/nodes/shared/providers/account');
+const { readProviderConfig } = require('../../../dist/nodes/shared/providers/config');
 const { fc, holds } = require('../../support/property');
 
 const keys = fc.stringMatching(/^[A-Za-z0-9_.+/=-]{20,100}$/);
@@ -47,13 +47,16 @@ for (const [credential, echo] of [
 	[{ headerName: 'X-Gate', headerValue: 'Token f00d1234' }, 'f00d1234'],
 ]) {
 	test(`the secret in ${JSON.stringify(credential)} is hidden in messages and answers`, () => {
-		const { secrets } = openAccount('openai', credential);
+		const { secrets } = readProviderConfig('openai', credential);
 		for (const scrub of [scrubMessage, scrubAnswer])
 			assert.equal(scrub(`key=${echo}`, secrets), 'key=[hidden]');
 	});
 }
 
 test("a site's name in a header that is no secret stays in the answer", () => {
-	const { secrets } = openAccount('openai', { headerName: 'X-Title', headerValue: 'Shop24x7' });
+	const { secrets } = readProviderConfig('openai', {
+		headerName: 'X-Title',
+		headerValue: 'Shop24x7',
+	});
 	assert.equal(scrubAnswer('Welcome to Shop24x7!', secrets), 'Welcome to Shop24x7!');
 });

@@ -1,12 +1,12 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { readComplaint } = require('../../../dist/nodes/shared/providers/errors/complaint');
+const { readProviderError } = require('../../../dist/nodes/shared/providers/errors/providerError');
 const { statedWaitMs } = require('../../../dist/nodes/shared/providers/errors/retryTime');
 const { fc, holds } = require('../../support/property');
 
 const NOW = Date.parse('2026-03-02T12:00:00Z');
 const wait = (headers, error = {}, now = NOW) =>
-	statedWaitMs(headers, readComplaint(429, { error }), now);
+	statedWaitMs(headers, readProviderError(429, { error }), now);
 const perDay = {
 	details: [{ violations: [{ quotaId: 'RequestsPerDayPerModel' }] }, { retryDelay: '36s' }],
 };

@@ -27,7 +27,7 @@ test('the memory store says when its figures no longer cover the period', async 
 	const store = new MemoryStore(() => now);
 	for (; now < 50_001; now++) await save(store, null, '');
 	assert.deepEqual(
-		[(await store.tally('chain', 60_000)).complete, (await store.tally('chain', 1000)).complete],
+		[(await store.stats('chain', 60_000)).complete, (await store.stats('chain', 1000)).complete],
 		[false, true],
 	);
 });

@@ -2,8 +2,8 @@ const assert = require('node:assert/strict');
 const { beforeEach, test } = require('node:test');
 const { PostgresStore } = require('../../../dist/nodes/shared/stores/postgres');
 const { openPool } = require('../../../dist/nodes/shared/stores/postgres/pool');
-const { WithStandby } = require('../../../dist/nodes/shared/stores/standby');
-const { systemClock } = require('../../../dist/nodes/shared/engine/clock');
+const { FallbackStore } = require('../../../dist/nodes/shared/stores/fallback');
+const { systemClock } = require('../../../dist/nodes/shared/base/clock');
 const { query, startPostgres } = require('../../../scripts/services/postgres');
 const { freePort } = require('../../../scripts/system/ports');
 const { connection, onPostgres, run, uniqueName } = require('../../support/database');
@@ -82,7 +82,7 @@ test('Postgres is tried again after 30 s', async (t) => {
 	const clock = { ...systemClock, now: () => systemClock.now() + skippedMs };
 	const pool = openPool({ ...connection, database: schema });
 	t.after(() => pool.end());
-	const storage = new WithStandby(new PostgresStore(pool, 'public'), clock);
+	const storage = new FallbackStore(new PostgresStore(pool, 'public'), clock);
 	const warningsAfter = async (ms) => {
 		skippedMs += ms;
 		const session = storage.open('request');

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { TIMED_OUT } from '../clock';
-import { asObject } from '../json';
-import { quoted } from '../text';
+import { TIMED_OUT } from '../../base/clock';
+import { asObject } from '../../base/json';
+import { quoted } from '../../base/text';
 import { findJson } from './findJson';
 import type { Rules } from './rules';
 import { interruptAfter, LONGEST_CHECK_MS } from './timeLimit';

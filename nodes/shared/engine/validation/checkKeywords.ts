@@ -1,6 +1,6 @@
-import { TIMED_OUT } from '../clock';
-import { asString, parseJson } from '../json';
-import { clip, quoted } from '../text';
+import { TIMED_OUT } from '../../base/clock';
+import { asString, parseJson } from '../../base/json';
+import { clip, quoted } from '../../base/text';
 import { fold, indexOfKeyword } from './keywords';
 import type { Rules } from './rules';
 import { interruptAfter, LONGEST_CHECK_MS } from './timeLimit';

@@ -1,4 +1,4 @@
-import { parseJson } from '../json';
+import { parseJson } from '../../base/json';
 
 /** Deeper values overflow the stack of whoever serialises them next, n8n included. */
 const DEEPEST_LEVEL = 256;

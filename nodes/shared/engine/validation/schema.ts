@@ -3,9 +3,9 @@ import Ajv2019 from 'ajv/dist/2019';
 import Ajv2020 from 'ajv/dist/2020';
 import addFormats from 'ajv-formats';
 import { LRUCache } from 'lru-cache';
-import { TIMED_OUT } from '../clock';
-import { asObject, asString, isObject, type JsonObject } from '../json';
-import { clip, messageOf } from '../text';
+import { TIMED_OUT } from '../../base/clock';
+import { asObject, asString, isObject, type JsonObject } from '../../base/json';
+import { clip, messageOf } from '../../base/text';
 import { interruptAfter } from './timeLimit';
 
 const LONGEST_COMPILE_MS = 800;

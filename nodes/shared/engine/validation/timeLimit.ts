@@ -1,6 +1,6 @@
 import { createContext, Script } from 'node:vm';
-import { TIMED_OUT } from '../clock';
-import { asObject } from '../json';
+import { TIMED_OUT } from '../../base/clock';
+import { asObject } from '../../base/json';
 
 /** For one check of one answer, by rules that a caller may have written. */
 export const LONGEST_CHECK_MS = 500;

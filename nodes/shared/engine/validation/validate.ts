@@ -1,6 +1,6 @@
 import type { Tool, ToolCallPart } from '../conversation';
-import type { Reply } from '../row';
-import { clip, messageOf, quoted } from '../text';
+import type { Reply } from '../model';
+import { clip, messageOf, quoted } from '../../base/text';
 import { checkJson } from './checkJson';
 import { checkKeywords } from './checkKeywords';
 import { findRefusal } from './refusal';

@@ -1,12 +1,12 @@
-import { asObject, asObjects, asString } from '../../engine/json';
-import type { Protocol, Wire } from '../protocol';
+import { asObject, asObjects, asString } from '../../base/json';
+import type { Protocol, ApiFormat } from '../apiFormat';
 import { read, spent } from './reply';
 import { request } from './request';
 
 /** The later version refuses `temperature` on every model, and compatible servers do not know it. */
 const VERSION = '2023-06-01';
 
-const messages: Wire = { path: () => '/messages', request, read, spent };
+const messages: ApiFormat = { path: () => '/messages', request, read, spent };
 
 /** https://docs.anthropic.com/en/api/messages */
 export const anthropic: Protocol = {
@@ -14,7 +14,7 @@ export const anthropic: Protocol = {
 	rootPath: (typed) => `${typed.replace(/(\/v1)?(\/messages|\/models)?$/, '')}/v1`,
 	needsKey: true,
 	headers: (apiKey) => ({ 'x-api-key': apiKey, 'anthropic-version': VERSION }),
-	wire: () => messages,
+	format: () => messages,
 	modelsQuery: (cursor) => ({ limit: '100', ...(cursor && { after_id: cursor }) }),
 	readModels(body) {
 		const { data, has_more, last_id } = asObject(body);

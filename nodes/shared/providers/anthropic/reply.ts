@@ -1,6 +1,6 @@
 import type { FailReason } from '../../engine/failures';
-import { asObject, asObjects, asString, isObject } from '../../engine/json';
-import { count, stopped, type Wire } from '../protocol';
+import { asObject, asObjects, asString, isObject } from '../../base/json';
+import { count, stopped, type ApiFormat } from '../apiFormat';
 
 /** Compatible servers may leave the reason out. */
 const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];
@@ -12,7 +12,7 @@ const UNFINISHED = new Map<string, FailReason>([
 	['schema_enforcement_failed', 'schema_mismatch'],
 ]);
 
-export const read: Wire['read'] = (body) => {
+export const read: ApiFormat['read'] = (body) => {
 	const stopReason = asString(body.stop_reason);
 	if (!FINISHED.includes(stopReason)) {
 		const category = asString(asObject(body.stop_details).category);
@@ -37,7 +37,7 @@ export const read: Wire['read'] = (body) => {
 	};
 };
 
-export const spent: Wire['spent'] = (body) => {
+export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usage);
 	const cached = count(usage.cache_read_input_tokens) + count(usage.cache_creation_input_tokens);
 	return { input: count(usage.input_tokens) + cached, output: count(usage.output_tokens) };

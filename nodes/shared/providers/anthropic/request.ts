@@ -1,7 +1,7 @@
 import type { JsonFormat, Message, Part } from '../../engine/conversation';
-import { asArray, asObject, asObjects, asString, type JsonObject } from '../../engine/json';
+import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import { alternating, isImage } from '../history';
-import type { Ask } from '../protocol';
+import type { RequestArgs } from '../apiFormat';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
 
 /** The one protocol that needs an output limit. Thinking spends it too, so it is generous. */
@@ -64,7 +64,7 @@ function block(part: Part): JsonObject {
 
 const blocks = ({ parts, native }: Message) => (native ? asArray(native.data) : parts.map(block));
 
-export function request({ prompt, model, maxTokens, temperature, offer }: Ask): JsonObject {
+export function request({ prompt, model, maxTokens, temperature, offer }: RequestArgs): JsonObject {
 	const tools = prompt.tools.map(({ name, description, parameters }) => ({
 		name,
 		description,

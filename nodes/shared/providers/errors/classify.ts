@@ -1,10 +1,10 @@
-import type { Complaint } from './complaint';
+import type { ProviderError } from './providerError';
 import type { Cause } from './causes';
 
 /** Enough for any real message, and it keeps the patterns below cheap. */
 const LONGEST_READ = 4000;
 
-interface Sign {
+interface ErrorPattern {
 	cause: Cause;
 	code?: RegExp;
 	words?: RegExp;
@@ -17,7 +17,7 @@ const words = (...phrases: string[]) => new RegExp(phrases.join('|'), 'i');
  * Statuses lie: no credit is a 400 at Anthropic and a 429 at OpenAI, and a bad Gemini key is a 400.
  * So the body is read first, and the first sign that fits wins.
  */
-const SIGNS: Sign[] = [
+const PATTERNS: ErrorPattern[] = [
 	{ cause: 'rateLimited', code: code('openrouter_in_flight_budget') },
 	{ cause: 'limitUnaffordable', words: words('or fewer max_tokens') },
 	{ cause: 'tooLarge', code: code('request_too_large'), words: words('request too large') },
@@ -145,7 +145,7 @@ const BY_STATUS: Record<number, Cause> = {
 };
 
 /** An error inside a 200 may carry no status at all. */
-const WITHOUT_STATUS: Sign[] = [
+const WITHOUT_STATUS: ErrorPattern[] = [
 	{
 		cause: 'rateLimited',
 		code: code('rate_?limit\\w*', 'slow_down', 'resource_exhausted', 'too_many_requests'),
@@ -156,9 +156,9 @@ const WITHOUT_STATUS: Sign[] = [
 	{ cause: 'notAccepted', code: code('invalid_(request_error|argument)') },
 ];
 
-function bySigns(
-	signs: Sign[],
-	{ status, codes, message }: Complaint,
+function byPattern(
+	patterns: ErrorPattern[],
+	{ status, codes, message }: ProviderError,
 	asked: string,
 ): Cause | undefined {
 	const said = message.slice(0, LONGEST_READ);
@@ -168,17 +168,17 @@ function bySigns(
 		// An objection may quote the prompt, and a prompt about a bad key is not one.
 		return phrase !== undefined && !([400, 422].includes(status) && asked.includes(phrase));
 	};
-	return signs.find((sign) => sign.code?.test(named) || isSaid(sign.words))?.cause;
+	return patterns.find((pattern) => pattern.code?.test(named) || isSaid(pattern.words))?.cause;
 }
 
-export function classify(complaint: Complaint, asked = ''): Cause {
-	const { status, param, message, isJson } = complaint;
+export function classify(providerError: ProviderError, asked = ''): Cause {
+	const { status, param, message, isJson } = providerError;
 	if (status >= 300 && status < 400) return 'redirected';
 	// A limit on tokens per minute is worded much like a prompt that is too long.
-	const signs = status === 429 ? SIGNS.filter(({ cause }) => cause !== 'tooLong') : SIGNS;
-	const cause = bySigns(signs, complaint, asked) ?? BY_STATUS[status];
+	const patterns = status === 429 ? PATTERNS.filter(({ cause }) => cause !== 'tooLong') : PATTERNS;
+	const cause = byPattern(patterns, providerError, asked) ?? BY_STATUS[status];
 	if (cause) return cause;
-	if (status < 300) return bySigns(WITHOUT_STATUS, complaint, asked) ?? 'down';
+	if (status < 300) return byPattern(WITHOUT_STATUS, providerError, asked) ?? 'down';
 	if (status >= 500) return 'down';
 	if (status === 404) return isJson ? 'noModel' : 'wrongAddress';
 	if (param === 'reasoning_effort' && /tools/i.test(message)) return 'needsResponsesApi';

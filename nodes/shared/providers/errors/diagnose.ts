@@ -2,7 +2,7 @@ import type { Failure } from '../../engine/failures';
 import type { ResponseHeaders } from '../../outbound/http';
 import { CAUSES, type Cause } from './causes';
 import { classify } from './classify';
-import { errorInside, readComplaint } from './complaint';
+import { errorInside, readProviderError } from './providerError';
 import { statedWaitMs } from './retryTime';
 
 export interface Received {
@@ -36,15 +36,17 @@ export function diagnose(received: Received, vendor: string, now: number): Diagn
 
 	// A web page says nothing useful, and a proxy's shows the caller's address.
 	const plainText = json === undefined && !isWebPage(received) ? text : '';
-	const complaint = readComplaint(status, inside ?? json, plainText);
-	const cause = classify(complaint, received.asked);
+	const providerError = readProviderError(status, inside ?? json, plainText);
+	const cause = classify(providerError, received.asked);
 	const shown = cause === 'wrongAddress' && isWebPage(received) ? 'webPage' : cause;
 	const { reason, message } = explain(shown, vendor);
 	return {
 		reason,
-		message: complaint.message ? `${message} It said: ${complaint.message}` : message,
-		...(cause === 'rateLimited' && { waitMs: statedWaitMs(headers, complaint, now) }),
-		...(cause === 'notAccepted' && { objection: `${complaint.param} ${complaint.message}` }),
+		message: providerError.message ? `${message} It said: ${providerError.message}` : message,
+		...(cause === 'rateLimited' && { waitMs: statedWaitMs(headers, providerError, now) }),
+		...(cause === 'notAccepted' && {
+			objection: `${providerError.param} ${providerError.message}`,
+		}),
 	};
 }
 

@@ -1,9 +1,9 @@
 import type { Failure } from '../../engine/failures';
-import { asObject, asString } from '../../engine/json';
-import { messageOf } from '../../engine/text';
+import { asObject, asString } from '../../base/json';
+import { messageOf } from '../../base/text';
 import { ReplyTooLargeError } from '../../outbound/http';
 
-const ADVICE: Array<[sign: RegExp, advice: string]> = [
+const ADVICE: Array<[pattern: RegExp, advice: string]> = [
 	[/ECONNREFUSED/, 'refused the connection. Check that it is running, and its address and port'],
 	[/ENOTFOUND|EAI_AGAIN/, 'was not found in DNS. Check the address'],
 	[/ECONNRESET|EPIPE|hang up|aborted/, 'closed the connection mid-way. This usually passes'],
@@ -24,7 +24,7 @@ export function unreachable(host: string, error: unknown): Failure {
 		return { reason: 'bad_response', message: `${message}. Check the base URL, or set maxTokens.` };
 	}
 	const { code, name, cause } = asObject(error);
-	const signs = [code, name, asObject(cause).code, message].map(asString).join(' ');
-	const advice = ADVICE.find(([sign]) => sign.test(signs))?.[1] ?? `failed: ${message}`;
+	const clues = [code, name, asObject(cause).code, message].map(asString).join(' ');
+	const advice = ADVICE.find(([pattern]) => pattern.test(clues))?.[1] ?? `failed: ${message}`;
 	return { reason: 'network_error', message: `The server at ${host} ${advice}.` };
 }

@@ -1,6 +1,6 @@
-import { asObject, asObjects, asString } from '../../engine/json';
+import { asObject, asObjects, asString } from '../../base/json';
 import type { ResponseHeaders } from '../../outbound/http';
-import type { Complaint } from './complaint';
+import type { ProviderError } from './providerError';
 
 const SHORTEST_MS = 1000;
 const LONGEST_MS = 900_000;
@@ -49,7 +49,7 @@ function untilPacificMidnight(now: number): number {
 	return DAY_MS - Date.parse(`1970-01-01T${time}Z`);
 }
 
-function fromBody({ error, message }: Complaint, now: number): number | undefined {
+function fromBody({ error, message }: ProviderError, now: number): number | undefined {
 	const details = asObjects(error.details);
 	const quotas = details.flatMap((detail) => asObjects(detail.violations));
 	if (quotas.some(({ quotaId }) => asString(quotaId).includes('PerDay'))) {
@@ -79,15 +79,15 @@ function fromResets(headers: ResponseHeaders, now: number): number | undefined {
 /** How long a provider asked us to wait, from 1 to 900 seconds. Undefined if it did not say. */
 export function statedWaitMs(
 	headers: ResponseHeaders,
-	complaint: Complaint,
+	providerError: ProviderError,
 	now: number,
 ): number | undefined {
-	const relayed = Object.entries(asObject(asObject(complaint.error.metadata).headers));
+	const relayed = Object.entries(asObject(asObject(providerError.error.metadata).headers));
 	const all = { ...Object.fromEntries(relayed.map(([n, v]) => [n.toLowerCase(), v])), ...headers };
 	const waitMs =
 		numberOf(all['retry-after-ms']) ??
 		waitOf(all['retry-after'], now) ??
-		fromBody(complaint, now) ??
+		fromBody(providerError, now) ??
 		fromResets(all, now);
 	if (waitMs === undefined) return undefined;
 	return Math.min(LONGEST_MS, Math.max(SHORTEST_MS, Math.ceil(waitMs)));

@@ -1,11 +1,11 @@
-import { asArray, asObject, asObjects, asString } from '../../engine/json';
-import type { Protocol, Wire } from '../protocol';
+import { asArray, asObject, asObjects, asString } from '../../base/json';
+import type { Protocol, ApiFormat } from '../apiFormat';
 import { read, spent } from './reply';
 import { request } from './request';
 
 const bare = (model: string): string => model.replace(/^\/?models\//, '');
 
-const generateContent: Wire = {
+const generateContent: ApiFormat = {
 	path: (model) => `/models/${encodeURIComponent(bare(model).toWellFormed())}:generateContent`,
 	request,
 	read,
@@ -22,7 +22,7 @@ export const gemini: Protocol = {
 	},
 	needsKey: true,
 	headers: (apiKey) => ({ 'x-goog-api-key': apiKey }),
-	wire: () => generateContent,
+	format: () => generateContent,
 	modelsQuery: (cursor) => ({ pageSize: '100', ...(cursor && { pageToken: cursor }) }),
 	readModels(body) {
 		const { models, nextPageToken } = asObject(body);

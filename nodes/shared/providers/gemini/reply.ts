@@ -1,6 +1,6 @@
 import type { FailReason } from '../../engine/failures';
-import { asObject, asObjects, asString, isObject } from '../../engine/json';
-import { count, stopped, type Wire } from '../protocol';
+import { asObject, asObjects, asString, isObject } from '../../base/json';
+import { count, stopped, type ApiFormat } from '../apiFormat';
 
 const FILTERS = [
 	'SAFETY',
@@ -26,7 +26,7 @@ const UNFINISHED = new Map<string, FailReason>([
 
 const BOTCHED_CALLS = ['MALFORMED_FUNCTION_CALL', 'UNEXPECTED_TOOL_CALL'];
 
-export const read: Wire['read'] = (body, toolsOffered) => {
+export const read: ApiFormat['read'] = (body, toolsOffered) => {
 	const blockReason = asString(asObject(body.promptFeedback).blockReason);
 	const [candidate] = asObjects(body.candidates);
 	if (!candidate)
@@ -51,7 +51,7 @@ export const read: Wire['read'] = (body, toolsOffered) => {
 	};
 };
 
-export const spent: Wire['spent'] = (body) => {
+export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usageMetadata);
 	return {
 		input: count(usage.promptTokenCount) + count(usage.toolUsePromptTokenCount),

@@ -5,9 +5,9 @@ import {
 	type Message,
 	type Part,
 } from '../../engine/conversation';
-import { asArray, type JsonObject } from '../../engine/json';
+import { asArray, type JsonObject } from '../../base/json';
 import { alternating, FOREIGN_SIGNATURE } from '../history';
-import type { Ask } from '../protocol';
+import type { RequestArgs } from '../apiFormat';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
 
 const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems', 'maxItems'];
@@ -64,7 +64,7 @@ function contents(messages: Message[]): JsonObject[] {
 	}));
 }
 
-export function request({ prompt, model, maxTokens, temperature, offer }: Ask): JsonObject {
+export function request({ prompt, model, maxTokens, temperature, offer }: RequestArgs): JsonObject {
 	const { system, messages, tools } = prompt;
 	// Gemma models refuse a system instruction.
 	const systemAsTurn = system && /gemma/i.test(model) ? [textMessage('user', system)] : [];

@@ -1,6 +1,6 @@
 import type { FailReason } from '../../engine/failures';
-import { asObject, asObjects, asString, isObject } from '../../engine/json';
-import { count, stopped, type Wire } from '../protocol';
+import { asObject, asObjects, asString, isObject } from '../../base/json';
+import { count, stopped, type ApiFormat } from '../apiFormat';
 import { toolArguments } from './toolArguments';
 
 /** Compatible servers invent reasons freely, so a reply with any other is judged by its content. */
@@ -18,7 +18,7 @@ const UNFINISHED = new Map<string, FailReason>([
 	['insufficient_system_resource', 'server_error'],
 ]);
 
-export const read: Wire['read'] = (body) => {
+export const read: ApiFormat['read'] = (body) => {
 	const [choice] = asObjects(body.choices);
 	if (!choice) return undefined;
 
@@ -49,7 +49,7 @@ export const read: Wire['read'] = (body) => {
 	};
 };
 
-export const spent: Wire['spent'] = (body) => {
+export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usage);
 	const input = count(usage.prompt_tokens);
 	// xAI counts reasoning in the total only.

@@ -1,7 +1,7 @@
 import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
-import { asObject, asObjects, type JsonObject } from '../../engine/json';
+import { asObject, asObjects, type JsonObject } from '../../base/json';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
-import type { Ask } from '../protocol';
+import type { RequestArgs } from '../apiFormat';
 import { jsonMode } from './jsonMode';
 import { serverAt, type Server } from './servers';
 
@@ -16,24 +16,24 @@ function contentPart(part: Part, server?: Server): JsonObject[] {
 	];
 }
 
-function userMessages({ parts }: Message, { account }: Ask): JsonObject[] {
+function userMessages({ parts }: Message, { config }: RequestArgs): JsonObject[] {
 	const results = partsOf('toolResult', parts).map(({ callId, output }) => ({
 		role: 'tool',
 		tool_call_id: callId,
 		content: output,
 	}));
-	const content = parts.flatMap((part) => contentPart(part, serverAt(account.root)));
+	const content = parts.flatMap((part) => contentPart(part, serverAt(config.root)));
 	if (content.length === 0) return results;
 	// Many servers take nothing but a string.
 	const isPlain = content.every((part) => part.type === 'text');
 	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
 }
 
-function assistantMessage({ parts, native }: Message, { account }: Ask): JsonObject {
+function assistantMessage({ parts, native }: Message, { config }: RequestArgs): JsonObject {
 	const calls = partsOf('toolCall', parts);
 	if (calls.length === 0) return { role: 'assistant', content: textOf(parts) };
 
-	const demands = serverAt(account.root)?.demands;
+	const demands = serverAt(config.root)?.demands;
 	const own = asObject(native?.data);
 	const foreignExtra =
 		demands === 'signature' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
@@ -52,31 +52,31 @@ function assistantMessage({ parts, native }: Message, { account }: Ask): JsonObj
 }
 
 /** An unknown server in the OpenAI slot is most likely a gateway to OpenAI. */
-function outputLimit({ maxTokens, account, offer }: Ask): JsonObject {
+function outputLimit({ maxTokens, config, offer }: RequestArgs): JsonObject {
 	if (maxTokens === undefined) return {};
-	const server = serverAt(account.root);
-	const wantsNewName = server ? server.newLimitName : account.provider === 'openai';
+	const server = serverAt(config.root);
+	const wantsNewName = server ? server.newLimitName : config.provider === 'openai';
 	const [likely, other] = wantsNewName
 		? ['max_completion_tokens', 'max_tokens']
 		: ['max_tokens', 'max_completion_tokens'];
 	return { [offer('limitName', likely) ?? other]: maxTokens };
 }
 
-export function request(ask: Ask): JsonObject {
-	const { system, messages, tools } = ask.prompt;
+export function request(args: RequestArgs): JsonObject {
+	const { system, messages, tools } = args.prompt;
 	return {
-		model: ask.model,
+		model: args.model,
 		messages: [
 			// Some compatible servers refuse the newer role, `developer`.
 			...(system ? [{ role: 'system', content: system }] : []),
 			...messages.flatMap((message) =>
-				message.role === 'user' ? userMessages(message, ask) : [assistantMessage(message, ask)],
+				message.role === 'user' ? userMessages(message, args) : [assistantMessage(message, args)],
 			),
 		],
-		...outputLimit(ask),
-		temperature: ask.temperature,
+		...outputLimit(args),
+		temperature: args.temperature,
 		tools:
 			tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
-		response_format: jsonMode(ask, (format) => ({ json_schema: format })),
+		response_format: jsonMode(args, (format) => ({ json_schema: format })),
 	};
 }

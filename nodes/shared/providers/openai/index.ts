@@ -1,5 +1,5 @@
-import { asObject, asObjects, asString } from '../../engine/json';
-import type { Protocol, Wire } from '../protocol';
+import { asObject, asObjects, asString } from '../../base/json';
+import type { Protocol, ApiFormat } from '../apiFormat';
 import * as chatReply from './chatReply';
 import * as chatRequest from './chatRequest';
 import * as responsesReply from './responsesReply';
@@ -8,10 +8,10 @@ import { serverAt } from './servers';
 
 const ENDPOINT = /\/(chat\/completions|completions|responses|models)$/;
 
-const WIRES = {
+const FORMATS = {
 	chat: { path: () => '/chat/completions', ...chatRequest, ...chatReply },
 	responses: { path: () => '/responses', ...responsesRequest, ...responsesReply },
-} satisfies Record<string, Wire>;
+} satisfies Record<string, ApiFormat>;
 
 /** https://platform.openai.com/docs/api-reference/chat and /responses */
 export const openAi: Protocol = {
@@ -25,7 +25,7 @@ export const openAi: Protocol = {
 	},
 	needsKey: false,
 	headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
-	wire: (api) => WIRES[api],
+	format: (api) => FORMATS[api],
 	modelsQuery: () => ({}),
 	readModels(body) {
 		// Together sends a bare array, and Ollama null when nothing is pulled.

@@ -1,6 +1,6 @@
 import type { FailReason } from '../../engine/failures';
-import { asObject, asObjects, asString } from '../../engine/json';
-import { count, stopped, type Wire } from '../protocol';
+import { asObject, asObjects, asString } from '../../base/json';
+import { count, stopped, type ApiFormat } from '../apiFormat';
 import { toolArguments } from './toolArguments';
 
 const UNFINISHED = new Map<string, FailReason>([
@@ -9,7 +9,7 @@ const UNFINISHED = new Map<string, FailReason>([
 	['failed', 'server_error'],
 ]);
 
-export const read: Wire['read'] = (body) => {
+export const read: ApiFormat['read'] = (body) => {
 	if (!Array.isArray(body.output)) return undefined;
 	const ending = asString(asObject(body.incomplete_details).reason) || asString(body.status);
 	if (ending !== 'completed' && ending !== '') {
@@ -35,7 +35,7 @@ export const read: Wire['read'] = (body) => {
 	};
 };
 
-export const spent: Wire['spent'] = (body) => {
+export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usage);
 	return { input: count(usage.input_tokens), output: count(usage.output_tokens) };
 };

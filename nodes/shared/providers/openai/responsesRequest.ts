@@ -1,7 +1,7 @@
 import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
-import { asArray, type JsonObject } from '../../engine/json';
+import { asArray, type JsonObject } from '../../base/json';
 import { dataUrl, isImage } from '../history';
-import type { Ask } from '../protocol';
+import type { RequestArgs } from '../apiFormat';
 import { jsonMode } from './jsonMode';
 
 function inputPart(part: Part): JsonObject[] {
@@ -38,24 +38,24 @@ function assistantItems({ parts, native }: Message): unknown[] {
 	];
 }
 
-export function request(ask: Ask): JsonObject {
-	const { system, messages, tools } = ask.prompt;
-	const format = jsonMode(ask, (schema) => schema);
+export function request(args: RequestArgs): JsonObject {
+	const { system, messages, tools } = args.prompt;
+	const format = jsonMode(args, (schema) => schema);
 	return {
-		model: ask.model,
+		model: args.model,
 		input: [
 			// Not `instructions`: the JSON mode wants the word "json" in the input itself.
 			...(system ? [{ role: 'system', content: system }] : []),
 			...messages.flatMap((one) => (one.role === 'user' ? userItems(one) : assistantItems(one))),
 		],
-		max_output_tokens: ask.maxTokens,
-		temperature: ask.temperature,
+		max_output_tokens: args.maxTokens,
+		temperature: args.temperature,
 		text: format && { format },
 		// Unlike chat completions, this API keeps conversations and makes tools strict unless told not to.
 		store: false,
 		...(tools.length > 0 && {
 			tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
-			include: ask.offer('encryptedReasoning', ['reasoning.encrypted_content']),
+			include: args.offer('encryptedReasoning', ['reasoning.encrypted_content']),
 		}),
 	};
 }

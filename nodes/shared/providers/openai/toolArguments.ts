@@ -1,4 +1,4 @@
-import { isObject, parseJson, type JsonObject } from '../../engine/json';
+import { isObject, parseJson, type JsonObject } from '../../base/json';
 
 /** They should be JSON text. Compatible servers also send an object, or nothing for no arguments. */
 export function toolArguments(sent: unknown): JsonObject | undefined {

@@ -1,4 +1,4 @@
-import type { Circuit } from '../../engine/circuit';
+import type { Circuit } from '../../engine/breaker/circuit';
 import type { AnswerQuery, CircuitId, StoredAnswer, StoredCircuit } from '../../engine/store';
 import { interval, json, milliseconds, sql, type Sql, type Tables } from './sql';
 

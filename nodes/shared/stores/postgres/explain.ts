@@ -1,7 +1,7 @@
-import { asObject, asString } from '../../engine/json';
-import { clip, messageOf } from '../../engine/text';
+import { asObject, asString } from '../../base/json';
+import { clip, messageOf } from '../../base/text';
 
-const ADVICE: Array<[sign: RegExp, advice: string]> = [
+const ADVICE: Array<[pattern: RegExp, advice: string]> = [
 	[/ECONNREFUSED/, 'the connection was refused. Check that it is running, and its host and port'],
 	[/ENOTFOUND|EAI_AGAIN/, 'its host name was not found'],
 	[/^28|password/, "the login was refused. Check the credential's user, password and SSL setting"],
@@ -25,8 +25,8 @@ const ADVICE: Array<[sign: RegExp, advice: string]> = [
 /** The cause of a failure in our words, with the server's in brackets. */
 export function explain(error: unknown): string {
 	const said = clip(messageOf(error), 300);
-	const signs = `${asString(asObject(error).code)} ${said}`;
-	const advice = ADVICE.find(([sign]) => sign.test(signs))?.[1];
+	const clues = `${asString(asObject(error).code)} ${said}`;
+	const advice = ADVICE.find(([pattern]) => pattern.test(clues))?.[1];
 	if (!advice) return said;
 	return said ? `${advice} (${said})` : advice;
 }

@@ -1,16 +1,16 @@
 import { LRUCache } from 'lru-cache';
 import { DatabaseError } from 'pg';
-import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../../engine/circuit';
+import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../../engine/breaker/circuit';
 import { cacheLifeMs, type Policy } from '../../engine/policy';
 import type {
 	AnswerQuery,
 	CircuitId,
 	RequestRecord,
-	Snapshot,
+	ChainState,
 	Transition,
 	WindowClaim,
 } from '../../engine/store';
-import { ALLOWANCE_MS, type Database, type Tally } from '../archive';
+import { TIME_LIMIT_MS, type Database, type Stats } from '../storage';
 import { selectObstacles } from './accessQuery';
 import { resetCircuits, selectSnapshot, swapCircuit, type SnapshotRow } from './circuitQueries';
 import { explain } from './explain';
@@ -18,13 +18,13 @@ import { logRequest } from './logQueries';
 import { migrate, NewerSchemaError, SCHEMA_VERSION } from './migrate';
 import { GIVE_UP_MS, type Pool } from './pool';
 import { tablesIn, type Sql, type Tables } from './sql';
-import { selectTally } from './tallyQuery';
+import { selectStats } from './statsQuery';
 import { claimWindow, shortenWindow } from './windowQueries';
 
 const SWEEP_EVERY_MS = 60_000;
 const MISSING_TABLE_OR_COLUMN = ['42P01', '42703'];
 
-const toSnapshot = ({ now, circuits, answer }: SnapshotRow): Snapshot => ({
+const toSnapshot = ({ now, circuits, answer }: SnapshotRow): ChainState => ({
 	now,
 	circuits: new Map(circuits?.map((stored) => [stored.key, stored])),
 	answer: answer ?? undefined,
@@ -46,7 +46,7 @@ export class PostgresStore implements Database {
 	}
 
 	/** Every use of the store begins here, so this is where the schema is looked after. */
-	async read(chain: string, wanted?: AnswerQuery): Promise<Snapshot> {
+	async read(chain: string, wanted?: AnswerQuery): Promise<ChainState> {
 		const select = () => this.value<SnapshotRow>(selectSnapshot(this.tables, chain, wanted));
 		const row = await select().catch((error: unknown) => {
 			if (error instanceof DatabaseError && MISSING_TABLE_OR_COLUMN.includes(error.code ?? ''))
@@ -73,7 +73,7 @@ export class PostgresStore implements Database {
 		}
 	}
 
-	async save(record: RequestRecord): Promise<Snapshot> {
+	async save(record: RequestRecord): Promise<ChainState> {
 		const log = (sweeping: boolean) =>
 			this.value<{ snapshot: SnapshotRow; moreToSweep: boolean }>(
 				logRequest(this.tables, record, sweeping),
@@ -99,8 +99,8 @@ export class PostgresStore implements Database {
 		return this.value(shortenWindow(this.tables, chain, name, lengthMs, heldBack));
 	}
 
-	tally(chain: string, periodMs: number): Promise<Tally> {
-		return this.value(selectTally(this.tables, chain, periodMs), ALLOWANCE_MS.inspection);
+	stats(chain: string, periodMs: number): Promise<Stats> {
+		return this.value(selectStats(this.tables, chain, periodMs), TIME_LIMIT_MS.inspection);
 	}
 
 	reset(chain: string, provider?: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { NEW_CIRCUIT } from '../../engine/circuit';
+import { NEW_CIRCUIT } from '../../engine/breaker/circuit';
 import type { Message, Part } from '../../engine/conversation';
 import { cacheLifeMs, type Policy } from '../../engine/policy';
 import type { RequestRecord } from '../../engine/store';

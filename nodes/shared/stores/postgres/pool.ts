@@ -1,9 +1,9 @@
 import { Pool, type PoolConfig } from 'pg';
-import { ALLOWANCE_MS } from '../archive';
+import { TIME_LIMIT_MS } from '../storage';
 
 export const MOST_CONNECTIONS = 8;
 /** Just after a request has given up, so that what it left behind is closed. */
-export const GIVE_UP_MS = ALLOWANCE_MS.request + 200;
+export const GIVE_UP_MS = TIME_LIMIT_MS.request + 200;
 
 export type { Pool, PoolConfig };
 

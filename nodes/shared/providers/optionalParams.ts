@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { RefusedFeature } from '../engine/failures';
+import type { UnsupportedParam } from '../engine/failures';
 
 const UNSUPPORTED =
 	/unsupported|not support|n't support|unavailable|not available|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled)|extra.forbidden|extra (input|field)|deprecated|instead/i;
 const ABOUT_THE_VALUE = /invalid schema|too complex|keyword|propert(y|ies)|range|between/i;
 
 /** What we add to a request and can do without, and how a provider's complaint names each. */
-const FEATURES = {
+const PARAMS = {
 	temperature: {
 		named: /temperature/i,
 		warning: 'the model refuses this temperature, so the request was sent again without it.',
@@ -34,10 +34,10 @@ const FEATURES = {
 	},
 };
 
-type Feature = keyof typeof FEATURES;
+type Param = keyof typeof PARAMS;
 
 /** Returns `value` if it may be sent, and notes that it was. */
-export type Offer = <T>(feature: Feature, value: T | undefined) => T | undefined;
+export type Offer = <T>(param: Param, value: T | undefined) => T | undefined;
 
 /** A day, so that a provider that learns a feature is offered it again. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
@@ -45,44 +45,46 @@ const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 }
 const digest = (value: unknown) => hash('sha256', JSON.stringify(value));
 
 /** The optional features of one call: which were sent, and which one a complaint is about. */
-export class Negotiation {
-	private readonly sent = new Map<Feature, unknown>();
+export class OptionalParams {
+	private readonly sent = new Map<Param, unknown>();
 
 	constructor(
 		private readonly row: string,
-		private readonly without: readonly RefusedFeature[],
+		private readonly omit: readonly UnsupportedParam[],
 	) {}
 
-	readonly offer: Offer = (feature, value) => {
-		if (value === undefined || this.without.some((one) => one.feature === feature))
-			return undefined;
-		if (this.memoryKeys(feature, value).some((key) => refusals.has(key))) return undefined;
-		this.sent.set(feature, value);
+	readonly offer: Offer = (param, value) => {
+		if (value === undefined || this.omit.some((one) => one.param === param)) return undefined;
+		if (this.memoryKeys(param, value).some((key) => refusals.has(key))) return undefined;
+		this.sent.set(param, value);
 		return value;
 	};
 
 	/** Which of the features that were sent a complaint is about. */
-	refusedIn(complaint: string): RefusedFeature | undefined {
-		const [feature] = [...this.sent.keys()]
+	unsupportedIn(providerError: string): UnsupportedParam | undefined {
+		const [param] = [...this.sent.keys()]
 			// A limit that is too high stays too high under another name.
-			.filter((sent) => sent !== 'limitName' || UNSUPPORTED.test(complaint))
-			.filter((sent) => FEATURES[sent].named.test(complaint))
-			.sort((a, b) => complaint.search(FEATURES[a].named) - complaint.search(FEATURES[b].named));
-		if (!feature) return undefined;
+			.filter((sent) => sent !== 'limitName' || UNSUPPORTED.test(providerError))
+			.filter((sent) => PARAMS[sent].named.test(providerError))
+			.sort(
+				(a, b) => providerError.search(PARAMS[a].named) - providerError.search(PARAMS[b].named),
+			);
+		if (!param) return undefined;
 
 		// One caller's awkward schema must not cost every other caller the JSON mode.
-		const unsupported = UNSUPPORTED.test(complaint) && !ABOUT_THE_VALUE.test(complaint);
-		const [anyValue, thisValue] = this.memoryKeys(feature, this.sent.get(feature));
-		const lesson = feature === 'nativeTurns' ? undefined : unsupported ? anyValue : thisValue;
-		return { feature, lesson, warning: FEATURES[feature].warning };
+		const unsupported = UNSUPPORTED.test(providerError) && !ABOUT_THE_VALUE.test(providerError);
+		const [anyValue, thisValue] = this.memoryKeys(param, this.sent.get(param));
+		const unsupportedKey = param === 'nativeTurns' ? undefined : unsupported ? anyValue : thisValue;
+		return { param, unsupportedKey, warning: PARAMS[param].warning };
 	}
 
 	/** Only a resend that gets through proves what was refused. Later requests are then spared it. */
 	accepted(): void {
-		for (const { lesson } of this.without) if (lesson) refusals.set(lesson, true);
+		for (const { unsupportedKey } of this.omit)
+			if (unsupportedKey) refusals.set(unsupportedKey, true);
 	}
 
-	private memoryKeys(feature: Feature, value: unknown): [string, string] {
-		return [`${this.row} ${feature}`, `${this.row} ${feature} ${digest(value)}`];
+	private memoryKeys(param: Param, value: unknown): [string, string] {
+		return [`${this.row} ${param}`, `${this.row} ${param} ${digest(value)}`];
 	}
 }

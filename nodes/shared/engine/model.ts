@@ -1,5 +1,5 @@
 import type { NativeTurn, Prompt, ToolCallPart } from './conversation';
-import type { Failure, RefusedFeature } from './failures';
+import type { Failure, UnsupportedParam } from './failures';
 
 export interface Tokens {
 	input: number;
@@ -13,14 +13,14 @@ export interface Reply {
 	native?: NativeTurn;
 }
 
-export type Outcome = { tokens?: Tokens; model?: string } & (
+export type ItemResult = { tokens?: Tokens; model?: string } & (
 	{ reply: Reply } | { failure: Failure }
 );
 
 export interface CallOptions {
 	signal: AbortSignal;
 	/** Features that the row has refused during this request. */
-	without: readonly RefusedFeature[];
+	omit: readonly UnsupportedParam[];
 	/** Told as soon as the status is known, as the body may never end. */
 	onStatus: (httpStatus: number) => void;
 }
@@ -28,7 +28,7 @@ export interface CallOptions {
 export interface Connection {
 	/** Changes with the row's name, address, model or key, and gives none of them away. */
 	circuitKey: string;
-	call(prompt: Prompt, options: CallOptions): Promise<Outcome>;
+	call(prompt: Prompt, options: CallOptions): Promise<ItemResult>;
 }
 
 /** One step of the chain. */

@@ -1,16 +1,16 @@
 import { paragraphs, type Message, type Part, type Tool } from '../engine/conversation';
-import type { Job } from '../engine/run';
+import type { ResolvedRequest } from '../engine/run';
 import type { Rules } from '../engine/validation/rules';
 import type { Access } from './access';
 import { LIMITS } from './defaults';
-import { InputError } from './fields';
+import { InputError } from '../options/field';
 import type { RowSettings } from './rows';
 import type { Settings } from './settings';
 
 const MEGABYTE = 1024 * 1024;
 
 /** What one request brings to the owner's settings. */
-export interface Question {
+export interface ChatInput {
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];
@@ -26,7 +26,7 @@ export function refuseLargeAttachments(bytes: number): void {
 	throw new InputError(`The attachments ("binaryProperties") are over the limit of ${limit} MB.`);
 }
 
-export function refuseOversized({ system = '', messages }: Question, settings: Settings): void {
+export function refuseOversized({ system = '', messages }: ChatInput, settings: Settings): void {
 	const total = (bytesOf: (part: Part) => number) =>
 		messages.flatMap(({ parts }) => parts).reduce((bytes, part) => bytes + bytesOf(part), 0);
 	const textIn = (part: Part) => ('text' in part ? part.text : 'output' in part ? part.output : '');
@@ -43,14 +43,18 @@ export function refuseOversized({ system = '', messages }: Question, settings: S
 	);
 }
 
-export function jobOf(question: Question, settings: Settings, access: Access): Job {
-	const { messages, tools = [], rules = settings.rules } = question;
-	const preferred = question.preferredProvider ?? settings.preferredProvider;
+export function resolveRequest(
+	input: ChatInput,
+	settings: Settings,
+	access: Access,
+): ResolvedRequest {
+	const { messages, tools = [], rules = settings.rules } = input;
+	const preferred = input.preferredProvider ?? settings.preferredProvider;
 	const rank = (row: RowSettings) => (row.name === preferred ? 0 : 1);
 	return {
 		rules,
 		policy: settings.policy,
-		prompt: { system: paragraphs([settings.systemPrompt, question.system]), messages, tools },
+		prompt: { system: paragraphs([settings.systemPrompt, input.system]), messages, tools },
 		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map((row) => access.row(row)),
 	};
 }

@@ -1,8 +1,8 @@
-import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../engine/json';
-import type { JsonObject } from '../../engine/json';
+import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../base/json';
+import type { JsonObject } from '../../base/json';
 
 /** An error body of any vendor, brought to one shape. */
-export interface Complaint {
+export interface ProviderError {
 	/** The HTTP status, or for an error inside a 200 the one that the body names. */
 	status: number;
 	/** Every code, type and reason in the body, in lower case, a space on each side. */
@@ -44,7 +44,11 @@ function codesOf(error: JsonObject): unknown[] {
 /** Gemini sometimes wraps its body in an array. */
 const unwrap = (body: unknown): JsonObject => asObject(Array.isArray(body) ? body[0] : body);
 
-export function readComplaint(httpStatus: number, body: unknown, plainText = ''): Complaint {
+export function readProviderError(
+	httpStatus: number,
+	body: unknown,
+	plainText = '',
+): ProviderError {
 	const outer = unwrap(body);
 	const error = isObject(outer.error) ? outer.error : outer;
 	// OpenRouter passes the upstream's own error on as text.

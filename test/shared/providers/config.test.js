@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { endpoint, openAccount } = require('../../../dist/nodes/shared/providers/account');
+const { endpoint, readProviderConfig } = require('../../../dist/nodes/shared/providers/config');
 
 const TYPED_AS = {
 	'anthropic https://api.anthropic.com/v1/messages': [
@@ -47,7 +47,7 @@ for (const [meant, spellings] of Object.entries(TYPED_AS)) {
 	const [provider, url] = meant.split(' ');
 	test(`every way to type ${url} leads there`, () => {
 		for (const baseUrl of spellings) {
-			const account = openAccount(provider, { apiKey: 'key', baseUrl });
+			const account = readProviderConfig(provider, { apiKey: 'key', baseUrl });
 			assert.equal(endpoint(account, account.protocol.wire('chat').path('m')), url, baseUrl);
 		}
 	});
@@ -61,6 +61,6 @@ for (const [provider, credential, problem] of [
 	['openai', { headerName: 'x-a', headerValue: 'b\r\nx-c: d' }, /extra header/],
 ]) {
 	test(`a credential that cannot work says ${problem}`, () => {
-		assert.match(openAccount(provider, credential).problem, problem);
+		assert.match(readProviderConfig(provider, credential).problem, problem);
 	});
 }

@@ -13,34 +13,39 @@ export const systemClock: Clock = {
 	},
 };
 
+export interface Timing {
+	clock: Clock;
+	signal?: AbortSignal;
+}
+
 export const TIMED_OUT = Symbol('timed out');
 
 /**
- * Runs `work` for at most `ms`, and rejects when `stop` fires. Either way the work's signal is
+ * Runs `work` for at most `ms`, and rejects when `signal` aborts. Either way the work's signal is
  * aborted, and the work is not waited for: it may be stuck where no signal reaches.
  */
 export async function within<T>(
 	ms: number,
-	{ clock, stop }: { clock: Clock; stop?: AbortSignal },
+	{ clock, signal }: Timing,
 	work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T | typeof TIMED_OUT> {
-	stop?.throwIfAborted();
+	signal?.throwIfAborted();
 	const controller = new AbortController();
 	let cleanUp = () => {};
 	try {
 		return await new Promise((resolve, reject) => {
-			const onStop = () => {
-				reject(stop?.reason as Error);
+			const onAbort = () => {
+				reject(signal?.reason as Error);
 				controller.abort();
 			};
 			const cancelTimer = clock.after(ms, () => {
 				resolve(TIMED_OUT);
 				controller.abort();
 			});
-			stop?.addEventListener('abort', onStop);
+			signal?.addEventListener('abort', onAbort);
 			cleanUp = () => {
 				cancelTimer();
-				stop?.removeEventListener('abort', onStop);
+				signal?.removeEventListener('abort', onAbort);
 			};
 			work(controller.signal).then(resolve, reject);
 		});
@@ -49,6 +54,6 @@ export async function within<T>(
 	}
 }
 
-export async function sleep(ms: number, time: { clock: Clock; stop?: AbortSignal }): Promise<void> {
+export async function sleep(ms: number, time: Timing): Promise<void> {
 	await within(ms, time, () => new Promise<never>(() => {}));
 }

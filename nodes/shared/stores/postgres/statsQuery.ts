@@ -1,10 +1,10 @@
-import { BUCKETS, MOST_RECENT_FAILURES } from '../archive';
+import { BUCKETS, MOST_RECENT_FAILURES } from '../storage';
 import { interval, milliseconds, sql, type Sql, type Tables } from './sql';
 
 const list = (rows: Sql): Sql =>
 	sql`(SELECT coalesce(json_agg(line), '[]') FROM (${rows}) AS line)`;
 
-export function selectTally(tables: Tables, chain: string, periodMs: number): Sql {
+export function selectStats(tables: Tables, chain: string, periodMs: number): Sql {
 	const start = sql`(now() - ${interval(periodMs)})`;
 	const elapsedShare = sql`${milliseconds(sql`logged_at - ${start}`)} / ${periodMs}::float8`;
 	const percentile = (share: number) =>

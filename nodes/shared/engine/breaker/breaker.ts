@@ -1,30 +1,30 @@
-import type { Budget } from './budget';
+import type { Deadline } from '../deadline';
 import {
 	NEW_CIRCUIT,
 	nextCircuit,
-	standingOf,
+	statusOf,
 	type Circuit,
 	type CircuitEvent,
-	type Finding,
-	type Standing,
+	type Outcome,
+	type CircuitStatus,
 } from './circuit';
-import type { FailReason } from './failures';
-import { isDrill, type Policy } from './policy';
-import type { CircuitId, Snapshot, Store } from './store';
+import type { FailReason } from '../failures';
+import { isDrill, type Policy } from '../policy';
+import type { CircuitId, ChainState, Store } from '../store';
 
 const EARLY_PROBE_EVERY_MS = 5000;
 /** A lease outlasts its call by the time that the store may take to hear of the outcome. */
 const LEASE_MARGIN_MS = 3000;
 
 /** Permission for one call. Its outcome is reported with it. */
-export interface Pass {
+export interface Permit {
 	id: CircuitId;
 	generation: number;
 	isProbe: boolean;
 }
 
 export interface Blocked {
-	standing: Standing;
+	standing: CircuitStatus;
 	lastCause: FailReason | null;
 	waitMs: number;
 }
@@ -36,7 +36,7 @@ export interface CircuitChange {
 }
 
 /** One request's dealings with the circuits. A drill looks at them and changes nothing. */
-export class Gate {
+export class CircuitBreaker {
 	/** The circuits that this request opened or closed. */
 	readonly changes: CircuitChange[] = [];
 	private readonly counted = new Set<string>();
@@ -46,8 +46,8 @@ export class Gate {
 		private readonly holder: string,
 		private readonly policy: Policy,
 		private readonly store: Store,
-		private readonly budget: Budget,
-		private view: Snapshot,
+		private readonly deadline: Deadline,
+		private view: ChainState,
 	) {}
 
 	/** To be called once time has passed, so that the next admission looks again. */
@@ -60,9 +60,9 @@ export class Gate {
 		return is === 'callable' || (is === 'probeDue' && !isDrill(this.policy));
 	}
 
-	async admit(id: CircuitId, callMs: number, early: boolean): Promise<Pass | Blocked> {
+	async admit(id: CircuitId, callMs: number, early: boolean): Promise<Permit | Blocked> {
 		if (this.outdated) {
-			this.view = await this.budget.pausedFor(this.store.read(this.policy.chainName));
+			this.view = await this.deadline.pausedFor(this.store.read(this.policy.chainName));
 			this.outdated = false;
 		}
 		const leaseMs = callMs + LEASE_MARGIN_MS;
@@ -78,7 +78,7 @@ export class Gate {
 		return { standing, lastCause: circuit.lastCause, waitMs };
 	}
 
-	async report(pass: Pass, finding: Finding): Promise<void> {
+	async report(pass: Permit, finding: Outcome): Promise<void> {
 		const repeated = finding.type === 'down' && this.counted.has(pass.id.key);
 		if (!pass.isProbe && (repeated || finding.type === 'unknown')) return;
 		if (finding.type === 'down') this.counted.add(pass.id.key);
@@ -86,7 +86,7 @@ export class Gate {
 	}
 
 	/** Reports an answer. Given circuits read after it came, a healthy row needs no write at all. */
-	async reportAnswer(pass: Pass, latest: Snapshot): Promise<void> {
+	async reportAnswer(pass: Permit, latest: ChainState): Promise<void> {
 		this.view = latest;
 		const event = this.eventOf(pass, { type: 'up' });
 		if (this.wouldChange(pass.id, event)) await this.apply(pass.id, event);
@@ -107,7 +107,7 @@ export class Gate {
 			'early_probe',
 			EARLY_PROBE_EVERY_MS,
 		);
-		return (await this.budget.pausedFor(claim)).won ? longestUntried.key : undefined;
+		return (await this.deadline.pausedFor(claim)).won ? longestUntried.key : undefined;
 	}
 
 	isOpen(key: string): boolean {
@@ -118,11 +118,11 @@ export class Gate {
 		return this.view.circuits.get(key)?.circuit ?? NEW_CIRCUIT;
 	}
 
-	private standing(key: string): Standing {
-		return standingOf(this.circuit(key), this.view.now);
+	private standing(key: string): CircuitStatus {
+		return statusOf(this.circuit(key), this.view.now);
 	}
 
-	private eventOf({ generation }: Pass, finding: Finding): CircuitEvent {
+	private eventOf({ generation }: Permit, finding: Outcome): CircuitEvent {
 		return { ...finding, generation, holder: this.holder };
 	}
 
@@ -134,7 +134,7 @@ export class Gate {
 	private async apply(id: CircuitId, event: CircuitEvent): Promise<void> {
 		if (isDrill(this.policy)) return;
 		const applied = this.store.apply(this.policy.chainName, id, event);
-		const { now, before, after: circuit } = await this.budget.pausedFor(applied);
+		const { now, before, after: circuit } = await this.deadline.pausedFor(applied);
 		this.view = { now, circuits: new Map(this.view.circuits).set(id.key, { ...id, circuit }) };
 
 		const opened = circuit.generation > before.generation && before.state !== 'open';

@@ -1,6 +1,6 @@
 import type { Failure } from './failures';
 import { totalUsage, type Result, type Skip } from './result';
-import type { Row, Tokens } from './row';
+import type { Row, Tokens } from './model';
 import type { LoggedAttempt } from './store';
 
 interface Call {
@@ -18,7 +18,7 @@ function costUsd(tokens: Tokens, prices: Row['prices']): number | null {
 }
 
 /** What happened during one request. */
-export class Journal {
+export class AttemptLog {
 	readonly attempts: LoggedAttempt[] = [];
 	readonly warnings: string[] = [];
 	private readonly skips = new Map<string, Skip>();

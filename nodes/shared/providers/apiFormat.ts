@@ -1,18 +1,18 @@
 import type { Prompt, ToolCallPart } from '../engine/conversation';
 import type { FailReason, Failure } from '../engine/failures';
-import type { JsonObject } from '../engine/json';
-import type { Tokens } from '../engine/row';
-import type { Account } from './account';
-import type { Offer } from './features';
+import type { JsonObject } from '../base/json';
+import type { Tokens } from '../engine/model';
+import type { ProviderConfig } from './config';
+import type { Offer } from './optionalParams';
 
 export const APIS = ['chat', 'responses'] as const;
 export type Api = (typeof APIS)[number];
 
 /** Everything that a request body is made from. */
-export interface Ask {
+export interface RequestArgs {
 	prompt: Prompt;
 	model: string;
-	account: Account;
+	config: ProviderConfig;
 	maxTokens?: number;
 	temperature?: number;
 	offer: Offer;
@@ -26,9 +26,9 @@ export interface Content {
 }
 
 /** One way to ask for an answer. All of it is pure, and no JSON makes the readers throw. */
-export interface Wire {
+export interface ApiFormat {
 	path(model: string): string;
-	request(ask: Ask): JsonObject;
+	request(parts: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
 	read(body: JsonObject, toolsOffered: boolean): Content | Failure | undefined;
 	spent(body: JsonObject): Tokens;
@@ -46,7 +46,7 @@ export interface Protocol {
 	rootPath(typed: string, url: URL): string;
 	needsKey: boolean;
 	headers(apiKey: string): Record<string, string>;
-	wire(api: Api): Wire;
+	format(api: Api): ApiFormat;
 	modelsQuery(cursor?: string): Record<string, string>;
 	readModels(body: unknown): ModelPage | undefined;
 	/** Where to check a key, for a server whose model list is public. */

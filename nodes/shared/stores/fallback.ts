@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import type { Circuit, CircuitEvent } from '../engine/circuit';
-import { systemClock, TIMED_OUT, within, type Clock } from '../engine/clock';
-import type { AnswerQuery, CircuitId, RequestRecord, Snapshot } from '../engine/store';
-import { seconds } from '../engine/text';
-import { ALLOWANCE_MS, type Archive, type Database, type Session, type Storage } from './archive';
+import type { Circuit, CircuitEvent } from '../engine/breaker/circuit';
+import { systemClock, TIMED_OUT, within, type Clock } from '../base/clock';
+import type { AnswerQuery, CircuitId, RequestRecord, ChainState } from '../engine/store';
+import { seconds } from '../base/text';
+import { TIME_LIMIT_MS, type Archive, type Database, type Session, type Storage } from './storage';
 import { MemoryStore } from './memory';
 
 const LEAVE_ALONE_MS = 30_000;
@@ -19,7 +19,7 @@ function shifted(circuit: Circuit, byMs: number): Circuit {
 }
 
 /** A database with a copy in memory, which takes over whenever the database fails. */
-export class WithStandby implements Storage {
+export class FallbackStore implements Storage {
 	readonly memory = new MemoryStore();
 	/** The windows that were won during an outage, of which the database knows nothing. */
 	readonly windowsWonAlone = new LRUCache<string, true>({ max: 2000 });
@@ -42,24 +42,24 @@ export class WithStandby implements Storage {
 		if (!this.outageCause) this.outage = { cause, until: this.clock.now() + LEAVE_ALONE_MS };
 	}
 
-	open(purpose: keyof typeof ALLOWANCE_MS): Session {
-		const store = new StandbySession(this, purpose);
+	open(purpose: keyof typeof TIME_LIMIT_MS): Session {
+		const store = new FallbackSession(this, purpose);
 		return { store, warnings: () => store.warnings() };
 	}
 }
 
-class StandbySession implements Archive {
+class FallbackSession implements Archive {
 	private readonly memory: MemoryStore;
-	private allowanceMs: number;
+	private timeLeftMs: number;
 	private problem?: string;
 	private logged = false;
 
 	constructor(
-		private readonly shared: WithStandby,
-		private readonly purpose: keyof typeof ALLOWANCE_MS,
+		private readonly shared: FallbackStore,
+		private readonly purpose: keyof typeof TIME_LIMIT_MS,
 	) {
 		this.memory = shared.memory;
-		this.allowanceMs = ALLOWANCE_MS[purpose];
+		this.timeLeftMs = TIME_LIMIT_MS[purpose];
 	}
 
 	warnings(): string[] {
@@ -73,7 +73,7 @@ class StandbySession implements Archive {
 		return [...notices, `Postgres is unavailable: ${this.problem}. ${effect}`];
 	}
 
-	async read(chain: string, wanted?: AnswerQuery): Promise<Snapshot> {
+	async read(chain: string, wanted?: AnswerQuery): Promise<ChainState> {
 		const stored = await this.tryDatabase((database) => database.read(chain, wanted));
 		const remembered = await this.memory.read(chain, wanted);
 		if (!stored) return remembered;
@@ -95,7 +95,7 @@ class StandbySession implements Archive {
 		return transition;
 	}
 
-	async save(record: RequestRecord): Promise<Snapshot> {
+	async save(record: RequestRecord): Promise<ChainState> {
 		const stored = await this.tryDatabase((database) => database.save(record));
 		const remembered = await this.memory.save(record);
 		if (!stored) return remembered;
@@ -127,9 +127,9 @@ class StandbySession implements Archive {
 		await this.memory.shortenWindow(...window);
 	}
 
-	async tally(chain: string, periodMs: number) {
-		const tally = await this.tryDatabase((database) => database.tally(chain, periodMs));
-		return tally ?? this.memory.tally(chain, periodMs);
+	async stats(chain: string, periodMs: number) {
+		const stats = await this.tryDatabase((database) => database.stats(chain, periodMs));
+		return stats ?? this.memory.stats(chain, periodMs);
 	}
 
 	async reset(chain: string, provider?: string): Promise<void> {
@@ -137,7 +137,7 @@ class StandbySession implements Archive {
 		await this.memory.reset(chain, provider);
 	}
 
-	private copy(chain: string, { circuits, now }: Snapshot): void {
+	private copy(chain: string, { circuits, now }: ChainState): void {
 		const skewMs = Date.now() - now;
 		const ours = [...circuits.values()].map((one) => ({
 			...one,
@@ -157,18 +157,18 @@ class StandbySession implements Archive {
 		const startedAt = clock.now();
 		let isDown = true;
 		try {
-			const value = await within(Math.max(1, this.allowanceMs), { clock }, () => call(database));
+			const value = await within(Math.max(1, this.timeLeftMs), { clock }, () => call(database));
 			if (value !== TIMED_OUT) {
 				this.shared.answeredAt = clock.now();
 				return value;
 			}
 			// A database that has just answered others is not down: a burst has filled our own pool.
 			isDown = clock.now() - this.shared.answeredAt > BUSY_WITHIN_MS;
-			this.problem = `it timed out, with no answer within ${seconds(ALLOWANCE_MS[this.purpose])}`;
+			this.problem = `it timed out, with no answer within ${seconds(TIME_LIMIT_MS[this.purpose])}`;
 		} catch (error) {
 			this.problem = database.explain(error);
 		} finally {
-			this.allowanceMs -= clock.now() - startedAt;
+			this.timeLeftMs -= clock.now() - startedAt;
 		}
 		if (isRequest && isDown) this.shared.leaveAlone(this.problem);
 		return undefined;

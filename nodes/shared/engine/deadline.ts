@@ -1,12 +1,12 @@
-import type { Clock } from './clock';
-import { seconds } from './text';
+import type { Clock } from '../base/clock';
+import { seconds } from '../base/text';
 
 /** An attempt leaves the rest to the rows behind it. */
 const SHARE_WHEN_FOLLOWED = 2 / 3;
 /** No provider answers faster, and timers are not much more exact. */
 const SHORTEST_CALL_MS = 10;
 
-export interface Allowance {
+export interface AttemptTimeout {
 	ms: number;
 	/** Says which limit this is, and so which setting to raise. */
 	limit: string;
@@ -15,7 +15,7 @@ export interface Allowance {
 }
 
 /** The time that one request has for all its calls and waits. */
-export class Budget {
+export class Deadline {
 	private endsAt: number;
 
 	constructor(
@@ -34,7 +34,7 @@ export class Budget {
 	}
 
 	/** `isFollowed` may have to load credentials, so it is asked only when its answer matters. */
-	async allow(timeoutMs: number, isFollowed: () => Promise<boolean>): Promise<Allowance> {
+	async allow(timeoutMs: number, isFollowed: () => Promise<boolean>): Promise<AttemptTimeout> {
 		const shared = timeoutMs > this.remainingMs * SHARE_WHEN_FOLLOWED && (await isFollowed());
 		const share = shared ? SHARE_WHEN_FOLLOWED : 1;
 		const ms = Math.min(timeoutMs, this.remainingMs * share);

@@ -1,4 +1,4 @@
-import type { FailReason } from './failures';
+import type { FailReason } from '../failures';
 
 interface Lease {
 	holder: string;
@@ -22,7 +22,7 @@ export type Circuit = History &
 		| { state: 'open'; until: number; triedAt: number; lease: Lease | null }
 	);
 
-export type Finding =
+export type Outcome =
 	| { type: 'up' }
 	| { type: 'unknown' }
 	| { type: 'limited'; waitMs: number }
@@ -30,7 +30,7 @@ export type Finding =
 
 export type CircuitEvent =
 	| { type: 'probe'; holder: string; leaseMs: number; early: boolean }
-	| (Finding & { holder: string; generation: number });
+	| (Outcome & { holder: string; generation: number });
 
 export const NEW_CIRCUIT: Circuit = {
 	state: 'closed',
@@ -39,12 +39,12 @@ export const NEW_CIRCUIT: Circuit = {
 	generation: 0,
 };
 
-export type Standing =
+export type CircuitStatus =
 	| { is: 'callable' }
 	| { is: 'probeDue' }
 	| { is: 'resting' | 'coolingDown' | 'beingProbed'; until: number };
 
-export function standingOf(circuit: Circuit, now: number): Standing {
+export function statusOf(circuit: Circuit, now: number): CircuitStatus {
 	if (circuit.state === 'closed') return { is: 'callable' };
 	const { until } = circuit;
 	if (circuit.state === 'resting')
@@ -58,7 +58,7 @@ export function standingOf(circuit: Circuit, now: number): Standing {
 /** The whole state machine. It returns the very same object when the event changes nothing. */
 export function nextCircuit(circuit: Circuit, event: CircuitEvent, now: number): Circuit {
 	if (event.type === 'probe') {
-		const { is } = standingOf(circuit, now);
+		const { is } = statusOf(circuit, now);
 		const granted = is === 'probeDue' || (event.early && is === 'coolingDown');
 		if (circuit.state !== 'open' || !granted) return circuit;
 		const lease = { holder: event.holder, until: now + event.leaseMs, early: is !== 'probeDue' };

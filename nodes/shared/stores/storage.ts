@@ -3,7 +3,7 @@ import type { Status, Usage } from '../engine/result';
 import type { Store } from '../engine/store';
 
 /** How long each use waits for a database, in all. A request's is a little under the promised 3 s. */
-export const ALLOWANCE_MS = { request: 2800, inspection: 30_000 };
+export const TIME_LIMIT_MS = { request: 2800, inspection: 30_000 };
 
 export const MOST_RECENT_FAILURES = 20;
 
@@ -37,7 +37,7 @@ export interface RecentFailure {
 }
 
 /** A period's log, added up. Drills are left out. */
-export interface Tally {
+export interface Stats {
 	now: number;
 	requests: RequestCount[];
 	calls: CallCount[];
@@ -50,7 +50,7 @@ export interface Tally {
 
 /** A store, with what an operator needs of it too. */
 export interface Archive extends Store {
-	tally(chain: string, periodMs: number): Promise<Tally>;
+	stats(chain: string, periodMs: number): Promise<Stats>;
 	/** Closes the circuits of one row, or of all, and ends the chain's windows. */
 	reset(chain: string, provider?: string): Promise<void>;
 }
@@ -71,5 +71,5 @@ export interface Session {
 }
 
 export interface Storage {
-	open(purpose: keyof typeof ALLOWANCE_MS): Session;
+	open(purpose: keyof typeof TIME_LIMIT_MS): Session;
 }

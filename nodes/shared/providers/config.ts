@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
-import { asString, type JsonObject } from '../engine/json';
+import { asString, type JsonObject } from '../base/json';
 import { allowedDomainsOf } from '../outbound/http';
 import { cleanKey, cleanUrl } from '../outbound/pasted';
-import type { Protocol } from './protocol';
+import type { Protocol } from './apiFormat';
 import { SLOTS, type Provider } from './slots';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -13,7 +13,7 @@ const PUBLIC_HEADER = /refer|title|origin|user-agent|version|beta/;
 const SECRET_PARAMETER = /key|token|secret|sig|auth|code|pass/i;
 
 /** A credential, ready to use. */
-export interface Account {
+export interface ProviderConfig {
 	provider: Provider;
 	protocol: Protocol;
 	vendor: string;
@@ -25,7 +25,7 @@ export interface Account {
 
 /** Keeps the base URL's query, which Azure needs for its `api-version`. */
 export function endpoint(
-	{ root }: Account,
+	{ root }: ProviderConfig,
 	path: string,
 	query: Record<string, string> = {},
 ): string {
@@ -48,10 +48,10 @@ function secretsInUrl({ username, password, searchParams }: URL): string[] {
 	];
 }
 
-export function openAccount(
+export function readProviderConfig(
 	provider: Provider,
 	credential: JsonObject,
-): Account | { problem: string } {
+): ProviderConfig | { problem: string } {
 	const { protocol, defaultBaseUrl, label } = SLOTS[provider];
 	const problem = (text: string) => ({ problem: `The ${label} credential ${text}.` });
 

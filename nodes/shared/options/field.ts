@@ -1,6 +1,6 @@
-import { isDeeperThan, isObject, parseJson, type JsonObject } from '../engine/json';
-import { clip, messageOf, quoted } from '../engine/text';
-import { LIMITS } from './defaults';
+import { isDeeperThan, isObject, parseJson, type JsonObject } from '../base/json';
+import { clip, messageOf, quoted } from '../base/text';
+import { LIMITS } from '../settings/defaults';
 
 /** Bad settings or a bad request. The message names the field. */
 export class InputError extends Error {
@@ -47,8 +47,8 @@ export class Field {
 		return !this.isGiven || (typeof this.value === 'string' && this.value.trim() === '');
 	}
 
-	fail(complaint: string): never {
-		throw new InputError(`"${this.name}" ${complaint}.`);
+	fail(problem: string): never {
+		throw new InputError(`"${this.name}" ${problem}.`);
 	}
 
 	/** Exactly as it was typed. */
