@@ -1,8 +1,12 @@
 // What a practice model says, before a vendor's protocol dresses it.
 
+const { splitInto } = require('./events');
 const { sampleOf } = require('./schemas');
 
 const USAGE = { inputTokens: 10, outputTokens: 20 };
+const THOUGHT = 'Let me think. ';
+const MIN_CHUNKS = 8;
+const MAX_PAUSE_MS = 250;
 
 /** Replies that arrive with a 200 and are still no use. */
 const ANSWER_FAULTS = {
@@ -33,4 +37,29 @@ function healthyAnswer(name, { json, schema, tools, toolResults }) {
 	return { text: json ? JSON.stringify({ answer: text }) : text };
 }
 
-module.exports = { ANSWER_FAULTS, USAGE, healthyAnswer };
+/** A model that takes longer sends more pieces, and does not pause longer between them. */
+const chunkCountFor = (ms = 0) => Math.max(MIN_CHUNKS, Math.ceil(ms / MAX_PAUSE_MS));
+
+function thinkingOf({ thinkingMs, silentThinking }) {
+	const thoughtCount = chunkCountFor(thinkingMs);
+	if (!thinkingMs) return { thoughtCount };
+	return { thoughtCount, thinking: silentThinking ? '' : THOUGHT.repeat(thoughtCount) };
+}
+
+/** `thinking` is undefined if the model does not think, and '' if it does not show its thoughts. */
+function answerFor(step, name, request) {
+	const exactText = Array.isArray(step.chunks) ? step.chunks.join('') : undefined;
+	if (exactText !== undefined && (step.text ?? exactText) !== exactText) {
+		throw new Error("A step's `chunks` must add up to its `text`");
+	}
+	const isScripted = (exactText ?? step.text) !== undefined || step.toolCalls;
+	const answer = ANSWER_FAULTS[step.fault] ?? (isScripted ? step : healthyAnswer(name, request));
+	const { text = '', toolCalls = [], finish = 'stop' } = answer;
+	return { text: exactText ?? text, toolCalls, finish, ...thinkingOf(step) };
+}
+
+function chunksOf(text, { chunks, writingMs }) {
+	return Array.isArray(chunks) ? chunks : splitInto(text, chunks ?? chunkCountFor(writingMs));
+}
+
+module.exports = { ANSWER_FAULTS, USAGE, answerFor, chunksOf };

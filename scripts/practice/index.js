@@ -4,8 +4,9 @@
 const { once } = require('node:events');
 const { createServer } = require('node:http');
 const { anthropic } = require('./anthropic');
+const { DAYS, badDay } = require('./days');
 const { gemini } = require('./gemini');
-const { mistralLike, openai } = require('./openai');
+const { mistral, mistralLike, openai } = require('./openai');
 const { PracticeProvider } = require('./provider');
 const { PracticeSlack } = require('./slack');
 const { Traffic } = require('./traffic');
@@ -14,22 +15,36 @@ const { readRequest, send } = require('./wire');
 const VENDORS = {
 	anthropic,
 	openai,
-	openai2: mistralLike({ shortCallIds: true }),
-	openai3: mistralLike(),
-	openai4: mistralLike(),
+	openai2: mistral,
+	openai3: mistralLike,
+	openai4: mistralLike,
 	gemini,
 };
 
-/** `POST /play/<service>/<fault>` lets a person break and heal a service from a shell. */
-function playFromShell(services, { method, path }) {
+/** The query holds the day's settings, as in `?share=0.5&seed=2`. */
+function playDay(provider, name, day, query) {
+	const settings = Object.fromEntries([...query].map(([key, value]) => [key, Number(value)]));
+	try {
+		provider.play(badDay(day, settings));
+	} catch (error) {
+		return { status: 400, body: `${error.message}\n` };
+	}
+	return { status: 200, body: `Practice ${name} now plays the day "${day}".\n` };
+}
+
+/** `POST /play/<service>/<fault or day>` lets a person break and heal a service from a shell. */
+function playFromShell(services, { method, path, query }) {
 	const [, , name, fault] = path.split('/');
 	if (method !== 'POST' || !Object.hasOwn(services, name)) {
 		const names = Object.keys(services).join(', ');
 		return { status: 404, body: `Use POST /play/<service>/<fault>. Services: ${names}\n` };
 	}
 	const service = services[name];
+	const days = Object.hasOwn(VENDORS, name) ? Object.keys(DAYS) : [];
+	if (days.includes(fault)) return playDay(service, name, fault, query);
 	if (!service.faults.includes(fault)) {
-		return { status: 400, body: `Faults of ${name}: ${service.faults.join(', ')}\n` };
+		const dayLine = days.length > 0 ? `Days: ${days.join(', ')}\n` : '';
+		return { status: 400, body: `Faults of ${name}: ${service.faults.join(', ')}\n${dayLine}` };
 	}
 	service.play(fault);
 	return { status: 200, body: `Practice ${name} now plays "${fault}".\n` };
@@ -57,6 +72,7 @@ async function startPractice({ port = 0 } = {}) {
 		try {
 			await route(await readRequest(incoming), response);
 		} catch (error) {
+			if (response.headersSent) return response.destroy(error);
 			send(response, { status: 500, body: `The practice server itself failed: ${error.stack}` });
 		}
 	});

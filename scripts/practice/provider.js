@@ -1,13 +1,20 @@
-const { ANSWER_FAULTS, healthyAnswer } = require('./answers');
+const { ANSWER_FAULTS, answerFor, chunksOf } = require('./answers');
 const { Rejection, isObject } = require('./checks');
+const { STREAM_FAULTS, playStream, playWhole } = require('./playback');
 const { Playlist } = require('./playlist');
 const { WIRE_FAULTS, delay, parseJson, send } = require('./wire');
+
+/** Faults that take another form in a stream, and in a whole reply. */
+const WHEN_STREAMED = { trickle: 'keep-alive' };
+const WHEN_WHOLE = { 'stream-error': '529' };
 
 /**
  * One practice provider. All that differs between vendors is in `vendor`:
  * - `authorize(headers, apiKey)` and `protocol.read(call, issued)` throw a `Rejection`;
- * - `read` returns `{ model, json, schema, tools, toolResults }`;
- * - `protocol.write(answer, request, issued)` turns `{ text, toolCalls, finish }` into a body.
+ * - `read` returns `{ model, stream, json, schema, tools, toolResults }`;
+ * - `protocol.write(answer, request, issued)` turns `{ text, toolCalls, finish, thinking }` into a body;
+ * - `protocol.stream(body, answer, request)` turns that body into events;
+ * - `rateLimitHeaders({ limit, remaining, resetMs })` names them as the vendor does.
  */
 class PracticeProvider {
 	#name;
@@ -23,13 +30,23 @@ class PracticeProvider {
 		this.#vendor = vendor;
 		this.#traffic = traffic;
 		this.baseUrl = `${url}/${name}${vendor.basePath}`;
-		this.faults = ['ok', ...Object.keys({ ...vendor.errors, ...WIRE_FAULTS, ...ANSWER_FAULTS })];
+		this.faults = [
+			'ok',
+			...Object.keys({ ...vendor.errors, ...WIRE_FAULTS, ...ANSWER_FAULTS }),
+			...STREAM_FAULTS,
+		];
 		this.reset();
 	}
 
 	/**
-	 * A step is a fault's name; `{ fault }`, `{ text }`, `{ toolCalls }` or `{ status, headers, body }`,
-	 * each with an optional `delayMs`; or a function from the call to a step. No steps heals.
+	 * A step is a fault's name; `{ fault }`, `{ text }`, `{ toolCalls }` or `{ status, headers, body }`;
+	 * or a function from the call to a step. No steps heals. An object may also have:
+	 * - `delayMs`, `thinkingMs`, `writingMs`: the time before, and the time for, thoughts and text;
+	 * - `silentThinking`: the thinking shows no text;
+	 * - `chunks`: the exact pieces of the text, or how many;
+	 * - `afterChunks`: where a stream is broken off, by default halfway;
+	 * - `keepAliveMs`: the reply opens at once, and sends keep-alives at this interval;
+	 * - `headers`, and `rateLimit: { limit, remaining, resetMs }` for the vendor's own.
 	 */
 	play(...steps) {
 		this.#playlist = new Playlist(steps);
@@ -61,20 +78,31 @@ class PracticeProvider {
 		if (this.apiKey) this.#vendor.authorize(headers, this.apiKey);
 	}
 
-	async #generate(protocol, { path, headers, text }, response) {
-		const call = { path, headers, body: parseJson(text), status: null, closed: false };
+	async #generate(protocol, { path, query, headers, text }, response) {
+		const call = {
+			path,
+			headers,
+			body: parseJson(text),
+			status: null,
+			closed: false,
+			chunksSent: 0,
+		};
 		this.calls.push(call);
 		this.#traffic.watch(call, response);
 		try {
 			this.#authorize(headers);
 			if (!isObject(call.body)) throw new Rejection(this.#vendor.notJson);
-			const request = protocol.read(call, this.#issued);
+			const request = protocol.read({ ...call, query }, this.#issued);
+			call.stream = request.stream;
 
-			const step = await this.#nextStep(call);
-			if (step.delayMs && !call.closed) await delay(response, step.delayMs);
+			const step = this.#adapt(await this.#nextStep(call), request);
 			if (call.closed) return;
-			if (Object.hasOwn(WIRE_FAULTS, step.fault)) WIRE_FAULTS[step.fault](response);
-			else send(response, this.#reply(step, protocol, request));
+			const fail = this.#failure(step, request);
+			if (!fail) return await this.#answer(step, protocol, request, call, response);
+
+			if (step.delayMs) await delay(response, step.delayMs);
+			if (call.closed) return;
+			fail(response, step.headers);
 			if (response.headersSent) call.status = response.statusCode;
 		} catch (error) {
 			call.status = error.reply?.status ?? 500;
@@ -92,19 +120,33 @@ class PracticeProvider {
 		return step;
 	}
 
-	#reply(step, protocol, request) {
-		if (step.status) return step;
-		const error = this.#vendor.errors[step.fault];
-		if (error) return error(step);
-
-		const isScripted = step.text !== undefined || step.toolCalls;
-		const answer =
-			ANSWER_FAULTS[step.fault] ?? (isScripted ? step : healthyAnswer(this.#name, request));
-		const { text = '', toolCalls = [], finish = 'stop' } = answer;
+	/** The step as it applies to this vendor and this request. */
+	#adapt(step, { stream }) {
+		const rateLimitHeaders = step.rateLimit && this.#vendor.rateLimitHeaders(step.rateLimit);
 		return {
-			status: 200,
-			body: protocol.write({ text, toolCalls, finish }, request, this.#issued),
+			...step,
+			fault: (stream ? WHEN_STREAMED : WHEN_WHOLE)[step.fault] ?? step.fault,
+			headers: { ...rateLimitHeaders, ...step.headers },
 		};
+	}
+
+	/** How the step fails before any answer begins, if it does. */
+	#failure(step, { stream }) {
+		if (Object.hasOwn(WIRE_FAULTS, step.fault)) return WIRE_FAULTS[step.fault];
+		const refusal = stream && step.fault === 'no-stream' ? this.#vendor.noStream : undefined;
+		const reply = step.status ? step : (refusal ?? this.#vendor.errors[step.fault]?.(step));
+		if (!reply) return undefined;
+		return (response, headers) =>
+			send(response, { ...reply, headers: { ...reply.headers, ...headers } });
+	}
+
+	#answer(step, protocol, request, call, response) {
+		const answer = answerFor(step, this.#name, request);
+		const body = protocol.write(answer, request, this.#issued);
+		if (!request.stream || step.fault === 'ignores-stream')
+			return playWhole(call, response, body, step);
+		const chunks = chunksOf(answer.text, step);
+		return playStream(call, response, protocol.stream(body, { ...answer, chunks }, request), step);
 	}
 }
 

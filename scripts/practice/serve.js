@@ -2,6 +2,7 @@
 
 const { parseArgs } = require('node:util');
 const { runScript } = require('../system/cleanup');
+const { DAYS } = require('./days');
 const { PROVIDER_NAMES, startPractice } = require('.');
 
 const DEFAULT_PORT = '4141';
@@ -18,6 +19,7 @@ function describe(practice) {
 		`Make one fail:  curl -X POST ${practice.url}/play/anthropic/500`,
 		`Heal it:        curl -X POST ${practice.url}/play/anthropic/ok`,
 		`Faults:         ${practice.anthropic.faults.join(' ')}`,
+		`Bad days:       ${Object.keys(DAYS).join(' ')}`,
 		'',
 		'Ctrl-C stops them.',
 	].join('\n');

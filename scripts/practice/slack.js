@@ -1,3 +1,4 @@
+const { createHash } = require('node:crypto');
 const { Playlist } = require('./playlist');
 const { parseJson, send } = require('./wire');
 
@@ -5,6 +6,16 @@ const HTTP_FAULTS = {
 	500: { status: 500, body: 'Internal Server Error' },
 	429: { status: 429, headers: { 'retry-after': 30 }, body: { ok: false, error: 'ratelimited' } },
 };
+
+const CHANNEL_ID = /^[CDG][A-Z0-9]{8,}$/;
+/** A `thread_ts` looks like a number, and would lose its last zeros as one. */
+const TEXT_FIELDS = ['text', 'thread_ts'];
+
+function channelId(channel) {
+	if (CHANNEL_ID.test(channel)) return channel;
+	const hash = createHash('sha256').update(String(channel).replace(/^#/, '')).digest('hex');
+	return `C${hash.slice(0, 10).toUpperCase()}`;
+}
 
 /** Slack reports its own errors inside a 200. */
 const failure = (error) => ({ status: 200, body: { ok: false, error } });
@@ -14,15 +25,19 @@ function readFields({ headers, text }) {
 	if (headers['content-type']?.includes('json')) return parseJson(text) ?? {};
 	const fields = [...new URLSearchParams(text)];
 	return Object.fromEntries(
-		fields.map(([key, value]) => [key, key === 'text' ? value : (parseJson(value) ?? value)]),
+		fields.map(([key, value]) => [
+			key,
+			TEXT_FIELDS.includes(key) ? value : (parseJson(value) ?? value),
+		]),
 	);
 }
 
 class PracticeSlack {
 	#playlist;
+	#lastMicroseconds = 0;
 	accessToken = 'practice-slack-token-0000';
 	faults = ['ok', 'hang', ...Object.keys(HTTP_FAULTS), 'channel_not_found', 'invalid_auth'];
-	/** The messages that were accepted. */
+	/** The messages that were accepted, as they were sent. Each also has its `ts`, not enumerable. */
 	messages = [];
 	onMessage = () => {};
 
@@ -69,9 +84,15 @@ class PracticeSlack {
 		if (!this.scopes.includes('chat:write')) return failure('missing_scope');
 		if (!message.channel) return failure('channel_not_found');
 		if (!message.text && !message.blocks) return failure('no_text');
-		this.messages.push(message);
+		const ts = this.#nextTs();
+		this.messages.push(Object.defineProperty(message, 'ts', { value: ts, enumerable: false }));
 		this.onMessage(message);
-		return this.#success({ channel: message.channel, ts: (Date.now() / 1000).toFixed(6) });
+		return this.#success({ channel: channelId(message.channel), ts });
+	}
+
+	#nextTs() {
+		this.#lastMicroseconds = Math.max(Date.now() * 1000, this.#lastMicroseconds + 1);
+		return String(this.#lastMicroseconds).replace(/\d{6}$/, '.$&');
 	}
 
 	#success(fields) {

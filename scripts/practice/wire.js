@@ -40,15 +40,15 @@ function delay(response, delayMs) {
 const WIRE_FAULTS = {
 	reset: (response) => response.socket.resetAndDestroy(),
 	hang: () => {},
-	trickle(response) {
-		response.writeHead(200, { 'content-type': 'application/json' });
+	trickle(response, headers) {
+		response.writeHead(200, { 'content-type': 'application/json', ...headers });
 		const timer = setInterval(() => response.write(' '), TRICKLE_INTERVAL_MS);
 		response.once('close', () => clearInterval(timer));
 	},
-	html: (response) =>
+	html: (response, headers) =>
 		send(response, {
 			status: 200,
-			headers: { 'content-type': 'text/html' },
+			headers: { 'content-type': 'text/html', ...headers },
 			body: '<!doctype html><html><title>Practice</title><body>Please sign in.</body></html>',
 		}),
 };

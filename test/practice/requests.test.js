@@ -84,6 +84,11 @@ describe('practice Bearer providers', () => {
 		await assertRefused(chat('openai2', { max_completion_tokens: 9 }), /extra_forbidden/, 422);
 	});
 
+	test('one refuses `stream_options`', async () => {
+		const fields = { stream: true, stream_options: { include_usage: true } };
+		await assertRefused(chat('openai2', fields), /extra_forbidden.*stream_options/, 422);
+	});
+
 	test('JSON modes need the word "json", or a schema that qualifies as strict', async () => {
 		const json_schema = { name: 'city', schema: CITY, strict: true };
 		await assertRefused(

@@ -71,3 +71,19 @@ test('Slack keeps only the messages that it accepted', async () => {
 	assert.equal(await post(slack.accessToken), undefined);
 	assert.deepEqual(slack.messages, [{ channel: '#alerts', text: 'Down', unfurl_links: false }]);
 });
+
+test('Slack gives each message its own ts, names the channel by id, and keeps the thread', async () => {
+	const { slack } = practice;
+	const post = async (fields) => {
+		const body = new URLSearchParams({ token: slack.accessToken, text: 'Down', ...fields });
+		return (await fetch(`${slack.baseUrl}chat.postMessage`, { method: 'POST', body })).json();
+	};
+	const replies = await Promise.all(Array.from({ length: 20 }, () => post({ channel: '#alerts' })));
+	assert.equal(new Set(replies.map(({ ts }) => ts)).size, 20);
+	const [{ channel }] = replies;
+	assert.match(channel, /^C[A-Z0-9]{10}$/);
+
+	const reply = await post({ channel, thread_ts: '1700000000.000100' });
+	const { ts, thread_ts } = slack.messages.at(-1);
+	assert.deepEqual([reply.channel, reply.ts, thread_ts], [channel, ts, '1700000000.000100']);
+});

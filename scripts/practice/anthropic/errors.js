@@ -25,6 +25,7 @@ const errors = {
 module.exports = {
 	errors,
 	notFound: error(404, 'not_found_error', 'Not Found'),
+	noStream: invalid('stream: Streaming is not supported for this model.'),
 	notJson: invalid('The request body is not valid JSON'),
 	...checksFor({
 		invalid,

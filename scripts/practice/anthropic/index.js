@@ -2,8 +2,9 @@ const { USAGE } = require('../answers');
 const { Rejection } = require('../checks');
 const { randomId } = require('../ids');
 const { modelIds } = require('../models');
-const { demand, errors, notFound, notJson } = require('./errors');
+const { demand, errors, noStream, notFound, notJson } = require('./errors');
 const { read } = require('./request');
+const { stream } = require('./stream');
 
 const VERSIONS = ['2023-06-01', '2026-10-21'];
 const MODELS = modelIds('claude', ['claude-haiku-5-5', 'claude-sonnet-5-6', 'claude-opus-5-6']);
@@ -15,19 +16,18 @@ function authorize(headers, apiKey) {
 	demand(VERSIONS.includes(headers['anthropic-version']), 'anthropic-version: header is required');
 }
 
-function write({ text, toolCalls, finish }, { model }, issued) {
-	const content = text ? [{ type: 'text', text }] : [];
-	if (toolCalls.length > 0) {
-		const thinking = { type: 'thinking', thinking: 'A tool can help.', signature: randomId(48) };
-		const uses = toolCalls.map(({ name, input = {} }) => ({
-			type: 'tool_use',
-			id: `toolu_${randomId(24)}`,
-			name,
-			input,
-		}));
-		content.unshift(thinking);
-		content.push(...uses);
-		for (const key of [thinking.signature, ...uses.map(({ id }) => id)]) issued.set(key, content);
+function write({ text, toolCalls, finish, thinking }, { model }, issued) {
+	const uses = toolCalls.map(({ name, input = {} }) => ({
+		type: 'tool_use',
+		id: `toolu_${randomId(24)}`,
+		name,
+		input,
+	}));
+	const content = [...(text ? [{ type: 'text', text }] : []), ...uses];
+	if (uses.length > 0 || thinking !== undefined) {
+		const signature = randomId(48);
+		content.unshift({ type: 'thinking', thinking: thinking ?? 'A tool can help.', signature });
+		for (const key of [signature, ...uses.map(({ id }) => id)]) issued.set(key, content);
 	}
 	return {
 		id: `msg_${randomId(24)}`,
@@ -54,13 +54,21 @@ function listModels(query) {
 	};
 }
 
+const rateLimitHeaders = ({ limit, remaining, resetMs }) => ({
+	'anthropic-ratelimit-requests-limit': limit,
+	'anthropic-ratelimit-requests-remaining': remaining,
+	'anthropic-ratelimit-requests-reset': new Date(Date.now() + resetMs).toISOString(),
+});
+
 const anthropic = {
 	basePath: '',
-	protocols: [{ route: /^POST \/v1\/messages$/, read, write }],
+	protocols: [{ route: /^POST \/v1\/messages$/, read, write, stream }],
 	modelsRoute: /^GET \/v1\/models$/,
 	authorize,
 	listModels,
+	rateLimitHeaders,
 	errors,
+	noStream,
 	notFound,
 	notJson,
 };

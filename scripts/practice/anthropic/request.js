@@ -115,7 +115,11 @@ function checkThinking(turns, loop, issued) {
 
 function readTool(tool, index) {
 	const at = `tools.${index}`;
-	allowOnly(tool, 'type name description input_schema strict cache_control', at);
+	allowOnly(
+		tool,
+		'type name description input_schema strict cache_control eager_input_streaming',
+		at,
+	);
 	demand(ID_PATTERN.test(tool.name ?? ''), `${at}.name: String should match pattern`);
 	demand(tool.input_schema?.type === 'object', `${at}.input_schema.type: Input should be 'object'`);
 	return { name: tool.name, schema: tool.input_schema };
@@ -148,6 +152,7 @@ function read({ body }, issued) {
 
 	return {
 		model: body.model,
+		stream: body.stream === true,
 		schema: readSchema(body.output_config ?? {}),
 		tools: (body.tools ?? []).map(readTool),
 		toolResults: loop.flatMap((turn) => ofType(turn, 'tool_result')).map(resultText),

@@ -37,6 +37,7 @@ const errors = {
 module.exports = {
 	errors,
 	notFound: error(404, 'NOT_FOUND', 'The requested URL was not found on this server.'),
+	noStream: invalid('This model does not support streamGenerateContent.'),
 	notJson: invalid('Invalid JSON payload received.'),
 	...checksFor({
 		invalid,

@@ -2,8 +2,9 @@ const { USAGE } = require('../answers');
 const { Rejection } = require('../checks');
 const { randomId } = require('../ids');
 const { modelIds } = require('../models');
-const { errors, notFound, notJson } = require('./errors');
+const { errors, noStream, notFound, notJson } = require('./errors');
 const { read } = require('./request');
+const { stream } = require('./stream');
 
 const MODELS = modelIds('gemini', [
 	'gemini-3.5-flash-lite',
@@ -16,7 +17,7 @@ function authorize(headers, apiKey) {
 	if (headers['x-goog-api-key'] !== apiKey) throw new Rejection(errors[401]());
 }
 
-function write({ text, toolCalls, finish }, { model }, issued) {
+function write({ text, toolCalls, finish, thinking }, { model }, issued) {
 	const calls = toolCalls.map(({ name, input = {} }) => ({ functionCall: { name, args: input } }));
 	if (calls.length > 0) {
 		calls[0].thoughtSignature = randomId(48);
@@ -25,7 +26,13 @@ function write({ text, toolCalls, finish }, { model }, issued) {
 			toolCalls.map(({ name }) => name),
 		);
 	}
-	const parts = text && finish !== 'refusal' ? [{ text }, ...calls] : calls;
+	const isSigned = thinking !== undefined && calls.length === 0;
+	const textPart = { text, ...(isSigned && { thoughtSignature: randomId(48) }) };
+	const parts = [
+		...(thinking ? [{ text: thinking, thought: true }] : []),
+		...(text && finish !== 'refusal' ? [textPart] : []),
+		...calls,
+	];
 	return {
 		candidates: [
 			{
@@ -59,11 +66,21 @@ function listModels(query) {
 
 const gemini = {
 	basePath: '',
-	protocols: [{ route: /^POST \/v1(beta)?\/models\/[^/]+:generateContent$/, read, write }],
+	protocols: [
+		{
+			route: /^POST \/v1(beta)?\/models\/[^/]+:(generate|streamGenerate)Content$/,
+			read,
+			write,
+			stream,
+		},
+	],
 	modelsRoute: /^GET \/v1(beta)?\/models$/,
 	authorize,
 	listModels,
+	// Gemini tells of its limits only in the body of a 429.
+	rateLimitHeaders: () => ({}),
 	errors,
+	noStream,
 	notFound,
 	notJson,
 };

@@ -14,7 +14,8 @@ const OPENAPI_KEYWORDS = `type format title description nullable enum items minI
 const FOREIGN_CALL_SIGNATURE = 'skip_thought_signature_validator';
 
 const PARTS = {
-	text: { isValid: isText },
+	// A stream ends with an empty text that carries the signature.
+	text: { isValid: (text, part) => isText(text) || (text === '' && isText(part.thoughtSignature)) },
 	inlineData: {
 		fields: 'mimeType data',
 		isValid: ({ mimeType, data }) => isText(mimeType) && isBase64(data),
@@ -43,7 +44,7 @@ function checkContent(content, at) {
 		demand(kinds.length === 1, `${here}: oneof field 'data' must have one initialized field`);
 		const [kind] = kinds;
 		if (PARTS[kind].fields) allowOnly(part[kind], PARTS[kind].fields, `${here}.${kind}`);
-		demand(PARTS[kind].isValid(part[kind]), `Invalid value at '${here}.${kind}'`);
+		demand(PARTS[kind].isValid(part[kind], part), `Invalid value at '${here}.${kind}'`);
 	});
 }
 
@@ -114,7 +115,11 @@ function resultText({ functionResponse: { response } }) {
 	return typeof response.output === 'string' ? response.output : JSON.stringify(response);
 }
 
-function read({ path, body }, issued) {
+function read({ path, query, body }, issued) {
+	const [, model, method] = /([^/]+):(\w+)$/.exec(path);
+	const stream = method === 'streamGenerateContent';
+	demand(!stream || query.get('alt') === 'sse', 'The practice provider streams only with alt=sse.');
+
 	const { contents, systemInstruction, tools = [] } = body;
 	allowOnly(body, FIELDS);
 	if (systemInstruction) checkContent(systemInstruction, 'system_instruction');
@@ -126,7 +131,8 @@ function read({ path, body }, issued) {
 	const loop = contents.slice(contents.findLastIndex(isQuestion) + 1);
 	checkSignatures(loop, issued);
 	return {
-		model: decodeURIComponent(/([^/]+):generateContent$/.exec(path)[1]),
+		model: decodeURIComponent(model),
+		stream,
 		...readFormat(body.generationConfig),
 		tools: tools.flatMap((tool) => tool.functionDeclarations ?? []).map(readTool),
 		toolResults: loop.flatMap((content) => partsWith(content, 'functionResponse')).map(resultText),

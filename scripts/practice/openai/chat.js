@@ -3,6 +3,7 @@
 const { USAGE } = require('../answers');
 const { isFilledList, isObject, isText } = require('../checks');
 const { randomId } = require('../ids');
+const { streamChat } = require('./chat-stream');
 const { checkCall, isImageUrl, isPdf, readFormat, readFunction, textOf } = require('./rules');
 
 const FIELDS = `model messages temperature top_p n stop seed stream user store metadata service_tier
@@ -22,11 +23,13 @@ const PART_IS_VALID = {
 };
 const MODEL_WITHOUT_CHAT_TOOLS = 'gpt-6.2-sol';
 
-function checkMessage(dialect, message, param) {
+function checkMessage(dialect, message, param, issued) {
 	const { allowOnly, demand } = dialect;
 	const { role, content, tool_calls: calls } = message ?? {};
 	demand(FIELDS_BY_ROLE[role], `Invalid value for '${param}.role': '${role}'.`, { param });
-	allowOnly(message, `role content ${FIELDS_BY_ROLE[role]}`, param);
+	// Only a server that showed its reasoning takes it back.
+	const reasoning = issued.has(message.reasoning_content) ? ' reasoning_content' : '';
+	allowOnly(message, `role content ${FIELDS_BY_ROLE[role]}${reasoning}`, param);
 
 	if (Array.isArray(content)) {
 		content.forEach((part, index) => {
@@ -87,17 +90,26 @@ function readTools(dialect, { model, tools = [] }) {
 	});
 }
 
-function read(dialect, body) {
+function read(dialect, body, issued) {
 	const { model, messages, response_format: format } = body;
-	dialect.allowOnly(body, `${FIELDS} ${dialect.limitField}`);
+	const stream = body.stream === true;
+	const streamOptions = stream && dialect.hasStreamOptions ? ' stream_options' : '';
+	dialect.allowOnly(body, `${FIELDS} ${dialect.limitField}${streamOptions}`);
+	dialect.allowOnly(
+		body.stream_options ?? {},
+		'include_usage include_obfuscation',
+		'stream_options',
+	);
 	dialect.demand(isText(model), 'You must provide a model parameter.');
 	dialect.demand(isFilledList(messages), "Invalid 'messages': empty array.", { param: 'messages' });
-	messages.forEach((message, index) => checkMessage(dialect, message, `messages.${index}`));
+	messages.forEach((message, index) => checkMessage(dialect, message, `messages.${index}`, issued));
 	checkToolResults(dialect, messages);
 
 	const loop = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
 	return {
 		model,
+		stream,
+		includeUsage: body.stream_options?.include_usage === true,
 		...readFormat(
 			dialect,
 			{ type: format?.type, ...format?.json_schema },
@@ -109,10 +121,12 @@ function read(dialect, body) {
 	};
 }
 
-function writeChoice({ callIds }, { text, toolCalls, finish }) {
+function writeChoice({ callIds }, { text, toolCalls, finish, thinking }, issued) {
+	if (thinking) issued.set(thinking, true);
+	const reasoning = thinking && { reasoning_content: thinking };
 	const choice = (finish_reason, fields) => ({
 		index: 0,
-		message: { role: 'assistant', content: null, refusal: null, ...fields },
+		message: { role: 'assistant', content: null, refusal: null, ...reasoning, ...fields },
 		finish_reason,
 	});
 	if (finish === 'refusal') return choice('stop', { refusal: text });
@@ -129,13 +143,14 @@ function writeChoice({ callIds }, { text, toolCalls, finish }) {
 
 const chatProtocol = (dialect) => ({
 	route: /^POST \/v1\/chat\/completions$/,
-	read: ({ body }) => read(dialect, body),
-	write: (answer, { model }) => ({
+	read: ({ body }, issued) => read(dialect, body, issued),
+	stream: (body, answer, request) => streamChat(dialect, body, answer, request),
+	write: (answer, { model }, issued) => ({
 		id: `chatcmpl-${randomId(24)}`,
 		object: 'chat.completion',
 		created: Math.floor(Date.now() / 1000),
 		model,
-		choices: [writeChoice(dialect, answer)],
+		choices: [writeChoice(dialect, answer, issued)],
 		usage: {
 			prompt_tokens: USAGE.inputTokens,
 			completion_tokens: USAGE.outputTokens,

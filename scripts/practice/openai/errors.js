@@ -62,5 +62,9 @@ module.exports = {
 	mistralUnknownField,
 	openAiUnknownField,
 	notFound: error(404, 'invalid_request_error', 'unknown_url', 'Unknown request URL.'),
+	noStream: invalid('Your organization must be verified to stream this model.', {
+		param: 'stream',
+		code: 'unsupported_value',
+	}),
 	notJson: invalid('We could not parse the JSON body of your request.'),
 };

@@ -4,7 +4,7 @@ const { Rejection, checksFor } = require('../checks');
 const { randomId } = require('../ids');
 const { modelIds } = require('../models');
 const { chatProtocol } = require('./chat');
-const { errors, invalid, notFound, notJson, ...unknownFields } = require('./errors');
+const { errors, invalid, noStream, notFound, notJson, ...unknownFields } = require('./errors');
 const { responsesProtocol } = require('./responses');
 
 const MODELS = modelIds('gpt', ['gpt-6-luna', 'gpt-6-sol', 'gpt-6.2-sol']);
@@ -20,8 +20,26 @@ const SHORT_CALL_IDS = {
 	rule: 'a-z, A-Z, 0-9, with a length of 9',
 };
 
-function bearerVendor({ limitField, unknownField, callIds }) {
-	const dialect = { limitField, callIds, ...checksFor({ invalid, unknownField }) };
+/** As Go prints a duration: `250ms`, `1.5s`, `6m0s`. */
+function duration(ms) {
+	if (ms < 1000) return `${ms}ms`;
+	const minutes = Math.floor(ms / 60_000);
+	return `${minutes > 0 ? `${minutes}m` : ''}${(ms % 60_000) / 1000}s`;
+}
+
+const openAiRateLimitHeaders = ({ limit, remaining, resetMs }) => ({
+	'x-ratelimit-limit-requests': limit,
+	'x-ratelimit-remaining-requests': remaining,
+	'x-ratelimit-reset-requests': duration(resetMs),
+});
+
+const mistralRateLimitHeaders = ({ limit, remaining }) => ({
+	'x-ratelimit-limit-req-minute': limit,
+	'x-ratelimit-remaining-req-minute': remaining,
+});
+
+function bearerVendor({ unknownField, rateLimitHeaders, ...habits }) {
+	const dialect = { ...habits, ...checksFor({ invalid, unknownField }) };
 	return {
 		basePath: '/v1',
 		protocols: [chatProtocol(dialect), responsesProtocol(dialect)],
@@ -33,23 +51,35 @@ function bearerVendor({ limitField, unknownField, callIds }) {
 			object: 'list',
 			data: MODELS.map((id) => ({ id, object: 'model', created: 0, owned_by: 'practice' })),
 		}),
+		rateLimitHeaders,
 		errors,
+		noStream,
 		notFound,
 		notJson,
 	};
 }
 
-const openai = bearerVendor({
+const OPENAI = {
 	limitField: 'max_completion_tokens',
 	unknownField: unknownFields.openAiUnknownField,
 	callIds: LONG_CALL_IDS,
-});
+	hasStreamOptions: true,
+	rateLimitHeaders: openAiRateLimitHeaders,
+};
+const MISTRAL_LIKE = {
+	...OPENAI,
+	limitField: 'max_tokens',
+	unknownField: unknownFields.mistralUnknownField,
+};
+const MISTRAL = {
+	...MISTRAL_LIKE,
+	callIds: SHORT_CALL_IDS,
+	hasStreamOptions: false,
+	rateLimitHeaders: mistralRateLimitHeaders,
+};
 
-const mistralLike = ({ shortCallIds = false } = {}) =>
-	bearerVendor({
-		limitField: 'max_tokens',
-		unknownField: unknownFields.mistralUnknownField,
-		callIds: shortCallIds ? SHORT_CALL_IDS : LONG_CALL_IDS,
-	});
-
-module.exports = { mistralLike, openai };
+module.exports = {
+	mistral: bearerVendor(MISTRAL),
+	mistralLike: bearerVendor(MISTRAL_LIKE),
+	openai: bearerVendor(OPENAI),
+};

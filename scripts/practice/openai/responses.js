@@ -3,6 +3,7 @@
 const { USAGE } = require('../answers');
 const { isFilledList, isText } = require('../checks');
 const { randomId } = require('../ids');
+const { streamResponse } = require('./responses-stream');
 const { checkCall, isImageUrl, isPdf, readFormat, readFunction, textOf } = require('./rules');
 
 const FIELDS = `model input instructions max_output_tokens temperature top_p stream user store include
@@ -101,13 +102,14 @@ function read(dialect, body, issued) {
 	checkReasoning(dialect, loop, issued);
 	return {
 		model,
+		stream: body.stream === true,
 		...readFormat(dialect, body.text?.format ?? {}, [instructions, items], 'text.format'),
 		tools: tools.map((tool, index) => readFunction(dialect, tool, `tools.${index}`)),
 		toolResults: loop.filter((item) => 'output' in item).map(({ output }) => textOf(output)),
 	};
 }
 
-function writeOutput(dialect, { text, toolCalls, finish }, issued) {
+function writeOutput(dialect, { text, toolCalls, finish, thinking }, issued) {
 	const part =
 		finish === 'refusal'
 			? { type: 'refusal', refusal: text }
@@ -118,7 +120,7 @@ function writeOutput(dialect, { text, toolCalls, finish }, issued) {
 		role: 'assistant',
 		content: [part],
 	};
-	if (toolCalls.length === 0) return [message];
+	if (toolCalls.length === 0 && thinking === undefined) return [message];
 
 	const calls = toolCalls.map(({ name, input = {} }) => ({
 		type: 'function_call',
@@ -134,10 +136,10 @@ function writeOutput(dialect, { text, toolCalls, finish }, issued) {
 		{
 			type: 'reasoning',
 			id: `rs_${randomId(24)}`,
-			summary: [],
+			summary: thinking ? [{ type: 'summary_text', text: thinking }] : [],
 			encrypted_content: turn.encryptedContent,
 		},
-		...(text ? [message] : []),
+		...(text || calls.length === 0 ? [message] : []),
 		...calls,
 	];
 }
@@ -145,6 +147,7 @@ function writeOutput(dialect, { text, toolCalls, finish }, issued) {
 const responsesProtocol = (dialect) => ({
 	route: /^POST \/v1\/responses$/,
 	read: ({ body }, issued) => read(dialect, body, issued),
+	stream: streamResponse,
 	write: (answer, { model }, issued) => ({
 		id: `resp_${randomId(24)}`,
 		object: 'response',
