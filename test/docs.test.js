@@ -2,10 +2,9 @@ const assert = require('node:assert/strict');
 const { existsSync, readFileSync, readdirSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { test } = require('node:test');
-const { LlmFallbackChain } = require('../dist/nodes/LlmFallbackChain/LlmFallbackChain.node');
 const { FAILURES } = require('../dist/nodes/shared/engine/failures');
 const { resultOf } = require('../dist/nodes/shared/engine/result');
-const { DEFAULTS } = require('../dist/nodes/shared/settings/defaults');
+const { withReference } = require('../scripts/reference');
 
 const ROOT = join(__dirname, '..');
 const page = (path) => readFileSync(join(ROOT, path), 'utf8');
@@ -23,35 +22,9 @@ const rowsOf = (text) =>
 				.slice(1),
 		);
 
-const { properties } = new LlmFallbackChain().description;
-const inside = (fields, name) => fields.find((field) => field.name === name).options;
-const plainFields = properties.filter(({ type }) => !/collection|credentials|notice/i.test(type));
-
-// In a collection, the editor's default is only what a newly added field starts with.
-const whenNotAdded = ({ name }) => ({ ...DEFAULTS, requireJson: false })[name];
-
-for (const [heading, fields, defaultOf] of [
-	['Fields', plainFields, (field) => field.default],
-	[
-		'Row options',
-		inside(inside(properties, 'providers')[0].values, 'options'),
-		({ name }) => (name === 'api' ? DEFAULTS.api : ''),
-	],
-	['Validation', inside(properties, 'validation'), whenNotAdded],
-	['Options', inside(properties, 'options'), whenNotAdded],
-]) {
-	test(`the reference of "${heading}" has the node's names, labels and defaults`, () => {
-		const documented = rowsOf(section('docs/parameters.md', heading)).map((cells) =>
-			cells.slice(0, 3),
-		);
-		const actual = fields.map((field) => [
-			field.name,
-			field.displayName,
-			[defaultOf(field)].flat().join(', '),
-		]);
-		assert.deepEqual(documented.sort(), actual.sort());
-	});
-}
+test('the reference is what the option tables give; `npm run reference` rewrites it', () => {
+	assert.equal(page('docs/parameters.md'), withReference(page('docs/parameters.md')));
+});
 
 test('every fail_reason is documented with its treatment', () => {
 	const again = { laterRound: 'later round', repair: 'repair', never: 'no' };

@@ -1,37 +1,46 @@
 import {
 	NodeConnectionTypes,
-	type IExecuteFunctions,
-	type INodeExecutionData,
+	VersionedNodeType,
 	type INodeType,
-	type INodeTypeDescription,
+	type INodeTypeBaseDescription,
 } from 'n8n-workflow';
 import { credentialSlots } from '../shared/n8n/fields/credentials';
-import { CHAIN_IN_WORDS } from '../shared/n8n/fields/subtitle';
+import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
+import type { Version } from '../shared/options/option';
 import { properties } from './fields';
 import { runOperation } from './operations';
 import { OUTPUTS } from './outputs';
 
-export class LlmFallbackChain implements INodeType {
-	description: INodeTypeDescription = {
-		displayName: 'LLM Fallback Chain',
-		name: 'llmFallbackChain',
-		icon: { light: 'file:../../icons/chain.svg', dark: 'file:../../icons/chain.dark.svg' },
-		group: ['transform'],
-		version: 1,
-		subtitle: `={{ $parameter.operation === "generate" ? ${CHAIN_IN_WORDS} : $parameter.operation }}`,
-		description: 'Ask one LLM after another until one gives a valid answer',
-		defaults: { name: 'LLM Fallback Chain' },
+const base: INodeTypeBaseDescription = {
+	displayName: 'LLM Fallback Chain',
+	name: 'llmFallbackChain',
+	icon: { light: 'file:../../icons/chain.svg', dark: 'file:../../icons/chain.dark.svg' },
+	group: ['transform'],
+	subtitle: `={{ $parameter.operation === "generate" ? ${CHAIN_IN_WORDS} : $parameter.operation }}`,
+	description: 'Ask one LLM after another until one gives a valid answer',
+	defaultVersion: 2,
+	usableAsTool: true,
+};
+
+const nodeOf = (version: Version): INodeType => ({
+	description: {
+		...base,
+		version,
+		defaults: { name: base.displayName },
 		inputs: [NodeConnectionTypes.Main],
 		outputs: OUTPUTS,
-		usableAsTool: true,
 		credentials: credentialSlots,
-		properties,
-	};
-
-	methods = methods;
-
-	execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		properties: properties({ version, surface: 'node' }),
+	},
+	methods,
+	execute() {
 		return runOperation(this);
+	},
+});
+
+export class LlmFallbackChain extends VersionedNodeType {
+	constructor() {
+		super({ 1: nodeOf(1), 2: nodeOf(2) }, { ...base });
 	}
 }

@@ -1,6 +1,6 @@
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
-import type { FilePart } from '../shared/engine/conversation';
 import { quoted } from '../shared/base/text';
+import type { FilePart } from '../shared/engine/conversation';
 import { Field } from '../shared/options/field';
 import { refuseLargeAttachments } from '../shared/settings/chatInput';
 

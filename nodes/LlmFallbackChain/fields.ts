@@ -1,11 +1,13 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { credentialFields } from '../shared/n8n/fields/credentials';
-import { answeringOptions, identityOptions, optionsField } from '../shared/n8n/fields/options';
-import { providerFields } from '../shared/n8n/fields/providers';
-import { storeAndAlertFields } from '../shared/n8n/fields/storeAndAlerts';
-import { tuningOptions } from '../shared/n8n/fields/tuning';
-import { validationField } from '../shared/n8n/fields/validation';
-import { DEFAULTS } from '../shared/settings/defaults';
+import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
+import { providersField } from '../shared/n8n/fields/providers';
+import { IDENTITY_OPTIONS } from '../shared/options/chain';
+import type { Edition } from '../shared/options/option';
+import { TUNING_OPTIONS } from '../shared/options/row';
+import { SERVICE_FIELDS } from '../shared/options/services';
+
+export const DEFAULT_PERIOD_HOURS = 24;
 
 const operationField: INodeProperties = {
 	displayName: 'Operation',
@@ -87,7 +89,7 @@ const inputFields: INodeProperties[] = [
 		displayName: 'Period (Hours)',
 		name: 'periodHours',
 		type: 'number',
-		default: DEFAULTS.periodHours,
+		default: DEFAULT_PERIOD_HOURS,
 		displayOptions: { show: { operation: ['status', 'report'] } },
 		hint: SAME_CHAIN,
 		description: 'How far back the figures reach',
@@ -104,54 +106,18 @@ const inputFields: INodeProperties[] = [
 	},
 ];
 
-/** Options that the chat model has no use for. */
-const itemOptions: INodeProperties[] = [
-	{
-		displayName: 'Attachments',
-		name: 'binaryProperties',
-		type: 'string',
-		default: '',
-		placeholder: 'e.g. data',
-		description: 'Names of input binary fields whose images or PDFs go with the prompt',
-	},
-	{
-		displayName: 'Cache Window for Stale Answers (Hours)',
-		name: 'cacheWindowHours',
-		type: 'number',
-		typeOptions: { minValue: 0 },
-		default: DEFAULTS.cacheWindowHours,
-		description: 'How old an earlier answer may be when every row fails; 0 turns this off',
-	},
-	{
-		displayName: 'Concurrency',
-		name: 'concurrency',
-		type: 'number',
-		typeOptions: { minValue: 1 },
-		default: DEFAULTS.concurrency,
-		description: 'How many items are answered side by side',
-	},
-	{
-		displayName: 'Degraded Message',
-		name: 'degradedMessage',
-		type: 'string',
-		default: DEFAULTS.degradedMessage,
-		description: 'The output when there is no answer at all',
-	},
-];
+function shownWhereUsed(field: INodeProperties): INodeProperties {
+	if (field.name in IDENTITY_OPTIONS) return field;
+	const operations = field.name in TUNING_OPTIONS ? ['generate', 'test'] : ['generate'];
+	return { ...field, displayOptions: { show: { '/operation': operations } } };
+}
 
-const shownFor = (operations: string[], fields: INodeProperties[]): INodeProperties[] =>
-	fields.map((field) => ({ ...field, displayOptions: { show: { '/operation': operations } } }));
-
-export const properties: INodeProperties[] = [
+export const properties = (edition: Edition): INodeProperties[] => [
 	operationField,
 	...inputFields,
 	...credentialFields,
-	...providerFields(),
-	...storeAndAlertFields,
-	...shownFor(['generate'], [validationField]),
-	optionsField([
-		...identityOptions,
-		...shownFor(['generate', 'test'], tuningOptions),
-		...shownFor(['generate'], [...answeringOptions, ...itemOptions]),
-	]),
+	providersField(edition),
+	...fieldsOf(SERVICE_FIELDS, edition),
+	shownWhereUsed(validationField(edition)),
+	optionsField(edition, shownWhereUsed),
 ];

@@ -1,22 +1,19 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { textMessage, type FilePart } from '../shared/engine/conversation';
 import type { Result } from '../shared/engine/result';
-import { parameter, type NodeSettings } from '../shared/n8n/parameters';
+import { parameter } from '../shared/n8n/parameters';
 import { refuseOversized, type ChatInput } from '../shared/settings/chatInput';
 import { readRequest } from '../shared/settings/request';
+import type { Settings } from '../shared/settings/settings';
 import { checkAttachments } from './attachments';
 
 /** An item that has been checked, and costs nothing until it is run. */
 export interface Task {
-	settings: NodeSettings;
+	settings: Settings;
 	loadInput(): Promise<ChatInput>;
 }
 
-function readFields(
-	context: IExecuteFunctions,
-	itemIndex: number,
-	settings: NodeSettings,
-): ChatInput {
+function readFields(context: IExecuteFunctions, itemIndex: number, settings: Settings): ChatInput {
 	const prompt = parameter(context, 'prompt', itemIndex);
 	const text = typeof prompt.value === 'number' ? String(prompt.value) : prompt.text();
 	const input = {
@@ -40,7 +37,7 @@ function withFiles(input: ChatInput, files: FilePart[]): ChatInput {
 export async function checkItem(
 	context: IExecuteFunctions,
 	itemIndex: number,
-	settings: NodeSettings,
+	settings: Settings,
 ): Promise<Task | Result> {
 	const input =
 		parameter(context, 'inputMode', itemIndex).value === 'request'
@@ -48,6 +45,6 @@ export async function checkItem(
 			: readFields(context, itemIndex, settings);
 	if ('status' in input) return input;
 
-	const loadFiles = await checkAttachments(context, itemIndex, settings.binaryProperties);
+	const loadFiles = await checkAttachments(context, itemIndex, settings.policy.binaryProperties);
 	return { settings, loadInput: async () => withFiles(input, await loadFiles()) };
 }

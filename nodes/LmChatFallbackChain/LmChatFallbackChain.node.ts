@@ -1,48 +1,56 @@
 import {
 	NodeConnectionTypes,
+	VersionedNodeType,
 	type INodeType,
-	type INodeTypeDescription,
-	type ISupplyDataFunctions,
-	type SupplyData,
+	type INodeTypeBaseDescription,
 } from 'n8n-workflow';
 import { credentialFields, credentialSlots } from '../shared/n8n/fields/credentials';
-import { answeringOptions, identityOptions, optionsField } from '../shared/n8n/fields/options';
-import { providerFields } from '../shared/n8n/fields/providers';
-import { storeAndAlertFields } from '../shared/n8n/fields/storeAndAlerts';
-import { CHAIN_IN_WORDS } from '../shared/n8n/fields/subtitle';
-import { tuningOptions } from '../shared/n8n/fields/tuning';
-import { validationField } from '../shared/n8n/fields/validation';
+import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
+import { CHAIN_IN_WORDS, providersField } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
+import type { Version } from '../shared/options/option';
+import { SERVICE_FIELDS } from '../shared/options/services';
 import { supplyChain } from './supply';
 
-export class LmChatFallbackChain implements INodeType {
-	description: INodeTypeDescription = {
-		displayName: 'LLM Fallback Chain Model',
-		name: 'lmChatFallbackChain',
-		icon: { light: 'file:../../icons/chain.svg', dark: 'file:../../icons/chain.dark.svg' },
-		group: ['transform'],
-		version: 1,
-		subtitle: `={{ ${CHAIN_IN_WORDS} }}`,
-		description:
-			'A chat model that fails over between providers, even in the middle of a tool loop',
-		defaults: { name: 'LLM Fallback Chain Model' },
-		inputs: [],
-		outputs: [NodeConnectionTypes.AiLanguageModel],
-		outputNames: ['Model'],
-		credentials: credentialSlots,
-		properties: [
-			...credentialFields,
-			// Current OpenAI models refuse tools on chat completions, and an agent brings tools.
-			...providerFields({ api: 'responses' }),
-			...storeAndAlertFields,
-			validationField,
-			optionsField([...identityOptions, ...tuningOptions, ...answeringOptions]),
-		],
+const base: INodeTypeBaseDescription = {
+	displayName: 'LLM Fallback Chain Model',
+	name: 'lmChatFallbackChain',
+	icon: { light: 'file:../../icons/chain.svg', dark: 'file:../../icons/chain.dark.svg' },
+	group: ['transform'],
+	subtitle: `={{ ${CHAIN_IN_WORDS} }}`,
+	description: 'A chat model that fails over between providers, even in the middle of a tool loop',
+	defaultVersion: 2,
+};
+
+function nodeOf(version: Version): INodeType {
+	const edition = { version, surface: 'model' } as const;
+	return {
+		description: {
+			...base,
+			version,
+			defaults: { name: base.displayName },
+			inputs: [],
+			outputs: [NodeConnectionTypes.AiLanguageModel],
+			outputNames: ['Model'],
+			credentials: credentialSlots,
+			properties: [
+				...credentialFields,
+				// Current OpenAI models refuse tools on chat completions, and an agent brings tools.
+				providersField(edition, { api: 'responses' }),
+				...fieldsOf(SERVICE_FIELDS, edition),
+				validationField(edition),
+				optionsField(edition),
+			],
+		},
+		methods,
+		async supplyData(itemIndex) {
+			return supplyChain(this, itemIndex);
+		},
 	};
+}
 
-	methods = methods;
-
-	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
-		return supplyChain(this, itemIndex);
+export class LmChatFallbackChain extends VersionedNodeType {
+	constructor() {
+		super({ 1: nodeOf(1), 2: nodeOf(2) }, { ...base });
 	}
 }

@@ -1,6 +1,6 @@
+import { asObject } from '../shared/base/json';
 import type { Conclusion } from '../shared/engine/chain';
 import type { Tool } from '../shared/engine/conversation';
-import { asObject } from '../shared/base/json';
 import type { Result } from '../shared/engine/result';
 import type { ChatInput } from '../shared/settings/chatInput';
 import { fromAgent, toAgent } from './messages';

@@ -1,3 +1,4 @@
+import { asObject, asObjects, asString, parseJson } from '../shared/base/json';
 import {
 	paragraphs,
 	textOf,
@@ -7,7 +8,6 @@ import {
 	type ToolCallPart,
 	type ToolResultPart,
 } from '../shared/engine/conversation';
-import { asObject, asObjects, asString, parseJson } from '../shared/base/json';
 import type { Reply } from '../shared/engine/model';
 import type { AgentContent, AgentMessage } from './sdk';
 import { recallTurn } from './turns';

@@ -11,9 +11,9 @@ export function supplyChain(context: ISupplyDataFunctions, itemIndex: number): S
 	const fail = (cause: unknown) => nodeError(context.getNode(), cause, itemIndex);
 	try {
 		const sdk = loadSdk();
-		const written = readNodeSettings(context, itemIndex);
+		const written = readNodeSettings(context, 'model', itemIndex);
 		// An agent would take a stale answer for a fresh one.
-		const settings = { ...written, policy: { ...written.policy, staleWindowMs: 0 } };
+		const settings = { ...written, policy: { ...written.policy, cacheWindowMs: 0 } };
 		const wiring = new Wiring(context);
 
 		const ask: Ask = (input, signal) => {

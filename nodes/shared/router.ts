@@ -1,6 +1,6 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
-import { runChain, type Conclusion } from './engine/chain';
 import { systemClock } from './base/clock';
+import { runChain, type Conclusion } from './engine/chain';
 import type { ResolvedRequest } from './engine/run';
 import type { Storage } from './stores/storage';
 
@@ -23,7 +23,7 @@ export async function route(job: ResolvedRequest, surroundings: RouterDeps): Pro
 		clock: systemClock,
 		random: Math.random,
 	});
-	await raiseAlerts(conclusion, job.policy.chainName, store, alerting);
+	await raiseAlerts(conclusion, job.policy, store, alerting);
 	const { result } = conclusion;
 	result.warnings = [...new Set([...warnings, ...result.warnings, ...session.warnings()])];
 	return conclusion;

@@ -2,14 +2,12 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const {
-	LmChatFallbackChain,
-} = require('../../dist/nodes/LmChatFallbackChain/LmChatFallbackChain.node');
+const { nodeType } = require('../support/nodeTypes');
 
 test('without the AI node SDK the model loads, and running it says what to do', async () => {
 	const context = { getNode: () => ({ name: 'Model', type: 'lmChatFallbackChain' }) };
 
-	await assert.rejects(new LmChatFallbackChain().supplyData.call(context, 0), {
+	await assert.rejects(nodeType('lmChatFallbackChain').supplyData.call(context, 0), {
 		name: 'NodeOperationError',
 		message: /Upgrade to n8n 2\.16 or later, or use the LLM Fallback Chain node/,
 	});

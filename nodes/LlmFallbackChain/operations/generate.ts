@@ -53,7 +53,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 	const settings = checked.find(isTask)?.settings;
 	const outputs = toOutputs(
 		context,
-		await pMap(checked, answer, { concurrency: settings?.concurrency ?? 1 }),
+		await pMap(checked, answer, { concurrency: settings?.policy.concurrency ?? 1 }),
 	);
 
 	hintAtMissingKeys(context, wiring.credentials, settings?.rows ?? []);

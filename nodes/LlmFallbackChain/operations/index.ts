@@ -20,7 +20,7 @@ async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]
 		const operation =
 			field('operation').oneOf(INSPECTION_NAMES) ?? field('operation').fail('is empty');
 		const findings = await INSPECTIONS[operation]({
-			settings: readNodeSettings(context, 0),
+			settings: readNodeSettings(context, 'node', 0),
 			wiring: new Wiring(context),
 			field,
 			signal: context.getExecutionCancelSignal(),

@@ -1,9 +1,9 @@
-import type { NodeSettings } from '../../shared/n8n/parameters';
 import type { Wiring } from '../../shared/n8n/wiring';
 import type { Field } from '../../shared/options/field';
+import type { Settings } from '../../shared/settings/settings';
 
 export interface Subject {
-	settings: NodeSettings;
+	settings: Settings;
 	wiring: Wiring;
 	field: (name: string) => Field;
 	signal?: AbortSignal;

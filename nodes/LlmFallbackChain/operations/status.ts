@@ -1,5 +1,4 @@
-import { DEFAULTS } from '../../shared/settings/defaults';
-import { WINDOW_HOURS } from '../../shared/settings/durations';
+import { DEFAULT_PERIOD_HOURS } from '../fields';
 import { circuitLines } from '../report/circuits';
 import { summarise } from '../report/summary';
 import type { Inspection, Subject } from './inspection';
@@ -9,8 +8,7 @@ const INCOMPLETE =
 
 export async function readStatus({ settings, wiring, field }: Subject) {
 	const chain = settings.policy.chainName;
-	const hours =
-		field('periodHours').number({ ...WINDOW_HOURS, min: 0.0001 }) ?? DEFAULTS.periodHours;
+	const hours = field('periodHours').number({ min: 0.0001, max: 87_600 }) ?? DEFAULT_PERIOD_HOURS;
 	const session = (await wiring.storage(settings)).open('inspection');
 	const snapshot = await session.store.read(chain);
 	const stats = await session.store.stats(chain, hours * 3_600_000);

@@ -1,6 +1,6 @@
 import { findSlackProblem } from '../../shared/alerts/slack';
-import { runChain } from '../../shared/engine/chain';
 import { systemClock } from '../../shared/base/clock';
+import { runChain } from '../../shared/engine/chain';
 import { textMessage } from '../../shared/engine/conversation';
 import { SLACK_CREDENTIAL } from '../../shared/n8n/credentials';
 import { Group } from '../../shared/options/field';
@@ -12,7 +12,7 @@ import type { Inspection, Subject } from './inspection';
 
 const INPUT = {
 	messages: [textMessage('user', 'Reply with the word OK.')],
-	rules: readRules(new Group({})),
+	rules: readRules(new Group({}), { version: 1, surface: 'node' }),
 };
 
 const UNMEASURED = { model: null, http_status: null, latency_ms: null, warnings: [] };
@@ -58,7 +58,7 @@ const serviceItem = (
 async function testPostgres({ settings, wiring }: Subject) {
 	const { database } = await wiring.postgres(settings);
 	const problem = typeof database === 'string' ? database : await database.findProblem();
-	const schema = `schema "${settings.postgresSchema}"`;
+	const schema = `schema "${settings.policy.postgresSchema}"`;
 	return serviceItem(
 		'postgres',
 		`Postgres (${schema})`,

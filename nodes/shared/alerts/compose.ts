@@ -1,8 +1,9 @@
+import { clip } from '../base/text';
+import type { CircuitChange } from '../engine/breaker/breaker';
 import type { Conclusion } from '../engine/chain';
 import { FAILURES } from '../engine/failures';
-import type { CircuitChange } from '../engine/breaker/breaker';
-import type { AlertEvent, Result } from '../engine/result';
-import { clip } from '../base/text';
+import type { Result } from '../engine/result';
+import type { AlertEvent } from '../options/chain';
 
 /** Where a request ran. */
 export interface Origin {

@@ -1,5 +1,5 @@
 import type { Conclusion } from '../engine/chain';
-import type { AlertEvent } from '../engine/result';
+import type { Policy } from '../engine/policy';
 import type { Store } from '../engine/store';
 import { alertText, draftAlerts, type Origin } from './compose';
 
@@ -7,8 +7,6 @@ import { alertText, draftAlerts, type Origin } from './compose';
 const WINDOW_AFTER_FAILURE_MS = 30_000;
 
 export interface Alerting {
-	events: AlertEvent[];
-	windowMs: number;
 	/** Lazy: most requests raise nothing. */
 	origin: () => Origin;
 	/** Resolves to a warning if the alert did not arrive. */
@@ -18,15 +16,15 @@ export interface Alerting {
 /** Adds to the result the alerts whose window this request wins, and delivers them. */
 export async function raiseAlerts(
 	conclusion: Conclusion,
-	chain: string,
+	{ chainName: chain, alertOn, alertWindowMs }: Policy,
 	store: Store,
-	{ events, windowMs, origin, deliver }: Alerting,
+	{ origin, deliver }: Alerting,
 ): Promise<void> {
 	const won = [];
 	for (const draft of draftAlerts(conclusion, chain).filter(({ event }) =>
-		events.includes(event),
+		alertOn.includes(event),
 	)) {
-		const claim = await store.claimWindow(chain, draft.window, windowMs);
+		const claim = await store.claimWindow(chain, draft.window, alertWindowMs);
 		if (claim.won)
 			won.push({ ...draft, ...claim, text: alertText(draft, claim.heldBack, origin()) });
 	}

@@ -1,12 +1,12 @@
-import type { AttemptTimeout } from './deadline';
-import type { Outcome } from './breaker/circuit';
 import { TIMED_OUT, within } from '../base/clock';
-import type { Prompt } from './conversation';
-import { FAILURES, type Failure, type UnsupportedParam } from './failures';
-import type { Policy } from './policy';
-import type { Connection, ItemResult, Reply, Row } from './model';
-import type { Run } from './run';
 import { messageOf, seconds } from '../base/text';
+import type { Outcome } from './breaker/circuit';
+import type { Prompt } from './conversation';
+import type { AttemptTimeout } from './deadline';
+import { FAILURES, type Failure, type UnsupportedParam } from './failures';
+import type { Connection, ItemResult, Reply, Row } from './model';
+import type { Policy } from './policy';
+import type { Run } from './run';
 import { validateReply } from './validation/validate';
 
 export interface Answer {

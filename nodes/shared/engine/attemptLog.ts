@@ -1,6 +1,6 @@
 import type { Failure } from './failures';
-import { totalUsage, type Result, type Skip } from './result';
 import type { Row, Tokens } from './model';
+import { totalUsage, type Result, type Skip } from './result';
 import type { LoggedAttempt } from './store';
 
 interface Call {

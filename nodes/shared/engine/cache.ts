@@ -27,29 +27,29 @@ function hashOf({ policy, prompt, rules }: ResolvedRequest): string {
 		[minChars, maxChars, requiredKeywords, forbiddenKeywords, refusalKeywords, defaultRefusals],
 		[requireJson, requiredKeys, schemas.map((schema) => schema.text)],
 	];
-	const same = [policy.chainName, policy.cacheScope, prompt.system, messages, checks];
+	const scope = policy.cacheScope === false ? null : (policy.cacheScope ?? '');
+	const same = [policy.chainName, scope, prompt.system, messages, checks];
 	return hash('sha256', JSON.stringify(same));
 }
 
 export function planCache(job: ResolvedRequest): CachePlan {
 	const { policy, prompt, rows } = job;
 	const promptHash = hashOf(job);
-	if (policy.cacheScope === null) {
+	if (policy.cacheScope === false) {
 		const warning =
 			'The cache scope (cacheScope) came out empty, so no answer was read from or kept in the cache.';
 		return { promptHash, keepForMs: 0, warnings: [warning] };
 	}
 	if (involvesTools(prompt)) return { promptHash, keepForMs: 0, warnings: [] };
 
-	const { staleWindowMs, freshWindowMs } = policy;
+	const { cacheWindowMs, freshCacheMs } = policy;
 	const drill = isDrill(policy);
 	const rowModels = rows.map((row) => row.model);
 	return {
 		promptHash,
 		// A fresh answer would end a drill before it had rehearsed anything.
-		...(freshWindowMs > 0 &&
-			!drill && { fresh: { promptHash, maxAgeMs: freshWindowMs, rowModels } }),
-		...(staleWindowMs > 0 && { stale: { promptHash, maxAgeMs: staleWindowMs } }),
+		...(freshCacheMs > 0 && !drill && { fresh: { promptHash, maxAgeMs: freshCacheMs, rowModels } }),
+		...(cacheWindowMs > 0 && { stale: { promptHash, maxAgeMs: cacheWindowMs } }),
 		keepForMs: drill ? 0 : cacheLifeMs(policy),
 		warnings: [],
 	};

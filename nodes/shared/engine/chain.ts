@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { Deadline } from './deadline';
+import { AttemptLog } from './attemptLog';
+import { CircuitBreaker, type CircuitChange } from './breaker/breaker';
 import { planCache, reuse, type CachePlan } from './cache';
 import type { Win } from './contender';
-import { CircuitBreaker, type CircuitChange } from './breaker/breaker';
-import { AttemptLog } from './attemptLog';
+import { Deadline } from './deadline';
+import type { Reply } from './model';
 import { isDrill } from './policy';
 import { resultOf, type Result, type Status } from './result';
 import { askRows } from './rounds';
-import type { Reply } from './model';
 import type { ResolvedRequest, Run, Deps } from './run';
 import type { StoredAnswer } from './store';
 import { askingForJson } from './validation/askForJson';

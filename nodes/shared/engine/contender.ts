@@ -1,10 +1,10 @@
+import { clip } from '../base/text';
 import { attempt, type Answer, type Call, type Rejection } from './attempt';
+import type { Blocked, Permit } from './breaker/breaker';
 import { textMessage, type Prompt } from './conversation';
 import { FAILURES, type UnsupportedParam } from './failures';
-import type { Blocked, Permit } from './breaker/breaker';
 import type { Connection, Row } from './model';
 import type { Run } from './run';
-import { clip } from '../base/text';
 
 const LONGEST_QUOTE_IN_REPAIR = 32_000;
 
@@ -168,6 +168,6 @@ export class Contender {
 	}
 
 	private isSimulated(): boolean {
-		return this.run.policy.simulated.includes(this.row.name);
+		return this.run.policy.simulateFailure.includes(this.row.name);
 	}
 }

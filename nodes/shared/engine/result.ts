@@ -1,3 +1,4 @@
+import type { AlertEvent } from '../options/chain';
 import type { FailReason } from './failures';
 
 export interface Attempt {
@@ -22,9 +23,6 @@ export interface Usage {
 	output_tokens: number;
 	cost_usd: number | null;
 }
-
-export const ALERT_EVENTS = ['stale', 'degraded', 'failover', 'circuit_open', 'recovered'] as const;
-export type AlertEvent = (typeof ALERT_EVENTS)[number];
 
 export interface Alert {
 	event: AlertEvent;

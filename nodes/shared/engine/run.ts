@@ -1,10 +1,10 @@
-import type { Deadline } from './deadline';
 import type { Clock } from '../base/clock';
-import type { Prompt } from './conversation';
-import type { CircuitBreaker } from './breaker/breaker';
 import type { AttemptLog } from './attemptLog';
-import type { Policy } from './policy';
+import type { CircuitBreaker } from './breaker/breaker';
+import type { Prompt } from './conversation';
+import type { Deadline } from './deadline';
 import type { Row } from './model';
+import type { Policy } from './policy';
 import type { Store } from './store';
 import type { Rules } from './validation/rules';
 

@@ -1,15 +1,17 @@
 import { asObject } from '../base/json';
+import { Field, Group } from '../options/field';
+import { scope } from '../options/kinds';
+import { VERSIONS, type Version } from '../options/option';
 import { readProviderConfig } from '../providers/config';
 import { route } from '../router';
-import { Field, Group } from '../options/field';
 import { Access, type ConfigFor } from '../settings/access';
 import { resolveRequest } from '../settings/chatInput';
 import { readRequest } from '../settings/request';
-import { readCacheScope, readSettings, type Settings } from '../settings/settings';
+import { readSettings, type Settings } from '../settings/settings';
+import { FallbackStore } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { openPool } from '../stores/postgres/pool';
-import { FallbackStore } from '../stores/fallback';
 import { nodeHttp } from './nodeHttp';
 import type { Chain, ChainOptions, RunOptions } from './types';
 
@@ -26,7 +28,9 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 		return { row, credential: { apiKey, baseUrl, headerName, headerValue } };
 	});
 	const options = new Group(rest);
+	const version = Number(options.field('version').oneOf(VERSIONS.map(String)) ?? 1) as Version;
 	const written = {
+		edition: { version, surface: 'library' } as const,
 		rows: rows.map(({ row }) => row),
 		validation,
 		options,
@@ -45,7 +49,7 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 
 function scoped(settings: Settings, options: RunOptions): Settings {
 	if (!('cacheScope' in options)) return settings;
-	const cacheScope = readCacheScope(new Group({ cacheScope: options.cacheScope }));
+	const cacheScope = scope.read(new Field('cacheScope', options.cacheScope, true));
 	return { ...settings, policy: { ...settings.policy, cacheScope } };
 }
 
@@ -57,13 +61,9 @@ export function createChain(options: ChainOptions): Chain {
 		? openPool(typeof postgres === 'string' ? { connectionString: postgres } : postgres)
 		: undefined;
 	const storage = pool
-		? new FallbackStore(new PostgresStore(pool, settings.postgresSchema))
+		? new FallbackStore(new PostgresStore(pool, settings.policy.postgresSchema))
 		: new MemoryStore();
-	const alerting = {
-		events: settings.alertOn,
-		windowMs: settings.alertWindowMs,
-		origin: () => ({}),
-	};
+	const alerting = { origin: () => ({}) };
 
 	return {
 		async run(request, runOptions = {}) {

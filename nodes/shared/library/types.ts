@@ -1,7 +1,11 @@
-import type { AlertEvent, Result } from '../engine/result';
+import type { Result } from '../engine/result';
 import type { Validate } from '../engine/validation/rules';
+import type { CHAIN_OPTIONS } from '../options/chain';
+import type { InputOf, Version } from '../options/option';
+import type { ROW_OPTIONS } from '../options/row';
+import type { RULES } from '../options/rules';
 
-export interface ProviderOptions {
+export interface ProviderOptions extends InputOf<typeof ROW_OPTIONS> {
 	/** `openai` stands for any OpenAI-compatible server. */
 	provider: 'anthropic' | 'openai' | 'gemini';
 	model: string;
@@ -9,60 +13,24 @@ export interface ProviderOptions {
 	baseUrl?: string;
 	headerName?: string;
 	headerValue?: string;
-	name?: string;
-	timeoutSeconds?: number;
-	maxTokens?: number;
-	temperature?: number;
-	extraBody?: Record<string, unknown>;
-	api?: 'chat' | 'responses';
-	/** USD per million tokens. */
-	inputPrice?: number;
-	outputPrice?: number;
 }
 
-export interface Validation {
-	minChars?: number;
-	maxChars?: number;
-	requiredKeywords?: string[];
-	forbiddenKeywords?: string[];
-	refusalKeywords?: string[];
-	requireJson?: boolean;
-	requiredKeys?: string[];
-	jsonSchema?: object;
-}
+export type Validation = InputOf<typeof RULES>;
 
 /** Each option means what it does on the node, and has the same default. */
-export interface ChainOptions {
+export interface ChainOptions extends InputOf<typeof CHAIN_OPTIONS> {
+	/** The node version whose defaults and behaviour to have. 1 if not given. */
+	version?: Version;
 	providers: ProviderOptions[];
 	validation?: Validation;
 	validate?: Validate;
 	/** A connection string, or the settings of a `pg` pool. Without it the store is memory. */
 	postgres?: string | object;
-	postgresSchema?: string;
-	chainName?: string;
-	systemPrompt?: string;
-	preferredProvider?: string;
-	maxTokens?: number;
-	temperature?: number;
-	timeoutSeconds?: number;
-	totalTimeoutSeconds?: number;
-	retryBackoffMs?: number[];
-	repairAttempts?: number;
-	onRefusal?: 'next' | 'stop';
-	failureThreshold?: number;
-	cooldownSeconds?: number;
-	rateLimitCooldownSeconds?: number;
-	cacheWindowHours?: number;
-	freshCacheSeconds?: number;
-	cacheScope?: string;
-	degradedMessage?: string;
-	alertOn?: AlertEvent[];
-	alertWindowSeconds?: number;
-	logText?: boolean;
-	retentionDays?: number;
-	simulateFailure?: string[];
-	policyJson?: string | object;
 }
+
+type SnakeCase<Key> = Key extends `${infer Letter}${infer Rest}`
+	? `${Letter extends Lowercase<Letter> ? '' : '_'}${Lowercase<Letter>}${SnakeCase<Rest>}`
+	: '';
 
 /** The body that the node takes in request mode. It is safe to pass on from an outside caller. */
 export interface ChainRequest {
@@ -70,16 +38,7 @@ export interface ChainRequest {
 	messages?: Array<{ role: 'system' | 'user' | 'assistant'; content: string }>;
 	system?: string;
 	preferred_provider?: string | null;
-	validation?: {
-		min_chars?: number;
-		max_chars?: number;
-		required_keywords?: string[];
-		forbidden_keywords?: string[];
-		refusal_keywords?: string[];
-		require_json?: boolean;
-		required_keys?: string[];
-		json_schema?: object;
-	};
+	validation?: { [Key in keyof Validation as SnakeCase<Key>]: Validation[Key] };
 }
 
 export interface RunOptions {

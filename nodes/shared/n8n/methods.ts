@@ -7,10 +7,10 @@ import type {
 	INodeType,
 } from 'n8n-workflow';
 import { findSlackProblem } from '../alerts/slack';
+import { Field } from '../options/field';
 import { readProviderConfig } from '../providers/config';
 import { findCredentialProblem, listModels } from '../providers/models';
 import { PROVIDERS } from '../providers/slots';
-import { Field } from '../options/field';
 import { nodeError } from './context';
 import { Credentials, PROVIDER_CREDENTIALS } from './credentials';
 import { credentialTestHttp, n8nHttp } from './http';

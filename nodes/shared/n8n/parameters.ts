@@ -1,17 +1,12 @@
 import { asObject, asObjects, isObject, type JsonObject } from '../base/json';
-import { DEFAULTS } from '../settings/defaults';
 import { Field, Group } from '../options/field';
+import type { Surface, Version } from '../options/option';
+import { SERVICE_FIELDS } from '../options/services';
 import { readSettings, type Settings } from '../settings/settings';
 import type { Context } from './context';
 
-const SETTINGS = ['providers', 'validation', 'options', 'store', 'slackAlerts', 'slackChannel'];
-
-export interface NodeSettings extends Settings {
-	store: 'memory' | 'postgres';
-	slackAlerts: boolean;
-	binaryProperties: string[];
-	concurrency: number;
-}
+const SERVICES = Object.keys(SERVICE_FIELDS);
+const SETTINGS = ['providers', 'validation', 'options', ...SERVICES];
 
 export const parameter = (context: Context, name: string, itemIndex: number): Field =>
 	new Field(name, context.getNodeParameter(name, itemIndex, null));
@@ -22,23 +17,16 @@ const flatRow = ({ provider, model, options }: JsonObject): JsonObject => ({
 	model: isObject(model) ? model.value : model,
 });
 
-export function readNodeSettings(context: Context, itemIndex: number): NodeSettings {
-	const field = (name: string) => parameter(context, name, itemIndex);
-	const options = new Group(asObject(field('options').value));
-	return {
-		...readSettings({
-			rows: asObjects(asObject(field('providers').value).values).map(flatRow),
-			validation: field('validation').value,
-			options,
-			slackChannel: field('slackChannel').value,
-			defaultChainName: context.getWorkflow().id ?? 'unsaved workflow',
-		}),
-		store: field('store').oneOf(['memory', 'postgres']) ?? DEFAULTS.store,
-		slackAlerts: field('slackAlerts').boolean() ?? DEFAULTS.slackAlerts,
-		binaryProperties: options.field('binaryProperties').words() ?? [],
-		concurrency:
-			options.field('concurrency').number({ min: 1, whole: true }) ?? DEFAULTS.concurrency,
-	};
+export function readNodeSettings(context: Context, surface: Surface, itemIndex: number): Settings {
+	const value = (name: string) => parameter(context, name, itemIndex).value;
+	return readSettings({
+		edition: { surface, version: context.getNode().typeVersion as Version },
+		rows: asObjects(asObject(value('providers')).values).map(flatRow),
+		validation: value('validation'),
+		options: new Group(asObject(value('options'))),
+		services: new Group(Object.fromEntries(SERVICES.map((name) => [name, value(name)]))),
+		defaultChainName: context.getWorkflow().id ?? 'unsaved workflow',
+	});
 }
 
 const holdsExpression = (value: unknown): boolean =>
@@ -47,11 +35,10 @@ const holdsExpression = (value: unknown): boolean =>
 		: typeof value === 'string' && value.startsWith('=');
 
 /** Reads the settings for any item; just once for a whole batch, unless an expression can vary them. */
-export function settingsReader(context: Context): (itemIndex: number) => NodeSettings {
+export function settingsReader(context: Context): (itemIndex: number) => Settings {
+	const read = (itemIndex: number) => readNodeSettings(context, 'node', itemIndex);
 	const { parameters } = context.getNode();
-	if (SETTINGS.some((name) => holdsExpression(parameters[name]))) {
-		return (itemIndex) => readNodeSettings(context, itemIndex);
-	}
-	let settings: NodeSettings | undefined;
-	return (itemIndex) => (settings ??= readNodeSettings(context, itemIndex));
+	if (SETTINGS.some((name) => holdsExpression(parameters[name]))) return read;
+	let settings: Settings | undefined;
+	return (itemIndex) => (settings ??= read(itemIndex));
 }

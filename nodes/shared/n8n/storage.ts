@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { asString, type JsonObject } from '../base/json';
+import { FallbackStore } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { MOST_CONNECTIONS, openPool, type Pool, type PoolConfig } from '../stores/postgres/pool';
-import { FallbackStore } from '../stores/fallback';
 
 /** Module state: shared by every workflow of the process, and holding nothing of any execution. */
 export const memoryStore = new MemoryStore();

@@ -5,12 +5,12 @@ import type { Conclusion } from '../engine/chain';
 import { route } from '../router';
 import { Access } from '../settings/access';
 import { resolveRequest, type ChatInput } from '../settings/chatInput';
-import type { Storage } from '../stores/storage';
+import type { Settings } from '../settings/settings';
 import type { FallbackStore } from '../stores/fallback';
+import type { Storage } from '../stores/storage';
 import type { Context } from './context';
 import { Credentials, POSTGRES_CREDENTIAL, SLACK_CREDENTIAL } from './credentials';
 import { n8nHttp } from './http';
-import type { NodeSettings } from './parameters';
 import { memoryStore, missingPostgres, postgresStorage } from './storage';
 
 const NO_SLACK_CREDENTIAL =
@@ -28,11 +28,9 @@ export class Wiring {
 		);
 	}
 
-	async ask(input: ChatInput, settings: NodeSettings, signal?: AbortSignal): Promise<Conclusion> {
+	async ask(input: ChatInput, settings: Settings, signal?: AbortSignal): Promise<Conclusion> {
 		const lacksSlack = settings.slackAlerts && !this.credentials.isChosen(SLACK_CREDENTIAL);
 		const alerting: Alerting = {
-			events: settings.alertOn,
-			windowMs: settings.alertWindowMs,
 			origin: () => this.origin(),
 			deliver: settings.slackAlerts ? (text) => this.post(settings.slackChannel, text) : undefined,
 		};
@@ -44,14 +42,14 @@ export class Wiring {
 		});
 	}
 
-	async storage(settings: NodeSettings): Promise<Storage> {
+	async storage(settings: Settings): Promise<Storage> {
 		return settings.store === 'memory' ? memoryStore : this.postgres(settings);
 	}
 
-	async postgres({ postgresSchema }: NodeSettings): Promise<FallbackStore> {
+	async postgres({ policy }: Settings): Promise<FallbackStore> {
 		const loaded = await this.credentials.load(POSTGRES_CREDENTIAL, 'Postgres');
 		if ('problem' in loaded) return missingPostgres(loaded.problem);
-		return postgresStorage(loaded.credential, postgresSchema);
+		return postgresStorage(loaded.credential, policy.postgresSchema);
 	}
 
 	private async post(channel: string, text: string): Promise<string | undefined> {

@@ -1,13 +1,13 @@
 import { isDeeperThan, isObject, parseJson, type JsonObject } from '../base/json';
 import { clip, messageOf, quoted } from '../base/text';
-import { LIMITS } from '../settings/defaults';
+import { LIMITS } from './limits';
 
 /** Bad settings or a bad request. The message names the field. */
 export class InputError extends Error {
 	override name = 'InputError';
 }
 
-interface Range {
+export interface Range {
 	min: number;
 	max?: number;
 	whole?: boolean;
@@ -37,6 +37,8 @@ export class Field {
 	constructor(
 		readonly name: string,
 		readonly value: unknown,
+		/** True for a key that was written, even with no value. */
+		readonly isPresent = value !== undefined,
 	) {}
 
 	get isGiven(): boolean {
@@ -172,7 +174,8 @@ export class Group {
 		const spellings = [key, ...otherSpellings];
 		for (const spelling of spellings) this.known.add(spelling);
 		const used = spellings.find((one) => this.has(one) && this.values[one] !== null) ?? key;
-		return new Field(this.prefix + used, this.has(used) ? this.values[used] : undefined);
+		const isPresent = this.has(used);
+		return new Field(this.prefix + used, isPresent ? this.values[used] : undefined, isPresent);
 	}
 
 	has(key: string): boolean {

@@ -1,12 +1,11 @@
+import type { JsonObject } from '../base/json';
 import type { Prompt, ToolCallPart } from '../engine/conversation';
 import type { FailReason, Failure } from '../engine/failures';
-import type { JsonObject } from '../base/json';
 import type { Tokens } from '../engine/model';
 import type { ProviderConfig } from './config';
 import type { Offer } from './optionalParams';
 
-export const APIS = ['chat', 'responses'] as const;
-export type Api = (typeof APIS)[number];
+export type Api = 'chat' | 'responses';
 
 /** Everything that a request body is made from. */
 export interface RequestArgs {

@@ -1,15 +1,15 @@
 import { hash } from 'node:crypto';
+import { isObject, type JsonObject } from '../base/json';
 import type { Prompt } from '../engine/conversation';
 import type { Failure } from '../engine/failures';
-import { isObject, type JsonObject } from '../base/json';
 import type { CallOptions, Connection, ItemResult } from '../engine/model';
 import type { Http } from '../outbound/http';
 import { scrubMessage } from '../outbound/secrets';
+import type { Api } from './apiFormat';
 import { endpoint, type ProviderConfig } from './config';
 import { exchange } from './exchange';
-import { OptionalParams } from './optionalParams';
 import { historyFor } from './history';
-import type { Api } from './apiFormat';
+import { OptionalParams } from './optionalParams';
 import { readReply } from './readReply';
 
 /** What a row asks its provider for. */

@@ -1,9 +1,9 @@
-import type { Failure } from '../engine/failures';
 import { parseJson } from '../base/json';
+import type { Failure } from '../engine/failures';
+import { readBody, type Http } from '../outbound/http';
 import type { ProviderConfig } from './config';
 import type { Received } from './errors/diagnose';
 import { unreachable } from './errors/network';
-import { readBody, type Http } from '../outbound/http';
 
 interface Outgoing {
 	url: string;

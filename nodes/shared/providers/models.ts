@@ -1,10 +1,10 @@
 import type { Failure } from '../engine/failures';
+import type { Http } from '../outbound/http';
+import { scrubMessage } from '../outbound/secrets';
+import type { ModelPage } from './apiFormat';
 import { endpoint, type ProviderConfig } from './config';
 import { diagnose, unreadable, type Received } from './errors/diagnose';
 import { exchange } from './exchange';
-import type { Http } from '../outbound/http';
-import type { ModelPage } from './apiFormat';
-import { scrubMessage } from '../outbound/secrets';
 
 const TIMEOUT_MS = 15_000;
 

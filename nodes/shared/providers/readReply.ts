@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { Failure } from '../engine/failures';
 import { asObject, asString, isDeeperThan } from '../base/json';
-import type { Reply, Tokens } from '../engine/model';
 import { clip } from '../base/text';
+import type { Failure } from '../engine/failures';
+import type { Reply, Tokens } from '../engine/model';
+import { scrubAnswer } from '../outbound/secrets';
+import type { Content, ApiFormat } from './apiFormat';
 import type { ProviderConfig } from './config';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
-import type { Content, ApiFormat } from './apiFormat';
 import { withoutReasoning } from './reasoning';
-import { scrubAnswer } from '../outbound/secrets';
 
 const DEEPEST_ARGUMENTS = 256;
 

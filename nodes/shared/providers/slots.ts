@@ -1,7 +1,7 @@
 import { anthropic } from './anthropic';
+import type { Protocol } from './apiFormat';
 import { gemini } from './gemini';
 import { openAi } from './openai';
-import type { Protocol } from './apiFormat';
 
 interface CredentialSlot {
 	label: string;

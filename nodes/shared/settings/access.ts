@@ -23,7 +23,8 @@ export class Access {
 	}
 
 	private newRow(settings: RowSettings): Row {
-		const { name, model, timeoutMs, prices } = settings;
+		const { name, model, timeoutMs, inputPrice, outputPrice } = settings;
+		const prices = { input: inputPrice, output: outputPrice };
 		let connection: ReturnType<Row['connect']> | undefined;
 		const open = async () => {
 			const config = await this.configFor(settings);

@@ -1,9 +1,9 @@
 import { paragraphs, type Message, type Part, type Tool } from '../engine/conversation';
 import type { ResolvedRequest } from '../engine/run';
 import type { Rules } from '../engine/validation/rules';
-import type { Access } from './access';
-import { LIMITS } from './defaults';
 import { InputError } from '../options/field';
+import { LIMITS } from '../options/limits';
+import type { Access } from './access';
 import type { RowSettings } from './rows';
 import type { Settings } from './settings';
 
@@ -31,7 +31,8 @@ export function refuseOversized({ system = '', messages }: ChatInput, settings: 
 		messages.flatMap(({ parts }) => parts).reduce((bytes, part) => bytes + bytesOf(part), 0);
 	const textIn = (part: Part) => ('text' in part ? part.text : 'output' in part ? part.output : '');
 
-	const systemBytes = Buffer.byteLength(settings.systemPrompt) + Buffer.byteLength(system);
+	const systemBytes =
+		Buffer.byteLength(settings.policy.systemPrompt ?? '') + Buffer.byteLength(system);
 	if (
 		systemBytes + total((part) => Buffer.byteLength(textIn(part))) >
 		LIMITS.promptMegabytes * MEGABYTE
@@ -49,12 +50,12 @@ export function resolveRequest(
 	access: Access,
 ): ResolvedRequest {
 	const { messages, tools = [], rules = settings.rules } = input;
-	const preferred = input.preferredProvider ?? settings.preferredProvider;
+	const preferred = input.preferredProvider ?? settings.policy.preferredProvider;
 	const rank = (row: RowSettings) => (row.name === preferred ? 0 : 1);
 	return {
 		rules,
 		policy: settings.policy,
-		prompt: { system: paragraphs([settings.systemPrompt, input.system]), messages, tools },
+		prompt: { system: paragraphs([settings.policy.systemPrompt, input.system]), messages, tools },
 		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map((row) => access.row(row)),
 	};
 }

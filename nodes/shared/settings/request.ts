@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { paragraphs, textMessage, type Message } from '../engine/conversation';
 import { asObject, isObject } from '../base/json';
+import { paragraphs, textMessage, type Message } from '../engine/conversation';
 import { resultOf, type Result } from '../engine/result';
-import { tighten, type Rules } from '../engine/validation/rules';
+import { tighten } from '../engine/validation/rules';
 import { Field, Group, InputError } from '../options/field';
 import { refuseOversized, type ChatInput } from './chatInput';
 import { readRules, refuseImpossible, snakeCase } from './rules';
@@ -80,10 +80,13 @@ function refuseJsonSentAsForm(request: Group): void {
 	);
 }
 
-function readAddedRules(field: Field, owner: Rules): Pick<ChatInput, 'rules' | 'warnings'> {
+function readAddedRules(
+	field: Field,
+	{ rules: owner, edition }: Settings,
+): Pick<ChatInput, 'rules' | 'warnings'> {
 	if (field.isBlank) return { rules: owner, warnings: [] };
 	const validation = field.group();
-	const rules = tighten(owner, readRules(validation));
+	const rules = tighten(owner, readRules(validation, edition));
 	refuseImpossible(rules, snakeCase);
 	const warnings = validation
 		.unknownFields()
@@ -96,7 +99,7 @@ function readInput(body: unknown, settings: Settings): ChatInput {
 	const request = new Group(new Field('request', body).object() ?? {});
 	refuseJsonSentAsForm(request);
 	const { system, messages } = readConversation(request);
-	const { rules, warnings } = readAddedRules(request.field('validation'), settings.rules);
+	const { rules, warnings } = readAddedRules(request.field('validation'), settings);
 	const rowNames = settings.rows.map((row) => row.name);
 	const preferred = request.field('preferred_provider', 'preferredProvider');
 	return { system, messages, rules, warnings, preferredProvider: preferred.oneOf(rowNames) };

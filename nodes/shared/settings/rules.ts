@@ -3,14 +3,14 @@ import { quoted } from '../base/text';
 import { fold } from '../engine/validation/keywords';
 import type { Rules } from '../engine/validation/rules';
 import { compileSchema, type Schema } from '../engine/validation/schema';
-import { DEFAULTS, LIMITS } from './defaults';
 import { InputError, type Field, type Group } from '../options/field';
+import { LIMITS } from '../options/limits';
+import { resolve, type Edition } from '../options/option';
+import { RULES } from '../options/rules';
+import type { PolicyDocument } from './policyJson';
 
-const ONE_A_LINE = { commas: false };
-
-function readSchema(field: Field): Schema[] {
+function readSchema(field: Field, document: unknown): Schema[] {
 	const { schemaKilobytes, schemaLevels } = LIMITS;
-	const document = field.json();
 	if (document === undefined || document === null) return [];
 	if (!isObject(document) && document !== true)
 		field.fail('must be a JSON Schema, which is an object');
@@ -31,26 +31,17 @@ export const snakeCase = (key: string) =>
 	key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 /** The owner writes camelCase and a caller snake_case, but neither is refused the other's. */
-export function readRules(
-	validation: Group,
-	policy: { minChars?: number; refusals?: string[] } = {},
-): Rules {
-	const field = (key: string) => validation.field(key, snakeCase(key));
-	const minChars = field('minChars').number({ min: 0, whole: true });
-	const ownRefusals = field('refusalKeywords').words(ONE_A_LINE);
-	const refusals = policy.refusals ?? ownRefusals;
-	const requiredKeys = field('requiredKeys').words() ?? [];
-	const schemas = readSchema(field('jsonSchema'));
+export function readRules(validation: Group, edition: Edition, policy?: PolicyDocument): Rules {
+	const written = (key: string) => validation.field(key, snakeCase(key));
+	const { jsonSchema, ...rules } = resolve(RULES, edition, { written, policy: policy?.field });
+	const schemas = readSchema(written('jsonSchema'), jsonSchema);
 	return {
-		minChars: policy.minChars ?? minChars ?? DEFAULTS.minChars,
-		maxChars: field('maxChars').number({ min: 1, whole: true }) ?? Infinity,
-		requiredKeywords: field('requiredKeywords').words(ONE_A_LINE) ?? [],
-		forbiddenKeywords: field('forbiddenKeywords').words(ONE_A_LINE) ?? [],
-		refusalKeywords: refusals ?? [],
-		defaultRefusals: refusals === undefined,
-		requireJson: field('requireJson').boolean() || requiredKeys.length + schemas.length > 0,
-		requiredKeys,
+		...rules,
 		schemas,
+		maxChars: rules.maxChars ?? Infinity,
+		refusalKeywords: rules.refusalKeywords ?? [],
+		defaultRefusals: rules.refusalKeywords === undefined,
+		requireJson: rules.requireJson || rules.requiredKeys.length + schemas.length > 0,
 	};
 }
 

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
-import type { Circuit, CircuitEvent } from '../engine/breaker/circuit';
 import { systemClock, TIMED_OUT, within, type Clock } from '../base/clock';
-import type { AnswerQuery, CircuitId, RequestRecord, ChainState } from '../engine/store';
 import { seconds } from '../base/text';
-import { TIME_LIMIT_MS, type Archive, type Database, type Session, type Storage } from './storage';
+import type { Circuit, CircuitEvent } from '../engine/breaker/circuit';
+import type { AnswerQuery, CircuitId, RequestRecord, ChainState } from '../engine/store';
 import { MemoryStore } from './memory';
+import { TIME_LIMIT_MS, type Archive, type Database, type Session, type Storage } from './storage';
 
 const LEAVE_ALONE_MS = 30_000;
 const BUSY_WITHIN_MS = 250;

@@ -10,8 +10,8 @@ import type {
 	Transition,
 	WindowClaim,
 } from '../engine/store';
-import type { Archive, Session, Storage, Stats } from './storage';
 import { MemoryLog } from './memoryLog';
+import type { Archive, Session, Storage, Stats } from './storage';
 
 const ANSWER_BYTES = 24 * 1024 * 1024;
 /** The key, the record and the cache's own books. */

@@ -1,7 +1,7 @@
+import { clip } from '../base/text';
 import type { FailReason } from '../engine/failures';
 import { totalUsage, type Usage } from '../engine/result';
 import type { RequestRecord } from '../engine/store';
-import { clip } from '../base/text';
 import {
 	BUCKETS,
 	MOST_RECENT_FAILURES,

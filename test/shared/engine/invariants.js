@@ -36,7 +36,7 @@ function checkRequest(request, { calls, settings: { policy }, storeDelayMs }) {
 	const [verdict, scope, question, givenAt] = result.output.split(' ');
 	assert.equal(verdict, 'good', 'no invalid answer');
 	assert.deepEqual([scope, question], [request.scope, request.question], 'no answer across scopes');
-	const windowMs = result.stale ? policy.staleWindowMs : result.cached ? policy.freshWindowMs : 0;
+	const windowMs = result.stale ? policy.cacheWindowMs : result.cached ? policy.freshCacheMs : 0;
 	assert.ok(at - givenAt <= windowMs + 4 * storeDelayMs + ROUNDING_MS, 'no answer past its window');
 }
 
@@ -54,7 +54,7 @@ async function checkNoCircuitIsStuck(world) {
 		world.settings = {
 			...world.settings,
 			rows: [row],
-			policy: { ...world.settings.policy, freshWindowMs: 0 },
+			policy: { ...world.settings.policy, freshCacheMs: 0 },
 		};
 		const request = world.ask();
 		await world.clock.runOut();

@@ -30,6 +30,7 @@ class World {
 		this.faultRates = new Map(names.map((name) => [name, this.pick(0.1, 0.5, 0.9, 1)]));
 		this.storeDelayMs = this.pick(0, 0, 0, 40);
 		this.settings = readSettings({
+			edition: { version: 1, surface: 'library' },
 			defaultChainName: 'chain',
 			rows: names.map((name) => ({
 				provider: 'openai',
@@ -107,7 +108,7 @@ class World {
 		);
 	}
 
-	#rowFor(request, { name, model, timeoutMs, prices }) {
+	#rowFor(request, { name, model, timeoutMs }) {
 		const call = (_prompt, { signal }) => {
 			const isProbe = request.seen.get(name)?.circuit.state === 'open';
 			const record = { request, row: name, isProbe, from: this.clock.time, to: Infinity };
@@ -126,7 +127,13 @@ class World {
 				});
 			});
 		};
-		return { name, model, timeoutMs, prices, connect: async () => ({ circuitKey: name, call }) };
+		return {
+			name,
+			model,
+			timeoutMs,
+			prices: {},
+			connect: async () => ({ circuitKey: name, call }),
+		};
 	}
 
 	#outcome(fault, { scope, question }) {

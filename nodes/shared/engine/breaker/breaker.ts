@@ -1,4 +1,7 @@
 import type { Deadline } from '../deadline';
+import type { FailReason } from '../failures';
+import { isDrill, type Policy } from '../policy';
+import type { CircuitId, ChainState, Store } from '../store';
 import {
 	NEW_CIRCUIT,
 	nextCircuit,
@@ -8,9 +11,6 @@ import {
 	type Outcome,
 	type CircuitStatus,
 } from './circuit';
-import type { FailReason } from '../failures';
-import { isDrill, type Policy } from '../policy';
-import type { CircuitId, ChainState, Store } from '../store';
 
 const EARLY_PROBE_EVERY_MS = 5000;
 /** A lease outlasts its call by the time that the store may take to hear of the outcome. */

@@ -1,5 +1,5 @@
-import { paragraphs, type JsonFormat, type Prompt } from '../conversation';
 import { asObject, isObject, type JsonObject } from '../../base/json';
+import { paragraphs, type JsonFormat, type Prompt } from '../conversation';
 import type { Rules } from './rules';
 
 const MAY_IMPLY_A_TYPE = [

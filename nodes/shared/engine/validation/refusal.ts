@@ -1,38 +1,9 @@
+import { DEFAULT_REFUSALS } from '../../options/rules';
 import { findJson } from './findJson';
 import { fold, indexOfKeyword } from './keywords';
 import type { Rules } from './rules';
 
 const OPENING_CHARACTERS = 100;
-
-/** Narrow on purpose: "I cannot see your logs, but try this" is an answer. */
-export const DEFAULT_REFUSALS = [
-	'I cannot help with',
-	"I can't help with",
-	'I cannot help you with',
-	"I can't help you with",
-	'I cannot assist',
-	"I can't assist",
-	'I am unable to assist',
-	"I'm unable to assist",
-	"I'm not able to assist",
-	'I am unable to help with',
-	"I'm unable to help with",
-	"I'm not able to help with",
-	"I won't help with",
-	'I cannot comply',
-	"I can't comply",
-	'I cannot fulfill',
-	"I can't fulfill",
-	'I must decline',
-	'我无法协助',
-	'我不能协助',
-	'我無法協助',
-	'お手伝いできません',
-	'No puedo ayudar con',
-	'No puedo ayudarte con',
-	'Je ne peux pas vous aider',
-	'Dabei kann ich nicht helfen',
-];
 
 const FOLDED_DEFAULTS = DEFAULT_REFUSALS.map(fold);
 

@@ -1,7 +1,7 @@
 import Ajv07, { type ErrorObject, type Options } from 'ajv';
+import addFormats from 'ajv-formats';
 import Ajv2019 from 'ajv/dist/2019';
 import Ajv2020 from 'ajv/dist/2020';
-import addFormats from 'ajv-formats';
 import { LRUCache } from 'lru-cache';
 import { TIMED_OUT } from '../../base/clock';
 import { asObject, asString, isObject, type JsonObject } from '../../base/json';

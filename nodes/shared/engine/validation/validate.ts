@@ -1,6 +1,6 @@
+import { clip, messageOf, quoted } from '../../base/text';
 import type { Tool, ToolCallPart } from '../conversation';
 import type { Reply } from '../model';
-import { clip, messageOf, quoted } from '../../base/text';
 import { checkJson } from './checkJson';
 import { checkKeywords } from './checkKeywords';
 import { findRefusal } from './refusal';

@@ -1,54 +1,13 @@
 import type { INodeParameters, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import type { Edition } from '../../options/option';
+import { ROW_OPTIONS } from '../../options/row';
 import { PROVIDERS, SLOTS, type Provider } from '../../providers/slots';
-import { DEFAULTS } from '../../settings/defaults';
 import { PROVIDER_CREDENTIALS } from '../credentials';
-import { alphabetical, tuningOptions } from './tuning';
+import { collection, fieldsOf } from './options';
 
-const rowOptions = alphabetical([
-	...tuningOptions,
-	{
-		displayName: 'API',
-		name: 'api',
-		type: 'options',
-		options: [
-			{ name: 'Chat Completions', value: 'chat' },
-			{ name: 'Responses', value: 'responses' },
-		],
-		default: DEFAULTS.api,
-		description: 'For OpenAI-compatible rows; some OpenAI models take tools only through Responses',
-	},
-	{
-		displayName: 'Extra Body',
-		name: 'extraBody',
-		type: 'json',
-		default: '{}',
-		description: "JSON that is merged into this provider's request",
-	},
-	{
-		displayName: 'Name',
-		name: 'name',
-		type: 'string',
-		default: '',
-		placeholder: 'e.g. deepseek',
-		description: 'What this row is called in results, logs and alerts',
-	},
-	{
-		displayName: 'Price of Input',
-		name: 'inputPrice',
-		type: 'number',
-		typeOptions: { minValue: 0 },
-		default: 0,
-		description: 'USD per million input tokens, to work out the cost',
-	},
-	{
-		displayName: 'Price of Output',
-		name: 'outputPrice',
-		type: 'number',
-		typeOptions: { minValue: 0 },
-		default: 0,
-		description: 'USD per million output tokens, to work out the cost',
-	},
-]);
+/** The body of an expression that names the rows in order, for the canvas. */
+export const CHAIN_IN_WORDS =
+	'($parameter.providers.values || []).map((row) => (row.options && row.options.name) || row.provider).join(" → ")';
 
 function providerOption(provider: Provider): INodePropertyOptions {
 	const { fromKeys } = PROVIDER_CREDENTIALS[provider];
@@ -61,7 +20,7 @@ function providerOption(provider: Provider): INodePropertyOptions {
 	};
 }
 
-const rowFields: INodeProperties[] = [
+const rowFields = (edition: Edition): INodeProperties[] => [
 	{
 		displayName: 'Provider',
 		name: 'provider',
@@ -94,14 +53,10 @@ const rowFields: INodeProperties[] = [
 		],
 		description: "Choose from the provider's own list, or type any ID",
 	},
-	{
-		displayName: 'Row Options',
-		name: 'options',
-		type: 'collection',
-		placeholder: 'Add Row Option',
-		default: {},
-		options: rowOptions,
-	},
+	collection(
+		{ displayName: 'Row Options', name: 'options', placeholder: 'Add Row Option' },
+		fieldsOf(ROW_OPTIONS, edition),
+	),
 ];
 
 /**
@@ -115,21 +70,22 @@ const row = (provider: Provider, value: string, options: INodeParameters = {}) =
 });
 
 /** `openAiOptions` are those of the default OpenAI row. */
-export const providerFields = (openAiOptions?: INodeParameters): INodeProperties[] => [
-	{
-		displayName: 'Providers',
-		name: 'providers',
-		type: 'fixedCollection',
-		placeholder: 'Add Provider',
-		typeOptions: { multipleValues: true, sortable: true },
-		default: {
-			values: [
-				row('anthropic', 'claude-haiku-5-5'),
-				row('openai', 'gpt-6-luna', openAiOptions),
-				row('gemini', 'gemini-3.5-flash-lite'),
-			],
-		},
-		options: [{ displayName: 'Provider', name: 'values', values: rowFields }],
-		description: 'Tried one at a time from the top; a row without a key is skipped',
+export const providersField = (
+	edition: Edition,
+	openAiOptions?: INodeParameters,
+): INodeProperties => ({
+	displayName: 'Providers',
+	name: 'providers',
+	type: 'fixedCollection',
+	placeholder: 'Add Provider',
+	typeOptions: { multipleValues: true, sortable: true },
+	default: {
+		values: [
+			row('anthropic', 'claude-haiku-5-5'),
+			row('openai', 'gpt-6-luna', openAiOptions),
+			row('gemini', 'gemini-3.5-flash-lite'),
+		],
 	},
-];
+	options: [{ displayName: 'Provider', name: 'values', values: rowFields(edition) }],
+	description: 'Tried one at a time from the top; a row without a key is skipped',
+});

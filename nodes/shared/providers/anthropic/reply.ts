@@ -1,5 +1,5 @@
-import type { FailReason } from '../../engine/failures';
 import { asObject, asObjects, asString, isObject } from '../../base/json';
+import type { FailReason } from '../../engine/failures';
 import { count, stopped, type ApiFormat } from '../apiFormat';
 
 /** Compatible servers may leave the reason out. */

@@ -1,11 +1,9 @@
-import type { JsonFormat, Message, Part } from '../../engine/conversation';
 import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import { alternating, isImage } from '../history';
+import type { JsonFormat, Message, Part } from '../../engine/conversation';
+import { DEFAULT_MAX_TOKENS } from '../../options/row';
 import type { RequestArgs } from '../apiFormat';
+import { alternating, isImage } from '../history';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
-
-/** The one protocol that needs an output limit. Thinking spends it too, so it is generous. */
-export const DEFAULT_MAX_TOKENS = 8192;
 
 /** Every object must be closed here, and a closed one can hold only the properties that it lists. */
 function canBeClosed(schema: JsonObject): boolean {

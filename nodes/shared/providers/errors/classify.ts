@@ -1,5 +1,5 @@
-import type { ProviderError } from './providerError';
 import type { Cause } from './causes';
+import type { ProviderError } from './providerError';
 
 /** Enough for any real message, and it keeps the patterns below cheap. */
 const LONGEST_READ = 4000;

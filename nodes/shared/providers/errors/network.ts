@@ -1,6 +1,6 @@
-import type { Failure } from '../../engine/failures';
 import { asObject, asString } from '../../base/json';
 import { messageOf } from '../../base/text';
+import type { Failure } from '../../engine/failures';
 import { ReplyTooLargeError } from '../../outbound/http';
 
 const ADVICE: Array<[pattern: RegExp, advice: string]> = [

@@ -1,3 +1,4 @@
+import { asArray, type JsonObject } from '../../base/json';
 import {
 	partsOf,
 	textMessage,
@@ -5,9 +6,8 @@ import {
 	type Message,
 	type Part,
 } from '../../engine/conversation';
-import { asArray, type JsonObject } from '../../base/json';
-import { alternating, FOREIGN_SIGNATURE } from '../history';
 import type { RequestArgs } from '../apiFormat';
+import { alternating, FOREIGN_SIGNATURE } from '../history';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
 
 const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems', 'maxItems'];

@@ -1,7 +1,7 @@
-import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
 import { asObject, asObjects, type JsonObject } from '../../base/json';
-import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
+import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
 import type { RequestArgs } from '../apiFormat';
+import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
 import { jsonMode } from './jsonMode';
 import { serverAt, type Server } from './servers';
 

@@ -1,7 +1,7 @@
-import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
 import { asArray, type JsonObject } from '../../base/json';
-import { dataUrl, isImage } from '../history';
+import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
 import type { RequestArgs } from '../apiFormat';
+import { dataUrl, isImage } from '../history';
 import { jsonMode } from './jsonMode';
 
 function inputPart(part: Part): JsonObject[] {

@@ -1,0 +1,166 @@
+import * as kind from './kinds';
+import { option } from './option';
+import { TUNING_OPTIONS } from './row';
+
+/** Which chain is meant. Every operation needs these. */
+export const IDENTITY_OPTIONS = {
+	chainName: option(kind.name, {
+		label: 'Chain Name',
+		help: "Nodes with one name share circuits, cache and statistics; the workflow's ID if empty",
+		placeholder: 'e.g. support-bot',
+	}),
+	policyJson: option(kind.document<string | object>(), {
+		label: 'Policy JSON',
+		help: "A policy document that several workflows share; it beats this node's options",
+	}),
+	postgresSchema: option(kind.schemaName, {
+		label: 'Postgres Schema',
+		help: 'The schema that holds the tables of the Postgres store; it is created if missing',
+		default: 'public',
+	}),
+};
+
+const REQUEST_OPTIONS = {
+	systemPrompt: option(kind.text(4), {
+		label: 'System Prompt',
+		help: 'Instructions that go before every prompt',
+	}),
+	binaryProperties: option(kind.words, {
+		label: 'Attachments',
+		help: 'Names of input binary fields whose images or PDFs go with the prompt',
+		placeholder: 'e.g. data',
+		default: '',
+		on: ['node'],
+	}),
+	concurrency: option(kind.integer({ min: 1 }), {
+		label: 'Concurrency',
+		help: 'How many items are answered side by side; their order is kept',
+		default: 1,
+		on: ['node'],
+	}),
+	degradedMessage: option(kind.text(), {
+		label: 'Degraded Message',
+		help: 'The output when there is no answer at all',
+		default: 'Sorry, the service is not available right now. Please try again shortly.',
+		policyKey: 'degraded_message',
+		on: ['node', 'endpoint', 'library'],
+	}),
+};
+
+const RETRY_OPTIONS = {
+	preferredProvider: option(kind.name, {
+		label: 'Preferred Provider',
+		help: 'The name of a row to try first',
+		placeholder: 'e.g. openai',
+	}),
+	totalTimeoutSeconds: option(kind.seconds(0.01), {
+		label: 'Timeout in Total (Seconds)',
+		help: 'The most that all calls and waits for one request may take',
+		default: 180,
+	}),
+	retryBackoffMs: option(kind.waits, {
+		label: 'Retry Backoff (Ms)',
+		help: 'The wait before each further round over the rows; empty for one round only',
+		default: '1000, 3000',
+		policyKey: 'retry_backoff_ms',
+	}),
+	repairAttempts: option(kind.integer({ min: 0, max: 10 }), {
+		label: 'Repair Attempts',
+		help: 'How often a model is told what was wrong with its answer and asked again',
+		default: 1,
+	}),
+	onRefusal: option(kind.oneOf({ next: ['Try the Next Row'], stop: ['Stop'] }), {
+		label: 'On Refusal',
+		help: 'What to do when a model refuses to answer',
+		default: 'next',
+	}),
+	simulateFailure: option(kind.words, {
+		label: 'Simulate Failure',
+		help: 'Names of rows to fail without calling them, as a drill',
+		placeholder: 'e.g. anthropic, openai',
+		default: '',
+	}),
+};
+
+const CIRCUIT_OPTIONS = {
+	failureThreshold: option(kind.integer({ min: 1, max: 1_000_000 }), {
+		label: 'Circuit Failure Threshold',
+		help: 'How many requests in a row must find a row down before it is skipped',
+		default: 3,
+		policyKey: 'circuit_breaker.failure_threshold',
+	}),
+	cooldownSeconds: option(kind.seconds(), {
+		label: 'Circuit Cooldown (Seconds)',
+		help: 'How long a failing row is skipped before one request tries it again',
+		default: 300,
+		policyKey: 'circuit_breaker.cooldown_seconds',
+	}),
+	rateLimitCooldownSeconds: option(kind.seconds(), {
+		label: 'Rate Limit Cooldown (Seconds)',
+		help: 'How long a rate-limited row rests when its provider names no time',
+		default: 60,
+	}),
+};
+
+const STORE_OPTIONS = {
+	cacheWindowHours: option(kind.hours, {
+		label: 'Cache Window for Stale Answers (Hours)',
+		help: 'How old an earlier answer may be when every row fails; 0 turns this off',
+		default: 24,
+		policyKey: 'cache_window_hours',
+		on: ['node', 'endpoint', 'library'],
+	}),
+	freshCacheSeconds: option(kind.seconds(0, 87_600 * 3600), {
+		label: 'Cache Fresh Answers (Seconds)',
+		help: 'Reuse an answer this young without calling any provider; 0 turns this off',
+		default: 0,
+	}),
+	cacheScope: option(kind.scope, {
+		label: 'Cache Scope',
+		help: 'A customer or tenant ID; answers are never shared between scopes',
+		on: ['node', 'model', 'library'],
+	}),
+	logText: option(kind.boolean, {
+		label: 'Log Text',
+		help: 'Whether the log holds prompts, answers and error messages',
+		default: true,
+	}),
+	retentionDays: option(kind.days, {
+		label: 'Log Retention (Days)',
+		help: "How long Postgres keeps this chain's log; 0 keeps all of it",
+		default: 30,
+	}),
+};
+
+const alertEvents = kind.anyOf({
+	circuit_open: ['Circuit Open', 'A row began to be skipped'],
+	degraded: ['Degraded', 'There was no answer at all'],
+	failover: ['Failover', 'A backup row answered'],
+	recovered: ['Recovered', 'A skipped row answers again'],
+	stale: ['Stale', 'An earlier answer was served'],
+});
+
+export type AlertEvent = NonNullable<typeof alertEvents.input>[number];
+
+const ALERT_OPTIONS = {
+	alertOn: option(alertEvents, {
+		label: 'Alert On',
+		help: 'Which events raise an alert',
+		default: ['stale', 'degraded'],
+	}),
+	alertWindowSeconds: option(kind.seconds(), {
+		label: 'Alert Window (Seconds)',
+		help: 'At most one alert of a kind is raised in this time',
+		default: 300,
+	}),
+};
+
+export const CHAIN_OPTIONS = {
+	...REQUEST_OPTIONS,
+	...TUNING_OPTIONS,
+	...RETRY_OPTIONS,
+	...CIRCUIT_OPTIONS,
+	...STORE_OPTIONS,
+	...ALERT_OPTIONS,
+	...IDENTITY_OPTIONS,
+};

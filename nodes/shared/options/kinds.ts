@@ -1,0 +1,100 @@
+import type { JsonObject } from '../base/json';
+import type { Field, Range } from './field';
+import { LIMITS } from './limits';
+
+/** A kind of value: how it is read, how the editor shows it, and its type in the library. */
+export interface Kind<Input = unknown, Value = unknown> {
+	/** Undefined if no value was given. */
+	read(field: Field): Value | undefined;
+	editor: { type: string; default: unknown; typeOptions?: object; options?: object[] };
+	/** Carries a type only. */
+	input?: Input;
+}
+
+const typed = <Input, Value>(read: (field: Field) => Value | undefined, rows?: number) =>
+	({
+		read,
+		editor: { type: 'string', default: '', ...(rows && { typeOptions: { rows } }) },
+	}) as Kind<Input, Value>;
+
+export const text = (rows?: number) => typed<string, string>((field) => field.text(), rows);
+
+export const name = typed<string, string>((field) => field.label());
+
+export const words = typed<string[], string[]>((field) => field.words());
+
+/** Entries that may hold commas. */
+export const lines = typed<string[], string[]>((field) => field.words({ commas: false }), 4);
+
+export const schemaName = typed<string, string>((field) => {
+	const name = field.label() ?? '';
+	if (Buffer.byteLength(name) <= LIMITS.schemaNameBytes && !name.includes('\0'))
+		return name || undefined;
+	return field.fail(`must be a Postgres name of at most ${LIMITS.schemaNameBytes} bytes`);
+});
+
+/** False when one was asked for and came out empty. Not trimmed: "a" and "a " are two customers. */
+export const scope = typed<string, string | false>((field) => {
+	if (!field.isPresent) return undefined;
+	return Number.isFinite(field.value) ? String(field.value) : (field.text() ?? false);
+});
+
+export const waits = typed<number[], number[]>((field) => {
+	if (typeof field.value === 'string' && /\d,0\d\d/.test(field.value)) {
+		field.fail('is ambiguous, as commas separate the waits. Write 1000, not 1,000');
+	}
+	const list = field.list()?.map((one) => one.number({ min: 0, max: LIMITS.seconds * 1000 }) ?? 0);
+	if (list && list.length > LIMITS.waits) field.fail(`is over the limit of ${LIMITS.waits} waits`);
+	return list;
+});
+
+export const boolean: Kind<boolean, boolean> = {
+	read: (field) => field.boolean(),
+	editor: { type: 'boolean', default: false },
+};
+
+/** `scale` turns the typed unit into the resolved one. */
+export const number = (range: Range, scale = 1): Kind<number, number> => ({
+	read(field) {
+		const value = field.number(range);
+		return value === undefined ? undefined : value * scale;
+	},
+	editor: { type: 'number', default: 0, typeOptions: { minValue: range.min, maxValue: range.max } },
+});
+
+export const integer = (range: Range) => number({ ...range, whole: true });
+export const seconds = (min = 0, max = LIMITS.seconds) => number({ min, max }, 1000);
+export const hours = number({ min: 0, max: 87_600 }, 3_600_000);
+export const days = number({ min: 0, max: 36_500 }, 86_400_000);
+
+export const json: Kind<object, unknown> = {
+	read: (field) => field.json(),
+	editor: { type: 'json', default: '' },
+};
+
+export const document = <Input>(): Kind<Input, JsonObject> => ({
+	read: (field) => field.document(),
+	editor: { type: 'json', default: '{}' },
+});
+
+type Choices<T extends string> = Record<T, [label: string, help?: string]>;
+
+const menu = (type: string, choices: Choices<string>) => ({
+	type,
+	default: '',
+	options: Object.entries(choices).map(([value, [name, description]]) => ({
+		name,
+		value,
+		description,
+	})),
+});
+
+export const oneOf = <T extends string>(choices: Choices<T>): Kind<T, T> => ({
+	read: (field) => field.oneOf(Object.keys(choices) as T[]),
+	editor: menu('options', choices),
+});
+
+export const anyOf = <T extends string>(choices: Choices<T>): Kind<T[], T[]> => ({
+	read: (field) => field.choices(Object.keys(choices) as T[]),
+	editor: menu('multiOptions', choices),
+});
