@@ -14,7 +14,7 @@ const N8N = [
 ];
 const ABOVE_ADAPTERS = [...N8N, '**/settings/*', '**/router', '**/library/**'];
 
-/** Imports run one way: nodes → n8n, library → settings → providers, stores, alerts → outbound → engine. */
+/** Imports run one way: nodes → n8n, library → settings → providers, stores, alerts → outbound → engine → options → base. */
 const layer = (files, forbidden) => ({
 	files,
 	rules: { 'no-restricted-imports': ['error', { patterns: [{ group: forbidden }] }] },
@@ -45,6 +45,8 @@ const LAYERS = [
 			...ABOVE_ADAPTERS,
 		],
 	),
+	layer(['nodes/shared/options/**'], ['../*', '!../base']),
+	layer(['nodes/shared/base/**'], ['../*']),
 ];
 
 const CREDENTIALS = ['credentials/**/*.ts'];
@@ -91,7 +93,7 @@ export default typescript.config(
 		files: NODES,
 		rules: {
 			...nodesBase.configs.nodes.rules,
-			// Sees literals only, and ours are read from DEFAULTS. The type checker demands one anyway.
+			// Sees literals only, and ours are read from constants. The type checker demands one anyway.
 			'n8n-nodes-base/node-param-default-missing': 'off',
 			// These want the literal 'main', which the community rules above forbid.
 			'n8n-nodes-base/node-class-description-inputs-wrong-regular-node': 'off',

@@ -27,13 +27,22 @@ test('the reference is what the option tables give; `npm run reference` rewrites
 });
 
 test('every fail_reason is documented with its treatment', () => {
-	const again = { laterRound: 'later round', repair: 'repair', never: 'no' };
-	const health = { down: 'counts', limited: 'rests', up: 'is up', unknown: 'unchanged' };
+	const again = { later: 'later round', repair: 'repair', never: 'no' };
+	const health = {
+		failure: 'counts',
+		rateLimited: 'rests',
+		success: 'is up',
+		ignored: 'unchanged',
+	};
 	assert.deepEqual(
 		rowsOf(section('docs/troubleshooting.md', 'Fail reasons'))
 			.slice(1)
 			.map((cells) => cells.slice(0, 3)),
-		Object.entries(FAILURES).map(([reason, one]) => [reason, again[one.again], health[one.health]]),
+		Object.entries(FAILURES).map(([reason, one]) => [
+			reason,
+			again[one.retry],
+			health[one.outcome],
+		]),
 	);
 });
 

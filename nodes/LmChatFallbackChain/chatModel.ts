@@ -1,5 +1,5 @@
 import { asObject } from '../shared/base/json';
-import type { Conclusion } from '../shared/engine/chain';
+import type { ChainResponse } from '../shared/engine/chain';
 import type { Tool } from '../shared/engine/conversation';
 import type { Result } from '../shared/engine/result';
 import type { ChatInput } from '../shared/settings/chatInput';
@@ -7,7 +7,7 @@ import { fromAgent, toAgent } from './messages';
 import type { AgentReply, AgentTool, ChatModel } from './sdk';
 import { rememberTurn } from './turns';
 
-export type Ask = (input: ChatInput, signal?: AbortSignal) => Promise<Conclusion>;
+export type Ask = (input: ChatInput, signal?: AbortSignal) => Promise<ChainResponse>;
 
 interface Chain {
 	name: string;

@@ -1,7 +1,7 @@
 import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
 import { nodeError } from '../shared/n8n/context';
 import { readNodeSettings } from '../shared/n8n/parameters';
-import { Wiring } from '../shared/n8n/wiring';
+import { NodeRouter } from '../shared/n8n/router';
 import { refuseOversized } from '../shared/settings/chatInput';
 import { chatModel, type Ask } from './chatModel';
 import { completeAdapter, type Adapter } from './langChain';
@@ -14,14 +14,14 @@ export function supplyChain(context: ISupplyDataFunctions, itemIndex: number): S
 		const written = readNodeSettings(context, 'model', itemIndex);
 		// An agent would take a stale answer for a fresh one.
 		const settings = { ...written, policy: { ...written.policy, cacheWindowMs: 0 } };
-		const wiring = new Wiring(context);
+		const router = new NodeRouter(context);
 
 		const ask: Ask = (input, signal) => {
 			refuseOversized(input, settings);
 			const signals = [signal, context.getExecutionCancelSignal()].filter(
 				(one) => one !== undefined,
 			);
-			return wiring.ask(input, settings, AbortSignal.any(signals));
+			return router.ask(input, settings, AbortSignal.any(signals));
 		};
 		const name = settings.rows.map((row) => row.name).join(' → ');
 		const model = chatModel({

@@ -1,6 +1,6 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
-import { runChain, type Conclusion } from './engine/chain';
+import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/run';
 import type { Storage } from './stores/storage';
 
@@ -13,18 +13,14 @@ export interface RouterDeps {
 }
 
 /** The chain, with its store and its alerts. Both nodes and the library answer through this. */
-export async function route(job: ResolvedRequest, surroundings: RouterDeps): Promise<Conclusion> {
-	const { storage, alerting, warnings, signal } = surroundings;
+export async function route(request: ResolvedRequest, deps: RouterDeps): Promise<ChainResponse> {
+	const { storage, alerting, warnings, signal } = deps;
 	const session = storage.open('request');
 	const { store } = session;
-	const conclusion = await runChain(job, {
-		store,
-		signal,
-		clock: systemClock,
-		random: Math.random,
-	});
-	await raiseAlerts(conclusion, job.policy, store, alerting);
-	const { result } = conclusion;
+	const time = { clock: systemClock, signal };
+	const response = await runChain(request, { ...time, store, random: Math.random });
+	await raiseAlerts(response, request.policy, store, alerting);
+	const { result } = response;
 	result.warnings = [...new Set([...warnings, ...result.warnings, ...session.warnings()])];
-	return conclusion;
+	return response;
 }

@@ -43,7 +43,7 @@ async function contendersFor(size, postgres, account) {
 	const schema = `log_of_${size}`;
 	const store = new PostgresStore(openPool(postgres), schema);
 	// The first read makes the tables.
-	await store.read(CHAIN);
+	await store.readChain(CHAIN);
 	await fillLog(postgres, schema, size);
 
 	const chain = createChain({
@@ -52,7 +52,7 @@ async function contendersFor(size, postgres, account) {
 		postgres,
 		postgresSchema: schema,
 	});
-	const lookUp = (number) => store.read(CHAIN, { promptHash: hashOf(number), maxAgeMs: WINDOW_MS });
+	const lookUp = (number) => store.findAnswer({ promptHash: hashOf(number), maxAgeMs: WINDOW_MS });
 	return [
 		{
 			name: 'Finding a stored answer',

@@ -3,7 +3,7 @@ import type { IExecuteFunctions, INodeExecutionData, NodeOperationError } from '
 import pMap from 'p-map';
 import { nodeError } from '../../shared/n8n/context';
 import { settingsReader } from '../../shared/n8n/parameters';
-import { Wiring } from '../../shared/n8n/wiring';
+import { NodeRouter } from '../../shared/n8n/router';
 import { hintAtLooseOutputs, hintAtMissingKeys } from '../hints';
 import { checkItem, type Task } from '../input';
 import { toOutputs, type ItemResult } from '../outputs';
@@ -15,7 +15,7 @@ const isTask = (checked: Task | ItemResult): checked is Task => 'loadInput' in c
 
 export async function generate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const signal = context.getExecutionCancelSignal();
-	const wiring = new Wiring(context);
+	const router = new NodeRouter(context);
 	const settingsFor = settingsReader(context);
 	let yieldedAt = performance.now();
 
@@ -47,7 +47,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 		isTask(task)
 			? forItem(
 					index,
-					async () => (await wiring.ask(await task.loadInput(), task.settings, signal)).result,
+					async () => (await router.ask(await task.loadInput(), task.settings, signal)).result,
 				)
 			: task;
 	const settings = checked.find(isTask)?.settings;
@@ -56,7 +56,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 		await pMap(checked, answer, { concurrency: settings?.policy.concurrency ?? 1 }),
 	);
 
-	hintAtMissingKeys(context, wiring.credentials, settings?.rows ?? []);
+	hintAtMissingKeys(context, router.credentials, settings?.rows ?? []);
 	hintAtLooseOutputs(context, outputs);
 	return outputs;
 }

@@ -1,13 +1,12 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { nodeError } from '../../shared/n8n/context';
 import { parameter, readNodeSettings } from '../../shared/n8n/parameters';
-import { Wiring } from '../../shared/n8n/wiring';
+import { NodeRouter } from '../../shared/n8n/router';
 import { toItem } from '../outputs';
 import { generate } from './generate';
 import type { Inspection } from './inspection';
-import { report } from './report';
 import { reset } from './reset';
-import { status } from './status';
+import { report, status } from './status';
 import { test } from './testChain';
 
 const INSPECTIONS = { report, reset, status, test } satisfies Record<string, Inspection>;
@@ -21,7 +20,7 @@ async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]
 			field('operation').oneOf(INSPECTION_NAMES) ?? field('operation').fail('is empty');
 		const findings = await INSPECTIONS[operation]({
 			settings: readNodeSettings(context, 'node', 0),
-			wiring: new Wiring(context),
+			router: new NodeRouter(context),
 			field,
 			signal: context.getExecutionCancelSignal(),
 		});

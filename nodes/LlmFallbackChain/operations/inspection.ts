@@ -1,10 +1,10 @@
-import type { Wiring } from '../../shared/n8n/wiring';
+import type { NodeRouter } from '../../shared/n8n/router';
 import type { Field } from '../../shared/options/field';
 import type { Settings } from '../../shared/settings/settings';
 
 export interface Subject {
 	settings: Settings;
-	wiring: Wiring;
+	router: NodeRouter;
 	field: (name: string) => Field;
 	signal?: AbortSignal;
 }

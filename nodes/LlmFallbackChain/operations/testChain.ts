@@ -18,16 +18,16 @@ const INPUT = {
 const UNMEASURED = { model: null, http_status: null, latency_ms: null, warnings: [] };
 
 /** A chain of this row alone, on a store of its own: no circuit stops the call or hears of it. */
-async function testRow(row: RowSettings, { settings, wiring, signal }: Subject) {
+async function testRow(row: RowSettings, { settings, router, signal }: Subject) {
 	const policy = {
 		...settings.policy,
 		retryBackoffMs: [],
 		repairAttempts: 0,
 		totalTimeoutMs: Infinity,
 	};
-	const job = resolveRequest(INPUT, { ...settings, policy, rows: [row] }, wiring.access);
+	const request = resolveRequest(INPUT, { ...settings, policy, rows: [row] }, router.rowFor);
 	const deps = { store: new MemoryStore(), clock: systemClock, random: Math.random, signal };
-	const { attempts, skipped, warnings } = (await runChain(job, deps)).result;
+	const { attempts, skipped, warnings } = (await runChain(request, deps)).result;
 
 	const attempt = attempts.at(-1);
 	return {
@@ -55,8 +55,8 @@ const serviceItem = (
 	...UNMEASURED,
 });
 
-async function testPostgres({ settings, wiring }: Subject) {
-	const { database } = await wiring.postgres(settings);
+async function testPostgres({ settings, router }: Subject) {
+	const { database } = await router.postgres(settings);
 	const problem = typeof database === 'string' ? database : await database.findProblem();
 	const schema = `schema "${settings.policy.postgresSchema}"`;
 	return serviceItem(
@@ -67,12 +67,10 @@ async function testPostgres({ settings, wiring }: Subject) {
 	);
 }
 
-async function testSlack({ wiring }: Subject) {
-	const loaded = await wiring.credentials.load(SLACK_CREDENTIAL, 'Slack');
+async function testSlack({ router }: Subject) {
+	const loaded = await router.credentials.load(SLACK_CREDENTIAL, 'Slack');
 	const problem =
-		'problem' in loaded
-			? loaded.problem
-			: await findSlackProblem(wiring.access.http, loaded.credential);
+		'problem' in loaded ? loaded.problem : await findSlackProblem(router.http, loaded.credential);
 	return serviceItem(
 		'slack',
 		'Slack',

@@ -4,11 +4,10 @@ import type { Row } from '../../shared/engine/model';
 import type { ChainState } from '../../shared/engine/store';
 
 const STATES = {
-	callable: 'closed',
-	resting: 'open',
-	coolingDown: 'open',
-	probeDue: 'half_open',
-	beingProbed: 'half_open',
+	closed: 'closed',
+	rateLimited: 'open',
+	open: 'open',
+	halfOpen: 'half_open',
 } as const;
 
 export interface CircuitLine {
@@ -23,12 +22,12 @@ export interface CircuitLine {
 }
 
 function lineOf(provider: string, model: string, circuit: Circuit, now: number): CircuitLine {
-	const standing = statusOf(circuit, now);
+	const { type, until } = statusOf(circuit, now);
 	return {
 		provider,
 		model,
-		state: STATES[standing.is],
-		retry_at: 'until' in standing ? new Date(standing.until).toISOString() : null,
+		state: STATES[type],
+		retry_at: until === undefined ? null : new Date(until).toISOString(),
 		consecutive_failures: circuit.failures,
 		last_cause: circuit.lastCause,
 		configured: true,
@@ -42,15 +41,15 @@ export async function circuitLines(
 ): Promise<CircuitLine[]> {
 	const newestFirst = [...circuits.values()].reverse();
 	const own = await Promise.all(
-		rows.map(async ({ name, model, connect }) => {
-			const connection = await connect();
+		rows.map(async ({ name, model, load }) => {
+			const loaded = await load();
 			// Without the key, the row's newest circuit is the best that can be shown.
 			const stored =
-				'problem' in connection
+				'problem' in loaded
 					? newestFirst.find(({ provider }) => provider === name)
-					: circuits.get(connection.circuitKey);
+					: circuits.get(loaded.circuitKey);
 			const line = lineOf(name, stored?.model ?? model, stored?.circuit ?? NEW_CIRCUIT, now);
-			return { ...line, configured: !('problem' in connection) };
+			return { ...line, configured: !('problem' in loaded) };
 		}),
 	);
 

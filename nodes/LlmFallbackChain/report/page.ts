@@ -1,10 +1,10 @@
 import { FAILURES, type FailReason } from '../../shared/engine/failures';
 import type { Stats } from '../../shared/stores/storage';
-import type { ChainStatus } from '../operations/status';
 import type { CircuitLine } from './circuits';
 import { dollars, duration, percent, utc, whole } from './format';
 import { markup, type Html } from './html';
 import { STYLE } from './style';
+import type { ChainStatus } from './summary';
 import { timeline } from './timeline';
 
 const STATES = {

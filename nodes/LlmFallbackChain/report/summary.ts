@@ -1,5 +1,6 @@
 import { totalUsage } from '../../shared/engine/result';
 import type { RequestCount, Stats } from '../../shared/stores/storage';
+import type { CircuitLine } from './circuits';
 
 export const sumOf = (lines: Array<{ count: number }>): number =>
 	lines.reduce((sum, { count }) => sum + count, 0);
@@ -60,4 +61,11 @@ export function summarise({ requests, calls, latencyMs, recentFailures }: Stats)
 			message,
 		})),
 	};
+}
+
+export interface ChainStatus extends ReturnType<typeof summarise> {
+	chain: string;
+	period_hours: number;
+	circuits: CircuitLine[];
+	warnings: string[];
 }

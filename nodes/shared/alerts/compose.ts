@@ -1,6 +1,6 @@
 import { clip } from '../base/text';
 import type { CircuitChange } from '../engine/breaker/breaker';
-import type { Conclusion } from '../engine/chain';
+import type { ChainResponse } from '../engine/chain';
 import { FAILURES } from '../engine/failures';
 import type { Result } from '../engine/result';
 import type { AlertEvent } from '../options/chain';
@@ -28,7 +28,7 @@ const LOOK_ALIKES: Record<string, string> = {
 	'.': '․',
 };
 
-/** An alert may be delivered to any chat, so outside text is disarmed for all, not escaped for one. */
+/** Outside text with its markup signs swapped for look-alikes, since an alert may go to any chat. */
 const inert = (text: string): string =>
 	clip(text, 300)
 		.replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
@@ -57,7 +57,7 @@ function causes({ attempts, skipped, final_provider, status }: Result): string[]
 	return [...failed, ...notCalled];
 }
 
-function aboutRequest({ result, failedOver }: Conclusion, chain: string): Draft[] {
+function aboutRequest({ result, failedOver }: ChainResponse, chain: string): Draft[] {
 	const draft = (event: AlertEvent, headline: string, window: string = event) => [
 		{ event, window, lines: [headline, ...causes(result)] },
 	];
@@ -107,13 +107,13 @@ function aboutCircuit({ id, circuit }: CircuitChange, chain: string): Draft {
 }
 
 /** Every alert that a request could raise. Settings and windows decide which it does. */
-export function draftAlerts(conclusion: Conclusion, chainName: string): Draft[] {
-	const { result, failedOver, circuitChanges } = conclusion;
+export function draftAlerts(response: ChainResponse, chainName: string): Draft[] {
+	const { result, failedOver, circuitChanges } = response;
 	if (result.status === 'success' && !failedOver && circuitChanges.length === 0) return [];
 
 	const chain = `LLM chain "${inert(chainName)}"`;
 	const drafts = [
-		...aboutRequest(conclusion, chain),
+		...aboutRequest(response, chain),
 		...circuitChanges.map((change) => aboutCircuit(change, chain)),
 	];
 	if (!result.drill) return drafts;

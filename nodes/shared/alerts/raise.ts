@@ -1,9 +1,9 @@
-import type { Conclusion } from '../engine/chain';
+import type { ChainResponse } from '../engine/chain';
 import type { Policy } from '../engine/policy';
-import type { Store } from '../engine/store';
+import type { Windows } from '../engine/store';
 import { alertText, draftAlerts, type Origin } from './compose';
 
-/** After a failed delivery, soon enough to matter, and late enough not to slow every request. */
+/** The wait before a failed alert is tried again, so that a dead Slack does not slow every request. */
 const WINDOW_AFTER_FAILURE_MS = 30_000;
 
 export interface Alerting {
@@ -15,21 +15,19 @@ export interface Alerting {
 
 /** Adds to the result the alerts whose window this request wins, and delivers them. */
 export async function raiseAlerts(
-	conclusion: Conclusion,
+	response: ChainResponse,
 	{ chainName: chain, alertOn, alertWindowMs }: Policy,
-	store: Store,
+	store: Windows,
 	{ origin, deliver }: Alerting,
 ): Promise<void> {
 	const won = [];
-	for (const draft of draftAlerts(conclusion, chain).filter(({ event }) =>
-		alertOn.includes(event),
-	)) {
+	for (const draft of draftAlerts(response, chain).filter(({ event }) => alertOn.includes(event))) {
 		const claim = await store.claimWindow(chain, draft.window, alertWindowMs);
 		if (claim.won)
 			won.push({ ...draft, ...claim, text: alertText(draft, claim.heldBack, origin()) });
 	}
 
-	const { alerts, warnings } = conclusion.result;
+	const { alerts, warnings } = response.result;
 	alerts.push(...won.map(({ event, text }) => ({ event, text })));
 
 	// Side by side, so that Slack's time limit holds for all of them together.

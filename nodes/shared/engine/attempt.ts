@@ -1,90 +1,74 @@
 import { TIMED_OUT, within } from '../base/clock';
 import { messageOf, seconds } from '../base/text';
-import type { Outcome } from './breaker/circuit';
 import type { Prompt } from './conversation';
 import type { AttemptTimeout } from './deadline';
-import { FAILURES, type Failure, type UnsupportedParam } from './failures';
-import type { Connection, ItemResult, Reply, Row } from './model';
-import type { Policy } from './policy';
+import type { Failure, UnsupportedParam } from './failures';
+import type { FinalEvent, Model, Reply, Row } from './model';
 import type { Run } from './run';
 import { validateReply } from './validation/validate';
 
-export interface Answer {
-	reply: Reply;
-	parsed: unknown;
-	model: string;
-}
-
-export interface Rejection {
-	failure: Failure;
-	finding: Outcome;
-	/** What the model wrote, to show it in a repair. */
-	text: string;
-}
+export type AttemptResult =
+	| { type: 'ok'; reply: Reply; parsed: unknown; modelId: string }
+	/** `text` is what the model wrote, to quote in a repair. */
+	| { type: 'failed'; failure: Failure; text: string };
 
 export interface Call {
 	row: Row;
-	connection: Connection;
+	model: Model;
 	prompt: Prompt;
 	omit: readonly UnsupportedParam[];
-	allowance: AttemptTimeout;
+	timeout: AttemptTimeout;
 }
 
-function findingOf(
-	{ reason, waitMs, rowIsUp }: Failure,
-	{ fair }: AttemptTimeout,
-	policy: Policy,
-): Outcome {
-	if (rowIsUp) return { type: 'up' };
-	const type = reason === 'timeout' && !fair ? 'unknown' : FAILURES[reason].health;
-	if (type === 'limited') return { type, waitMs: waitMs ?? policy.rateLimitCooldownMs };
-	if (type !== 'down') return { type };
-	return { type, cause: reason, threshold: policy.failureThreshold, cooldownMs: policy.cooldownMs };
-}
+const failed = (failure: Failure, text = ''): AttemptResult => ({ type: 'failed', failure, text });
 
-const timeout = ({ ms, limit }: AttemptTimeout): Failure => ({
+const timedOut = ({ ms, limit, isFair }: AttemptTimeout): Failure => ({
 	reason: 'timeout',
 	message: `No whole reply came within ${seconds(ms)}, which is ${limit}. Raise it if the model needs longer.`,
+	...(!isFair && { outcome: 'ignored' }),
 });
 
 const SLOW_VALIDATE: Failure = {
 	reason: 'timeout',
 	message: 'The model answered, but the validate function did not finish within the timeout.',
-	rowIsUp: true,
+	outcome: 'success',
 };
 
-/** One call and its validation, written to the journal. Only stopping the request throws. */
-export async function attempt(run: Run, call: Call): Promise<Answer | Rejection> {
-	const { row, connection, prompt, omit, allowance } = call;
+const unforeseen = (error: unknown): Failure => ({
+	reason: 'internal_error',
+	message: `Something unforeseen went wrong: ${messageOf(error)}. Please report it.`,
+});
+
+/** One call and its validation, under one timer. It throws only when the request is aborted. */
+export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
+	const { row, model, prompt, omit, timeout } = call;
 	const startedAt = run.clock.now();
 	let httpStatus: number | null = null;
-	let outcome: ItemResult | undefined;
+	let final: FinalEvent | undefined;
 
-	const callAndValidate = async (signal: AbortSignal) => {
-		try {
-			const onStatus = (status: number) => (httpStatus = status);
-			outcome = await connection.call(prompt, { signal, omit, onStatus });
-			if ('failure' in outcome) return outcome;
-			const verdict = await validateReply(outcome.reply, run.rules, prompt.tools);
-			return { reply: outcome.reply, ...verdict };
-		} catch (error) {
-			const message = `Something unforeseen went wrong: ${messageOf(error)}. Please report it.`;
-			return { failure: { reason: 'internal_error', message } satisfies Failure };
+	async function callAndValidate(signal: AbortSignal): Promise<AttemptResult> {
+		for await (const event of model.stream(prompt, { signal, omit })) {
+			if (event.type === 'response') httpStatus = event.status;
+			else final = event;
 		}
-	};
-
-	const finished = await within(allowance.ms, run, callAndValidate);
-	const ending =
-		finished === TIMED_OUT ? { failure: outcome ? SLOW_VALIDATE : timeout(allowance) } : finished;
-	const { model, tokens } = outcome ?? {};
-	const facts = { httpStatus, model, tokens, latencyMs: run.clock.now() - startedAt };
-
-	if ('failure' in ending) {
-		const { failure } = ending;
-		run.log.called(row, { ...facts, failure });
-		const text = 'reply' in ending ? ending.reply.text : '';
-		return { failure, text, finding: findingOf(failure, allowance, run.policy) };
+		if (final?.type !== 'finish') return failed(final?.failure ?? unforeseen('no reply came'));
+		const { reply, modelId } = final;
+		const verdict = await validateReply(reply, run.rules, prompt.tools);
+		if ('failure' in verdict) return failed(verdict.failure, reply.text);
+		return { type: 'ok', reply, parsed: verdict.parsed, modelId: modelId || row.model };
 	}
-	run.log.called(row, facts);
-	return { reply: ending.reply, parsed: ending.parsed, model: model || row.model };
+
+	const finished = await within(timeout.ms, run, (signal) =>
+		callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
+	);
+	const result =
+		finished === TIMED_OUT ? failed(final ? SLOW_VALIDATE : timedOut(timeout)) : finished;
+	run.log.called(row, {
+		httpStatus,
+		modelId: final?.modelId,
+		tokens: final?.tokens,
+		latencyMs: run.clock.now() - startedAt,
+		failure: result.type === 'failed' ? result.failure : undefined,
+	});
+	return result;
 }

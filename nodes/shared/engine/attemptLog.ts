@@ -6,29 +6,29 @@ import type { LoggedAttempt } from './store';
 interface Call {
 	httpStatus: number | null;
 	latencyMs: number;
-	model?: string;
+	modelId?: string;
 	tokens?: Tokens;
 	failure?: Failure;
 }
 
-function costUsd(tokens: Tokens, prices: Row['prices']): number | null {
-	const unpriced = (side: keyof Tokens) => tokens[side] > 0 && prices[side] === undefined;
-	if (unpriced('input') || unpriced('output')) return null;
-	return (tokens.input * (prices.input ?? 0) + tokens.output * (prices.output ?? 0)) / 1e6;
+function costUsd({ input, output }: Tokens, { inputPrice, outputPrice }: Row): number | null {
+	if ((input && inputPrice === undefined) || (output && outputPrice === undefined)) return null;
+	return (input * (inputPrice ?? 0) + output * (outputPrice ?? 0)) / 1e6;
 }
 
 /** What happened during one request. */
 export class AttemptLog {
 	readonly attempts: LoggedAttempt[] = [];
-	readonly warnings: string[] = [];
 	private readonly skips = new Map<string, Skip>();
 
-	called(row: Row, { httpStatus, latencyMs, model, tokens, failure }: Call): void {
+	constructor(readonly warnings: string[]) {}
+
+	called(row: Row, { httpStatus, latencyMs, modelId, tokens, failure }: Call): void {
 		const used = tokens ?? { input: 0, output: 0 };
 		this.attempts.push({
 			attempt: {
 				provider: row.name,
-				model: model || row.model,
+				model: modelId || row.model,
 				http_status: httpStatus,
 				valid: !failure,
 				...(failure && { fail_reason: failure.reason, message: failure.message }),
@@ -37,7 +37,7 @@ export class AttemptLog {
 			usage: {
 				input_tokens: used.input,
 				output_tokens: used.output,
-				cost_usd: costUsd(used, row.prices),
+				cost_usd: costUsd(used, row),
 			},
 		});
 	}
@@ -47,7 +47,7 @@ export class AttemptLog {
 		this.skips.set(row.name, { provider: row.name, reason, message, retry_at });
 	}
 
-	/** A row that was called at any point is told by its attempts, and is not also "skipped". */
+	/** A row that was called at any point appears in `attempts`, and not also in `skipped`. */
 	summary(): Pick<Result, 'attempts' | 'skipped' | 'usage' | 'warnings'> {
 		const attempts = this.attempts.map(({ attempt }) => attempt);
 		const wasCalled = (skip: Skip) => attempts.some(({ provider }) => provider === skip.provider);

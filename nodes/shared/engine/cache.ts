@@ -32,9 +32,9 @@ function hashOf({ policy, prompt, rules }: ResolvedRequest): string {
 	return hash('sha256', JSON.stringify(same));
 }
 
-export function planCache(job: ResolvedRequest): CachePlan {
-	const { policy, prompt, rows } = job;
-	const promptHash = hashOf(job);
+export function planCache(request: ResolvedRequest): CachePlan {
+	const { policy, prompt, rows } = request;
+	const promptHash = hashOf(request);
 	if (policy.cacheScope === false) {
 		const warning =
 			'The cache scope (cacheScope) came out empty, so no answer was read from or kept in the cache.';

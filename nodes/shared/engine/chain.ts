@@ -2,17 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { AttemptLog } from './attemptLog';
 import { CircuitBreaker, type CircuitChange } from './breaker/breaker';
 import { planCache, reuse, type CachePlan } from './cache';
-import type { Win } from './contender';
 import { Deadline } from './deadline';
 import type { Reply } from './model';
 import { isDrill } from './policy';
-import { resultOf, type Result, type Status } from './result';
-import { askRows } from './rounds';
-import type { ResolvedRequest, Run, Deps } from './run';
+import { resultOf, type Result } from './result';
+import { askRows } from './retry';
+import type { Deps, ResolvedRequest, Run } from './run';
 import type { StoredAnswer } from './store';
+import type { Answer } from './tryRow';
 import { askingForJson } from './validation/askForJson';
 
-export interface Conclusion {
+/** The result, and what alerts and the chat model need beside it. */
+export interface ChainResponse {
 	result: Result;
 	/** Present when a row answered just now. */
 	reply?: Reply;
@@ -21,54 +22,51 @@ export interface Conclusion {
 	circuitChanges: CircuitChange[];
 }
 
-interface Ending {
-	status: Status;
-	fields: Pick<Result, 'output'> & Partial<Result>;
-	win?: Win;
-}
+type Found = Pick<Result, 'status' | 'output'> & Partial<Result> & { answer?: Answer };
 
-/** The whole story of a request: a fresh answer, the rows, a stale answer, an apology. */
-async function findAnswer(run: Run, cache: CachePlan, young?: StoredAnswer): Promise<Ending> {
-	const fresh = await reuse(run, young);
-	if (fresh) return { status: 'success', fields: { ...fresh, cached: true } };
+/** The order of fallbacks: a fresh answer from the cache, the rows, a stale answer, an apology. */
+async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Promise<Found> {
+	const fresh = await reuse(run, cached);
+	if (fresh) return { status: 'success', ...fresh, cached: true };
 
-	const win = await askRows(run);
-	if (typeof win === 'object') {
-		const { reply, parsed, model, row } = win;
-		const fields = { output: reply.text, parsed, model, final_provider: row.name };
-		return { status: 'success', fields, win };
+	const round = await askRows(run);
+	if (round.type === 'ok') {
+		const { reply, parsed, modelId: model, row } = round;
+		const item = { output: reply.text, parsed, model, final_provider: row.name };
+		return { status: 'success', ...item, answer: round };
 	}
 
-	if (win !== 'stop' && cache.stale) {
-		const { answer } = await run.store.read(run.policy.chainName, cache.stale);
-		const stale = await reuse(run, answer);
-		if (stale) return { status: 'stale', fields: stale };
+	if (round.type !== 'abort' && cache.stale) {
+		const stale = await reuse(run, await run.store.findAnswer(cache.stale));
+		if (stale) return { status: 'stale', ...stale };
 	}
 
 	run.signal?.throwIfAborted();
-	return { status: 'degraded', fields: { output: run.policy.degradedMessage } };
+	return { status: 'degraded', output: run.policy.degradedMessage };
 }
 
-/** Answers one request and records it. It rejects only when `world.stop` fires. */
-export async function runChain(job: ResolvedRequest, deps: Deps): Promise<Conclusion> {
-	const { policy } = job;
+/** Answers one request and logs it. It rejects only when `deps.signal` aborts. */
+export async function runChain(request: ResolvedRequest, deps: Deps): Promise<ChainResponse> {
+	const { policy } = request;
 	const { store, clock } = deps;
 	deps.signal?.throwIfAborted();
 	const startedAt = clock.now();
 	const requestId = randomUUID();
-	const cache = planCache(job);
+	const cache = planCache(request);
 
-	const snapshot = await store.read(policy.chainName, cache.fresh);
+	const [state, cached] = await Promise.all([
+		store.readChain(policy.chainName),
+		cache.fresh && store.findAnswer(cache.fresh),
+	]);
 	const deadline = new Deadline(policy.totalTimeoutMs, clock);
-	const breaker = new CircuitBreaker(requestId, policy, store, deadline, snapshot);
-	const log = new AttemptLog();
-	log.warnings.push(...cache.warnings);
-	const prompt = askingForJson(job.prompt, job.rules);
-	const run = { ...job, ...deps, prompt, deadline, breaker, log };
+	const breaker = new CircuitBreaker(requestId, policy, store, deadline, state);
+	const log = new AttemptLog(cache.warnings);
+	const prompt = askingForJson(request.prompt, request.rules);
+	const run = { ...request, ...deps, prompt, deadline, breaker, log };
 
-	const { status, fields, win } = await findAnswer(run, cache, snapshot.answer);
-	const result = resultOf(status, {
-		...fields,
+	const { answer, ...found } = await findAnswer(run, cache, cached);
+	const result = resultOf(found.status, {
+		...found,
 		...log.summary(),
 		drill: isDrill(policy),
 		latency_ms: Math.round(clock.now() - startedAt),
@@ -76,18 +74,18 @@ export async function runChain(job: ResolvedRequest, deps: Deps): Promise<Conclu
 		request_id: requestId,
 	});
 
-	const byPrimary = win !== undefined && win.row === job.rows[0];
-	const latest = await store.save({
+	const byPrimary = answer !== undefined && answer.row === request.rows[0];
+	const latest = await store.append({
 		policy,
 		result,
 		byPrimary,
-		messages: job.prompt.messages,
+		messages: request.prompt.messages,
 		attempts: log.attempts,
-		answeredBy: result.drill ? undefined : win?.pass.id,
-		cacheForMs: win ? cache.keepForMs : 0,
+		answeredBy: result.drill ? undefined : answer?.permit.id,
+		cacheForMs: answer ? cache.keepForMs : 0,
 	});
-	if (win) await breaker.reportAnswer(win.pass, latest);
+	if (answer) await breaker.recordAnswer(answer.permit, latest);
 
-	const failedOver = win !== undefined && !byPrimary;
-	return { result, reply: win?.reply, failedOver, circuitChanges: breaker.changes };
+	const failedOver = answer !== undefined && !byPrimary;
+	return { result, reply: answer?.reply, failedOver, circuitChanges: breaker.changes };
 }

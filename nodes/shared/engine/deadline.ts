@@ -1,17 +1,17 @@
 import type { Clock } from '../base/clock';
 import { seconds } from '../base/text';
 
-/** An attempt leaves the rest to the rows behind it. */
+/** The share of the remaining time that a row may use while another could still answer. */
 const SHARE_WHEN_FOLLOWED = 2 / 3;
-/** No provider answers faster, and timers are not much more exact. */
+/** The least time worth starting a call with. */
 const SHORTEST_CALL_MS = 10;
 
 export interface AttemptTimeout {
 	ms: number;
 	/** Says which limit this is, and so which setting to raise. */
 	limit: string;
-	/** Whether running out of it says anything about the row. */
-	fair: boolean;
+	/** False under half the usual timeout; timing out then does not count against the row. */
+	isFair: boolean;
 }
 
 /** The time that one request has for all its calls and waits. */
@@ -34,7 +34,10 @@ export class Deadline {
 	}
 
 	/** `isFollowed` may have to load credentials, so it is asked only when its answer matters. */
-	async allow(timeoutMs: number, isFollowed: () => Promise<boolean>): Promise<AttemptTimeout> {
+	async attemptTimeout(
+		timeoutMs: number,
+		isFollowed: () => Promise<boolean>,
+	): Promise<AttemptTimeout> {
 		const shared = timeoutMs > this.remainingMs * SHARE_WHEN_FOLLOWED && (await isFollowed());
 		const share = shared ? SHARE_WHEN_FOLLOWED : 1;
 		const ms = Math.min(timeoutMs, this.remainingMs * share);
@@ -44,10 +47,10 @@ export class Deadline {
 			ms === timeoutMs
 				? 'the timeout per attempt (timeoutSeconds)'
 				: `${shared ? 'two thirds of ' : ''}${rest}`;
-		return { ms, limit, fair: ms >= usualMs / 2 };
+		return { ms, limit, isFair: ms >= usualMs / 2 };
 	}
 
-	/** The store has an allowance of its own: a slow one must not take the providers' time. */
+	/** The store has its own time limit, so that a slow one does not take the providers' time. */
 	async pausedFor<T>(storeCall: Promise<T>): Promise<T> {
 		const start = this.clock.now();
 		const value = await storeCall;

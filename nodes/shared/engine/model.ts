@@ -13,22 +13,24 @@ export interface Reply {
 	native?: NativeTurn;
 }
 
-export type ItemResult = { tokens?: Tokens; model?: string } & (
-	{ reply: Reply } | { failure: Failure }
+/** The last event of a call. A failed call may have been paid for too. */
+export type FinalEvent = { modelId?: string; tokens?: Tokens } & (
+	{ type: 'finish'; reply: Reply } | { type: 'error'; failure: Failure }
 );
+
+export type ModelEvent = { type: 'response'; status: number } | FinalEvent;
 
 export interface CallOptions {
 	signal: AbortSignal;
-	/** Features that the row has refused during this request. */
+	/** Optional parameters that the row has refused during this request. */
 	omit: readonly UnsupportedParam[];
-	/** Told as soon as the status is known, as the body may never end. */
-	onStatus: (httpStatus: number) => void;
 }
 
-export interface Connection {
+/** Anything that can answer a prompt. It has no timer of its own, and never retries. */
+export interface Model {
 	/** Changes with the row's name, address, model or key, and gives none of them away. */
 	circuitKey: string;
-	call(prompt: Prompt, options: CallOptions): Promise<ItemResult>;
+	stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent>;
 }
 
 /** One step of the chain. */
@@ -37,7 +39,17 @@ export interface Row {
 	model: string;
 	timeoutMs: number;
 	/** USD per million tokens. */
-	prices: Partial<Tokens>;
+	inputPrice?: number;
+	outputPrice?: number;
 	/** Lazy, so that a healthy request decrypts one credential. Repeated calls are cheap. */
-	connect: () => Promise<Connection | { problem: string }>;
+	load: () => Promise<Model | { problem: string }>;
 }
+
+/** Stands in for a row that is named in `simulateFailure`. */
+export const DRILL: Model = {
+	circuitKey: 'drill',
+	async *stream() {
+		const message = 'This is a drill: the row is named in simulateFailure and was not called.';
+		yield { type: 'error', failure: { reason: 'simulated', message } };
+	},
+};

@@ -65,10 +65,7 @@ export function totalUsage(usages: Usage[]): Usage {
 	};
 }
 
-export function resultOf(
-	status: Status,
-	known: Pick<Result, 'output' | 'request_id'> & Partial<Result>,
-): Result {
+export function resultOf(status: Status, known: Partial<Result>): Result {
 	// The answer comes early, as the editor shows an item's keys from left to right.
 	const blank: Result = {
 		status,

@@ -1,4 +1,4 @@
-import type { Clock } from '../base/clock';
+import type { Timing } from '../base/clock';
 import type { AttemptLog } from './attemptLog';
 import type { CircuitBreaker } from './breaker/breaker';
 import type { Prompt } from './conversation';
@@ -17,11 +17,9 @@ export interface ResolvedRequest {
 }
 
 /** Everything that the engine needs from outside. */
-export interface Deps {
+export interface Deps extends Timing {
 	store: Store;
-	clock: Clock;
 	random(): number;
-	signal?: AbortSignal;
 }
 
 /** One request under way. */

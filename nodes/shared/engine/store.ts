@@ -1,4 +1,4 @@
-import type { Circuit, CircuitEvent } from './breaker/circuit';
+import type { Circuit, CircuitUpdate } from './breaker/circuit';
 import type { Message } from './conversation';
 import type { Policy } from './policy';
 import type { Attempt, Result, Usage } from './result';
@@ -31,7 +31,6 @@ export interface StoredAnswer {
 export interface ChainState {
 	now: number;
 	circuits: ReadonlyMap<string, StoredCircuit>;
-	answer?: StoredAnswer;
 }
 
 export interface Transition {
@@ -59,18 +58,31 @@ export interface RequestRecord {
 
 export interface WindowClaim {
 	won: boolean;
-	/** How many claims lost since the last winner. Told to the next winner only. */
+	/** How many claims lost since the last winner. Only the next winner learns it. */
 	heldBack: number;
 	remainingMs: number;
 }
 
-/** What a chain remembers. Each method is atomic across everyone who shares the store. */
-export interface Store {
-	read(chain: string, wanted?: AnswerQuery): Promise<ChainState>;
-	apply(chain: string, id: CircuitId, event: CircuitEvent): Promise<Transition>;
-	/** Also returns the circuits, which saves a healthy request a round trip. */
-	save(record: RequestRecord): Promise<ChainState>;
-	/** Lets one caller win per window. */
+/** The ports to the store. Each method is atomic across everyone who shares it. */
+export type Store = CircuitStore & AnswerCache & RequestLog & Windows;
+
+export interface CircuitStore {
+	readChain(chain: string): Promise<ChainState>;
+	updateCircuit(chain: string, id: CircuitId, next: CircuitUpdate): Promise<Transition>;
+}
+
+export interface AnswerCache {
+	findAnswer(query: AnswerQuery): Promise<StoredAnswer | undefined>;
+}
+
+export interface RequestLog {
+	/** Also returns the chain's state, which saves a healthy request a round trip. */
+	append(record: RequestRecord): Promise<ChainState>;
+}
+
+/** Things that may happen once in a period, such as an alert. */
+export interface Windows {
+	/** One caller wins in each window. */
 	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim>;
 	/** For a winner who could not use the window; `heldBack` passes to the next. */
 	shortenWindow(chain: string, name: string, lengthMs: number, heldBack: number): Promise<void>;

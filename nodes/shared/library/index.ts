@@ -3,9 +3,9 @@ import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
 import { VERSIONS, type Version } from '../options/option';
 import { readProviderConfig } from '../providers/config';
+import { httpModel } from '../providers/httpModel';
 import { route } from '../router';
-import { Access, type ConfigFor } from '../settings/access';
-import { resolveRequest } from '../settings/chatInput';
+import { resolveRequest, rowFactory } from '../settings/chatInput';
 import { readRequest } from '../settings/request';
 import { readSettings, type Settings } from '../settings/settings';
 import { FallbackStore } from '../stores/fallback';
@@ -39,12 +39,11 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 	const settings = readSettings(written);
 	options.refuseUnknown();
 
-	const configFor: ConfigFor = async ({ provider, index }) =>
-		readProviderConfig(provider, asObject(rows[index]?.credential));
-	return {
-		settings: { ...settings, rules: { ...settings.rules, validate } },
-		access: new Access(nodeHttp, configFor),
-	};
+	const rowFor = rowFactory(async (row) => {
+		const config = readProviderConfig(row.provider, asObject(rows[row.index]?.credential));
+		return 'problem' in config ? config : httpModel(row, config, nodeHttp);
+	});
+	return { settings: { ...settings, rules: { ...settings.rules, validate } }, rowFor };
 }
 
 function scoped(settings: Settings, options: RunOptions): Settings {
@@ -55,7 +54,7 @@ function scoped(settings: Settings, options: RunOptions): Settings {
 
 /** The router of the n8n node, for any program. Throws if an option is wrong. */
 export function createChain(options: ChainOptions): Chain {
-	const { settings, access } = readOptions(options);
+	const { settings, rowFor } = readOptions(options);
 	const { postgres } = options;
 	const pool = postgres
 		? openPool(typeof postgres === 'string' ? { connectionString: postgres } : postgres)
@@ -66,12 +65,13 @@ export function createChain(options: ChainOptions): Chain {
 	const alerting = { origin: () => ({}) };
 
 	return {
-		async run(request, runOptions = {}) {
-			const input = readRequest(request, settings);
+		async run(body, runOptions = {}) {
+			const input = readRequest(body, settings);
 			if ('status' in input) return input;
-			const job = resolveRequest(input, scoped(settings, runOptions), access);
+			const request = resolveRequest(input, scoped(settings, runOptions), rowFor);
 			const { warnings = [] } = input;
-			return (await route(job, { storage, alerting, warnings, signal: runOptions.signal })).result;
+			return (await route(request, { storage, alerting, warnings, signal: runOptions.signal }))
+				.result;
 		},
 		async close() {
 			if (!pool?.ending) await pool?.end();

@@ -7,9 +7,6 @@ import { SLOTS, type Provider } from '../providers/slots';
 export const SLACK_CREDENTIAL = 'llmChainSlackApi';
 export const POSTGRES_CREDENTIAL = 'postgres';
 
-/** The values of `openAiKeys`. */
-export const KEY_COUNTS = [1, 2, 3, 4];
-
 /** `fromKeys` is the least `openAiKeys` at which the editor shows the slot. */
 export const PROVIDER_CREDENTIALS: Record<Provider, { type: string; fromKeys?: number }> = {
 	anthropic: { type: 'llmChainAnthropicApi' },

@@ -1,17 +1,28 @@
-import type { JsonObject } from '../base/json';
+import { isObject, parseJson, type JsonObject } from '../base/json';
 import type { Prompt, ToolCallPart } from '../engine/conversation';
 import type { FailReason, Failure } from '../engine/failures';
 import type { Tokens } from '../engine/model';
-import type { ProviderConfig } from './config';
 import type { Offer } from './optionalParams';
 
 export type Api = 'chat' | 'responses';
+
+/** Where a server departs from what its protocol commonly does. */
+export interface Quirks {
+	/** It calls the output limit `max_completion_tokens`, not `max_tokens`. */
+	newLimitName?: boolean;
+	/** It has `json_object`, but no `json_schema`. */
+	noSchemas?: boolean;
+	/** It takes a PDF as a `document_url` part. */
+	documentUrls?: boolean;
+	/** What it demands on a tool call in the history, even on one that another model made. */
+	demands?: 'reasoning' | 'signature';
+}
 
 /** Everything that a request body is made from. */
 export interface RequestArgs {
 	prompt: Prompt;
 	model: string;
-	config: ProviderConfig;
+	quirks: Quirks;
 	maxTokens?: number;
 	temperature?: number;
 	offer: Offer;
@@ -24,10 +35,10 @@ export interface Content {
 	native: unknown;
 }
 
-/** One way to ask for an answer. All of it is pure, and no JSON makes the readers throw. */
+/** The request and reply bodies of one API. All of it is pure, and no JSON makes a reader throw. */
 export interface ApiFormat {
 	path(model: string): string;
-	request(parts: RequestArgs): JsonObject;
+	request(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
 	read(body: JsonObject, toolsOffered: boolean): Content | Failure | undefined;
 	spent(body: JsonObject): Tokens;
@@ -43,6 +54,8 @@ export interface Protocol {
 	vendor(url: URL): string;
 	/** The path that endpoints hang from, however much of it a person typed. */
 	rootPath(typed: string, url: URL): string;
+	/** Undefined for a server that is not known. */
+	quirks?(url: URL): Quirks | undefined;
 	needsKey: boolean;
 	headers(apiKey: string): Record<string, string>;
 	format(api: Api): ApiFormat;
@@ -54,6 +67,13 @@ export interface Protocol {
 
 export const count = (value: unknown): number =>
 	typeof value === 'number' && value > 0 && value < 2 ** 31 ? Math.round(value) : 0;
+
+/** Tool arguments should be JSON text. Compatible servers also send an object, or nothing for no arguments. */
+export function toolArguments(sent: unknown): JsonObject | undefined {
+	const value = typeof sent === 'string' ? parseJson(sent.trim() || '{}') : (sent ?? {});
+	if (value === null) return {};
+	return isObject(value) ? value : undefined;
+}
 
 const STOP_REMEDIES: Partial<Record<FailReason, string>> = {
 	truncated:
@@ -70,5 +90,5 @@ export function stopped(reason: FailReason, finishReason: string): Failure {
 	const remedy = STOP_REMEDIES[reason] ?? 'The model stopped without finishing its answer.';
 	const message = `${remedy} (Finish reason: ${finishReason}.)`;
 	// An odd ending is about this one prompt, and three such prompts must not open the circuit.
-	return { reason, message, rowIsUp: reason === 'bad_response' };
+	return { reason, message, ...(reason === 'bad_response' && { outcome: 'success' }) };
 }

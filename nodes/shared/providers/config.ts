@@ -2,8 +2,8 @@ import { unescape } from 'node:querystring';
 import { asString, type JsonObject } from '../base/json';
 import { allowedDomainsOf } from '../outbound/http';
 import { cleanKey, cleanUrl } from '../outbound/pasted';
-import type { Protocol } from './apiFormat';
-import { SLOTS, type Provider } from './slots';
+import type { Protocol, Quirks } from './apiFormat';
+import { SLOTS, type CredentialSlot, type Provider } from './slots';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\x20-\x7e]*$/;
@@ -14,8 +14,8 @@ const SECRET_PARAMETER = /key|token|secret|sig|auth|code|pass/i;
 
 /** A credential, ready to use. */
 export interface ProviderConfig {
-	provider: Provider;
 	protocol: Protocol;
+	quirks: Quirks;
 	vendor: string;
 	root: URL;
 	headers: Record<string, string>;
@@ -52,7 +52,7 @@ export function readProviderConfig(
 	provider: Provider,
 	credential: JsonObject,
 ): ProviderConfig | { problem: string } {
-	const { protocol, defaultBaseUrl, label } = SLOTS[provider];
+	const { protocol, defaultBaseUrl, label, quirks = {} }: CredentialSlot = SLOTS[provider];
 	const problem = (text: string) => ({ problem: `The ${label} credential ${text}.` });
 
 	const baseUrl = asString(credential.baseUrl).trim() || defaultBaseUrl;
@@ -74,8 +74,8 @@ export function readProviderConfig(
 	}
 
 	return {
-		provider,
 		protocol,
+		quirks: protocol.quirks?.(root) ?? quirks,
 		root,
 		vendor: protocol.vendor(root),
 		headers: { ...protocol.headers(apiKey), ...(headerName && { [headerName]: headerValue }) },

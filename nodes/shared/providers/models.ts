@@ -1,10 +1,12 @@
+import { parseJson } from '../base/json';
 import type { Failure } from '../engine/failures';
-import type { Http } from '../outbound/http';
+import { readBody, type Http } from '../outbound/http';
 import { scrubMessage } from '../outbound/secrets';
 import type { ModelPage } from './apiFormat';
 import { endpoint, type ProviderConfig } from './config';
 import { diagnose, unreadable, type Received } from './errors/diagnose';
-import { exchange } from './exchange';
+import { unreachable } from './errors/network';
+import { send } from './send';
 
 const TIMEOUT_MS = 15_000;
 
@@ -20,8 +22,14 @@ async function get<T>(
 	read: (received: Received) => T | undefined,
 ): Promise<T | { problem: string }> {
 	const problem = ({ message }: Failure) => ({ problem: scrubMessage(message, config.secrets) });
-	const received = await exchange(http, config, { url, signal: AbortSignal.timeout(TIMEOUT_MS) });
-	if ('reason' in received) return problem(received);
+	let received;
+	try {
+		const response = await send(http, config, { url, signal: AbortSignal.timeout(TIMEOUT_MS) });
+		const text = await readBody(response);
+		received = { ...response, text, json: parseJson(text) };
+	} catch (error) {
+		return problem(unreachable(config.root.host, error));
+	}
 	const failure = diagnose(received, config.vendor, Date.now());
 	if (failure) return problem(failure.reason === 'model_not_found' ? NO_LIST : failure);
 	return read(received) ?? problem(unreadable(received, config.vendor));

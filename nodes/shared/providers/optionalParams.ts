@@ -6,7 +6,7 @@ const UNSUPPORTED =
 	/unsupported|not support|n't support|unavailable|not available|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled)|extra.forbidden|extra (input|field)|deprecated|instead/i;
 const ABOUT_THE_VALUE = /invalid schema|too complex|keyword|propert(y|ies)|range|between/i;
 
-/** What we add to a request and can do without, and how a provider's complaint names each. */
+/** The parameters that we add and can do without, and how a provider's error names each. */
 const PARAMS = {
 	temperature: {
 		named: /temperature/i,
@@ -39,12 +39,12 @@ type Param = keyof typeof PARAMS;
 /** Returns `value` if it may be sent, and notes that it was. */
 export type Offer = <T>(param: Param, value: T | undefined) => T | undefined;
 
-/** A day, so that a provider that learns a feature is offered it again. */
+/** Remembered refusals. They expire, since a provider may come to support the parameter. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
 
 const digest = (value: unknown) => hash('sha256', JSON.stringify(value));
 
-/** The optional features of one call: which were sent, and which one a complaint is about. */
+/** The optional parameters of one call: which were sent, and which one an error is about. */
 export class OptionalParams {
 	private readonly sent = new Map<Param, unknown>();
 
@@ -60,7 +60,6 @@ export class OptionalParams {
 		return value;
 	};
 
-	/** Which of the features that were sent a complaint is about. */
 	unsupportedIn(providerError: string): UnsupportedParam | undefined {
 		const [param] = [...this.sent.keys()]
 			// A limit that is too high stays too high under another name.

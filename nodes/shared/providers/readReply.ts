@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { asObject, asString, isDeeperThan } from '../base/json';
 import { clip } from '../base/text';
 import type { Failure } from '../engine/failures';
-import type { Reply, Tokens } from '../engine/model';
+import type { FinalEvent, Reply } from '../engine/model';
 import { scrubAnswer } from '../outbound/secrets';
 import type { Content, ApiFormat } from './apiFormat';
 import type { ProviderConfig } from './config';
@@ -18,9 +18,8 @@ interface Sent {
 	toolsOffered: boolean;
 }
 
-export type Reading = { tokens: Tokens; model: string } & (
-	{ reply: Reply } | { failure: Diagnosis }
-);
+/** A final event whose failure is not yet scrubbed. */
+export type Reading = FinalEvent & { failure?: Diagnosis };
 
 function toReply({ text, toolCalls, native }: Content, origin: string, secrets: string[]): Reply {
 	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), secrets)) as T;
@@ -44,14 +43,12 @@ export function readReply(
 ): Reading {
 	const { vendor, secrets } = config;
 	const body = asObject(received.json);
-	const model = clip(scrubAnswer(asString(body.model ?? body.modelVersion), secrets), 200);
+	const modelId = clip(scrubAnswer(asString(body.model ?? body.modelVersion), secrets), 200);
 	const content: Content | Failure =
 		diagnose(received, vendor, Date.now()) ??
 		format.read(body, toolsOffered) ??
 		unreadable(received, vendor);
-	return {
-		model,
-		tokens: format.spent(body),
-		...('reason' in content ? { failure: content } : { reply: toReply(content, origin, secrets) }),
-	};
+	const usage = { modelId, tokens: format.spent(body) };
+	if ('reason' in content) return { type: 'error', failure: content, ...usage };
+	return { type: 'finish', reply: toReply(content, origin, secrets), ...usage };
 }

@@ -1,12 +1,14 @@
 import { anthropic } from './anthropic';
-import type { Protocol } from './apiFormat';
+import type { Protocol, Quirks } from './apiFormat';
 import { gemini } from './gemini';
 import { openAi } from './openai';
 
-interface CredentialSlot {
+export interface CredentialSlot {
 	label: string;
 	protocol: Protocol;
 	defaultBaseUrl: string;
+	/** What to assume of a server that is not known. */
+	quirks?: Quirks;
 }
 
 const compatible = (number: number): CredentialSlot => ({
@@ -22,7 +24,13 @@ export const SLOTS = {
 		protocol: anthropic,
 		defaultBaseUrl: 'https://api.anthropic.com',
 	},
-	openai: { label: 'OpenAI', protocol: openAi, defaultBaseUrl: 'https://api.openai.com/v1' },
+	openai: {
+		label: 'OpenAI',
+		protocol: openAi,
+		defaultBaseUrl: 'https://api.openai.com/v1',
+		// An unknown server in this slot is most likely a gateway to OpenAI.
+		quirks: { newLimitName: true },
+	},
 	gemini: {
 		label: 'Gemini',
 		protocol: gemini,

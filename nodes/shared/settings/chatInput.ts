@@ -1,13 +1,28 @@
 import { paragraphs, type Message, type Part, type Tool } from '../engine/conversation';
+import type { Row } from '../engine/model';
 import type { ResolvedRequest } from '../engine/run';
 import type { Rules } from '../engine/validation/rules';
 import { InputError } from '../options/field';
 import { LIMITS } from '../options/limits';
-import type { Access } from './access';
 import type { RowSettings } from './rows';
 import type { Settings } from './settings';
 
 const MEGABYTE = 1024 * 1024;
+
+export type RowFactory = (settings: RowSettings) => Row;
+
+/** Makes rows whose model is loaded once, however many requests use it. */
+export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>): RowFactory {
+	const models = new WeakMap<RowSettings, ReturnType<Row['load']>>();
+	return (row) => ({
+		...row,
+		load() {
+			const model = models.get(row) ?? load(row);
+			models.set(row, model);
+			return model;
+		},
+	});
+}
 
 /** What one request brings to the owner's settings. */
 export interface ChatInput {
@@ -47,7 +62,7 @@ export function refuseOversized({ system = '', messages }: ChatInput, settings: 
 export function resolveRequest(
 	input: ChatInput,
 	settings: Settings,
-	access: Access,
+	rowFor: RowFactory,
 ): ResolvedRequest {
 	const { messages, tools = [], rules = settings.rules } = input;
 	const preferred = input.preferredProvider ?? settings.policy.preferredProvider;
@@ -56,6 +71,6 @@ export function resolveRequest(
 		rules,
 		policy: settings.policy,
 		prompt: { system: paragraphs([settings.policy.systemPrompt, input.system]), messages, tools },
-		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map((row) => access.row(row)),
+		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map(rowFor),
 	};
 }

@@ -1,10 +1,16 @@
 import { LRUCache } from 'lru-cache';
 import { systemClock, TIMED_OUT, within, type Clock } from '../base/clock';
 import { seconds } from '../base/text';
-import type { Circuit, CircuitEvent } from '../engine/breaker/circuit';
-import type { AnswerQuery, CircuitId, RequestRecord, ChainState } from '../engine/store';
+import type { Circuit, CircuitUpdate } from '../engine/breaker/circuit';
+import type { AnswerQuery, CircuitId, ChainState, RequestRecord, Store } from '../engine/store';
 import { MemoryStore } from './memory';
-import { TIME_LIMIT_MS, type Archive, type Database, type Session, type Storage } from './storage';
+import {
+	TIME_LIMIT_MS,
+	type Database,
+	type Session,
+	type Storage,
+	type StoreAdmin,
+} from './storage';
 
 const LEAVE_ALONE_MS = 30_000;
 const BUSY_WITHIN_MS = 250;
@@ -25,7 +31,7 @@ export class FallbackStore implements Storage {
 	readonly windowsWonAlone = new LRUCache<string, true>({ max: 2000 });
 	/** When the database last answered anyone. */
 	answeredAt = -Infinity;
-	/** Ends with the next request that is logged. Reads prove little: a read-only database has those. */
+	/** Only a write ends the outage, since a read-only database still answers reads. */
 	outage?: { cause: string; until: number };
 
 	/** A string in place of the database says why there is none. */
@@ -48,7 +54,7 @@ export class FallbackStore implements Storage {
 	}
 }
 
-class FallbackSession implements Archive {
+class FallbackSession implements Store, StoreAdmin {
 	private readonly memory: MemoryStore;
 	private timeLeftMs: number;
 	private problem?: string;
@@ -73,31 +79,34 @@ class FallbackSession implements Archive {
 		return [...notices, `Postgres is unavailable: ${this.problem}. ${effect}`];
 	}
 
-	async read(chain: string, wanted?: AnswerQuery): Promise<ChainState> {
-		const stored = await this.tryDatabase((database) => database.read(chain, wanted));
-		const remembered = await this.memory.read(chain, wanted);
-		if (!stored) return remembered;
-		const memoryKnowsBetter = this.purpose === 'request' && this.shared.outage !== undefined;
-		if (!this.shared.outage) this.copy(chain, stored);
-		// An answer given during an outage is in memory only.
-		const answers = [stored.answer, remembered.answer].filter((answer) => answer !== undefined);
-		return {
-			...(memoryKnowsBetter ? remembered : stored),
-			answer: answers.sort((a, b) => a.ageMs - b.ageMs)[0],
-		};
+	async readChain(chain: string): Promise<ChainState> {
+		const stored = await this.tryDatabase((database) => database.readChain(chain));
+		const { outage } = this.shared;
+		if (!stored || (outage && this.purpose === 'request')) return this.memory.readChain(chain);
+		if (!outage) this.copy(chain, stored);
+		return stored;
 	}
 
-	async apply(chain: string, id: CircuitId, event: CircuitEvent) {
-		const transition = await this.tryDatabase((database) => database.apply(chain, id, event));
-		if (!transition) return this.memory.apply(chain, id, event);
+	/** The newer of the two, since an answer given during an outage is in memory only. */
+	async findAnswer(query: AnswerQuery) {
+		const stored = await this.tryDatabase((database) => database.findAnswer(query));
+		const remembered = await this.memory.findAnswer(query);
+		return stored && stored.ageMs <= (remembered?.ageMs ?? Infinity) ? stored : remembered;
+	}
+
+	async updateCircuit(chain: string, id: CircuitId, next: CircuitUpdate) {
+		const transition = await this.tryDatabase((database) =>
+			database.updateCircuit(chain, id, next),
+		);
+		if (!transition) return this.memory.updateCircuit(chain, id, next);
 		const circuit = shifted(transition.after, Date.now() - transition.now);
 		this.memory.setCircuit(chain, { ...id, circuit });
 		return transition;
 	}
 
-	async save(record: RequestRecord): Promise<ChainState> {
-		const stored = await this.tryDatabase((database) => database.save(record));
-		const remembered = await this.memory.save(record);
+	async append(record: RequestRecord): Promise<ChainState> {
+		const stored = await this.tryDatabase((database) => database.append(record));
+		const remembered = await this.memory.append(record);
 		if (!stored) return remembered;
 		this.logged = true;
 		this.shared.outage = undefined;
@@ -122,7 +131,7 @@ class FallbackSession implements Archive {
 		return claim;
 	}
 
-	async shortenWindow(...window: Parameters<Archive['shortenWindow']>): Promise<void> {
+	async shortenWindow(...window: Parameters<Store['shortenWindow']>): Promise<void> {
 		await this.tryDatabase((database) => database.shortenWindow(...window));
 		await this.memory.shortenWindow(...window);
 	}
@@ -146,7 +155,7 @@ class FallbackSession implements Archive {
 		this.memory.setCircuits(chain, ours);
 	}
 
-	/** Undefined once the database has failed. An operator's look neither heeds nor starts an outage. */
+	/** Undefined once the database has failed. An inspection ignores an outage, and starts none. */
 	private async tryDatabase<T>(call: (database: Database) => Promise<T>): Promise<T | undefined> {
 		const { database, clock } = this.shared;
 		const isRequest = this.purpose === 'request';
@@ -154,10 +163,10 @@ class FallbackSession implements Archive {
 		else if (isRequest) this.problem ??= this.shared.outageCause;
 		if (typeof database === 'string' || this.problem !== undefined) return undefined;
 
-		const startedAt = clock.now();
+		const [startedAt, timeLeftMs] = [clock.now(), this.timeLeftMs];
 		let isDown = true;
 		try {
-			const value = await within(Math.max(1, this.timeLeftMs), { clock }, () => call(database));
+			const value = await within(Math.max(1, timeLeftMs), { clock }, () => call(database));
 			if (value !== TIMED_OUT) {
 				this.shared.answeredAt = clock.now();
 				return value;
@@ -168,7 +177,8 @@ class FallbackSession implements Archive {
 		} catch (error) {
 			this.problem = database.explain(error);
 		} finally {
-			this.timeLeftMs -= clock.now() - startedAt;
+			// Not `-=`: calls that run side by side spend the same time.
+			this.timeLeftMs = Math.min(this.timeLeftMs, timeLeftMs - (clock.now() - startedAt));
 		}
 		if (isRequest && isDown) this.shared.leaveAlone(this.problem);
 		return undefined;

@@ -1,20 +1,21 @@
 import { LRUCache } from 'lru-cache';
-import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../engine/breaker/circuit';
+import { NEW_CIRCUIT, type CircuitUpdate } from '../engine/breaker/circuit';
 import type {
 	AnswerQuery,
 	CircuitId,
 	RequestRecord,
 	ChainState,
+	Store,
 	StoredAnswer,
 	StoredCircuit,
 	Transition,
 	WindowClaim,
 } from '../engine/store';
 import { MemoryLog } from './memoryLog';
-import type { Archive, Session, Storage, Stats } from './storage';
+import type { Session, Stats, Storage, StoreAdmin } from './storage';
 
 const ANSWER_BYTES = 24 * 1024 * 1024;
-/** The key, the record and the cache's own books. */
+/** The overhead of one entry: its key, its record and the cache's bookkeeping. */
 const BYTES_AROUND_AN_ANSWER = 600;
 const MOST_CIRCUITS = 10_000;
 const MOST_CIRCUITS_PER_CHAIN = 200;
@@ -31,7 +32,7 @@ interface Window {
 }
 
 /** Needs no set-up, is bounded, and lives as long as its process. No method awaits, so each is atomic. */
-export class MemoryStore implements Archive, Storage {
+export class MemoryStore implements Store, StoreAdmin, Storage {
 	private readonly log = new MemoryLog();
 	private readonly windows = new LRUCache<string, Map<string, Window>>({
 		max: MOST_CHAINS_WITH_WINDOWS,
@@ -54,20 +55,19 @@ export class MemoryStore implements Archive, Storage {
 		return { store: this, warnings: () => [] };
 	}
 
-	async read(chain: string, wanted?: AnswerQuery): Promise<ChainState> {
-		const circuits = this.circuits.get(chain) ?? new Map();
-		return { now: this.now(), circuits, answer: wanted && this.findAnswer(wanted) };
+	async readChain(chain: string): Promise<ChainState> {
+		return { now: this.now(), circuits: this.circuits.get(chain) ?? new Map() };
 	}
 
-	async apply(chain: string, id: CircuitId, event: CircuitEvent): Promise<Transition> {
+	async updateCircuit(chain: string, id: CircuitId, next: CircuitUpdate): Promise<Transition> {
 		const now = this.now();
 		const before = this.circuits.get(chain)?.get(id.key)?.circuit ?? NEW_CIRCUIT;
-		const after = nextCircuit(before, event, now);
+		const after = next(before, now);
 		if (after !== before) this.setCircuit(chain, { ...id, circuit: after });
 		return { now, before, after };
 	}
 
-	async save(record: RequestRecord): Promise<ChainState> {
+	async append(record: RequestRecord): Promise<ChainState> {
 		const { result, answeredBy, cacheForMs, policy } = record;
 		const at = this.now();
 		this.log.add(record, at);
@@ -81,7 +81,7 @@ export class MemoryStore implements Archive, Storage {
 				?.filter((old) => old.rowModel !== rowModel);
 			this.answers.set(result.prompt_hash, [answer, ...(others ?? [])]);
 		}
-		return this.read(policy.chainName);
+		return this.readChain(policy.chainName);
 	}
 
 	async claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim> {
@@ -133,7 +133,7 @@ export class MemoryStore implements Archive, Storage {
 		this.windows.set(chain, windows.set(name, { endsAt: this.now() + remainingMs, heldBack: 0 }));
 	}
 
-	private findAnswer({ promptHash, maxAgeMs, rowModels }: AnswerQuery): StoredAnswer | undefined {
+	async findAnswer({ promptHash, maxAgeMs, rowModels }: AnswerQuery) {
 		const answer = this.answers
 			.get(promptHash)
 			?.find(({ rowModel }) => rowModels?.includes(rowModel) ?? true);

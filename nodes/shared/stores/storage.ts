@@ -2,7 +2,7 @@ import type { FailReason } from '../engine/failures';
 import type { Status, Usage } from '../engine/result';
 import type { Store } from '../engine/store';
 
-/** How long each use waits for a database, in all. A request's is a little under the promised 3 s. */
+/** How long each purpose waits for a database, in all. A request's is a little under the promised 3 s. */
 export const TIME_LIMIT_MS = { request: 2800, inspection: 30_000 };
 
 export const MOST_RECENT_FAILURES = 20;
@@ -48,25 +48,25 @@ export interface Stats {
 	complete: boolean;
 }
 
-/** A store, with what an operator needs of it too. */
-export interface Archive extends Store {
+/** What an operator needs of a store. */
+export interface StoreAdmin {
 	stats(chain: string, periodMs: number): Promise<Stats>;
 	/** Closes the circuits of one row, or of all, and ends the chain's windows. */
 	reset(chain: string, provider?: string): Promise<void>;
 }
 
 /** A store that can fail, and say why. */
-export interface Database extends Archive {
+export interface Database extends Store, StoreAdmin {
 	explain(error: unknown): string;
 	/** Whatever would stop it from logging a request, found without logging one. */
 	findProblem(): Promise<string | undefined>;
-	/** Things that went wrong beside a request that was logged. Each is told once. */
+	/** Problems that did not stop a request from being logged. Each is returned once. */
 	takeNotices(): string[];
 }
 
 /** A store as one request sees it. It never rejects; what went wrong is in `warnings`. */
 export interface Session {
-	store: Archive;
+	store: Store & StoreAdmin;
 	warnings(): string[];
 }
 

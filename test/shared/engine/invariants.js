@@ -41,7 +41,7 @@ function checkRequest(request, { calls, settings: { policy }, storeDelayMs }) {
 }
 
 async function checkNoCircuitIsStuck(world) {
-	const circuits = async () => [...(await world.memory.read('chain')).circuits.values()];
+	const circuits = async () => [...(await world.memory.readChain('chain')).circuits.values()];
 	assert.ok(
 		(await circuits()).every(({ circuit }) => !circuit.lease),
 		'every lease is handed back',

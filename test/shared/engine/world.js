@@ -11,6 +11,8 @@ const FAULTS =
 	`server_error server_error network_error bad_response rate_limited auth_failed billing refusal
 	truncated context_too_long bad_request resend invalid hang throw`.split(/\s+/);
 
+const METHODS = ['readChain', 'updateCircuit', 'findAnswer', 'append', 'claimWindow'];
+
 /** Park and Miller's generator. */
 function seeded(seed) {
 	let state = (seed * 2_654_435_761) % 2_147_483_647 || 1;
@@ -95,17 +97,17 @@ class World {
 			(method) =>
 			async (...args) => {
 				const value = await this.memory[method](...args);
-				if (method === 'save') request.saves++;
-				if (method === 'read') request.seen = new Map(value.circuits);
-				if (method === 'apply') request.seen.set(args[1].key, { circuit: value.after });
+				if (method === 'append') request.saves++;
+				if (method === 'readChain') request.seen = new Map(value.circuits);
+				if (method === 'updateCircuit') request.seen.set(args[1].key, { circuit: value.after });
+				// A fresh answer is looked up beside the circuits, so it takes no time of its own.
+				if (method === 'findAnswer' && args[0].rowModels) return value;
 				const delayMs = this.random() * this.storeDelayMs;
 				request.storeMs += delayMs;
 				if (delayMs > 0) await this.clock.sleep(delayMs);
 				return value;
 			};
-		return Object.fromEntries(
-			['read', 'apply', 'save', 'claimWindow'].map((method) => [method, late(method)]),
-		);
+		return Object.fromEntries(METHODS.map((method) => [method, late(method)]));
 	}
 
 	#rowFor(request, { name, model, timeoutMs }) {
@@ -127,22 +129,22 @@ class World {
 				});
 			});
 		};
-		return {
-			name,
-			model,
-			timeoutMs,
-			prices: {},
-			connect: async () => ({ circuitKey: name, call }),
+		const stream = async function* (prompt, options) {
+			yield await call(prompt, options);
 		};
+		return { name, model, timeoutMs, load: async () => ({ circuitKey: name, stream }) };
 	}
 
 	#outcome(fault, { scope, question }) {
-		const says = (text) => ({ reply: { text, toolCalls: [] } });
+		const says = (text) => ({ type: 'finish', reply: { text, toolCalls: [] } });
 		if (!fault) return says(`good ${scope} ${question} ${this.clock.time}`);
 		if (fault === 'invalid') return says('bad');
 		if (fault === 'resend')
-			return { failure: { reason: 'bad_request', unsupported: { param: 'f' } } };
-		return { failure: { reason: fault, waitMs: this.pick(1000, 20_000, undefined) } };
+			return { type: 'error', failure: { reason: 'bad_request', unsupported: { param: 'f' } } };
+		return {
+			type: 'error',
+			failure: { reason: fault, waitMs: this.pick(1000, 20_000, undefined) },
+		};
 	}
 }
 

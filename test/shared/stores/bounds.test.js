@@ -4,7 +4,7 @@ const { resultOf } = require('../../../dist/nodes/shared/engine/result');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
 
 function save(store, prompt_hash, output) {
-	return store.save({
+	return store.append({
 		policy: { chainName: 'chain' },
 		result: resultOf('success', { output, prompt_hash }),
 		attempts: [],
@@ -18,7 +18,7 @@ test('the memory store forgets its oldest answers to stay within its bound', asy
 	for (let index = 0; index < 30; index++)
 		await save(store, `hash ${index}`, 'x'.repeat(1024 * 1024));
 	const isKept = async (promptHash) =>
-		(await store.read('chain', { promptHash, maxAgeMs: 1 })).answer !== undefined;
+		(await store.findAnswer({ promptHash, maxAgeMs: 1 })) !== undefined;
 	assert.deepEqual([await isKept('hash 0'), await isKept('hash 29')], [false, true]);
 });
 

@@ -86,7 +86,7 @@ test('Postgres is tried again after 30 s', async (t) => {
 	const warningsAfter = async (ms) => {
 		skippedMs += ms;
 		const session = storage.open('request');
-		await session.store.read('chain');
+		await session.store.readChain('chain');
 		return session.warnings().length;
 	};
 

@@ -64,7 +64,7 @@ function validateToolCalls(calls: ToolCallPart[], tools: Tool[]): Verdict {
 	const names = tools.map((tool) => tool.name);
 	if (names.length === 0) {
 		const message = `The model called a tool, but none was offered. ${TRY_ANOTHER_MODEL}`;
-		return { failure: { reason: 'bad_response', message, rowIsUp: true } };
+		return { failure: { reason: 'bad_response', message, outcome: 'success' } };
 	}
 	for (const { name, input } of calls) {
 		if (!names.includes(name)) {

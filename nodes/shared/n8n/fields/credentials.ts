@@ -1,11 +1,9 @@
 import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
 import { PROVIDERS, SLOTS } from '../../providers/slots';
-import {
-	KEY_COUNTS,
-	POSTGRES_CREDENTIAL,
-	PROVIDER_CREDENTIALS,
-	SLACK_CREDENTIAL,
-} from '../credentials';
+import { POSTGRES_CREDENTIAL, PROVIDER_CREDENTIALS, SLACK_CREDENTIAL } from '../credentials';
+
+/** The values of `openAiKeys`. */
+const KEY_COUNTS = [1, 2, 3, 4];
 
 /** None is required: an unset required credential blocks publishing, and a chain runs on what it has. */
 export const credentialSlots: INodeCredentialDescription[] = [

@@ -9,7 +9,7 @@ export interface ProviderError {
 	codes: string;
 	/** The vendor's words. Not yet scrubbed. */
 	message: string;
-	/** The field that the complaint is about, if the body says. */
+	/** The field that the error is about, if the body says. */
 	param: string;
 	error: JsonObject;
 	isJson: boolean;

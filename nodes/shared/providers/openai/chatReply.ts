@@ -1,7 +1,6 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { FailReason } from '../../engine/failures';
-import { count, stopped, type ApiFormat } from '../apiFormat';
-import { toolArguments } from './toolArguments';
+import { count, stopped, toolArguments, type ApiFormat } from '../apiFormat';
 
 /** Compatible servers invent reasons freely, so a reply with any other is judged by its content. */
 const UNFINISHED = new Map<string, FailReason>([

@@ -1,39 +1,38 @@
 import { asObject, asObjects, type JsonObject } from '../../base/json';
 import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
-import type { RequestArgs } from '../apiFormat';
+import type { Quirks, RequestArgs } from '../apiFormat';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
 import { jsonMode } from './jsonMode';
-import { serverAt, type Server } from './servers';
 
-function contentPart(part: Part, server?: Server): JsonObject[] {
+function contentPart(part: Part, quirks: Quirks): JsonObject[] {
 	if (part.type === 'text') return [{ type: 'text', text: part.text }];
 	if (part.type === 'imageUrl') return [{ type: 'image_url', image_url: { url: part.url } }];
 	if (part.type !== 'file') return [];
 	if (isImage(part)) return [{ type: 'image_url', image_url: { url: dataUrl(part) } }];
-	if (server?.documentUrls) return [{ type: 'document_url', document_url: dataUrl(part) }];
+	if (quirks.documentUrls) return [{ type: 'document_url', document_url: dataUrl(part) }];
 	return [
 		{ type: 'file', file: { filename: part.name ?? 'document.pdf', file_data: dataUrl(part) } },
 	];
 }
 
-function userMessages({ parts }: Message, { config }: RequestArgs): JsonObject[] {
+function userMessages({ parts }: Message, { quirks }: RequestArgs): JsonObject[] {
 	const results = partsOf('toolResult', parts).map(({ callId, output }) => ({
 		role: 'tool',
 		tool_call_id: callId,
 		content: output,
 	}));
-	const content = parts.flatMap((part) => contentPart(part, serverAt(config.root)));
+	const content = parts.flatMap((part) => contentPart(part, quirks));
 	if (content.length === 0) return results;
 	// Many servers take nothing but a string.
 	const isPlain = content.every((part) => part.type === 'text');
 	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
 }
 
-function assistantMessage({ parts, native }: Message, { config }: RequestArgs): JsonObject {
+function assistantMessage({ parts, native }: Message, { quirks }: RequestArgs): JsonObject {
 	const calls = partsOf('toolCall', parts);
 	if (calls.length === 0) return { role: 'assistant', content: textOf(parts) };
 
-	const demands = serverAt(config.root)?.demands;
+	const { demands } = quirks;
 	const own = asObject(native?.data);
 	const foreignExtra =
 		demands === 'signature' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
@@ -51,12 +50,9 @@ function assistantMessage({ parts, native }: Message, { config }: RequestArgs): 
 	};
 }
 
-/** An unknown server in the OpenAI slot is most likely a gateway to OpenAI. */
-function outputLimit({ maxTokens, config, offer }: RequestArgs): JsonObject {
+function outputLimit({ maxTokens, quirks, offer }: RequestArgs): JsonObject {
 	if (maxTokens === undefined) return {};
-	const server = serverAt(config.root);
-	const wantsNewName = server ? server.newLimitName : config.provider === 'openai';
-	const [likely, other] = wantsNewName
+	const [likely, other] = quirks.newLimitName
 		? ['max_completion_tokens', 'max_tokens']
 		: ['max_tokens', 'max_completion_tokens'];
 	return { [offer('limitName', likely) ?? other]: maxTokens };

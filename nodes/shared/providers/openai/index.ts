@@ -23,6 +23,7 @@ export const openAi: Protocol = {
 		// Gateways have paths of all kinds, so only a bare host is completed.
 		return typed === '' ? '/v1' : path;
 	},
+	quirks: serverAt,
 	needsKey: false,
 	headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 	format: (api) => FORMATS[api],

@@ -1,7 +1,6 @@
 import { asArray, asObject, type JsonObject } from '../../base/json';
 import type { RequestArgs } from '../apiFormat';
 import { closedLike, hasType, isWidelyKept, reduceSchema } from '../reduceSchema';
-import { serverAt } from './servers';
 
 const BOUNDS = /^(m(in|ax)(imum|Items|Length)|exclusiveM(in|ax)imum|multipleOf)$/;
 
@@ -30,10 +29,10 @@ function schemaFormat(original: JsonObject): JsonObject | undefined {
 
 /** Both modes write objects only. The two APIs differ in how they `wrap` a schema. */
 export function jsonMode(
-	{ prompt: { json }, config, offer }: RequestArgs,
+	{ prompt: { json }, quirks, offer }: RequestArgs,
 	wrap: (format: JsonObject) => JsonObject,
 ): JsonObject | undefined {
-	const format = json?.schema && !serverAt(config.root)?.noSchemas && schemaFormat(json.schema);
+	const format = json?.schema && !quirks.noSchemas && schemaFormat(json.schema);
 	if (format) return offer('jsonMode', { type: 'json_schema', ...wrap(format) });
 	return json?.allowsObject ? offer('jsonMode', { type: 'json_object' }) : undefined;
 }

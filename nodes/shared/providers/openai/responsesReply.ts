@@ -1,7 +1,6 @@
 import { asObject, asObjects, asString } from '../../base/json';
 import type { FailReason } from '../../engine/failures';
-import { count, stopped, type ApiFormat } from '../apiFormat';
-import { toolArguments } from './toolArguments';
+import { count, stopped, toolArguments, type ApiFormat } from '../apiFormat';
 
 const UNFINISHED = new Map<string, FailReason>([
 	['max_output_tokens', 'truncated'],

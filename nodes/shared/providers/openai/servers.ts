@@ -1,17 +1,11 @@
-/** Where a known server departs from what compatible servers commonly do. */
-export interface Server {
+import type { Quirks } from '../apiFormat';
+
+/** A known OpenAI-compatible server. */
+export interface Server extends Quirks {
 	vendor: string;
 	host: RegExp;
 	/** The API's path, for a base URL that was typed without all of it. */
 	root: string;
-	/** It calls the output limit `max_completion_tokens`, not `max_tokens`. */
-	newLimitName?: boolean;
-	/** It has `json_object`, but no `json_schema`. */
-	noSchemas?: boolean;
-	/** It takes a PDF as a `document_url` part. */
-	documentUrls?: boolean;
-	/** What it demands on a tool call in the history, even on one that another model made. */
-	demands?: 'reasoning' | 'signature';
 	keyCheckPath?: string;
 }
 

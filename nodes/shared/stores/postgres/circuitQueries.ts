@@ -1,16 +1,18 @@
 import type { Circuit } from '../../engine/breaker/circuit';
-import type { AnswerQuery, CircuitId, StoredAnswer, StoredCircuit } from '../../engine/store';
+import type { AnswerQuery, CircuitId, StoredCircuit } from '../../engine/store';
 import { interval, json, milliseconds, sql, type Sql, type Tables } from './sql';
 
-export interface SnapshotRow {
+export interface ChainStateRow {
 	now: number;
 	version: number | null;
 	circuits: StoredCircuit[] | null;
-	answer: StoredAnswer | null;
 }
 
-function newestAnswer(tables: Tables, { promptHash, maxAgeMs, rowModels }: AnswerQuery): Sql {
-	return sql`(
+export function selectAnswer(
+	tables: Tables,
+	{ promptHash, maxAgeMs, rowModels }: AnswerQuery,
+): Sql {
+	return sql`
 		SELECT json_build_object(
 			'output', final_output, 'provider', final_provider, 'model', model,
 			'ageMs', ${milliseconds(sql`now() - logged_at`)})
@@ -18,18 +20,17 @@ function newestAnswer(tables: Tables, { promptHash, maxAgeMs, rowModels }: Answe
 		WHERE reusable AND prompt_hash = ${promptHash} AND logged_at >= now() - ${interval(maxAgeMs)}
 			AND final_output IS NOT NULL
 			${rowModels ? sql`AND ${json(rowModels)} ? row_model` : sql``}
-		ORDER BY logged_at DESC LIMIT 1)`;
+		ORDER BY logged_at DESC LIMIT 1`;
 }
 
-export const selectSnapshot = (tables: Tables, chain: string, wanted?: AnswerQuery): Sql => sql`
+export const selectChainState = (tables: Tables, chain: string): Sql => sql`
 	SELECT json_build_object(
 		'now', ${milliseconds(sql`clock_timestamp()`)},
 		'version', (SELECT max(version) FROM ${tables.migrations}),
 		'circuits', (
 			SELECT json_agg(json_build_object(
 				'key', key, 'provider', provider, 'model', model, 'circuit', circuit) ORDER BY changed_at)
-			FROM ${tables.circuits} WHERE chain = ${chain}),
-		'answer', ${wanted ? newestAnswer(tables, wanted) : sql`NULL`})`;
+			FROM ${tables.circuits} WHERE chain = ${chain}))`;
 
 /** Copies a circuit to the table that people read, if `condition` holds. */
 export function mirror(tables: Tables, chain: string, stored: StoredCircuit, condition: Sql): Sql {
@@ -47,7 +48,7 @@ export function mirror(tables: Tables, chain: string, stored: StoredCircuit, con
 			circuit_key = excluded.circuit_key`;
 }
 
-/** Of all who read the same `before`, exactly one is told true. */
+/** Compare-and-swap: of all who read the same `before`, exactly one gets true. */
 export function swapCircuit(
 	tables: Tables,
 	chain: string,

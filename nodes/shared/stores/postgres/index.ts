@@ -1,18 +1,25 @@
 import { LRUCache } from 'lru-cache';
 import { DatabaseError } from 'pg';
-import { NEW_CIRCUIT, nextCircuit, type CircuitEvent } from '../../engine/breaker/circuit';
+import { NEW_CIRCUIT, type CircuitUpdate } from '../../engine/breaker/circuit';
 import { cacheLifeMs, type Policy } from '../../engine/policy';
 import type {
 	AnswerQuery,
 	CircuitId,
 	RequestRecord,
 	ChainState,
+	StoredAnswer,
 	Transition,
 	WindowClaim,
 } from '../../engine/store';
 import { TIME_LIMIT_MS, type Database, type Stats } from '../storage';
 import { selectObstacles } from './accessQuery';
-import { resetCircuits, selectSnapshot, swapCircuit, type SnapshotRow } from './circuitQueries';
+import {
+	resetCircuits,
+	selectAnswer,
+	selectChainState,
+	swapCircuit,
+	type ChainStateRow,
+} from './circuitQueries';
 import { explain } from './explain';
 import { logRequest } from './logQueries';
 import { migrate, NewerSchemaError, SCHEMA_VERSION } from './migrate';
@@ -22,12 +29,15 @@ import { selectStats } from './statsQuery';
 import { claimWindow, shortenWindow } from './windowQueries';
 
 const SWEEP_EVERY_MS = 60_000;
-const MISSING_TABLE_OR_COLUMN = ['42P01', '42703'];
 
-const toSnapshot = ({ now, circuits, answer }: SnapshotRow): ChainState => ({
+function unlessTablesAreMissing(error: unknown): undefined {
+	if (!(error instanceof DatabaseError && ['42P01', '42703'].includes(error.code ?? '')))
+		throw error;
+}
+
+const toChainState = ({ now, circuits }: ChainStateRow): ChainState => ({
 	now,
 	circuits: new Map(circuits?.map((stored) => [stored.key, stored])),
-	answer: answer ?? undefined,
 });
 
 /** Every step is one statement, on Postgres's clock. Nothing is held while a provider is called. */
@@ -46,49 +56,50 @@ export class PostgresStore implements Database {
 	}
 
 	/** Every use of the store begins here, so this is where the schema is looked after. */
-	async read(chain: string, wanted?: AnswerQuery): Promise<ChainState> {
-		const select = () => this.value<SnapshotRow>(selectSnapshot(this.tables, chain, wanted));
-		const row = await select().catch((error: unknown) => {
-			if (error instanceof DatabaseError && MISSING_TABLE_OR_COLUMN.includes(error.code ?? ''))
-				return;
-			throw error;
-		});
+	async readChain(chain: string): Promise<ChainState> {
+		const select = () => this.value<ChainStateRow>(selectChainState(this.tables, chain));
+		const row = await select().catch(unlessTablesAreMissing);
 		const version = row?.version ?? 0;
 		if (version > SCHEMA_VERSION) throw new NewerSchemaError(version);
-		if (row && version === SCHEMA_VERSION) return toSnapshot(row);
+		if (row && version === SCHEMA_VERSION) return toChainState(row);
 
 		this.migration ??= migrate(this.pool, this.schema).finally(() => (this.migration = undefined));
 		await this.migration;
-		return toSnapshot(await select());
+		return toChainState(await select());
+	}
+
+	/** Missing tables hold no answer; `readChain`, which runs beside this, creates them. */
+	findAnswer(query: AnswerQuery): Promise<StoredAnswer | undefined> {
+		return this.value<StoredAnswer>(selectAnswer(this.tables, query)).catch(unlessTablesAreMissing);
 	}
 
 	/** A lost swap means that someone else's succeeded, so the loop always makes progress. */
-	async apply(chain: string, id: CircuitId, event: CircuitEvent): Promise<Transition> {
+	async updateCircuit(chain: string, id: CircuitId, next: CircuitUpdate): Promise<Transition> {
 		for (;;) {
-			const { now, circuits } = await this.read(chain);
+			const { now, circuits } = await this.readChain(chain);
 			const before = circuits.get(id.key)?.circuit ?? NEW_CIRCUIT;
-			const transition = { now, before, after: nextCircuit(before, event, now) };
+			const transition = { now, before, after: next(before, now) };
 			if (transition.after === before) return transition;
 			if (await this.value(swapCircuit(this.tables, chain, id, transition))) return transition;
 		}
 	}
 
-	async save(record: RequestRecord): Promise<ChainState> {
+	async append(record: RequestRecord): Promise<ChainState> {
 		const log = (sweeping: boolean) =>
-			this.value<{ snapshot: SnapshotRow; moreToSweep: boolean }>(
+			this.value<{ snapshot: ChainStateRow; moreToSweep: boolean }>(
 				logRequest(this.tables, record, sweeping),
 			);
-		if (!this.claimSweep(record.policy)) return toSnapshot((await log(false)).snapshot);
+		if (!this.claimSweep(record.policy)) return toChainState((await log(false)).snapshot);
 
 		const { snapshot, moreToSweep } = await log(true).catch(async (error: unknown) => {
-			// The server's own no has written nothing, and may concern the deleting alone.
+			// Postgres rolled back. Perhaps only DELETE was denied, so retry without it.
 			if (!(error instanceof DatabaseError)) throw error;
 			const logged = await log(false);
 			this.notices.add(`Old rows could not be removed from Postgres: ${explain(error)}.`);
 			return logged;
 		});
 		if (moreToSweep) this.sweptLately.delete(sweepKey(record.policy));
-		return toSnapshot(snapshot);
+		return toChainState(snapshot);
 	}
 
 	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim> {
@@ -109,7 +120,7 @@ export class PostgresStore implements Database {
 
 	async findProblem(): Promise<string | undefined> {
 		try {
-			await this.read('');
+			await this.readChain('');
 			return (await this.value<string[]>(selectObstacles(this.schema))).join('; ') || undefined;
 		} catch (error) {
 			return explain(error);

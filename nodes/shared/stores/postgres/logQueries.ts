@@ -2,7 +2,7 @@ import { NEW_CIRCUIT } from '../../engine/breaker/circuit';
 import type { Message, Part } from '../../engine/conversation';
 import { cacheLifeMs, type Policy } from '../../engine/policy';
 import type { RequestRecord } from '../../engine/store';
-import { mirror, selectSnapshot } from './circuitQueries';
+import { mirror, selectChainState } from './circuitQueries';
 import { interval, json, sql, type Sql, type Tables } from './sql';
 
 const LONGEST_PROMPT_BYTES = 64 * 1024;
@@ -108,6 +108,6 @@ export function logRequest(tables: Tables, record: RequestRecord, sweeping: bool
 			attempts AS (${insertAttempts(tables, record)}),
 			mirrored AS (${mirrorHealthyRow(tables, record)})
 		SELECT json_build_object(
-			'snapshot', (${selectSnapshot(tables, record.policy.chainName)}),
+			'snapshot', (${selectChainState(tables, record.policy.chainName)}),
 			'moreToSweep', ${sweeping ? isBatchFull : sql`false`})`;
 }

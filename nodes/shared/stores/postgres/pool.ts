@@ -2,7 +2,7 @@ import { Pool, type PoolConfig } from 'pg';
 import { TIME_LIMIT_MS } from '../storage';
 
 export const MOST_CONNECTIONS = 8;
-/** Just after a request has given up, so that what it left behind is closed. */
+/** The limit for a query: just past the request's, so that an abandoned one is closed. */
 export const GIVE_UP_MS = TIME_LIMIT_MS.request + 200;
 
 export type { Pool, PoolConfig };
@@ -18,7 +18,7 @@ export function openPool(config: PoolConfig): Pool {
 		keepAlive: true,
 		...config,
 	});
-	// Unheard, a dropped connection would end the process. The next query reports it.
+	// Node exits on an 'error' event that has no listener. The next query reports the error.
 	const ignore = () => {};
 	return pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
 }

@@ -1,16 +1,17 @@
 import { hash } from 'node:crypto';
-import { isObject, type JsonObject } from '../base/json';
+import { isObject, parseJson, type JsonObject } from '../base/json';
 import type { Prompt } from '../engine/conversation';
 import type { Failure } from '../engine/failures';
-import type { CallOptions, Connection, ItemResult } from '../engine/model';
-import type { Http } from '../outbound/http';
+import type { CallOptions, Model, ModelEvent } from '../engine/model';
+import { readBody, type Http } from '../outbound/http';
 import { scrubMessage } from '../outbound/secrets';
 import type { Api } from './apiFormat';
 import { endpoint, type ProviderConfig } from './config';
-import { exchange } from './exchange';
+import { unreachable } from './errors/network';
 import { historyFor } from './history';
 import { OptionalParams } from './optionalParams';
 import { readReply } from './readReply';
+import { send } from './send';
 
 /** What a row asks its provider for. */
 export interface Target {
@@ -31,7 +32,8 @@ function withExtra(body: JsonObject, extra: JsonObject): JsonObject {
 	return { ...body, ...Object.fromEntries(merged) };
 }
 
-export function connect(target: Target, config: ProviderConfig, http: Http): Connection {
+/** A row that speaks to its provider over HTTP. */
+export function httpModel(target: Target, config: ProviderConfig, http: Http): Model {
 	const { name, model, api, maxTokens, temperature, extraBody } = target;
 	const format = config.protocol.format(api);
 	const url = endpoint(config, format.path(model));
@@ -49,35 +51,40 @@ export function connect(target: Target, config: ProviderConfig, http: Http): Con
 	const unlessSet = <T>(keys: string[], ours: T) =>
 		keys.some((key) => key in extraBody) ? undefined : ours;
 
-	async function call(
-		prompt: Prompt,
-		{ signal, omit, onStatus }: CallOptions,
-	): Promise<ItemResult> {
-		const optional = new OptionalParams(origin, omit);
-		const { offer } = optional;
+	function bodyFor(prompt: Prompt, { offer }: OptionalParams): string {
 		const messages = historyFor(origin, prompt.messages, offer);
 		const request = format.request({
 			prompt: { ...prompt, messages, json: unlessSet(['response_format'], prompt.json) },
 			model,
-			config,
+			quirks: config.quirks,
 			maxTokens: unlessSet(['max_tokens', 'max_completion_tokens'], maxTokens),
 			temperature: offer('temperature', unlessSet(['temperature'], temperature)),
 			offer,
 		});
-		const body = JSON.stringify(withExtra(request, extraBody));
+		return JSON.stringify(withExtra(request, extraBody));
+	}
 
-		const received = await exchange(http, config, { url, body, signal, onStatus });
-		if ('reason' in received) return { failure: scrubbed(received) };
-
+	async function* stream(prompt: Prompt, { signal, omit }: CallOptions): AsyncIterable<ModelEvent> {
+		const optional = new OptionalParams(origin, omit);
+		const asked = bodyFor(prompt, optional);
+		let received;
+		try {
+			const response = await send(http, config, { url, body: asked, signal });
+			yield { type: 'response', status: response.status };
+			const text = await readBody(response);
+			received = { ...response, text, json: parseJson(text), asked };
+		} catch (error) {
+			return yield { type: 'error', failure: scrubbed(unreachable(config.root.host, error)) };
+		}
 		if (received.status < 300) optional.accepted();
 
 		const toolsOffered = prompt.tools.length > 0;
 		const reading = readReply(received, { format, config, origin, toolsOffered });
-		if ('reply' in reading) return reading;
+		if (reading.type === 'finish') return yield reading;
 		const { objection, ...failure } = reading.failure;
 		const unsupported = objection === undefined ? undefined : optional.unsupportedIn(objection);
-		return { ...reading, failure: scrubbed({ ...failure, unsupported }) };
+		yield { ...reading, failure: scrubbed({ ...failure, unsupported }) };
 	}
 
-	return { circuitKey, call };
+	return { circuitKey, stream };
 }

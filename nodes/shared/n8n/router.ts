@@ -1,10 +1,11 @@
 import type { Origin } from '../alerts/compose';
 import type { Alerting } from '../alerts/raise';
 import { postToSlack } from '../alerts/slack';
-import type { Conclusion } from '../engine/chain';
+import type { ChainResponse } from '../engine/chain';
+import type { Http } from '../outbound/http';
+import { httpModel } from '../providers/httpModel';
 import { route } from '../router';
-import { Access } from '../settings/access';
-import { resolveRequest, type ChatInput } from '../settings/chatInput';
+import { resolveRequest, rowFactory, type ChatInput } from '../settings/chatInput';
 import type { Settings } from '../settings/settings';
 import type { FallbackStore } from '../stores/fallback';
 import type { Storage } from '../stores/storage';
@@ -16,25 +17,27 @@ import { memoryStore, missingPostgres, postgresStorage } from './storage';
 const NO_SLACK_CREDENTIAL =
 	'Slack alerts are on, but no Slack credential is selected, so none is sent.';
 
-/** Connects one execution of a node to the router: its credentials, HTTP, store and Slack. */
-export class Wiring {
+/** The router, bound to one execution of a node: its credentials, HTTP, store and Slack. */
+export class NodeRouter {
 	readonly credentials: Credentials;
-	readonly access: Access;
+	readonly http: Http;
+	readonly rowFor = rowFactory(async (row) => {
+		const config = await this.credentials.config(row.provider);
+		return 'problem' in config ? config : httpModel(row, config, this.http);
+	});
 
 	constructor(private readonly context: Context) {
 		this.credentials = new Credentials(context);
-		this.access = new Access(n8nHttp(context.helpers), ({ provider }) =>
-			this.credentials.config(provider),
-		);
+		this.http = n8nHttp(context.helpers);
 	}
 
-	async ask(input: ChatInput, settings: Settings, signal?: AbortSignal): Promise<Conclusion> {
+	async ask(input: ChatInput, settings: Settings, signal?: AbortSignal): Promise<ChainResponse> {
 		const lacksSlack = settings.slackAlerts && !this.credentials.isChosen(SLACK_CREDENTIAL);
 		const alerting: Alerting = {
 			origin: () => this.origin(),
 			deliver: settings.slackAlerts ? (text) => this.post(settings.slackChannel, text) : undefined,
 		};
-		return route(resolveRequest(input, settings, this.access), {
+		return route(resolveRequest(input, settings, this.rowFor), {
 			signal,
 			alerting,
 			storage: await this.storage(settings),
@@ -58,7 +61,7 @@ export class Wiring {
 		const problem =
 			'problem' in loaded
 				? loaded.problem
-				: await postToSlack(this.access.http, loaded.credential, channel, text);
+				: await postToSlack(this.http, loaded.credential, channel, text);
 		return problem && `The alert was not posted to Slack (${channel}): ${problem}.`;
 	}
 
