@@ -52,7 +52,8 @@ async function contendersFor(size, postgres, account) {
 		postgres,
 		postgresSchema: schema,
 	});
-	const lookUp = (number) => store.findAnswer({ promptHash: hashOf(number), maxAgeMs: WINDOW_MS });
+	const lookUp = (number) =>
+		store.findAnswer({ promptHash: hashOf(number), maxAgeMs: WINDOW_MS, sources: [] });
 	return [
 		{
 			name: 'Finding a stored answer',

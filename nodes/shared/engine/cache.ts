@@ -1,25 +1,30 @@
+import type { Model, Row } from './model';
 import { hash } from 'node:crypto';
 import { TIMED_OUT, within } from '../base/clock';
 import { involvesTools } from './conversation';
 import { cacheLifeMs, isDrill } from './policy';
 import type { Result } from './result';
-import type { ResolvedRequest, Run } from './run';
+import type { Deps, ResolvedRequest, Run } from './run';
 import type { AnswerQuery, StoredAnswer } from './store';
 import { validateText } from './validation/validate';
 
 const LONGEST_RECHECK_MS = 1000;
 
+type Lookup = Omit<AnswerQuery, 'sources'>;
+
 /** How one request may use the cache. */
 export interface CachePlan {
 	promptHash: string;
-	fresh?: AnswerQuery;
-	stale?: AnswerQuery;
+	fresh?: Lookup;
+	stale?: Lookup;
 	keepForMs: number;
 	warnings: string[];
 }
 
+const digest = (value: unknown): string => hash('sha256', JSON.stringify(value));
+
 /** Stored answers are found by this hash. Changing what goes into it would orphan them all. */
-function hashOf({ policy, prompt, rules }: ResolvedRequest): string {
+function hashOf({ policy, prompt, rules, rows }: ResolvedRequest): string {
 	const messages = prompt.messages.map(({ role, parts }) => [role, parts]);
 	const { minChars, maxChars, requiredKeywords, forbiddenKeywords, requiredKeys } = rules;
 	const { refusalKeywords, defaultRefusals, requireJson, schemas } = rules;
@@ -29,11 +34,22 @@ function hashOf({ policy, prompt, rules }: ResolvedRequest): string {
 	];
 	const scope = policy.cacheScope === false ? null : (policy.cacheScope ?? '');
 	const same = [policy.chainName, scope, prompt.system, messages, checks];
-	return hash('sha256', JSON.stringify(same));
+	const contexts = rows.flatMap(({ name, callerContext }) =>
+		callerContext ? JSON.stringify([name, callerContext]) : [],
+	);
+	return digest([...same, ...contexts.sort()]);
 }
 
+/** Stored as `row_model`: the model, then after a tab its tuning, then on a new line a caller's context. */
+export function sourceOf(row: Row, model?: Model): string {
+	const tuning = row.tuning ? `\t${digest(row.tuning).slice(0, 16)}` : '';
+	return row.model + tuning + (model?.callerContext ? `\n${digest(model.callerContext)}` : '');
+}
+
+export const contextOf = (source: string): string => source.split('\n')[1] ?? '';
+
 export function planCache(request: ResolvedRequest): CachePlan {
-	const { policy, prompt, rows } = request;
+	const { policy, prompt } = request;
 	const promptHash = hashOf(request);
 	if (policy.cacheScope === false) {
 		const warning =
@@ -44,15 +60,24 @@ export function planCache(request: ResolvedRequest): CachePlan {
 
 	const { cacheWindowMs, freshCacheMs } = policy;
 	const drill = isDrill(policy);
-	const rowModels = rows.map((row) => row.model);
 	return {
 		promptHash,
 		// A fresh answer would end a drill before it had rehearsed anything.
-		...(freshCacheMs > 0 && !drill && { fresh: { promptHash, maxAgeMs: freshCacheMs, rowModels } }),
-		...(cacheWindowMs > 0 && { stale: { promptHash, maxAgeMs: cacheWindowMs } }),
+		...(freshCacheMs > 0 &&
+			!drill && { fresh: { promptHash, maxAgeMs: freshCacheMs, exact: true } }),
+		...(cacheWindowMs > 0 && { stale: { promptHash, maxAgeMs: cacheWindowMs, exact: false } }),
 		keepForMs: drill ? 0 : cacheLifeMs(policy),
 		warnings: [],
 	};
+}
+
+export async function lookUp(request: ResolvedRequest & Deps, lookup: Lookup) {
+	const models = await Promise.all(request.rows.map((row) => row.load()));
+	const sources = request.rows.map((row, index) => {
+		const model = models[index];
+		return sourceOf(row, model && 'problem' in model ? undefined : model);
+	});
+	return request.store.findAnswer({ ...lookup, sources });
 }
 
 type Reused = Pick<Result, 'output' | 'parsed' | 'final_provider' | 'model' | 'cache_age_seconds'>;

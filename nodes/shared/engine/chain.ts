@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { AttemptLog } from './attemptLog';
 import { CircuitBreaker, type CircuitChange } from './breaker/breaker';
-import { planCache, reuse, type CachePlan } from './cache';
+import { lookUp, planCache, reuse, sourceOf, type CachePlan } from './cache';
 import { Deadline } from './deadline';
 import type { Reply } from './model';
 import { isDrill } from './policy';
@@ -37,7 +37,7 @@ async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Pr
 	}
 
 	if (round.type !== 'abort' && cache.stale) {
-		const stale = await reuse(run, await run.store.findAnswer(cache.stale));
+		const stale = await reuse(run, await lookUp(run, cache.stale));
 		if (stale) return { status: 'stale', ...stale };
 	}
 
@@ -56,7 +56,7 @@ export async function runChain(request: ResolvedRequest, deps: Deps): Promise<Ch
 
 	const [state, cached] = await Promise.all([
 		store.readChain(policy.chainName),
-		cache.fresh && store.findAnswer(cache.fresh),
+		cache.fresh && lookUp({ ...request, ...deps }, cache.fresh),
 	]);
 	const deadline = new Deadline(policy.totalTimeoutMs, clock);
 	const breaker = new CircuitBreaker(requestId, policy, store, deadline, state);
@@ -82,6 +82,7 @@ export async function runChain(request: ResolvedRequest, deps: Deps): Promise<Ch
 		messages: request.prompt.messages,
 		attempts: log.attempts,
 		answeredBy: result.drill ? undefined : answer?.permit.id,
+		source: answer && sourceOf(answer.row, answer.model),
 		cacheForMs: answer ? cache.keepForMs : 0,
 	});
 	if (answer) await breaker.recordAnswer(answer.permit, latest);

@@ -30,6 +30,8 @@ export interface CallOptions {
 export interface Model {
 	/** Changes with the row's name, address, model or key, and gives none of them away. */
 	circuitKey: string;
+	/** Whatever in its credential tells the provider who is asking. */
+	callerContext?: unknown;
 	stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent>;
 }
 
@@ -41,6 +43,10 @@ export interface Row {
 	/** USD per million tokens. */
 	inputPrice?: number;
 	outputPrice?: number;
+	/** Whatever in its settings may point at a caller's data, such as a conversation's id. */
+	callerContext?: unknown;
+	/** Its temperature, token limit and the like, if any is set. */
+	tuning?: unknown;
 	/** Lazy, so that a healthy request decrypts one credential. Repeated calls are cheap. */
 	load: () => Promise<Model | { problem: string }>;
 }

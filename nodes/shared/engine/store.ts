@@ -16,8 +16,10 @@ export interface StoredCircuit extends CircuitId {
 export interface AnswerQuery {
 	promptHash: string;
 	maxAgeMs: number;
-	/** Only answers from rows set to one of these models. */
-	rowModels?: string[];
+	/** The sources of the asking rows. An answer with a caller's context must share it with one. */
+	sources: string[];
+	/** Whether the answer's model and tuning must be those of a source too. */
+	exact: boolean;
 }
 
 export interface StoredAnswer {
@@ -51,6 +53,8 @@ export interface RequestRecord {
 	attempts: LoggedAttempt[];
 	/** The row that answered just now, unless this is a drill. */
 	answeredBy?: CircuitId;
+	/** What wrote the answer: see `sourceOf`. */
+	source?: string;
 	byPrimary: boolean;
 	/** How long the output may be served again; zero if it may not. */
 	cacheForMs: number;

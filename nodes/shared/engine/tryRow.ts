@@ -1,10 +1,14 @@
 import { attempt, type AttemptResult } from './attempt';
 import type { Permit } from './breaker/breaker';
-import { DRILL, type Row } from './model';
+import { DRILL, type Model, type Row } from './model';
 import { nextStep, outcomeOf, repairPrompt, type RowState, type Step } from './nextStep';
 import type { Run } from './run';
 
-export type Answer = Extract<AttemptResult, { type: 'ok' }> & { row: Row; permit: Permit };
+export type Answer = Extract<AttemptResult, { type: 'ok' }> & {
+	row: Row;
+	model: Model;
+	permit: Permit;
+};
 
 export interface Position {
 	/** Whether a callable row comes after this one. */
@@ -48,7 +52,7 @@ export async function tryRow(
 		const timeout = await deadline.attemptTimeout(row.timeoutMs, isFollowed);
 		const call = { row, model, prompt, omit, timeout };
 		const result = await breaker.execute(permit, () => attempt(run, call));
-		if (result.type === 'ok') return { ...result, row, permit };
+		if (result.type === 'ok') return { ...result, row, model, permit };
 		await breaker.record(permit, outcomeOf(result.failure, policy));
 
 		const step = nextStep(result.failure, state, policy);

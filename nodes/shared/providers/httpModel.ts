@@ -1,3 +1,4 @@
+import { contextInHeaders } from './callerContext';
 import { hash } from 'node:crypto';
 import { isObject, parseJson, type JsonObject } from '../base/json';
 import type { Prompt } from '../engine/conversation';
@@ -86,5 +87,5 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		yield { ...reading, failure: scrubbed({ ...failure, unsupported }) };
 	}
 
-	return { circuitKey, stream };
+	return { circuitKey, stream, callerContext: contextInHeaders(config.headers) };
 }

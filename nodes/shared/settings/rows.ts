@@ -1,3 +1,5 @@
+import { contextInBody } from '../providers/callerContext';
+import type { Row } from '../engine/model';
 import type { JsonObject } from '../base/json';
 import { Field, Group, InputError } from '../options/field';
 import { LIMITS } from '../options/limits';
@@ -6,7 +8,8 @@ import { ROW_OPTIONS } from '../options/row';
 import { PROVIDERS, type Provider } from '../providers/slots';
 import type { PolicyDocument } from './policyJson';
 
-export interface RowSettings extends Resolved<typeof ROW_OPTIONS> {
+export interface RowSettings
+	extends Resolved<typeof ROW_OPTIONS>, Pick<Row, 'callerContext' | 'tuning'> {
 	provider: Provider;
 	name: string;
 	model: string;
@@ -27,7 +30,11 @@ function readRow(written: JsonObject, index: number, edition: Edition, inherited
 		row.field('extraBody').fail('cannot turn streaming on: a reply is validated whole');
 	}
 	row.refuseUnknown();
-	return settings;
+
+	const { temperature, maxTokens, extraBody } = settings;
+	const isTuned = (temperature ?? maxTokens ?? Object.keys(extraBody)[0]) !== undefined;
+	const tuning = isTuned ? [temperature, maxTokens, extraBody] : undefined;
+	return { ...settings, tuning, callerContext: contextInBody(extraBody) };
 }
 
 /** The rows to call, in order, and the names of all rows, those that a policy leaves out included. */

@@ -1,3 +1,4 @@
+import { contextOf } from '../engine/cache';
 import { LRUCache } from 'lru-cache';
 import { NEW_CIRCUIT, type CircuitUpdate } from '../engine/breaker/circuit';
 import type {
@@ -22,7 +23,7 @@ const MOST_CIRCUITS_PER_CHAIN = 200;
 const MOST_CHAINS_WITH_WINDOWS = 2000;
 
 interface Answer extends Omit<StoredAnswer, 'ageMs'> {
-	rowModel: string;
+	source: string;
 	at: number;
 }
 
@@ -42,7 +43,7 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 		maxSize: MOST_CIRCUITS,
 		sizeCalculation: (circuits) => circuits.size + 1,
 	});
-	/** For each request, the newest answer of each model, newest first. */
+	/** For each request, the newest answer of each source, newest first. */
 	private readonly answers = new LRUCache<string, Answer[]>({
 		maxSize: ANSWER_BYTES,
 		sizeCalculation: (answers) =>
@@ -68,17 +69,15 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 	}
 
 	async append(record: RequestRecord): Promise<ChainState> {
-		const { result, answeredBy, cacheForMs, policy } = record;
+		const { result, answeredBy, source = '', cacheForMs, policy } = record;
 		const at = this.now();
 		this.log.add(record, at);
 		if (answeredBy && cacheForMs > 0 && result.prompt_hash) {
-			const { provider, model: rowModel } = answeredBy;
+			const { provider, model } = answeredBy;
 			// A slice of a string keeps the whole alive, reasoning and all. Joining makes a copy.
 			const output = ` ${result.output}`.slice(1);
-			const answer = { output, provider, model: result.model ?? rowModel, rowModel, at };
-			const others = this.answers
-				.get(result.prompt_hash)
-				?.filter((old) => old.rowModel !== rowModel);
+			const answer = { output, provider, model: result.model ?? model, source, at };
+			const others = this.answers.get(result.prompt_hash)?.filter((old) => old.source !== source);
 			this.answers.set(result.prompt_hash, [answer, ...(others ?? [])]);
 		}
 		return this.readChain(policy.chainName);
@@ -133,10 +132,13 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 		this.windows.set(chain, windows.set(name, { endsAt: this.now() + remainingMs, heldBack: 0 }));
 	}
 
-	async findAnswer({ promptHash, maxAgeMs, rowModels }: AnswerQuery) {
+	async findAnswer({ promptHash, maxAgeMs, sources, exact }: AnswerQuery) {
+		const contexts = ['', ...sources.map(contextOf)];
 		const answer = this.answers
 			.get(promptHash)
-			?.find(({ rowModel }) => rowModels?.includes(rowModel) ?? true);
+			?.find(({ source }) =>
+				exact ? sources.includes(source) : contexts.includes(contextOf(source)),
+			);
 		if (!answer) return undefined;
 		const { output, provider, model, at } = answer;
 		const ageMs = this.now() - at;

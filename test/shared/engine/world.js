@@ -101,7 +101,7 @@ class World {
 				if (method === 'readChain') request.seen = new Map(value.circuits);
 				if (method === 'updateCircuit') request.seen.set(args[1].key, { circuit: value.after });
 				// A fresh answer is looked up beside the circuits, so it takes no time of its own.
-				if (method === 'findAnswer' && args[0].rowModels) return value;
+				if (method === 'findAnswer' && args[0].exact) return value;
 				const delayMs = this.random() * this.storeDelayMs;
 				request.storeMs += delayMs;
 				if (delayMs > 0) await this.clock.sleep(delayMs);

@@ -18,7 +18,7 @@ test('the memory store forgets its oldest answers to stay within its bound', asy
 	for (let index = 0; index < 30; index++)
 		await save(store, `hash ${index}`, 'x'.repeat(1024 * 1024));
 	const isKept = async (promptHash) =>
-		(await store.findAnswer({ promptHash, maxAgeMs: 1 })) !== undefined;
+		(await store.findAnswer({ promptHash, maxAgeMs: 1, sources: [] })) !== undefined;
 	assert.deepEqual([await isKept('hash 0'), await isKept('hash 29')], [false, true]);
 });
 

@@ -1,3 +1,4 @@
+import { contextOf } from '../../engine/cache';
 import type { Circuit } from '../../engine/breaker/circuit';
 import type { AnswerQuery, CircuitId, StoredCircuit } from '../../engine/store';
 import { interval, json, milliseconds, sql, type Sql, type Tables } from './sql';
@@ -8,18 +9,18 @@ export interface ChainStateRow {
 	circuits: StoredCircuit[] | null;
 }
 
-export function selectAnswer(
-	tables: Tables,
-	{ promptHash, maxAgeMs, rowModels }: AnswerQuery,
-): Sql {
+export function selectAnswer(tables: Tables, query: AnswerQuery): Sql {
+	const { promptHash, maxAgeMs, sources, exact } = query;
+	const isOurs = exact
+		? sql`${json(sources)} ? row_model`
+		: sql`${json(['', ...sources.map(contextOf)])} ? split_part(coalesce(row_model, ''), chr(10), 2)`;
 	return sql`
 		SELECT json_build_object(
 			'output', final_output, 'provider', final_provider, 'model', model,
 			'ageMs', ${milliseconds(sql`now() - logged_at`)})
 		FROM ${tables.requests}
 		WHERE reusable AND prompt_hash = ${promptHash} AND logged_at >= now() - ${interval(maxAgeMs)}
-			AND final_output IS NOT NULL
-			${rowModels ? sql`AND ${json(rowModels)} ? row_model` : sql``}
+			AND final_output IS NOT NULL AND ${isOurs}
 		ORDER BY logged_at DESC LIMIT 1`;
 }
 

@@ -30,7 +30,7 @@ function promptText(messages: Message[]): string {
 }
 
 function insertRequest(tables: Tables, record: RequestRecord): Sql {
-	const { policy, result, messages, answeredBy, byPrimary, cacheForMs } = record;
+	const { policy, result, messages, source, byPrimary, cacheForMs } = record;
 	const reusable = cacheForMs > 0;
 	const keepsOutput = !result.degraded && (policy.logText || reusable);
 	return sql`
@@ -40,7 +40,7 @@ function insertRequest(tables: Tables, record: RequestRecord): Sql {
 		VALUES (
 			${result.prompt_hash}, ${policy.logText ? promptText(messages) : ''}, ${result.final_provider},
 			${keepsOutput ? result.output : null}, ${result.degraded}, ${policy.chainName},
-			${result.request_id}, now(), ${result.status}, ${result.model}, ${answeredBy?.model}, ${byPrimary},
+			${result.request_id}, now(), ${result.status}, ${result.model}, ${source}, ${byPrimary},
 			${result.cached}, ${result.drill}, ${result.latency_ms}, ${reusable},
 			${reusable && !policy.logText ? sql`now() + ${interval(cacheForMs)}` : null})
 		RETURNING id`;
