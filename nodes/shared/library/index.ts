@@ -1,3 +1,4 @@
+import type { Policy } from '../engine/policy';
 import { asObject } from '../base/json';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
@@ -46,10 +47,23 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 	return { settings: { ...settings, rules: { ...settings.rules, validate } }, rowFor };
 }
 
-function scoped(settings: Settings, options: RunOptions): Settings {
-	if (!('cacheScope' in options)) return settings;
-	const cacheScope = scope.read(new Field('cacheScope', options.cacheScope, true));
-	return { ...settings, policy: { ...settings.policy, cacheScope } };
+const SCOPE_KEY = /^cache[_ -]?scope$/i;
+
+/** The settings for one run. A scope in the wrong place must not end with tenants sharing answers. */
+function scoped(settings: Settings, options: RunOptions, body: unknown) {
+	const scopeKeys = (source: unknown) =>
+		Object.keys(asObject(source)).filter((key) => SCOPE_KEY.test(key));
+	const withScope = (cacheScope: Policy['cacheScope'], ...warnings: string[]) => ({
+		settings: { ...settings, policy: { ...settings.policy, cacheScope } },
+		warnings,
+	});
+	const [key] = scopeKeys(options);
+	if (key) return withScope(scope.read(new Field(key, asObject(options)[key], true)));
+	if (scopeKeys(body).length === 0) return { settings, warnings: [] };
+	return withScope(
+		false,
+		'A cache scope inside the request is not trusted. Pass it as run(request, { cacheScope }).',
+	);
 }
 
 /** The router of the n8n node, for any program. Throws if an option is wrong. */
@@ -68,8 +82,9 @@ export function createChain(options: ChainOptions): Chain {
 		async run(body, runOptions = {}) {
 			const input = readRequest(body, settings);
 			if ('status' in input) return input;
-			const request = resolveRequest(input, scoped(settings, runOptions), rowFor);
-			const { warnings = [] } = input;
+			const own = scoped(settings, runOptions, body);
+			const request = resolveRequest(input, own.settings, rowFor);
+			const warnings = [...(input.warnings ?? []), ...own.warnings];
 			return (await route(request, { storage, alerting, warnings, signal: runOptions.signal }))
 				.result;
 		},

@@ -33,10 +33,14 @@ export const schemaName = typed<string, string>((field) => {
 	return field.fail(`must be a Postgres name of at most ${LIMITS.schemaNameBytes} bytes`);
 });
 
+/** What an expression or a template writes in place of an id that is an object, or is missing. */
+const LOST_ID = /\[object\W+\w+\]|(^|[\s:/_|-])(undefined|null|NaN)\s*$/i;
+
 /** False when one was asked for and came out empty. Not trimmed: "a" and "a " are two customers. */
 export const scope = typed<string, string | false>((field) => {
 	if (!field.isPresent) return undefined;
-	return Number.isFinite(field.value) ? String(field.value) : (field.text() ?? false);
+	const id = Number.isFinite(field.value) ? String(field.value) : field.text();
+	return id === undefined || LOST_ID.test(id) ? false : id;
 });
 
 export const waits = typed<number[], number[]>((field) => {

@@ -127,3 +127,18 @@ test('the example in the docs runs', async () => {
 	});
 	assert.equal(stdout, "success openai { city: 'Paris' }\n");
 });
+
+for (const [mistake, runAs] of Object.entries({
+	'spelt cache_scope': (id) => [{ prompt: 'Hi' }, { cache_scope: id }],
+	'put in the request': (id) => [{ prompt: 'Hi', cacheScope: id }],
+	'made from an object': (id) => [{ prompt: 'Hi' }, { cacheScope: `tenant-${{ id }}` }],
+	'made from a missing key': (id) => [{ prompt: 'Hi' }, { cacheScope: `tenant:${id.name}` }],
+})) {
+	test(`a scope that is ${mistake} never lets two tenants share an answer`, async () => {
+		const chain = chainWith({ freshCacheSeconds: 60 });
+		await chain.run(...runAs('ada'));
+		const { cached, warnings } = await chain.run(...runAs('bob'));
+		assert.equal(cached, false);
+		assert.equal(warnings.length > 0, !mistake.includes('spelt'));
+	});
+}
