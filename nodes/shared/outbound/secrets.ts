@@ -11,9 +11,29 @@ const WORD = /[\w.*+/=%-]+/g;
 const PRIVATE_WORD =
 	/\*{3}|(^|=)((sk|gsk|xai|pplx|xox[a-z]|org)[-_][\w.-]{8}|AIza[\w-]{8}|AQ\.[\w-]{8})/;
 
-/** "ollama" and "not-needed" stand in for keys, and may well be words of a good answer. */
-const looksLikeKey = (secret: string): boolean =>
-	secret.length >= TELLING_LENGTH || (secret.length >= 6 && /[^a-z_ -]/i.test(secret));
+/** Words that people type where a server takes any key. */
+const STAND_IN =
+	/^(sk[-_])?((no|not|any|api|key|keys|is|my|your|here|goes|none|null|empty|dummy|fake|test|local|example|required|needed|used|placeholder|token|secret|change|me|lm|studio|ollama|vllm|llama|cpp|x+)[-_ ]?){1,6}$/i;
+const KEY_HEADER = /key|token|secret|auth|pass|sig|cookie|credential|jwt/;
+const AUTH_SCHEME = /^(bearer|token|basic|key|api-?key) +\S+$/i;
+/** A long run of letters and digits that is no word and no number. */
+const RANDOM_RUN = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}|[a-z\d]{20}/i;
+
+/** A stand-in, a short word or a short number may well be part of a good answer. */
+export function looksLikeKey(secret: string): boolean {
+	if (secret.length <= 40 && STAND_IN.test(secret)) return false;
+	return (
+		secret.length >= TELLING_LENGTH ||
+		(secret.length >= 6 && /[^a-z_ -]/i.test(secret) && /\D/.test(secret))
+	);
+}
+
+export const isKeyHeader = (name: string, value: string): boolean =>
+	KEY_HEADER.test(name) || AUTH_SCHEME.test(value);
+
+/** Whether an extra header may hold a key, as opposed to a region, a project or a version. */
+export const mayHoldKey = (name: string, value: string): boolean =>
+	isKeyHeader(name, value) || RANDOM_RUN.test(value);
 
 function spellingsOf(secret: string): string[] {
 	if (NEVER_ESCAPED.test(secret)) return [secret];
@@ -37,8 +57,8 @@ function holdsPartOf(secret: string, word: string): boolean {
 }
 
 /** For answers: removes the keys themselves and touches nothing else. */
-export const scrubAnswer = (text: string, secrets: string[]): string =>
-	secrets
+export const scrubAnswer = (text: string, keys: string[]): string =>
+	keys
 		.filter(looksLikeKey)
 		.flatMap(spellingsOf)
 		.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);

@@ -1,3 +1,4 @@
+import { looksLikeKey, mayHoldKey } from '../outbound/secrets';
 import { unescape } from 'node:querystring';
 import { asString, type JsonObject } from '../base/json';
 import { allowedDomainsOf } from '../outbound/http';
@@ -19,7 +20,10 @@ export interface ProviderConfig {
 	vendor: string;
 	root: URL;
 	headers: Record<string, string>;
+	/** Hidden in error messages: whatever might be private. */
 	secrets: string[];
+	/** Hidden in answers too: only what is a key, lest a good answer be spoilt. */
+	keys: string[];
 	allowedDomains?: string;
 }
 
@@ -73,14 +77,17 @@ export function readProviderConfig(
 		return problem('has an extra header whose name or value is not one line of plain ASCII');
 	}
 
+	const inHeader = secretsInHeader(headerName, headerValue);
+	const others = [apiKey, ...secretsInUrl(root)];
 	return {
 		protocol,
 		quirks: protocol.quirks?.(root) ?? quirks,
 		root,
 		vendor: protocol.vendor(root),
 		headers: { ...protocol.headers(apiKey), ...(headerName && { [headerName]: headerValue }) },
-		secrets: [apiKey, ...secretsInHeader(headerName, headerValue), ...secretsInUrl(root)].filter(
-			Boolean,
+		secrets: [...others, ...inHeader].filter(Boolean),
+		keys: [...others, ...(mayHoldKey(headerName, headerValue) ? inHeader : [])].filter(
+			looksLikeKey,
 		),
 		allowedDomains: allowedDomainsOf(credential),
 	};

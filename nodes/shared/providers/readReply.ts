@@ -21,10 +21,10 @@ interface Sent {
 /** A final event whose failure is not yet scrubbed. */
 export type Reading = FinalEvent & { failure?: Diagnosis };
 
-function toReply({ text, toolCalls, native }: Content, origin: string, secrets: string[]): Reply {
-	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), secrets)) as T;
+function toReply({ text, toolCalls, native }: Content, origin: string, keys: string[]): Reply {
+	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), keys)) as T;
 	return {
-		text: scrubAnswer(withoutReasoning(text), secrets),
+		text: scrubAnswer(withoutReasoning(text), keys),
 		toolCalls: toolCalls.map(({ vendorId, name, input }) => ({
 			type: 'toolCall',
 			id: `call_${randomUUID().replaceAll('-', '')}`,
@@ -41,14 +41,14 @@ export function readReply(
 	received: Received,
 	{ format, config, origin, toolsOffered }: Sent,
 ): Reading {
-	const { vendor, secrets } = config;
+	const { vendor, keys } = config;
 	const body = asObject(received.json);
-	const modelId = clip(scrubAnswer(asString(body.model ?? body.modelVersion), secrets), 200);
+	const modelId = clip(scrubAnswer(asString(body.model ?? body.modelVersion), keys), 200);
 	const content: Content | Failure =
 		diagnose(received, vendor, Date.now()) ??
 		format.read(body, toolsOffered) ??
 		unreadable(received, vendor);
 	const usage = { modelId, tokens: format.spent(body) };
 	if ('reason' in content) return { type: 'error', failure: content, ...usage };
-	return { type: 'finish', reply: toReply(content, origin, secrets), ...usage };
+	return { type: 'finish', reply: toReply(content, origin, keys), ...usage };
 }

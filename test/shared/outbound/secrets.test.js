@@ -45,11 +45,13 @@ for (const [credential, echo] of [
 	[{ baseUrl: 'https://llm.test/v1?api-key=f00d1234' }, 'f00d1234'],
 	[{ baseUrl: 'https://ada:p%40ssword@llm.test' }, btoa('ada:p@ssword')],
 	[{ headerName: 'X-Gate', headerValue: 'Token f00d1234' }, 'f00d1234'],
+	[{ headerName: 'X-Gate', headerValue: 'a81f03bc77d2e9' }, 'a81f03bc77d2e9'],
+	[{ headerName: 'X-Gate-Key', headerValue: 'open-sesame-now' }, 'open-sesame-now'],
 ]) {
 	test(`the secret in ${JSON.stringify(credential)} is hidden in messages and answers`, () => {
-		const { secrets } = readProviderConfig('openai', credential);
-		for (const scrub of [scrubMessage, scrubAnswer])
-			assert.equal(scrub(`key=${echo}`, secrets), 'key=[hidden]');
+		const { secrets, keys } = readProviderConfig('openai', credential);
+		assert.equal(scrubMessage(`key=${echo}`, secrets), 'key=[hidden]');
+		assert.equal(scrubAnswer(`key=${echo}`, keys), 'key=[hidden]');
 	});
 }
 
@@ -60,3 +62,16 @@ test("a site's name in a header that is no secret stays in the answer", () => {
 	});
 	assert.equal(scrubAnswer('Welcome to Shop24x7!', secrets), 'Welcome to Shop24x7!');
 });
+
+for (const [credential, answer] of [
+	[{ headerName: 'x-region', headerValue: 'us-east-1' }, 'Deploy to us-east-1.'],
+	[{ headerName: 'x-project', headerValue: 'customer-support' }, 'Ask customer-support.'],
+	[{ headerName: 'x-org', headerValue: '123456' }, '{"order":123456}'],
+	[{ apiKey: '123456' }, '{"order":123456}'],
+	[{ apiKey: 'sk-no-key-required' }, 'Set the key to sk-no-key-required.'],
+	[{ apiKey: 'your-api-key-here' }, 'Replace your-api-key-here.'],
+]) {
+	test(`${JSON.stringify(credential)} holds no key, so an answer may say it`, () => {
+		assert.equal(scrubAnswer(answer, readProviderConfig('openai', credential).keys), answer);
+	});
+}
