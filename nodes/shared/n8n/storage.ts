@@ -30,9 +30,8 @@ function poolConfig(credential: JsonObject): PoolConfig {
 		user: asString(user).trim(),
 		// As a function, so that an empty password does not fall back on the process's PGPASSWORD.
 		password: () => asString(password),
-		ssl: allowUnauthorizedCerts
-			? { rejectUnauthorized: false }
-			: ssl === 'allow' || ssl === 'require',
+		// Any mode but "disable": older n8n also saved "verify" and "verify-full".
+		ssl: allowUnauthorizedCerts ? { rejectUnauthorized: false } : Boolean(ssl) && ssl !== 'disable',
 		max: Math.min(MOST_CONNECTIONS, Number(maxConnections) || MOST_CONNECTIONS),
 	};
 }

@@ -28,6 +28,8 @@ for (const [fault, credential, cause] of [
 	['refuses the password', () => ({ password: 'wrong-password' }), /login was refused/],
 	['has no such database', () => ({ database: 'missing' }), /database does not exist/],
 	['has no TLS to offer', () => ({ ssl: 'require' }), /SSL/],
+	['has no TLS to verify', () => ({ ssl: 'verify' }), /SSL/],
+	['has no TLS to verify in full', () => ({ ssl: 'verify-full' }), /SSL/],
 	['is behind an SSH tunnel', () => ({ sshTunnel: true }), /SSH tunnel is not supported/],
 ]) {
 	test(`when Postgres ${fault}, the request is answered and the warning names the cause`, async () => {
