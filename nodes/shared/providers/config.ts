@@ -20,6 +20,8 @@ export interface ProviderConfig {
 	vendor: string;
 	root: URL;
 	headers: Record<string, string>;
+	/** The name of the header that the owner added. */
+	extraHeader?: string;
 	/** Hidden in error messages: whatever might be private. */
 	secrets: string[];
 	/** Hidden in answers too: only what is a key, lest a good answer be spoilt. */
@@ -85,6 +87,7 @@ export function readProviderConfig(
 		root,
 		vendor: protocol.vendor(root),
 		headers: { ...protocol.headers(apiKey), ...(headerName && { [headerName]: headerValue }) },
+		extraHeader: headerName,
 		secrets: [...others, ...inHeader].filter(Boolean),
 		keys: [...others, ...(mayHoldKey(headerName, headerValue) ? inHeader : [])].filter(
 			looksLikeKey,

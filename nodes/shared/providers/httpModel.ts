@@ -1,5 +1,5 @@
 import { contextInHeaders } from './callerContext';
-import { hash } from 'node:crypto';
+import { circuitKeyOf } from './circuitKey';
 import { isObject, parseJson, type JsonObject } from '../base/json';
 import type { Prompt } from '../engine/conversation';
 import type { Failure } from '../engine/failures';
@@ -38,10 +38,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 	const { name, model, api, maxTokens, temperature, extraBody } = target;
 	const format = config.protocol.format(api);
 	const url = endpoint(config, format.path(model));
-	const circuitKey = hash(
-		'sha256',
-		JSON.stringify([name, model, config.root.href, config.headers]),
-	);
+	const circuitKey = circuitKeyOf(name, model, config);
 	const origin = `${circuitKey} ${api}`;
 	const scrubbed = (failure: Failure) => ({
 		...failure,
