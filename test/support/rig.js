@@ -42,13 +42,13 @@ class Rig {
 		return this.ask({ inputMode: 'request', host: { items: [{ json: { body } }] }, ...settings });
 	}
 
-	/** A key of `null` leaves that credential unselected. */
+	/** A key of `null` leaves that credential unselected; a promise is what loading it waits for. */
 	credentials({ postgres, slack, ...keys } = {}) {
 		const providers = Object.entries(PROVIDER_CREDENTIALS)
 			.filter(([name]) => keys[name] !== null)
 			.map(([name, { type }]) => {
 				const { apiKey, baseUrl } = this.practice[name];
-				return [type, { apiKey, baseUrl, ...keys[name] }];
+				return [type, keys[name]?.then ? keys[name] : { apiKey, baseUrl, ...keys[name] }];
 			});
 		const { accessToken, baseUrl } = this.practice.slack;
 		return {

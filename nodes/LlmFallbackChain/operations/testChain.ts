@@ -68,7 +68,7 @@ async function testPostgres({ settings, router }: Subject) {
 }
 
 async function testSlack({ router }: Subject) {
-	const loaded = await router.credentials.load(SLACK_CREDENTIAL, 'Slack');
+	const loaded = await router.credentials.loadService(SLACK_CREDENTIAL, 'Slack');
 	const problem =
 		'problem' in loaded ? loaded.problem : await findSlackProblem(router.http, loaded.credential);
 	return serviceItem(

@@ -1,3 +1,4 @@
+import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import type { Model, Row } from './model';
 import { hash } from 'node:crypto';
 import { TIMED_OUT, within } from '../base/clock';
@@ -72,11 +73,12 @@ export function planCache(request: ResolvedRequest): CachePlan {
 }
 
 export async function lookUp(request: ResolvedRequest & Deps, lookup: Lookup) {
-	const models = await Promise.all(request.rows.map((row) => row.load()));
-	const sources = request.rows.map((row, index) => {
-		const model = models[index];
-		return sourceOf(row, model && 'problem' in model ? undefined : model);
-	});
+	const sources = await Promise.all(
+		request.rows.map(async (row) => {
+			const model = await loadModel(request, row, LOOK_AHEAD_MS);
+			return sourceOf(row, 'problem' in model ? undefined : model);
+		}),
+	);
 	return request.store.findAnswer({ ...lookup, sources });
 }
 

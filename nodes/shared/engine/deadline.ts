@@ -33,6 +33,11 @@ export class Deadline {
 		return this.remainingMs - waitMs >= SHORTEST_CALL_MS;
 	}
 
+	/** The limit for a step that must leave time for other rows. */
+	share(timeoutMs: number): number {
+		return Math.min(timeoutMs, this.remainingMs * SHARE_WHEN_FOLLOWED);
+	}
+
 	/** `isFollowed` may have to load credentials, so it is asked only when its answer matters. */
 	async attemptTimeout(
 		timeoutMs: number,

@@ -35,6 +35,8 @@ export interface Model {
 	stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent>;
 }
 
+export type Loaded = Model | { problem: string };
+
 /** One step of the chain. */
 export interface Row {
 	name: string;
@@ -48,7 +50,7 @@ export interface Row {
 	/** Its temperature, token limit and the like, if any is set. */
 	tuning?: unknown;
 	/** Lazy, so that a healthy request decrypts one credential. Repeated calls are cheap. */
-	load: () => Promise<Model | { problem: string }>;
+	load: () => Promise<Loaded>;
 }
 
 /** Stands in for a row that is named in `simulateFailure`. */

@@ -1,8 +1,9 @@
+import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import { sleep } from '../base/clock';
 import { DRILL } from './model';
 import type { RowState } from './nextStep';
 import type { Run } from './run';
-import { loadModel, tryRow, type Answer, type Position } from './tryRow';
+import { tryRow, type Answer, type Position } from './tryRow';
 
 const BACKOFF_JITTER = 0.2;
 /** Added to a rate-limit wait: it covers clock skew, and spreads those who waited together. */
@@ -14,7 +15,7 @@ export type Round = Answer | { type: 'abort' } | { type: 'unanswered'; pending: 
 const isWaiting = (run: Run, { notBefore = -Infinity }: RowState) => run.clock.now() < notBefore;
 
 async function circuitKeyOf(run: Run, { row }: RowState): Promise<string | undefined> {
-	const model = await loadModel(run, row);
+	const model = await loadModel(run, row, Math.min(LOOK_AHEAD_MS, run.deadline.remainingMs / 10));
 	return 'problem' in model || model === DRILL ? undefined : model.circuitKey;
 }
 

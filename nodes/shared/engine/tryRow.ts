@@ -1,6 +1,7 @@
 import { attempt, type AttemptResult } from './attempt';
 import type { Permit } from './breaker/breaker';
-import { DRILL, type Model, type Row } from './model';
+import { loadModel } from './loadModel';
+import type { Model, Row } from './model';
 import { nextStep, outcomeOf, repairPrompt, type RowState, type Step } from './nextStep';
 import type { Run } from './run';
 
@@ -17,9 +18,6 @@ export interface Position {
 	early?: boolean;
 }
 
-export const loadModel = async (run: Run, row: Row): ReturnType<Row['load']> =>
-	run.policy.simulateFailure.includes(row.name) ? DRILL : row.load();
-
 /** Calls one row, with its resends and repairs, until it answers or the next row is due. */
 export async function tryRow(
 	run: Run,
@@ -28,7 +26,7 @@ export async function tryRow(
 ): Promise<Answer | Step> {
 	const { row, omit } = state;
 	const { breaker, deadline, log, policy } = run;
-	const model = await loadModel(run, row);
+	const model = await loadModel(run, row, deadline.share(row.timeoutMs));
 	if ('problem' in model) {
 		log.skipped(row, 'not_configured', model.problem);
 		return { type: 'drop' };

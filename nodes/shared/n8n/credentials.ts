@@ -1,6 +1,7 @@
+import { systemClock, TIMED_OUT, within } from '../base/clock';
 import type { FunctionsBase } from 'n8n-workflow';
 import type { JsonObject } from '../base/json';
-import { clip, messageOf } from '../base/text';
+import { clip, messageOf, seconds } from '../base/text';
 import { readProviderConfig, type ProviderConfig } from '../providers/config';
 import { SLOTS, type Provider } from '../providers/slots';
 
@@ -17,6 +18,9 @@ export const PROVIDER_CREDENTIALS: Record<Provider, { type: string; fromKeys?: n
 	openai4: { type: 'llmChainOpenAi4Api', fromKeys: 4 },
 };
 
+/** For Postgres and Slack. A row's credential has the row's own timeout. */
+const SERVICE_LIMIT_MS = 3000;
+
 type Source = Pick<FunctionsBase, 'getNode' | 'getCredentials'>;
 type Loaded = { credential: JsonObject } | { problem: string };
 
@@ -30,7 +34,14 @@ export class Credentials {
 		return this.source.getNode().credentials?.[type] !== undefined;
 	}
 
-	load(type: string, label: string): Promise<Loaded> {
+	async loadService(type: string, label: string, signal?: AbortSignal): Promise<Loaded> {
+		const timing = { clock: systemClock, signal };
+		const loaded = await within(SERVICE_LIMIT_MS, timing, () => this.load(type, label));
+		if (loaded !== TIMED_OUT) return loaded;
+		return { problem: `the ${label} credential did not load within ${seconds(SERVICE_LIMIT_MS)}` };
+	}
+
+	private load(type: string, label: string): Promise<Loaded> {
 		const loading = this.loaded.get(type) ?? this.decrypt(type, label);
 		this.loaded.set(type, loading);
 		return loading;

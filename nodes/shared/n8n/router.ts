@@ -35,29 +35,35 @@ export class NodeRouter {
 		const lacksSlack = settings.slackAlerts && !this.credentials.isChosen(SLACK_CREDENTIAL);
 		const alerting: Alerting = {
 			origin: () => this.origin(),
-			deliver: settings.slackAlerts ? (text) => this.post(settings.slackChannel, text) : undefined,
+			deliver: settings.slackAlerts
+				? (text) => this.post(settings.slackChannel, text, signal)
+				: undefined,
 		};
 		return route(resolveRequest(input, settings, this.rowFor), {
 			signal,
 			alerting,
-			storage: await this.storage(settings),
+			storage: await this.storage(settings, signal),
 			warnings: [...(input.warnings ?? []), ...(lacksSlack ? [NO_SLACK_CREDENTIAL] : [])],
 		});
 	}
 
-	async storage(settings: Settings): Promise<Storage> {
-		return settings.store === 'memory' ? memoryStore : this.postgres(settings);
+	async storage(settings: Settings, signal?: AbortSignal): Promise<Storage> {
+		return settings.store === 'memory' ? memoryStore : this.postgres(settings, signal);
 	}
 
-	async postgres({ policy }: Settings): Promise<FallbackStore> {
-		const loaded = await this.credentials.load(POSTGRES_CREDENTIAL, 'Postgres');
+	async postgres({ policy }: Settings, signal?: AbortSignal): Promise<FallbackStore> {
+		const loaded = await this.credentials.loadService(POSTGRES_CREDENTIAL, 'Postgres', signal);
 		if ('problem' in loaded) return missingPostgres(loaded.problem);
 		return postgresStorage(loaded.credential, policy.postgresSchema);
 	}
 
-	private async post(channel: string, text: string): Promise<string | undefined> {
+	private async post(
+		channel: string,
+		text: string,
+		signal?: AbortSignal,
+	): Promise<string | undefined> {
 		if (!this.credentials.isChosen(SLACK_CREDENTIAL)) return NO_SLACK_CREDENTIAL;
-		const loaded = await this.credentials.load(SLACK_CREDENTIAL, 'Slack');
+		const loaded = await this.credentials.loadService(SLACK_CREDENTIAL, 'Slack', signal);
 		const problem =
 			'problem' in loaded
 				? loaded.problem
