@@ -17,6 +17,13 @@ for (const [store, on] of bothStores()) {
 			assert.deepEqual([events(await inTurn(5, () => ask())), posted()], [[], []]);
 		});
 
+		test("a request's own trouble does not hold back the news of an outage", async () => {
+			rig.playAll('too-long');
+			const oversized = await ask();
+			rig.playAll('500');
+			assert.deepEqual(events([oversized, await ask()]), ['degraded', 'degraded']);
+		});
+
 		test('an outage makes one alert, on the item that won the window', async () => {
 			rig.playAll('500');
 			const items = await times(20, () => ask());

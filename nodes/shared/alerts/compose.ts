@@ -1,8 +1,8 @@
 import { clip } from '../base/text';
 import type { CircuitChange } from '../engine/breaker/breaker';
 import type { ChainResponse } from '../engine/chain';
-import { FAILURES } from '../engine/failures';
-import type { Result } from '../engine/result';
+import { FAILURES, isRequestTrouble } from '../engine/failures';
+import type { Attempt, Result } from '../engine/result';
 import type { AlertEvent } from '../options/chain';
 
 /** Where a request ran. */
@@ -42,10 +42,17 @@ function age(seconds: number): string {
 	return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
+const lastAttempts = (attempts: Attempt[]): Attempt[] => [
+	...new Map(attempts.map((attempt) => [attempt.provider, attempt])).values(),
+];
+
+/** Whether some row was up, and turned this request down. */
+export const isOwnTrouble = ({ attempts }: Result): boolean =>
+	lastAttempts(attempts).some(({ fail_reason }) => fail_reason && isRequestTrouble(fail_reason));
+
 /** Each row's last failure in our own words, as a provider's may quote the prompt. */
 function causes({ attempts, skipped, final_provider, status }: Result): string[] {
-	const lastAttempts = new Map(attempts.map((attempt) => [attempt.provider, attempt]));
-	const failed = [...lastAttempts.values()].flatMap(({ provider, fail_reason, http_status }) => {
+	const failed = lastAttempts(attempts).flatMap(({ provider, fail_reason, http_status }) => {
 		if (!fail_reason || (status === 'success' && provider === final_provider)) return [];
 		const detail = http_status === null ? fail_reason : `${fail_reason}, HTTP ${http_status}`;
 		return [`• ${inert(provider)}: ${FAILURES[fail_reason].meaning} (${detail})`];
@@ -58,12 +65,13 @@ function causes({ attempts, skipped, final_provider, status }: Result): string[]
 }
 
 function aboutRequest({ result, failedOver }: ChainResponse, chain: string): Draft[] {
-	const draft = (event: AlertEvent, headline: string, window: string = event) => [
+	// A request's own trouble has windows of its own, lest it hold back the news of an outage.
+	const suffix = result.status !== 'success' && isOwnTrouble(result) ? ' request' : '';
+	const draft = (event: AlertEvent, headline: string, window = event + suffix) => [
 		{ event, window, lines: [headline, ...causes(result)] },
 	];
 	const reasons = new Set(result.attempts.map((attempt) => attempt.fail_reason));
 	if (result.degraded && reasons.size === 1 && reasons.has('refusal')) {
-		// In a window of its own, lest one refused prompt hold back the news of an outage.
 		return draft(
 			'degraded',
 			`🟠 ${chain} had a request refused, and the caller got an error.`,

@@ -34,6 +34,12 @@ export const FAILURES = {
 
 export type FailReason = keyof typeof FAILURES;
 
+/** Whether a failure is about what was asked, such as a prompt that is too long, and not about the row. */
+export const isRequestTrouble = (reason: FailReason): boolean =>
+	FAILURES[reason].outcome === 'success' ||
+	reason === 'context_too_long' ||
+	reason === 'bad_request';
+
 /** An optional parameter of our request that a provider refused. */
 export interface UnsupportedParam {
 	param: string;
