@@ -188,3 +188,15 @@ test('stopping the execution closes the socket, and counts for nothing', async (
 	assert.deepEqual([rig.callCount, rig.practice.slack.messages], [2, []]);
 	assert.equal((await rig.ask({ operation: 'status' })).requests, 1);
 });
+
+test('a failing backup does not use up the rounds of a row that waits out a rate limit', async () => {
+	const limited = { status: 429, headers: { 'retry-after': '1' }, body: {} };
+	rig.practice.anthropic.play(limited, 'ok');
+	rig.practice.openai.play('500');
+	const item = await rig.ask({
+		rows: ['anthropic', 'openai'],
+		options: { retryBackoffMs: '5, 5' },
+	});
+	assert.equal(item.final_provider, 'anthropic');
+	assert.equal(rig.practice.openai.calls.length, 3);
+});

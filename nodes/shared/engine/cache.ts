@@ -1,8 +1,8 @@
-import { loadModel, LOOK_AHEAD_MS } from './loadModel';
-import type { Model, Row } from './model';
 import { hash } from 'node:crypto';
 import { TIMED_OUT, within } from '../base/clock';
 import { involvesTools } from './conversation';
+import { loadModel, LOOK_AHEAD_MS } from './loadModel';
+import type { Model, Row } from './model';
 import { cacheLifeMs, isDrill } from './policy';
 import type { Result } from './result';
 import type { Deps, ResolvedRequest, Run } from './run';

@@ -10,6 +10,8 @@ const LONGEST_QUOTE_IN_REPAIR = 32_000;
 /** A row, and what one request has learnt about it. */
 export interface RowState {
 	row: Row;
+	/** The rounds that it has taken part in. Waiting out a rate limit is not taking part. */
+	rounds: number;
 	repairsLeft: number;
 	omit: UnsupportedParam[];
 	/** When its rate-limit wait ends, on the run's clock. */

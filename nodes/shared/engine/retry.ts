@@ -1,5 +1,5 @@
-import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import { sleep } from '../base/clock';
+import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import { DRILL } from './model';
 import type { RowState } from './nextStep';
 import type { Run } from './run';
@@ -40,6 +40,7 @@ async function tryRows(run: Run, states: RowState[], early?: Position['early']):
 		if (step.type === 'ok' || step.type === 'abort') return step;
 		const waitMs = step.type === 'retry' ? step.waitMs : undefined;
 		state.notBefore = waitMs === undefined ? undefined : run.clock.now() + waitMs;
+		if (!early) state.rounds += 1;
 		if (step.type === 'retry') pending.push(state);
 	}
 	return { type: 'unanswered', pending };
@@ -55,31 +56,40 @@ async function probeEarly(run: Run, states: RowState[]): Promise<Round> {
 	return { ...round, pending: states.filter(({ notBefore }) => notBefore !== undefined) };
 }
 
-function waitBeforeRound(run: Run, states: RowState[], backoffMs: number): number {
-	const waits = states.map(({ notBefore }) => notBefore);
-	if (!waits.every((wait) => wait !== undefined)) {
+/** The backoff of the rows that failed, or if all are rate-limited, the time until the first is free. */
+function waitBeforeRound(run: Run, states: RowState[]): number {
+	const failed = states.find(({ notBefore }) => notBefore === undefined);
+	if (failed) {
+		const backoffMs = run.policy.retryBackoffMs[failed.rounds - 1] ?? 0;
 		return backoffMs * (1 + BACKOFF_JITTER * run.random());
 	}
-	const untilFirstEndsMs = Math.max(0, Math.min(...waits) - run.clock.now());
-	return untilFirstEndsMs + AFTER_WAIT_MS.least + AFTER_WAIT_MS.jitter * run.random();
+	const firstFree = Math.min(...states.map(({ notBefore = 0 }) => notBefore));
+	const waitMs = Math.max(0, firstFree - run.clock.now());
+	return waitMs + AFTER_WAIT_MS.least + AFTER_WAIT_MS.jitter * run.random();
 }
 
 /** Asks the rows one at a time, round after round, until one answers or nothing is left to try. */
 export async function askRows(run: Run): Promise<Round> {
 	const { repairAttempts, retryBackoffMs } = run.policy;
-	const states = run.rows.map((row) => ({ row, repairsLeft: repairAttempts, omit: [] }));
+	const states = run.rows.map((row) => ({ row, rounds: 0, repairsLeft: repairAttempts, omit: [] }));
 	let round = await tryRows(run, states);
 	if (round.type === 'unanswered' && run.log.attempts.length === 0) {
 		round = await probeEarly(run, states);
 	}
 
-	for (const backoffMs of retryBackoffMs) {
-		if (round.type !== 'unanswered' || round.pending.length === 0) break;
-		const waitMs = waitBeforeRound(run, round.pending, backoffMs);
-		if (!run.deadline.leavesTimeAfter(waitMs)) break;
-		await sleep(waitMs, run);
-		run.breaker.invalidate();
-		round = await tryRows(run, round.pending);
+	while (round.type === 'unanswered') {
+		const pending = round.pending.filter(({ rounds }) => rounds <= retryBackoffMs.length);
+		if (pending.length === 0) break;
+		const waitMs = waitBeforeRound(run, pending);
+		if (run.deadline.leavesTimeAfter(waitMs)) {
+			await sleep(waitMs, run);
+			run.breaker.invalidate();
+			round = await tryRows(run, pending);
+		} else {
+			// The backoff is too long, but a rate limit may end sooner.
+			const limited = pending.filter(({ notBefore }) => notBefore !== undefined);
+			round = { ...round, pending: limited.length < pending.length ? limited : [] };
+		}
 	}
 	return round;
 }

@@ -1,5 +1,5 @@
-import type { Policy } from '../engine/policy';
 import { asObject } from '../base/json';
+import type { Policy } from '../engine/policy';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
 import { VERSIONS, type Version } from '../options/option';

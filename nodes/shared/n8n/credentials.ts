@@ -1,5 +1,5 @@
-import { systemClock, TIMED_OUT, within } from '../base/clock';
 import type { FunctionsBase } from 'n8n-workflow';
+import { systemClock, TIMED_OUT, within } from '../base/clock';
 import type { JsonObject } from '../base/json';
 import { clip, messageOf, seconds } from '../base/text';
 import { readProviderConfig, type ProviderConfig } from '../providers/config';

@@ -1,8 +1,8 @@
-import { looksLikeKey, mayHoldKey } from '../outbound/secrets';
 import { unescape } from 'node:querystring';
 import { asString, type JsonObject } from '../base/json';
 import { allowedDomainsOf } from '../outbound/http';
 import { cleanKey, cleanUrl } from '../outbound/pasted';
+import { looksLikeKey, mayHoldKey } from '../outbound/secrets';
 import type { Protocol, Quirks } from './apiFormat';
 import { SLOTS, type CredentialSlot, type Provider } from './slots';
 

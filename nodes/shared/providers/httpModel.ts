@@ -1,5 +1,3 @@
-import { contextInHeaders } from './callerContext';
-import { circuitKeyOf } from './circuitKey';
 import { isObject, parseJson, type JsonObject } from '../base/json';
 import type { Prompt } from '../engine/conversation';
 import type { Failure } from '../engine/failures';
@@ -7,6 +5,8 @@ import type { CallOptions, Model, ModelEvent } from '../engine/model';
 import { readBody, type Http } from '../outbound/http';
 import { scrubMessage } from '../outbound/secrets';
 import type { Api } from './apiFormat';
+import { contextInHeaders } from './callerContext';
+import { circuitKeyOf } from './circuitKey';
 import { endpoint, type ProviderConfig } from './config';
 import { unreachable } from './errors/network';
 import { historyFor } from './history';

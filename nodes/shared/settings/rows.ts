@@ -1,10 +1,10 @@
-import { contextInBody } from '../providers/callerContext';
-import type { Row } from '../engine/model';
 import type { JsonObject } from '../base/json';
+import type { Row } from '../engine/model';
 import { Field, Group, InputError } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { resolve, type Edition, type Resolved } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
+import { contextInBody } from '../providers/callerContext';
 import { PROVIDERS, type Provider } from '../providers/slots';
 import type { PolicyDocument } from './policyJson';
 

@@ -1,6 +1,6 @@
-import { contextOf } from '../engine/cache';
 import { LRUCache } from 'lru-cache';
 import { NEW_CIRCUIT, type CircuitUpdate } from '../engine/breaker/circuit';
+import { contextOf } from '../engine/cache';
 import type {
 	AnswerQuery,
 	CircuitId,

@@ -1,5 +1,5 @@
-import { contextOf } from '../../engine/cache';
 import type { Circuit } from '../../engine/breaker/circuit';
+import { contextOf } from '../../engine/cache';
 import type { AnswerQuery, CircuitId, StoredCircuit } from '../../engine/store';
 import { interval, json, milliseconds, sql, type Sql, type Tables } from './sql';
 
