@@ -9,7 +9,11 @@ permissions:
   id-token: write # Signs the provenance statement.
 
 jobs:
+  # Every check, the tests in real n8n included.
+  ci:
+    uses: ./.github/workflows/ci.yml
   publish:
+    needs: ci
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -19,8 +23,7 @@ jobs:
       - name: Check that the tag is the version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - run: npm ci --ignore-scripts
-      - run: npm test
-      - run: npm run lint
+      - run: npm run build
       - name: Name the repository, which provenance checks
         run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - name: Publish
