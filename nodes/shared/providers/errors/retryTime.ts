@@ -18,7 +18,7 @@ const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: D
 const textOf = (value: unknown): string =>
 	typeof value === 'number' ? String(value) : asString(value).trim().slice(0, 100);
 
-const numberOf = (value: unknown): number | undefined =>
+export const numberOf = (value: unknown): number | undefined =>
 	/^\d+(\.\d+)?$/.test(textOf(value)) ? Number(textOf(value)) : undefined;
 
 /** "6m0s", "2m59.56s", "20ms", "60 seconds". */
@@ -31,7 +31,7 @@ function durationMs(text: string): number | undefined {
 }
 
 /** Seconds, a duration, a date, or an epoch time in seconds or milliseconds. */
-function waitOf(value: unknown, now: number): number | undefined {
+export function waitOf(value: unknown, now: number): number | undefined {
 	const number = numberOf(value);
 	if (number !== undefined) {
 		if (number > 1e12) return number - now;
