@@ -2,7 +2,7 @@ import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
 import { systemClock, TIMED_OUT, within } from '../base/clock';
 import { asObject, asString, type JsonObject } from '../base/json';
 import { messageOf, seconds } from '../base/text';
-import { allowedDomainsOf, readBody, type Http } from '../outbound/http';
+import { allowedDomainsOf, readText, type Http } from '../outbound/http';
 import { cleanKey, cleanUrl } from '../outbound/pasted';
 import { scrubMessage } from '../outbound/secrets';
 
@@ -27,7 +27,7 @@ function fetchThrough(http: Http, signal: AbortSignal, allowedDomains?: string):
 		const request = { url: String(url), headers, body: asString(body), signal, allowedDomains };
 		const response = await http({ ...request, method: 'POST' });
 		const received = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
-		return new Response(await readBody(response), { status: response.status, headers: received });
+		return new Response(await readText(response), { status: response.status, headers: received });
 	};
 }
 

@@ -49,7 +49,7 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 	async function callAndValidate(signal: AbortSignal): Promise<AttemptResult> {
 		for await (const event of model.stream(prompt, { signal, omit })) {
 			if (event.type === 'response') httpStatus = event.status;
-			else final = event;
+			else if (event.type === 'finish' || event.type === 'error') final = event;
 		}
 		if (final?.type !== 'finish') return failed(final?.failure ?? unforeseen('no reply came'));
 		const { reply, modelId } = final;

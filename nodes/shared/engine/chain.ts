@@ -8,7 +8,7 @@ import { isDrill } from './policy';
 import { resultOf, type Result } from './result';
 import { askRows } from './retry';
 import type { Deps, ResolvedRequest, Run } from './run';
-import type { StoredAnswer } from './store';
+import type { ChainState, StoredAnswer } from './store';
 import type { Answer } from './tryRow';
 import { askingForJson } from './validation/askForJson';
 
@@ -20,6 +20,18 @@ export interface ChainResponse {
 	/** Whether that row was not the first in line. */
 	failedOver: boolean;
 	circuitChanges: CircuitChange[];
+	/** The chain's state once the request was logged. */
+	state: ChainState;
+	/** The daily caps of which at least 80% is spent. */
+	caps: CapUse[];
+}
+
+export interface CapUse {
+	of: 'chain' | 'row' | 'scope';
+	/** The row's name or the scope. */
+	name: string;
+	spentUsd: number;
+	capUsd: number;
 }
 
 type Found = Pick<Result, 'status' | 'output'> & Partial<Result> & { answer?: Answer };
@@ -88,5 +100,12 @@ export async function runChain(request: ResolvedRequest, deps: Deps): Promise<Ch
 	if (answer) await breaker.recordAnswer(answer.permit, latest);
 
 	const failedOver = answer !== undefined && !byPrimary;
-	return { result, reply: answer?.reply, failedOver, circuitChanges: breaker.changes };
+	return {
+		result,
+		reply: answer?.reply,
+		failedOver,
+		circuitChanges: breaker.changes,
+		state: latest,
+		caps: [],
+	};
 }

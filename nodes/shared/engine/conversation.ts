@@ -69,6 +69,10 @@ export interface Prompt {
 	messages: Message[];
 	tools: Tool[];
 	json?: JsonFormat;
+	/** Left to the model if not given. */
+	toolChoice?: 'none' | 'required' | { name: string };
+	/** Texts at which the model stops writing. */
+	stop?: string[];
 }
 
 export const textMessage = (role: Message['role'], text: string): Message => ({

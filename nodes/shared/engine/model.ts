@@ -2,8 +2,13 @@ import type { NativeTurn, Prompt, ToolCallPart } from './conversation';
 import type { Failure, UnsupportedParam } from './failures';
 
 export interface Tokens {
+	/** Those read from or written to the provider's cache included. */
 	input: number;
 	output: number;
+	cacheRead?: number;
+	cacheWrite?: number;
+	/** What the server says that the call cost. */
+	costUsd?: number;
 }
 
 /** What the model said, with its reasoning removed. */
@@ -18,10 +23,26 @@ export type FinalEvent = { modelId?: string; tokens?: Tokens } & (
 	{ type: 'finish'; reply: Reply } | { type: 'error'; failure: Failure }
 );
 
-export type ModelEvent = { type: 'response'; status: number } | FinalEvent;
+export interface RateLimit {
+	unit: 'requests' | 'tokens';
+	limit?: number;
+	remaining: number;
+	/** From now until all of the limit is back. */
+	resetMs: number;
+}
+
+/** A sign of life: text of the answer, or else reasoning or tool input. Never a keep-alive. */
+export type Delta =
+	{ type: 'text-delta'; text: string } | { type: 'progress'; isThinking?: boolean };
+
+/** A whole reply is `response`, then a final event. The text deltas are the start of the reply's text. */
+export type ModelEvent =
+	{ type: 'response'; status: number; rateLimits?: RateLimit[] } | Delta | FinalEvent;
 
 export interface CallOptions {
 	signal: AbortSignal;
+	/** Whether anyone reads the text as it comes. If not, `progress` may stand in for it. */
+	isWatched?: boolean;
 	/** Optional parameters that the row has refused during this request. */
 	omit: readonly UnsupportedParam[];
 }
@@ -32,6 +53,8 @@ export interface Model {
 	circuitKey: string;
 	/** Whatever in its credential tells the provider who is asking. */
 	callerContext?: unknown;
+	/** The address that it calls, to look up its list price. */
+	url?: string;
 	stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent>;
 }
 

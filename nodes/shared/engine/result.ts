@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/json';
 import type { AlertEvent } from '../options/chain';
 import type { FailReason } from './failures';
 
@@ -9,11 +10,19 @@ export interface Attempt {
 	fail_reason?: FailReason;
 	message?: string;
 	latency_ms: number;
+	/** From version 2. Null if the model wrote nothing. */
+	first_token_ms?: number | null;
+}
+
+export interface ToolCall {
+	id: string;
+	name: string;
+	arguments: JsonObject;
 }
 
 export interface Skip {
 	provider: string;
-	reason: 'circuit_open' | 'not_configured' | 'budget_exhausted';
+	reason: 'circuit_open' | 'not_configured' | 'budget_exhausted' | 'over_budget';
 	message: string;
 	retry_at: string | null;
 }
@@ -42,6 +51,8 @@ export interface Result {
 	drill: boolean;
 	output: string;
 	parsed: unknown;
+	/** From version 2. */
+	tool_calls?: ToolCall[];
 	final_provider: string | null;
 	model: string | null;
 	attempts: Attempt[];

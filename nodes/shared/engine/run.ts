@@ -14,6 +14,10 @@ export interface ResolvedRequest {
 	rules: Rules;
 	rows: Row[];
 	policy: Policy;
+	/** Gets the output piece by piece, as far as the rules allow. The pieces add up to `output`. */
+	onText?: (text: string) => void;
+	/** Whether a person waits for the answer, which limits the wait for a rate limit. */
+	isInteractive?: boolean;
 }
 
 /** Everything that the engine needs from outside. */

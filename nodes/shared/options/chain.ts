@@ -38,6 +38,14 @@ const REQUEST_OPTIONS = {
 		default: 1,
 		on: ['node'],
 	}),
+	streamOutput: option(kind.boolean, {
+		label: 'Stream Output',
+		help: 'Whether to send the answer as it is written when the workflow streams its response',
+		default: false,
+		since: 2,
+		v2: { default: true },
+		on: ['node'],
+	}),
 	degradedMessage: option(kind.text(), {
 		label: 'Degraded Message',
 		help: 'The output when there is no answer at all',
@@ -57,6 +65,14 @@ const RETRY_OPTIONS = {
 		label: 'Timeout in Total (Seconds)',
 		help: 'The most that all calls and waits for one request may take',
 		default: 180,
+		v2: { default: 600 },
+	}),
+	adaptiveTimeout: option(kind.boolean, {
+		label: 'Timeout Adapts',
+		help: 'Whether to try the next row sooner when one is silent far longer than it usually is',
+		default: false,
+		since: 2,
+		v2: { default: true },
 	}),
 	retryBackoffMs: option(kind.waits, {
 		label: 'Retry Backoff (Ms)',
@@ -93,6 +109,7 @@ const CIRCUIT_OPTIONS = {
 		label: 'Circuit Cooldown (Seconds)',
 		help: 'How long a failing row is skipped before one request tries it again',
 		default: 300,
+		v2: { help: 'The longest that a failing row is skipped; the first tries come within seconds' },
 		policyKey: 'circuit_breaker.cooldown_seconds',
 	}),
 	rateLimitCooldownSeconds: option(kind.seconds(), {
@@ -132,12 +149,33 @@ const STORE_OPTIONS = {
 	}),
 };
 
-const alertEvents = kind.anyOf({
+const BUDGET_OPTIONS = {
+	dailyBudgetUsd: option(kind.number({ min: 0 }), {
+		label: 'Daily Budget (USD)',
+		help: 'No provider is called once the chain has cost this much in a UTC day',
+		initial: 10,
+		since: 2,
+	}),
+	scopeDailyBudgetUsd: option(kind.number({ min: 0 }), {
+		label: 'Daily Budget per Caller (USD)',
+		help: "The same for each Cache Scope, or on the endpoint for each caller's key",
+		initial: 1,
+		since: 2,
+	}),
+};
+
+const FIRST_EVENTS = {
 	circuit_open: ['Circuit Open', 'A row began to be skipped'],
 	degraded: ['Degraded', 'There was no answer at all'],
 	failover: ['Failover', 'A backup row answered'],
-	recovered: ['Recovered', 'A skipped row answers again'],
+	recovered: ['Recovered', 'An outage is over, or a skipped row answers again'],
 	stale: ['Stale', 'An earlier answer was served'],
+} as const;
+
+const alertEvents = kind.anyOf({
+	budget: ['Budget', 'A daily budget is 80% spent, or used up'],
+	...FIRST_EVENTS,
+	needs_action: ['Needs Action', 'A key, credit or model needs mending, although a backup answers'],
 });
 
 export type AlertEvent = NonNullable<typeof alertEvents.input>[number];
@@ -147,11 +185,16 @@ const ALERT_OPTIONS = {
 		label: 'Alert On',
 		help: 'Which events raise an alert',
 		default: ['stale', 'degraded'],
+		editor: { options: kind.anyOf(FIRST_EVENTS).editor.options },
+		v2: { default: ['stale', 'degraded', 'recovered', 'needs_action', 'budget'], editor: {} },
 	}),
 	alertWindowSeconds: option(kind.seconds(), {
 		label: 'Alert Window (Seconds)',
 		help: 'At most one alert of a kind is raised in this time',
 		default: 300,
+		v2: {
+			help: 'The time until the first reminder of an outage, and between other alerts of a kind',
+		},
 	}),
 };
 
@@ -161,6 +204,7 @@ export const CHAIN_OPTIONS = {
 	...RETRY_OPTIONS,
 	...CIRCUIT_OPTIONS,
 	...STORE_OPTIONS,
+	...BUDGET_OPTIONS,
 	...ALERT_OPTIONS,
 	...IDENTITY_OPTIONS,
 };

@@ -81,7 +81,7 @@ export const document = <Input>(): Kind<Input, JsonObject> => ({
 	editor: { type: 'json', default: '{}' },
 });
 
-type Choices<T extends string> = Record<T, [label: string, help?: string]>;
+type Choices<T extends string> = Record<T, readonly [label: string, help?: string]>;
 
 const menu = (type: string, choices: Choices<string>) => ({
 	type,

@@ -1,6 +1,7 @@
 import { asString, type JsonObject } from '../base/json';
 
 const LARGEST_REPLY_MB = 16;
+export const LARGEST_REPLY_BYTES = LARGEST_REPLY_MB * 1024 * 1024;
 const UTF_8 = new TextDecoder();
 
 export interface HttpRequest {
@@ -32,12 +33,12 @@ export class ReplyTooLargeError extends Error {
 }
 
 /** Leaving the loop early closes the socket. */
-export async function readBody({ body }: HttpResponse): Promise<string> {
+export async function readText({ body }: HttpResponse): Promise<string> {
 	const chunks = [];
 	let bytes = 0;
 	for await (const chunk of body) {
 		bytes += chunk.length;
-		if (bytes > LARGEST_REPLY_MB * 1024 * 1024) throw new ReplyTooLargeError();
+		if (bytes > LARGEST_REPLY_BYTES) throw new ReplyTooLargeError();
 		chunks.push(chunk);
 	}
 	return UTF_8.decode(Buffer.concat(chunks));

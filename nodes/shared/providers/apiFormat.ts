@@ -1,8 +1,9 @@
-import { isObject, parseJson, type JsonObject } from '../base/json';
+import { type JsonObject } from '../base/json';
 import type { Prompt, ToolCallPart } from '../engine/conversation';
-import type { FailReason, Failure } from '../engine/failures';
+import type { Failure } from '../engine/failures';
 import type { Tokens } from '../engine/model';
 import type { Offer } from './optionalParams';
+import type { StreamAccumulator } from './streamAccumulator';
 
 export type Api = 'chat' | 'responses';
 
@@ -25,6 +26,7 @@ export interface RequestArgs {
 	quirks: Quirks;
 	maxTokens?: number;
 	temperature?: number;
+	isStreamed: boolean;
 	offer: Offer;
 }
 
@@ -37,11 +39,12 @@ export interface Content {
 
 /** The request and reply bodies of one API. All of it is pure, and no JSON makes a reader throw. */
 export interface ApiFormat {
-	path(model: string): string;
+	path(model: string, isStreamed: boolean): string;
 	request(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
 	read(body: JsonObject, toolsOffered: boolean): Content | Failure | undefined;
 	spent(body: JsonObject): Tokens;
+	newAccumulator: () => StreamAccumulator;
 }
 
 export interface ModelPage {
@@ -63,32 +66,4 @@ export interface Protocol {
 	readModels(body: unknown): ModelPage | undefined;
 	/** Where to check a key, for a server whose model list is public. */
 	keyCheckPath?(url: URL): string | undefined;
-}
-
-export const count = (value: unknown): number =>
-	typeof value === 'number' && value > 0 && value < 2 ** 31 ? Math.round(value) : 0;
-
-/** Tool arguments should be JSON text. Compatible servers also send an object, or nothing for no arguments. */
-export function toolArguments(sent: unknown): JsonObject | undefined {
-	const value = typeof sent === 'string' ? parseJson(sent.trim() || '{}') : (sent ?? {});
-	if (value === null) return {};
-	return isObject(value) ? value : undefined;
-}
-
-const STOP_REMEDIES: Partial<Record<FailReason, string>> = {
-	truncated:
-		'The answer was cut off at the output limit, which reasoning spends too. Raise maxTokens or ask for less.',
-	refusal: 'The model or its content filter refused. Rephrase the prompt.',
-	schema_mismatch: 'The model did not manage to follow the JSON Schema.',
-	invalid_json: 'The model wrote a tool call that does not parse.',
-	server_error: 'The provider failed while it was answering. This usually passes.',
-	auth_failed: 'The provider has restricted this account. Look in its console.',
-};
-
-/** A 200 whose finish reason says that it holds no answer. The vendor's own word is kept. */
-export function stopped(reason: FailReason, finishReason: string): Failure {
-	const remedy = STOP_REMEDIES[reason] ?? 'The model stopped without finishing its answer.';
-	const message = `${remedy} (Finish reason: ${finishReason}.)`;
-	// An odd ending is about this one prompt, and three such prompts must not open the circuit.
-	return { reason, message, ...(reason === 'bad_response' && { outcome: 'success' }) };
 }

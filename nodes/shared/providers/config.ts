@@ -36,8 +36,10 @@ export function endpoint(
 	query: Record<string, string> = {},
 ): string {
 	const url = new URL(root);
-	url.pathname = root.pathname.replace(/\/$/, '') + path;
-	for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+	const [pathname, search] = path.split('?');
+	url.pathname = root.pathname.replace(/\/$/, '') + pathname;
+	for (const [name, value] of [...new URLSearchParams(search), ...Object.entries(query)])
+		url.searchParams.set(name, value);
 	return url.href;
 }
 

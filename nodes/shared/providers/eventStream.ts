@@ -1,10 +1,8 @@
 import { createParser, type ParseError } from 'eventsource-parser';
-import { asObject, isObject, parseJson, type JsonObject } from '../engine/json';
-import { ReplyTooLargeError } from '../outbound/http';
+import { asObject, isObject, parseJson, type JsonObject } from '../base/json';
+import { LARGEST_REPLY_BYTES, ReplyTooLargeError } from '../outbound/http';
 import { textDelta, THINKING } from './streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from './streamAccumulator';
-
-export const LARGEST_REPLY_BYTES = 16 * 1024 * 1024;
 
 export interface Body {
 	/** Of a stream, only the last event. */

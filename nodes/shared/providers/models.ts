@@ -1,6 +1,6 @@
 import { parseJson } from '../base/json';
 import type { Failure } from '../engine/failures';
-import { readBody, type Http } from '../outbound/http';
+import { readText, type Http } from '../outbound/http';
 import { scrubMessage } from '../outbound/secrets';
 import type { ModelPage } from './apiFormat';
 import { endpoint, type ProviderConfig } from './config';
@@ -25,7 +25,7 @@ async function get<T>(
 	let received;
 	try {
 		const response = await send(http, config, { url, signal: AbortSignal.timeout(TIMEOUT_MS) });
-		const text = await readBody(response);
+		const text = await readText(response);
 		received = { ...response, text, json: parseJson(text) };
 	} catch (error) {
 		return problem(unreachable(config.root.host, error));

@@ -23,6 +23,14 @@ const PARAMS = {
 		warning:
 			'the model refuses our JSON mode, so the request was sent again without it. The answer is still checked.',
 	},
+	streamOptions: {
+		named: /stream_?options|include_usage/i,
+		warning: 'the server refuses stream_options, so the request was sent again without it.',
+	},
+	stream: {
+		named: /\bstream(ing|ed)?\b/i,
+		warning: 'the server refuses to stream, so the request was sent again for a whole reply.',
+	},
 	encryptedReasoning: {
 		named: /encrypted.content|\binclude\b/i,
 		warning: 'the model keeps no encrypted reasoning, so the request was sent again without it.',

@@ -1,13 +1,6 @@
+import type { RateLimit } from '../engine/model';
 import type { ResponseHeaders } from '../outbound/http';
 import { numberOf, waitOf } from './errors/retryTime';
-
-export interface RateLimit {
-	unit: 'requests' | 'tokens';
-	limit?: number;
-	remaining: number;
-	/** From now until all of the limit is back. */
-	resetMs: number;
-}
 
 /** Its siblings have "limit" and "reset" in place of "remaining". */
 const REMAINING_HEADERS = [

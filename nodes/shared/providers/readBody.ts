@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
-import { asObjects, parseJson } from '../engine/json';
-import { ReplyTooLargeError, type HttpResponse } from '../outbound/http';
-import { EventStream, LARGEST_REPLY_BYTES, type Body } from './eventStream';
+import { asObjects, parseJson } from '../base/json';
+import { LARGEST_REPLY_BYTES, ReplyTooLargeError, type HttpResponse } from '../outbound/http';
+import { EventStream, type Body } from './eventStream';
 import type { Delta, StreamAccumulator } from './streamAccumulator';
 
 /** Each token comes in some 300 bytes of framing, so a long answer outgrows the limit on the wire. */

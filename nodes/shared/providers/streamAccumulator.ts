@@ -1,8 +1,7 @@
-import { asObject, asString, type JsonObject } from '../engine/json';
+import { asObject, asString, type JsonObject } from '../base/json';
+import type { Delta } from '../engine/model';
 
-/** A sign of life. Only the text of the answer is a `text-delta`. */
-export type Delta =
-	{ type: 'text-delta'; text: string } | { type: 'progress'; isThinking?: boolean };
+export type { Delta };
 
 /** A stream is `complete` once it may properly stop, though usage or an error can still follow. */
 export type StreamState = 'open' | 'complete' | 'ended';

@@ -1,4 +1,10 @@
-import { paragraphs, type Message, type Part, type Tool } from '../engine/conversation';
+import {
+	paragraphs,
+	type Message,
+	type Part,
+	type Prompt,
+	type Tool,
+} from '../engine/conversation';
 import type { Row } from '../engine/model';
 import type { ResolvedRequest } from '../engine/run';
 import type { Rules } from '../engine/validation/rules';
@@ -25,7 +31,8 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 }
 
 /** What one request brings to the owner's settings. */
-export interface ChatInput {
+export interface ChatInput
+	extends Pick<Prompt, 'toolChoice' | 'stop'>, Pick<ResolvedRequest, 'onText' | 'isInteractive'> {
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];
@@ -64,13 +71,16 @@ export function resolveRequest(
 	settings: Settings,
 	rowFor: RowFactory,
 ): ResolvedRequest {
-	const { messages, tools = [], rules = settings.rules } = input;
+	const { messages, tools = [], toolChoice, stop, rules = settings.rules, onText } = input;
+	const system = paragraphs([settings.policy.systemPrompt, input.system]);
 	const preferred = input.preferredProvider ?? settings.policy.preferredProvider;
 	const rank = (row: RowSettings) => (row.name === preferred ? 0 : 1);
 	return {
 		rules,
 		policy: settings.policy,
-		prompt: { system: paragraphs([settings.policy.systemPrompt, input.system]), messages, tools },
+		prompt: { system, messages, tools, toolChoice, stop },
+		onText,
+		isInteractive: input.isInteractive ?? onText !== undefined,
 		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map(rowFor),
 	};
 }

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json';
 import type { Policy } from '../engine/policy';
 import type { Rules } from '../engine/validation/rules';
+import { BEHAVIOUR } from '../options/behaviour';
 import { CHAIN_OPTIONS } from '../options/chain';
 import { Field, Group } from '../options/field';
 import { resolve, type Edition, type Resolved } from '../options/option';
@@ -36,9 +37,12 @@ export function readSettings(written: Written): Settings {
 	});
 
 	const chain = resolve(CHAIN_OPTIONS, edition, from(options));
-	const { rows, names } = readRows(written.rows, edition, chain, shared);
+	const { maxTokens, temperature, timeoutMs, repairAttempts } = chain;
+	const inherited = { maxTokens, temperature, timeoutMs, repairAttempts };
+	const { rows, names } = readRows(written.rows, edition, inherited, shared);
 	const policy = {
 		...chain,
+		...BEHAVIOUR[edition.version],
 		chainName: chain.chainName ?? written.defaultChainName,
 		preferredProvider: options.field('preferredProvider').oneOf(rows.map((row) => row.name)),
 		simulateFailure: options.field('simulateFailure').choices(names) ?? [],

@@ -2,11 +2,12 @@ import { asObject, asObjects, asString } from '../../base/json';
 import type { Protocol, ApiFormat } from '../apiFormat';
 import { read, spent } from './reply';
 import { request } from './request';
+import { newAccumulator } from './stream';
 
 /** The later version refuses `temperature` on every model, and compatible servers do not know it. */
 const VERSION = '2023-06-01';
 
-const messages: ApiFormat = { path: () => '/messages', request, read, spent };
+const messages: ApiFormat = { path: () => '/messages', request, read, spent, newAccumulator };
 
 /** https://docs.anthropic.com/en/api/messages */
 export const anthropic: Protocol = {

@@ -1,6 +1,7 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { FailReason } from '../../engine/failures';
-import { count, stopped, type ApiFormat } from '../apiFormat';
+import type { ApiFormat } from '../apiFormat';
+import { count, stopped } from '../replyParts';
 
 /** Compatible servers may leave the reason out. */
 const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];

@@ -62,7 +62,8 @@ function block(part: Part): JsonObject {
 
 const blocks = ({ parts, native }: Message) => (native ? asArray(native.data) : parts.map(block));
 
-export function request({ prompt, model, maxTokens, temperature, offer }: RequestArgs): JsonObject {
+export function request(args: RequestArgs): JsonObject {
+	const { prompt, model, maxTokens, temperature, offer } = args;
 	const tools = prompt.tools.map(({ name, description, parameters }) => ({
 		name,
 		description,
@@ -70,6 +71,7 @@ export function request({ prompt, model, maxTokens, temperature, offer }: Reques
 	}));
 	return {
 		model,
+		stream: args.isStreamed || undefined,
 		max_tokens: maxTokens ?? DEFAULT_MAX_TOKENS,
 		temperature,
 		system: prompt.system || undefined,

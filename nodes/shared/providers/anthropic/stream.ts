@@ -1,5 +1,5 @@
-import { asArray, asObject, asObjects, asString, parseJson } from '../../engine/json';
-import type { JsonObject } from '../../engine/json';
+import { asArray, asObject, asObjects, asString, parseJson } from '../../base/json';
+import type { JsonObject } from '../../base/json';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
 

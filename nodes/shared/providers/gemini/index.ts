@@ -2,14 +2,19 @@ import { asArray, asObject, asObjects, asString } from '../../base/json';
 import type { Protocol, ApiFormat } from '../apiFormat';
 import { read, spent } from './reply';
 import { request } from './request';
+import { newAccumulator } from './stream';
 
 const bare = (model: string): string => model.replace(/^\/?models\//, '');
 
 const generateContent: ApiFormat = {
-	path: (model) => `/models/${encodeURIComponent(bare(model).toWellFormed())}:generateContent`,
+	path(model, isStreamed) {
+		const method = isStreamed ? 'streamGenerateContent?alt=sse' : 'generateContent';
+		return `/models/${encodeURIComponent(bare(model).toWellFormed())}:${method}`;
+	},
 	request,
 	read,
 	spent,
+	newAccumulator,
 };
 
 /** https://ai.google.dev/api/generate-content */

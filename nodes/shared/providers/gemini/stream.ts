@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type JsonObject } from '../../engine/json';
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
 

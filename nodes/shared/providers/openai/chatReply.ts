@@ -1,6 +1,7 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { FailReason } from '../../engine/failures';
-import { count, stopped, toolArguments, type ApiFormat } from '../apiFormat';
+import type { ApiFormat } from '../apiFormat';
+import { count, stopped, toolArguments } from '../replyParts';
 
 /** Compatible servers invent reasons freely, so a reply with any other is judged by its content. */
 const UNFINISHED = new Map<string, FailReason>([

@@ -70,6 +70,11 @@ export function request(args: RequestArgs): JsonObject {
 			),
 		],
 		...outputLimit(args),
+		stream: args.isStreamed || undefined,
+		stream_options: args.offer(
+			'streamOptions',
+			args.isStreamed ? { include_usage: true } : undefined,
+		),
 		temperature: args.temperature,
 		tools:
 			tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,

@@ -2,15 +2,22 @@ import { asObject, asObjects, asString } from '../../base/json';
 import type { Protocol, ApiFormat } from '../apiFormat';
 import * as chatReply from './chatReply';
 import * as chatRequest from './chatRequest';
+import * as chatStream from './chatStream';
 import * as responsesReply from './responsesReply';
 import * as responsesRequest from './responsesRequest';
+import * as responsesStream from './responsesStream';
 import { serverAt } from './servers';
 
 const ENDPOINT = /\/(chat\/completions|completions|responses|models)$/;
 
 const FORMATS = {
-	chat: { path: () => '/chat/completions', ...chatRequest, ...chatReply },
-	responses: { path: () => '/responses', ...responsesRequest, ...responsesReply },
+	chat: { path: () => '/chat/completions', ...chatRequest, ...chatReply, ...chatStream },
+	responses: {
+		path: () => '/responses',
+		...responsesRequest,
+		...responsesReply,
+		...responsesStream,
+	},
 } satisfies Record<string, ApiFormat>;
 
 /** https://platform.openai.com/docs/api-reference/chat and /responses */

@@ -1,6 +1,7 @@
 import { asObject, asObjects, asString } from '../../base/json';
 import type { FailReason } from '../../engine/failures';
-import { count, stopped, toolArguments, type ApiFormat } from '../apiFormat';
+import type { ApiFormat } from '../apiFormat';
+import { count, stopped, toolArguments } from '../replyParts';
 
 const UNFINISHED = new Map<string, FailReason>([
 	['max_output_tokens', 'truncated'],

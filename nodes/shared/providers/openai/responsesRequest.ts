@@ -52,6 +52,7 @@ export function request(args: RequestArgs): JsonObject {
 		temperature: args.temperature,
 		text: format && { format },
 		// Unlike chat completions, this API keeps conversations and makes tools strict unless told not to.
+		stream: args.isStreamed || undefined,
 		store: false,
 		...(tools.length > 0 && {
 			tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
