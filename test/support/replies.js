@@ -5,12 +5,13 @@ const { readReply } = require('../../dist/nodes/shared/providers/readReply');
 const WIRES = ['anthropic', 'openai', 'responses', 'gemini'];
 
 /** Reads a reply as a row on that wire would. */
-function read(wireName, body, { status = 200, headers = {}, toolsOffered = false } = {}) {
+function read(wireName, body, options = {}) {
+	const { status = 200, headers = {}, toolsOffered = false, apiKey = 'key', asked } = options;
 	const isResponses = wireName === 'responses';
-	const config = readProviderConfig(isResponses ? 'openai' : wireName, { apiKey: 'key' });
+	const config = readProviderConfig(isResponses ? 'openai' : wireName, { apiKey });
 	const format = config.protocol.format(isResponses ? 'responses' : 'chat');
 	const text = typeof body === 'string' ? body : JSON.stringify(body);
-	const received = { status, headers, text, json: parseJson(text) };
+	const received = { status, headers, text, json: parseJson(text), asked };
 	return readReply(received, { format, config, toolsOffered, origin: 'row' });
 }
 

@@ -56,12 +56,13 @@ function holdsPartOf(secret: string, word: string): boolean {
 	return false;
 }
 
+/** Every text that `scrubAnswer` hides. */
+export const keySpellings = (keys: string[]): string[] =>
+	keys.filter(looksLikeKey).flatMap(spellingsOf);
+
 /** For answers: removes the keys themselves and touches nothing else. */
 export const scrubAnswer = (text: string, keys: string[]): string =>
-	keys
-		.filter(looksLikeKey)
-		.flatMap(spellingsOf)
-		.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
+	keySpellings(keys).reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
 
 /** For messages: removes whatever resembles a key, and only then shortens, lest half a key remain. */
 export function scrubMessage(text: string, secrets: string[]): string {

@@ -6,6 +6,7 @@ import type { FinalEvent, Reply } from '../engine/model';
 import { scrubAnswer } from '../outbound/secrets';
 import type { Content, ApiFormat } from './apiFormat';
 import type { ProviderConfig } from './config';
+import { withoutControlTokens } from './controlTokens';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
 import { withoutReasoning } from './reasoning';
 
@@ -24,7 +25,7 @@ export type Reading = FinalEvent & { failure?: Diagnosis };
 function toReply({ text, toolCalls, native }: Content, origin: string, keys: string[]): Reply {
 	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), keys)) as T;
 	return {
-		text: scrubAnswer(withoutReasoning(text), keys),
+		text: scrubAnswer(withoutControlTokens(withoutReasoning(text)), keys),
 		toolCalls: toolCalls.map(({ vendorId, name, input }) => ({
 			type: 'toolCall',
 			id: `call_${randomUUID().replaceAll('-', '')}`,

@@ -1,9 +1,67 @@
+import { keySpellings } from '../outbound/secrets';
+import { anyOf, BOX_TOKENS, END_TOKENS } from './markup';
+import { CLOSINGS, Preamble } from './reasoning';
+
+/** Texts that must not be shown, nor any start of them that a later chunk may complete. */
+class Forbidden {
+	private readonly pattern: RegExp;
+	private readonly texts: string[];
+	private readonly longest: number;
+
+	constructor(texts: string[]) {
+		this.pattern = new RegExp(texts.length > 0 ? anyOf(texts) : '(?!)', 'i');
+		this.texts = texts.map((text) => text.toLowerCase());
+		this.longest = Math.max(0, ...texts.map((text) => text.length));
+	}
+
+	/** Where the first of them starts, or -1. */
+	findIn(text: string): number {
+		return text.search(this.pattern);
+	}
+
+	/** The text without an ending that may be the start of one of them. */
+	safePartOf(text: string): string {
+		for (let at = Math.max(0, text.length - this.longest); at < text.length; at++) {
+			const ending = text.slice(at).toLowerCase();
+			if (this.texts.some((whole) => whole.startsWith(ending))) return text.slice(0, at);
+		}
+		return text;
+	}
+}
+
+const MARKUP = [...CLOSINGS, ...END_TOKENS, ...BOX_TOKENS];
+const HALF_A_CHARACTER = /[\ud800-\udbff]$/;
+
 /** Turns a stream's raw text into text that may be shown. What it holds back comes with the reply. */
 export class VisibleText {
-	constructor(readonly keys: string[]) {}
+	private readonly preamble = new Preamble();
+	private readonly forbidden: Forbidden;
+	/** Shown only if more text follows, since the reply is trimmed. */
+	private spaces = '';
+	private undecided = '';
+	/** Only the whole reply tells what becomes of a tag or a token, so the rest waits for it. */
+	private isStopped = false;
 
-	/** The text that can be shown now. All that it returns, joined, is the start of the reply's text. */
+	constructor(keys: string[]) {
+		this.forbidden = new Forbidden([...MARKUP, ...keySpellings(keys)]);
+	}
+
+	/**
+	 * The text that can be shown now. All that it returns, joined, is the start of the reply's text,
+	 * unless a closing tag without an opening one later turns it into reasoning.
+	 */
 	push(delta: string): string {
-		return delta.slice(0, 0);
+		if (this.isStopped) return '';
+		const text = this.undecided + this.preamble.push(delta);
+		const at = this.forbidden.findIn(text);
+		this.isStopped = at !== -1;
+		const before = this.isStopped ? text.slice(0, at) : text;
+		const safe = this.forbidden.safePartOf(before).replace(HALF_A_CHARACTER, '');
+		this.undecided = text.slice(safe.length);
+
+		const words = safe.trimEnd();
+		const shown = words && this.spaces + words;
+		this.spaces = (words ? '' : this.spaces) + safe.slice(words.length);
+		return shown;
 	}
 }
