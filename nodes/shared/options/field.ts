@@ -18,9 +18,27 @@ const BOOLEANS = new Map([
 	...['false', 'no', 'off', '0'].map((word) => [word, false] as const),
 ]);
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-/** As JSON comes when it is copied from a chat or a README. */
+/** The fence around JSON that was copied from a chat or a README. */
 const CODE_FENCE = /^```(?:json)?(.*)```$/is;
 const DEEPEST_SETTING = 200;
+const MOST_UNKNOWN_FIELDS = 10;
+/** Longer text is not read as a number, since normalising it can take quadratic time. */
+const LONGEST_NUMBER = 400;
+/** Longer text cannot be a JSON list within the limits, so it is not parsed as one. */
+const LONGEST_JSON_LIST = 2 * LIMITS.listEntries * LIMITS.entryLength;
+const ENTRY = /[^\s,;，、][^\r\n,;，、]*/g;
+const LINE = /\S[^\r\n]*/g;
+
+/** The entries of a list, one at a time, so that a huge one is refused at its first surplus entry. */
+function* entriesOf(value: unknown, entry: RegExp): Iterable<unknown> {
+	const isParsed = typeof value === 'string' && value.length <= LONGEST_JSON_LIST;
+	const written = isParsed ? parseJson(value.trim()) : value;
+	if (Array.isArray(written)) yield* written;
+	else for (const [text] of String(value).matchAll(entry)) yield text;
+}
+
+/** A key without its letter case, underscores and hyphens. */
+export const plainKey = (key: string): string => key.replace(/[_-]/g, '').toLowerCase();
 
 function kindOf(value: unknown): string {
 	if (typeof value === 'string') return quoted([value]);
@@ -53,7 +71,7 @@ export class Field {
 		throw new InputError(`"${this.name}" ${problem}.`);
 	}
 
-	/** Exactly as it was typed. */
+	/** Text, exactly as it was typed. */
 	text(): string | undefined {
 		if (this.isBlank) return undefined;
 		return typeof this.value === 'string' ? this.value : this.expected('text');
@@ -68,7 +86,8 @@ export class Field {
 
 	number({ min, max = Number.MAX_SAFE_INTEGER, whole = false }: Range): number | undefined {
 		if (this.isBlank) return undefined;
-		const typed = typeof this.value === 'string' ? this.value.normalize('NFKC').trim() : '';
+		const text = typeof this.value === 'string' ? this.value.trim() : '';
+		const typed = text.length <= LONGEST_NUMBER ? text.normalize('NFKC') : '';
 		const number = DECIMAL.test(typed.slice(0, 40)) ? Number(typed) : this.value;
 		const fits = typeof number === 'number' && number >= min && number <= max;
 		if (fits && (!whole || Number.isInteger(number))) return number;
@@ -97,13 +116,15 @@ export class Field {
 		const { name, value } = this;
 		if (!this.isGiven) return undefined;
 		if (isObject(value) || typeof value === 'boolean') this.expected('a list');
-		const written = typeof value === 'string' ? parseJson(value.trim()) : value;
-		const entries: unknown[] = Array.isArray(written)
-			? written
-			: String(value).split(commas ? /[\r\n,;，、]/ : /[\r\n]/);
-		const fields = entries.map((entry) => new Field(name, entry)).filter((one) => !one.isBlank);
-		if (fields.length <= LIMITS.listEntries) return fields;
-		return this.fail(`is over the limit of ${LIMITS.listEntries} entries`);
+		const fields: Field[] = [];
+		for (const entry of entriesOf(value, commas ? ENTRY : LINE)) {
+			const field = new Field(name, entry);
+			if (!field.isBlank) fields.push(field);
+			if (fields.length > LIMITS.listEntries) {
+				this.fail(`is over the limit of ${LIMITS.listEntries} entries`);
+			}
+		}
+		return fields;
 	}
 
 	choices<T extends string>(choices: readonly T[]): T[] | undefined {
@@ -150,7 +171,7 @@ export class Field {
 		return new Group(this.object() ?? {}, `${this.name}.`);
 	}
 
-	/** A number will do, and the space around it is an accident. */
+	/** Trimmed text, or a number as text. */
 	private word(): string | undefined {
 		return typeof this.value === 'number' ? String(this.value) : this.text()?.trim();
 	}
@@ -160,9 +181,10 @@ export class Field {
 	}
 }
 
-/** An object of fields, which notices the keys that nobody asked for. */
+/** An object of fields. It records which keys were read, so that the others can be reported. */
 export class Group {
 	private readonly known = new Set<string>();
+	private writtenKeys?: Map<string, string>;
 
 	constructor(
 		private readonly values: JsonObject,
@@ -178,6 +200,17 @@ export class Group {
 		return new Field(this.prefix + used, isPresent ? this.values[used] : undefined, isPresent);
 	}
 
+	/** Like `field`, but also finds the key in any letter case, with or without underscores and hyphens. */
+	fieldInAnyCase(key: string, ...otherSpellings: string[]): Field {
+		this.writtenKeys ??= new Map(
+			this.keys()
+				.slice(0, LIMITS.listEntries)
+				.filter(({ length }) => length <= LIMITS.nameLength)
+				.map((written) => [plainKey(written), written]),
+		);
+		return this.field(key, ...otherSpellings, this.writtenKeys.get(plainKey(key)) ?? key);
+	}
+
 	has(key: string): boolean {
 		return Object.hasOwn(this.values, key);
 	}
@@ -186,9 +219,11 @@ export class Group {
 		return Object.keys(this.values);
 	}
 
+	/** The first few fields that were never read. */
 	unknownFields(): Field[] {
 		return this.keys()
 			.filter((key) => !this.known.has(key))
+			.slice(0, MOST_UNKNOWN_FIELDS)
 			.map((key) => new Field(this.prefix + clip(key, 80), this.values[key]));
 	}
 

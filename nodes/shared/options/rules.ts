@@ -1,7 +1,7 @@
 import { boolean, integer, json, lines, words } from './kinds';
 import { option } from './option';
 
-/** Narrow on purpose: "I cannot see your logs, but try this" is an answer. */
+/** The phrases that the editor fills in. Saved workflows hold this list, so new ones go in refusalPhrases.ts. */
 export const DEFAULT_REFUSALS = [
 	'I cannot help with',
 	"I can't help with",
@@ -57,6 +57,12 @@ export const RULES = {
 		label: 'Refusal Keywords',
 		help: 'Phrases that mark a refusal near the start, one a line, in place of the built-in ones; empty turns the check off',
 		initial: DEFAULT_REFUSALS.join('\n'),
+		// A bot that declines a topic, as its system message says, has answered.
+		v2Chat: {
+			default: '',
+			initial: '',
+			help: 'Phrases that mark a refusal near the start, one a line',
+		},
 		policyKey: 'refusal_keywords',
 	}),
 	requireJson: option(boolean, {
@@ -73,5 +79,10 @@ export const RULES = {
 	jsonSchema: option(json, {
 		label: 'JSON Schema',
 		help: 'A JSON Schema that the answer must satisfy: draft 7, 2019-09 or 2020-12',
+	}),
+	jsonExample: option(json, {
+		label: 'JSON Example',
+		help: 'A sample of the answer, whose keys are required, with their types',
+		since: 2,
 	}),
 };

@@ -86,12 +86,12 @@ function readAddedRules(
 ): Pick<ChatInput, 'rules' | 'warnings'> {
 	if (field.isBlank) return { rules: owner, warnings: [] };
 	const validation = field.group();
-	const rules = tighten(owner, readRules(validation, edition));
+	const warnings: string[] = [];
+	const rules = tighten(owner, readRules(validation, edition, { warnings }));
 	refuseImpossible(rules, snakeCase);
-	const warnings = validation
-		.unknownFields()
-		.slice(0, 10)
-		.map(({ name }) => `"${name}" is not a known rule and was ignored.`);
+	for (const { name } of validation.unknownFields()) {
+		warnings.push(`"${name}" is not a known rule and was ignored.`);
+	}
 	return { rules, warnings };
 }
 

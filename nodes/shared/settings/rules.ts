@@ -1,51 +1,78 @@
-import { isDeeperThan, isObject } from '../base/json';
 import { quoted } from '../base/text';
 import { fold } from '../engine/validation/keywords';
 import type { Rules } from '../engine/validation/rules';
-import { compileSchema, type Schema } from '../engine/validation/schema';
 import { InputError, type Field, type Group } from '../options/field';
-import { LIMITS } from '../options/limits';
 import { resolve, type Edition } from '../options/option';
-import { RULES } from '../options/rules';
+import { DEFAULT_REFUSALS, RULES } from '../options/rules';
+import { readExample } from './jsonExample';
+import { readSchema } from './jsonSchema';
+import { tidyKeywords, type Report } from './keywordList';
 import type { PolicyDocument } from './policyJson';
 
-function readSchema(field: Field, document: unknown): Schema[] {
-	const { schemaKilobytes, schemaLevels } = LIMITS;
-	if (document === undefined || document === null) return [];
-	if (!isObject(document) && document !== true)
-		field.fail('must be a JSON Schema, which is an object');
-	if (isDeeperThan(schemaLevels, document))
-		field.fail(`is over the limit of ${schemaLevels} levels`);
+const KEYWORD_RULE = /keywords$/i;
+/** Rules that check nothing when empty. An empty `refusalKeywords` is how that check is turned off. */
+const NEEDS_VALUE = /^(maxChars|required.*|forbiddenKeywords|json.*)$/;
 
-	const text = JSON.stringify(document);
-	if (Buffer.byteLength(text) > schemaKilobytes * 1024) {
-		field.fail(`is over the limit of ${schemaKilobytes} KB`);
-	}
-	const schema = compileSchema(text);
-	return 'problem' in schema
-		? field.fail(`is not a usable JSON Schema: ${schema.problem}`)
-		: [schema];
+interface Reading {
+	/** Receives a sentence for each rule that probably does not do what was meant. */
+	warnings?: string[];
+	policy?: PolicyDocument;
 }
 
 export const snakeCase = (key: string) =>
 	key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-/** The owner writes camelCase and a caller snake_case, but neither is refused the other's. */
-export function readRules(validation: Group, edition: Edition, policy?: PolicyDocument): Rules {
-	const written = (key: string) => validation.field(key, snakeCase(key));
-	const { jsonSchema, ...rules } = resolve(RULES, edition, { written, policy: policy?.field });
-	const schemas = readSchema(written('jsonSchema'), jsonSchema);
+/** An undefined value is an expression that found nothing, but in a program it means "not given". */
+const isLeftEmpty = (field: Field, { surface }: Edition): boolean =>
+	field.isPresent &&
+	field.isBlank &&
+	field.value !== null &&
+	(field.isGiven || surface !== 'library');
+
+/** Keys may have any case, since the owner writes camelCase and a caller snake_case. */
+export function readRules(
+	validation: Group,
+	edition: Edition,
+	{ warnings = [], policy }: Reading = {},
+): Rules {
+	const warn: Report = (field, problem) => void warnings.push(`"${field.name}" ${problem}.`);
+	// Version 1 only warns, since it may not refuse settings that it once accepted.
+	const complain: Report = edition.version === 1 ? warn : (field, problem) => field.fail(problem);
+
+	const fieldOf = (key: string) => validation.fieldInAnyCase(key, snakeCase(key));
+	const tidied = (key: string, field: Field) =>
+		KEYWORD_RULE.test(key) ? tidyKeywords(field, warn) : field;
+	const { jsonSchema, jsonExample, ...rules } = resolve(RULES, edition, {
+		policy: policy && ((path) => tidied(path, policy.field(path))),
+		written(key) {
+			const field = fieldOf(key);
+			if (NEEDS_VALUE.test(key) && isLeftEmpty(field, edition)) {
+				warn(field, 'is empty, so it checks nothing. Fill it in or remove it');
+			}
+			return tidied(key, field);
+		},
+	});
+
+	const isGiven = (value: unknown) => value !== undefined && value !== null;
+	const schemas = [
+		...(isGiven(jsonSchema)
+			? [readSchema(fieldOf('jsonSchema'), jsonSchema, { warn, complain })]
+			: []),
+		...(isGiven(jsonExample) ? [readExample(fieldOf('jsonExample'), jsonExample)] : []),
+	];
+	const { refusalKeywords = [] } = rules;
 	return {
 		...rules,
 		schemas,
 		maxChars: rules.maxChars ?? Infinity,
-		refusalKeywords: rules.refusalKeywords ?? [],
+		refusalKeywords,
 		defaultRefusals: rules.refusalKeywords === undefined,
+		prefilledRefusals: DEFAULT_REFUSALS.every((phrase) => refusalKeywords.includes(phrase)),
 		requireJson: rules.requireJson || rules.requiredKeys.length + schemas.length > 0,
 	};
 }
 
-/** Every row would be paid, and none could pass. */
+/** Refuses rules that contradict each other, since every row would be paid and none could pass. */
 export function refuseImpossible(rules: Rules, spell: (key: string) => string): void {
 	const { minChars, maxChars, requiredKeywords, forbiddenKeywords } = rules;
 	const refuse = (one: string, other: string, detail: string) => {

@@ -25,6 +25,8 @@ export interface Settings extends Resolved<typeof SERVICE_FIELDS> {
 	rows: RowSettings[];
 	policy: Policy;
 	rules: Rules;
+	/** Settings that were accepted, but probably do not do what the owner meant. */
+	warnings: string[];
 }
 
 /** Applies every default, once. Throws an InputError that names the field. */
@@ -49,11 +51,12 @@ export function readSettings(written: Written): Settings {
 	};
 
 	const validation = new Field('validation', written.validation).group();
-	const rules = readRules(validation, edition, shared);
+	const warnings: string[] = [];
+	const rules = readRules(validation, edition, { warnings, policy: shared });
 	validation.refuseUnknown();
 	refuseImpossible(rules, (key) => key);
 
 	const settings = { ...resolve(SERVICE_FIELDS, edition, from(services)), edition, rows, rules };
 	shared.refuseUnknown();
-	return { ...settings, policy };
+	return { ...settings, policy, warnings };
 }

@@ -2,10 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { TIMED_OUT } from '../../base/clock';
 import { asObject } from '../../base/json';
 import { quoted } from '../../base/text';
-import { findJson } from './findJson';
+import { searchJson, type FoundJson, type JsonSearch } from './findJson';
+import { inTurn } from './inTurn';
 import type { Rules } from './rules';
-import { interruptAfter, LONGEST_CHECK_MS } from './timeLimit';
+import { isSchemaEcho } from './schemaEcho';
+import { LONGEST_CHECK_MS, withinCpuTime } from './timeLimit';
 import { fault, type Verdict } from './verdict';
+
+/** Without a schema, a shorter answer takes milliseconds, so it needs no turn or time limit. */
+const LONGEST_QUICK_ANSWER = 50_000;
+
+const NO_JSON = 'The answer holds no complete, valid JSON, and JSON is required.';
+const ECHO = 'The answer repeats the JSON Schema, and must be a value that satisfies it.';
+const SEVERAL = 'The answer holds several different JSON values, and must be exactly one.';
 
 function complaintsAbout(value: unknown, { requiredKeys, schemas }: Rules): string[] {
 	const missing = requiredKeys.filter((key) => !Object.hasOwn(asObject(value), key));
@@ -13,35 +22,52 @@ function complaintsAbout(value: unknown, { requiredKeys, schemas }: Rules): stri
 	return schemas.flatMap((schema) => schema.complaints(value));
 }
 
-/** A reply may show an example beside its answer, so the first value that fits is taken. */
-function firstFitting(values: unknown[], rules: Rules): Verdict {
+const keysOf = ({ value }: FoundJson): string[] => Object.keys(asObject(value)).sort();
+
+/** Whether `other` is a second answer or a further record, so that keeping only `answer` would lose it. */
+function isRival(other: FoundJson, answer: FoundJson, rules: Rules): boolean {
+	if (other.isFenced !== answer.isFenced || other.text === answer.text) return false;
+	if (isDeepStrictEqual(other.value, answer.value)) return false;
+	const fits = complaintsAbout(other.value, rules).length === 0;
+	// Values with prose between them are often an input and its result, so they must be more alike.
+	return other.isInSeries && answer.isInSeries
+		? fits || keysOf(other).some((key) => Object.hasOwn(asObject(answer.value), key))
+		: fits && isDeepStrictEqual(keysOf(other), keysOf(answer));
+}
+
+/** Takes the first value that fits, since a reply may show an example beside its answer. */
+function judge({ found, overLimit }: JsonSearch, rules: Rules): Verdict {
+	if (overLimit)
+		return fault('invalid_json', `The JSON is over the limit of ${overLimit}.`, 'Ask for less.');
+	const candidates = found.filter(({ value }) => !isSchemaEcho(value, rules));
+	if (candidates.length === 0) return fault('invalid_json', found.length > 0 ? ECHO : NO_JSON);
+
 	let firstComplaints: string[] | undefined;
-	for (const value of values) {
-		const complaints = complaintsAbout(value, rules);
-		if (complaints.length === 0) return { parsed: value };
+	for (const answer of candidates) {
+		const complaints = complaintsAbout(answer.value, rules);
 		firstComplaints ??= complaints;
+		if (complaints.length > 0) continue;
+		return candidates.some((other) => isRival(other, answer, rules))
+			? fault(
+					'invalid_json',
+					SEVERAL,
+					'If a list is wanted, ask for one in the prompt or the schema.',
+				)
+			: { parsed: answer.value };
 	}
 	return fault('schema_mismatch', `The JSON has the wrong shape: ${firstComplaints?.join('; ')}.`);
 }
 
-const isEcho = (value: unknown, schema: unknown): boolean =>
-	Object.keys(asObject(value)).length > 0 && isDeepStrictEqual(value, schema);
+export async function checkJson(text: string, rules: Rules): Promise<Verdict> {
+	const isQuick = rules.schemas.length === 0 && text.length <= LONGEST_QUICK_ANSWER;
+	if (isQuick) return judge(searchJson(text), rules);
 
-export function checkJson(text: string, rules: Rules): Verdict {
-	// A schema's own text often fits it, and a model may repeat it before answering.
-	const values = findJson(text)
-		.map((json) => json.value)
-		.filter((value) => !rules.schemas.some(({ document }) => isEcho(value, document)));
-	if (values.length === 0) {
-		return fault('invalid_json', 'The answer holds no complete, valid JSON, and JSON is required.');
-	}
-	if (rules.schemas.length === 0) return firstFitting(values, rules);
-
-	const verdict = interruptAfter(LONGEST_CHECK_MS, () => firstFitting(values, rules));
+	const search = await inTurn(() => searchJson(text));
+	const verdict = await inTurn(() => withinCpuTime(LONGEST_CHECK_MS, () => judge(search, rules)));
 	if (verdict !== TIMED_OUT) return verdict;
 	return fault(
 		'schema_mismatch',
-		'The JSON could not be checked against the schema in time.',
-		'Look for a pattern in the schema that backtracks.',
+		'The JSON could not be checked in time.',
+		'Look in the schema for a pattern with lookaround or a backreference, or for uniqueItems on a long list.',
 	);
 }

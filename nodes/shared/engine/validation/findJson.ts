@@ -1,125 +1,186 @@
 import { parseJson } from '../../base/json';
 
-/** Deeper values overflow the stack of whoever serialises them next, n8n included. */
+/** The nesting limit. Deeper values overflow the stack when they are serialised, in n8n too. */
 const DEEPEST_LEVEL = 256;
-/** A failed parse is slow, and the answer is not the seventeenth longest thing in a reply. */
+/** The limit on objects and lists in one reply. Parsing several million blocks for seconds. */
+const MOST_CONTAINERS = 1_000_000;
+/** Only this many of the longest spans are parsed, since a failed parse is slow. */
 const MOST_CANDIDATES = 16;
+/** A reply with more fence lines is searched as prose, since each section has a cost. */
+const MOST_FENCE_LINES = 10_000;
 
-/** A JSON string cannot hold a line break, so a fence on a line of its own is never inside one. */
-const FENCE_LINE = /^[ \t]*```+[ \t]*([\w+-]*)\r?$/m;
+/** A code fence on a line of its own. It is never inside a JSON string, which has no line breaks. */
+const FENCE_LINE = /^([ \t]*```+[ \t]*[\w+-]*\r?)$/m;
+const JSON_FENCE_LINE = /`[ \t]*(json\w?)?\r?$/i;
 /** A bracket that begins JSON, or an attempt at it, rather than a remark in prose. */
 const BEGINS_JSON =
 	/[{[][ \t]*(?:[\r\n#]|\/[/*]|$)|\{\s*(?:["'“}]|[\w$]+\s*:)|\[[\s\d,.+\-Eaeflnrstu]*(?:["'[\]{]|$)/;
-/** In a sentence, "[1, 2]", "[ ]" and "{}" are a citation, a checkbox and a figure of speech… */
+/** Brackets that are not JSON in a sentence: the citation "[1, 2]", the checkbox "[ ]", and "{}". */
 const MARK = /[{[][\s\d,]*[\]}]/;
-/** …unless they are announced and end their line, as in "The ids are: [7]". */
+/** Such brackets are JSON if they are announced and end their line, as in "The ids are: [7]". */
 const ANNOUNCED_MARK = new RegExp(
 	String.raw`(?<=(?:^|[:\n]|\bis|\bare)\s{0,8})${MARK.source}[ .\x60]{0,8}(?:\r?\n|$)`,
 );
-/** One pattern, so that a megabyte of false starts is passed over without a call for each. */
+/** The start of a span. It is one pattern, so that false starts cost no call each. */
 const OPENER = new RegExp(
 	`(?=[{[])(?!{{)(?:(?!${MARK.source})(?:${BEGINS_JSON.source})|${ANNOUNCED_MARK.source})`,
 	'g',
 );
 
-export interface FoundJson {
+/** What stands between the values of JSON Lines, or of a list that lost its brackets. */
+const SEPARATOR = /^[\s,;]*$/;
+
+interface Span {
 	text: string;
+	/** Its index in the reply. */
+	start: number;
+	isFenced: boolean;
+	/** Whether another span stands next to it, with no words between. */
+	isInSeries: boolean;
+}
+
+export interface FoundJson extends Span {
 	value: unknown;
+}
+
+export interface JsonSearch {
+	/** Likeliest first: those in code fences, then those in prose. */
+	found: FoundJson[];
+	/** The limit that stopped the search, in words. */
+	overLimit?: string;
 }
 
 interface Section {
 	text: string;
+	start: number;
 	isJsonFence: boolean;
 }
 
-/** Just past the bracket that closes the one at `start`, or -1 if none does or they nest too deep. */
-function endOfBrackets(text: string, start: number): number {
+/** What the scan of one reply has met so far. */
+interface Tally {
+	containers: number;
+	isTooDeep: boolean;
+}
+
+/** The index after the bracket that closes the one at `start`, or -1 if none does within the limits. */
+function endOfBrackets(text: string, start: number, tally: Tally): number {
 	let depth = 0;
 	let inString = false;
-	for (let at = start; at < text.length && depth <= DEEPEST_LEVEL; at++) {
+	for (let at = start; at < text.length; at++) {
 		const character = text[at];
 		if (inString) {
 			if (character === '\\') at++;
 			else if (character === '"') inString = false;
 		} else if (character === '"') inString = true;
-		else if (character === '{' || character === '[') depth++;
-		else if ((character === '}' || character === ']') && --depth === 0) return at + 1;
+		else if (character === '{' || character === '[') {
+			tally.isTooDeep ||= depth === DEEPEST_LEVEL;
+			if (++depth > DEEPEST_LEVEL || ++tally.containers > MOST_CONTAINERS) break;
+		} else if ((character === '}' || character === ']') && --depth === 0) return at + 1;
 	}
 	return -1;
 }
 
-const longestOf = (spans: string[]): string[] =>
-	spans.sort((a, b) => b.length - a.length).slice(0, MOST_CANDIDATES);
+const isBracketed = (text: string): boolean => /^[{[]/.test(text);
+
+const holdsFencedJson = ({ isJsonFence, text }: Section): boolean =>
+	isJsonFence && isBracketed(text);
+
+const longestOf = (spans: Span[]): Span[] =>
+	spans.sort((a, b) => b.text.length - a.text.length).slice(0, MOST_CANDIDATES);
 
 /** The longest outermost bracketed spans. Undefined if one is cut off. */
-function spansIn(text: string): string[] | undefined {
-	let spans: string[] = [];
+function spansIn(section: Section, tally: Tally): Span[] | undefined {
+	const { text } = section;
+	const isFenced = holdsFencedJson(section);
+	let spans: Span[] = [];
 	let lengthToBeat = 0;
+	let previous: Span | undefined;
+	let previousEnd = 0;
 	OPENER.lastIndex = 0;
 	for (let opener = OPENER.exec(text); opener; opener = OPENER.exec(text)) {
-		const end = endOfBrackets(text, opener.index);
+		const { index } = opener;
+		const end = endOfBrackets(text, index, tally);
 		if (end === -1) return undefined;
-		if (end - opener.index > lengthToBeat) {
-			spans = longestOf([...spans, text.slice(opener.index, end)]);
-			lengthToBeat = spans[MOST_CANDIDATES - 1]?.length ?? 0;
+		const start = section.start + index;
+		const span = { text: text.slice(index, end), start, isFenced, isInSeries: false };
+		if (previous && SEPARATOR.test(text.slice(previousEnd, index))) {
+			previous.isInSeries = span.isInSeries = true;
 		}
-		OPENER.lastIndex = end;
+		if (span.text.length > lengthToBeat) {
+			spans = longestOf([...spans, span]);
+			lengthToBeat = spans[MOST_CANDIDATES - 1]?.text.length ?? 0;
+		}
+		previous = span;
+		OPENER.lastIndex = previousEnd = end;
 	}
 	return spans;
 }
 
-function parse(text: string): FoundJson | undefined {
-	const value = parseJson(text);
-	return value === undefined ? undefined : { text, value };
+function parse(span: Span): FoundJson | undefined {
+	const value = parseJson(span.text);
+	return value === undefined ? undefined : { ...span, value };
 }
 
-function parseLongest(spans: string[]): FoundJson[] {
+function parseLongest(spans: Span[]): FoundJson[] {
 	const found = [];
 	let longestBroken = 0;
 	for (const span of longestOf(spans)) {
-		// Beside a large broken value, a small whole one is an aside.
-		if (span.length < longestBroken / 2) break;
+		// A small whole value beside a large broken one is an aside, and the broken one was the answer.
+		if (span.text.length < longestBroken / 2) break;
 		const json = parse(span);
 		if (json) found.push(json);
-		else longestBroken ||= span.length;
+		else longestBroken ||= span.text.length;
 	}
 	return found;
 }
 
-const isBracketed = (text: string): boolean => /^[{[]/.test(text);
-
 function sectionsOf(reply: string): Section[] {
-	// Text alternates with a fence's language: prose, tag, code, tag, prose…
-	const pieces = reply.split(FENCE_LINE);
+	// Text alternates with fence lines: prose, fence, code, fence, prose…
+	const split = reply.split(FENCE_LINE, 2 * MOST_FENCE_LINES + 2);
+	const pieces = split.length % 2 === 0 ? [reply] : split;
+	let end = 0;
 	return pieces.flatMap((piece, index) => {
-		const isJsonFence = index % 4 === 2 && /^(json\w?)?$/i.test(pieces[index - 1] ?? '');
+		end += piece.length;
 		const text = piece.trim();
-		return index % 2 === 0 && text ? { text, isJsonFence } : [];
+		if (index % 2 === 1 || !text) return [];
+		const start = end - piece.trimStart().length;
+		const isJsonFence = index % 4 === 2 && JSON_FENCE_LINE.test(pieces[index - 1] ?? '');
+		return { text, start, isJsonFence };
 	});
 }
 
-/**
- * The JSON values that a reply may mean, likeliest first: those in code fences, then those in prose.
- * Broken JSON is never mended, and never searched for whole pieces. Time is linear in the text.
- */
-export function findJson(reply: string): FoundJson[] {
-	const sections = sectionsOf(reply).map((section) => ({
-		...section,
-		spans: spansIn(section.text),
-	}));
+/** A number or a string, which counts only if it is the whole reply or the only fenced text. */
+function scalarIn(sections: Section[]): FoundJson | undefined {
 	const fences = sections.filter(({ isJsonFence }) => isJsonFence);
-
-	// A number or a string counts only where it is all that was said, or all that was fenced.
-	const [only, ...others] = fences.length > 0 ? fences : sections;
-	const scalar = only && others.length === 0 && !isBracketed(only.text) && parse(only.text);
-	if (scalar) return [scalar];
-
-	// When a reply ends inside a value, whatever came before was not the answer.
-	if (!sections.at(-1)?.spans) return [];
-
-	const attempts = fences.filter(({ text }) => isBracketed(text));
-	const fenced = parseLongest(attempts.flatMap(({ spans }) => spans ?? []));
-	if (attempts.length > 0 && fenced.length === 0) return [];
-	const rest = sections.filter(({ isJsonFence, text }) => !(isJsonFence && isBracketed(text)));
-	return [...fenced, ...parseLongest(rest.flatMap(({ spans }) => spans ?? []))];
+	const [only, second] = fences.length > 0 ? fences : sections;
+	if (!only || second || isBracketed(only.text)) return undefined;
+	const { text, start, isJsonFence } = only;
+	return parse({ text, start, isFenced: isJsonFence, isInSeries: false });
 }
+
+/**
+ * The JSON values that a reply may mean. Broken JSON is never mended, and never searched for whole
+ * pieces. Time is linear in the text.
+ */
+export function searchJson(reply: string): JsonSearch {
+	const sections = sectionsOf(reply);
+	const scalar = scalarIn(sections);
+	if (scalar) return { found: [scalar] };
+
+	const tally = { containers: 0, isTooDeep: false };
+	const spansBySection = sections.map((section) => spansIn(section, tally));
+	if (tally.containers > MOST_CONTAINERS) {
+		return { found: [], overLimit: `${MOST_CONTAINERS.toLocaleString('en')} objects and lists` };
+	}
+	const nothing = { found: [], ...(tally.isTooDeep && { overLimit: `${DEEPEST_LEVEL} levels` }) };
+	// A reply that ends inside a value was cut off, so the values before it were not the answer.
+	if (!spansBySection.at(-1)) return nothing;
+
+	const spans = spansBySection.flatMap((some) => some ?? []);
+	const fenced = parseLongest(spans.filter(({ isFenced }) => isFenced));
+	if (fenced.length === 0 && sections.some(holdsFencedJson)) return nothing;
+	const found = [...fenced, ...parseLongest(spans.filter(({ isFenced }) => !isFenced))];
+	return found.length > 0 ? { found } : nothing;
+}
+
+export const findJson = (reply: string): FoundJson[] => searchJson(reply).found;

@@ -14,6 +14,8 @@ export interface Rules {
 	refusalKeywords: string[];
 	/** Whether the built-in refusal phrases count as well. */
 	defaultRefusals: boolean;
+	/** Whether the owner's `refusalKeywords` include the editor's whole list, which stands for the built-in phrases. */
+	prefilledRefusals: boolean;
 	requireJson: boolean;
 	requiredKeys: string[];
 	schemas: Schema[];
@@ -22,7 +24,7 @@ export interface Rules {
 
 const union = <T>(first: T[], second: T[]): T[] => [...new Set([...first, ...second])];
 
-/** An answer passes the result exactly when it passes both, so a caller can never lift a rule. */
+/** Both sets of rules in one. An answer must pass both, so a caller can never lift a rule. */
 export const tighten = (owner: Rules, caller: Rules): Rules => ({
 	...owner,
 	minChars: Math.max(owner.minChars, caller.minChars),

@@ -6,8 +6,12 @@ import { LRUCache } from 'lru-cache';
 import { TIMED_OUT } from '../../base/clock';
 import { asObject, asString, isObject, type JsonObject } from '../../base/json';
 import { clip, messageOf } from '../../base/text';
-import { interruptAfter } from './timeLimit';
+import { compilePattern } from './pattern';
+import { LONGEST_CHECK_MS, withinCpuTime } from './timeLimit';
 
+/** A schema of up to this many JSON values is always compiled, however slow or busy the machine is. */
+const MOST_UNTIMED_VALUES = 5000;
+/** The processor time that a larger schema gets. */
 const LONGEST_COMPILE_MS = 800;
 const MOST_COMPLAINTS = 8;
 
@@ -18,25 +22,19 @@ export interface Schema {
 	complaints(value: unknown): string[];
 }
 
-/** People write `\-` and `\_`, which only a pattern without the Unicode flag allows. */
-function regExp(pattern: string, flags: string): RegExp {
-	try {
-		return new RegExp(pattern, flags);
-	} catch {
-		return new RegExp(pattern);
-	}
-}
-
 const OPTIONS: Options = {
 	strict: false,
 	logger: false,
 	allErrors: true,
 	ownProperties: true,
 	inlineRefs: false,
-	code: { optimize: false, regExp: Object.assign(regExp, { code: 'regExp' }) },
+	code: {
+		optimize: false,
+		regExp: Object.assign((source: string) => compilePattern(source), { code: 'compilePattern' }),
+	},
 };
 
-/** Newest first: a schema that names no draft is read as the newest one in which it is legal. */
+/** The drafts, newest first: a schema that names no draft is read as the newest one in which it is legal. */
 const DRAFTS = [
 	{ uri: /2020-12/, Ajv: Ajv2020 },
 	{ uri: /2019-09/, Ajv: Ajv2019 },
@@ -59,7 +57,7 @@ function describe({ instancePath, message, params }: ErrorObject): string {
 const problemIn = (error: unknown): string =>
 	error instanceof RangeError ? 'a $ref leads back to itself' : clip(messageOf(error), 300);
 
-/** Draft 4's `id` means nothing today, and ajv's own `multipleOf` finds 150000.02 no multiple of 0.01. */
+/** Ignores draft 4's `id`, and replaces `multipleOf`, since ajv finds 150000.02 no multiple of 0.01. */
 function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
 	const ajv = new Ajv({ ...OPTIONS, validateSchema: false });
 	ajv.removeKeyword('id').removeKeyword('multipleOf');
@@ -74,35 +72,43 @@ function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
 	return addFormats(ajv, { keywords: false });
 }
 
-/** OpenAPI's `nullable` is honoured beside a type. Elsewhere ajv would refuse the whole schema for it. */
+/** Drops OpenAPI's `nullable` where it has no `type` beside it, since ajv would refuse the schema. */
 function withoutLoneNullable(this: JsonObject, key: string, value: unknown): unknown {
 	return key === 'nullable' && typeof value === 'boolean' && !this.type ? undefined : value;
 }
 
+const countValues = (value: unknown): number =>
+	typeof value === 'object' && value !== null
+		? Object.values(value).reduce((sum: number, child) => sum + countValues(child), 1)
+		: 1;
+
 function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT {
 	const document = JSON.parse(text, withoutLoneNullable) as Schema['document'];
-	// With $async, ajv would return a promise, and every answer would seem to pass.
+	// $async is dropped, since ajv would return a promise and every answer would seem to pass.
 	const { $schema, $async: _async, ...keywords } = asObject(document);
 	const body = isObject(document) ? keywords : document;
 	const named = DRAFTS.filter(({ uri }) => uri.test(asString($schema)));
 	const drafts = named.length > 0 ? named : DRAFTS;
-	// A checker compiles its own draft on first use, and must not be interrupted in that.
+	// The checkers are warmed up here, since an interruption of their first use would break them.
 	for (const { checker } of drafts) void checker.validateSchema({});
 
-	const check = interruptAfter(LONGEST_COMPILE_MS, () => {
+	const build = () => {
 		const draft = drafts.find(({ checker }) => checker.validateSchema(body) === true);
 		if (!draft) throw new Error(drafts[0]?.checker.errors?.map(describe)[0]);
-		// An instance for each schema keeps two that share an $id apart, and goes when the schema does.
-		const validate = newAjv(draft).compile(body);
-		// A $ref loop shows only when it runs.
-		validate({});
-		return validate;
-	});
+		// Each schema has its own ajv, so that two with one $id stay apart and are freed separately.
+		return newAjv(draft).compile(body);
+	};
+	const isSmall = countValues(body) <= MOST_UNTIMED_VALUES;
+	const check = isSmall ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
 	if (check === TIMED_OUT) return check;
+	// A trial run, since a $ref loop throws only when it runs.
+	if (/"\$\w*ref"/i.test(text)) {
+		if (withinCpuTime(LONGEST_CHECK_MS, () => check({})) === TIMED_OUT) return TIMED_OUT;
+	}
 
 	const complaints = (value: unknown) => {
 		try {
-			// Taken out of the cached function, which would otherwise keep them all alive.
+			// The errors are moved out of the cached function, which would keep them in memory.
 			const errors = check(value) ? [] : (check.errors?.splice(0) ?? []);
 			return errors.slice(0, MOST_COMPLAINTS).map(describe);
 		} catch (error) {
@@ -112,7 +118,7 @@ function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT 
 	return { document, text, complaints };
 }
 
-/** Nothing is ever fetched: a $ref to another document is a problem like any other. */
+/** Compiles a schema once. A $ref to another document is a problem, since nothing is fetched. */
 export function compileSchema(text: string): Schema | { problem: string } {
 	const known = compiled.get(text);
 	if (known) return known;
@@ -125,7 +131,7 @@ export function compileSchema(text: string): Schema | { problem: string } {
 	}
 	const schema =
 		outcome === TIMED_OUT ? { problem: 'it is too complex to compile within a second' } : outcome;
-	// A busy machine may be to blame for a timeout, so that verdict is kept only for the batch at hand.
+	// A timeout is cached only briefly, since a later try on warm code may succeed.
 	compiled.set(text, schema, outcome === TIMED_OUT ? { ttl: 5000 } : {});
 	return schema;
 }

@@ -4,6 +4,7 @@ import type { Reply } from '../model';
 import { checkJson } from './checkJson';
 import { checkKeywords } from './checkKeywords';
 import { findRefusal } from './refusal';
+import { findLoop } from './repetition';
 import type { Rules, Validate } from './rules';
 import { fault, type Verdict } from './verdict';
 
@@ -20,6 +21,15 @@ const checkRefusal: Check = (text, rules) => {
 	if (keyword === undefined) return undefined;
 	const remedy = 'Rephrase the prompt, or change the refusal keywords if this was an answer.';
 	return fault('refusal', `The answer opens with the refusal ${quoted([keyword])}.`, remedy);
+};
+
+const checkLoop: Check = (text, { requireJson }) => {
+	// Required JSON is judged by its own check: a loop inside it never closes, and one after it is dropped.
+	const loop = requireJson ? undefined : findLoop(text);
+	if (!loop) return undefined;
+	const unit = quoted([loop.unit.replace(/\s+/g, ' ').trim().toWellFormed()]);
+	const message = `The model fell into a loop, and wrote ${unit} at least ${loop.repeats} times. ${TRY_ANOTHER_MODEL}`;
+	return { failure: { reason: 'bad_response', message, rowIsUp: true } };
 };
 
 function countCodePoints(text: string): number {
@@ -43,7 +53,7 @@ async function askProgram(validate: Validate, output: string, parsed: unknown): 
 	try {
 		opinion = await validate({ output, parsed });
 	} catch (error) {
-		// Throwing is how most schema libraries say no.
+		// An error is a rejection, since most schema libraries reject by throwing.
 		opinion = messageOf(error);
 	}
 	if (opinion === true || opinion === undefined) return { parsed };
@@ -51,11 +61,13 @@ async function askProgram(validate: Validate, output: string, parsed: unknown): 
 }
 
 export async function validateText(text: string, rules: Rules): Promise<Verdict> {
-	for (const check of [checkEmpty, checkRefusal, checkLength, checkKeywords]) {
+	for (const check of [checkEmpty, checkRefusal, checkLength]) {
 		const verdict = check(text, rules);
 		if (verdict) return verdict;
 	}
-	const verdict = rules.requireJson ? checkJson(text, rules) : { parsed: null };
+	const flaw = (await checkKeywords(text, rules)) ?? checkLoop(text, rules);
+	if (flaw) return flaw;
+	const verdict = rules.requireJson ? await checkJson(text, rules) : { parsed: null };
 	if ('failure' in verdict || !rules.validate) return verdict;
 	return askProgram(rules.validate, text, verdict.parsed);
 }
@@ -79,7 +91,7 @@ function validateToolCalls(calls: ToolCallPart[], tools: Tool[]): Verdict {
 	return { parsed: null };
 }
 
-/** A step in a tool loop is not yet the answer, so the rules for text do not apply to it. */
+/** Tool calls skip the rules for text, since they are a step towards the answer. */
 export async function validateReply(reply: Reply, rules: Rules, tools: Tool[]): Promise<Verdict> {
 	return reply.toolCalls.length > 0
 		? validateToolCalls(reply.toolCalls, tools)

@@ -1,0 +1,80 @@
+import { RE2JS } from 're2js';
+
+export interface Pattern {
+	test(text: string): boolean;
+	/** ajv tells patterns apart by this text. */
+	toString(): string;
+}
+
+const LEADING_FLAGS = /^\(\?([imsu]+)\)/;
+/** An escape or a whole character class is one token, so that nothing inside it is rewritten. */
+const PYTHON_TOKEN = /\\.|\[(?:\\.|[^\\\]])*\]?|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)?|\{,(?=\d+\})/gs;
+const JAVASCRIPT_TOKEN = /\\.|\[(?:\\.|[^\\\]])*\]?|\./gs;
+/** RE2 reads code points, so it never matches half of a surrogate pair. */
+const SURROGATE_ESCAPE = /\\ud[89a-f]/i;
+
+/** JavaScript's `\s` and `\S`, spelt out because RE2's know only ASCII. */
+const SPACE_RANGES: Record<string, string> = {
+	'\\s': String.raw`\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff`,
+	'\\S': String.raw`\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e\u2060-\u2fff\u3001-\ufefe\uff00-\u{10ffff}`,
+};
+
+/** Rewrites the syntax of Python's `re`, which Pydantic puts in schemas. JavaScript reads `\A` as "A". */
+function fromPython(token: string, flags: string): string {
+	if (token === '\\A') return flags.includes('m') ? '(?<![^])' : '^';
+	if (token === '\\Z' || token === '\\z') return flags.includes('m') ? '(?![^])' : '$';
+	if (token === '(?P<') return '(?<';
+	if (token === '{,') return '{0,';
+	if (token.startsWith('(?P=')) return `\\k<${token.slice(4, -1)}>`;
+	return token.startsWith('(?#') ? '' : token;
+}
+
+/** Rewrites the tokens that mean something else in RE2 than in JavaScript. */
+function toRe2(token: string, { dotAll }: RegExp): string {
+	if (token === '.') return dotAll ? token : String.raw`[^\n\r\u2028\u2029]`;
+	const spelt = token.replace(/\\./gs, (escape) => SPACE_RANGES[escape] ?? escape);
+	return token in SPACE_RANGES ? `[${spelt}]` : spelt;
+}
+
+/** Tries without the Unicode flag too, since people write `\-` and `\_`, which it forbids. */
+function nativePattern(source: string, flags: string): RegExp {
+	try {
+		return new RegExp(source, `${flags}u`);
+	} catch {
+		return new RegExp(source, flags);
+	}
+}
+
+/** Undefined for what RE2 cannot run: lookaround, backreferences and counts over 1000. */
+function linearPattern(native: RegExp): RE2JS | undefined {
+	if (SURROGATE_ESCAPE.test(native.source)) return undefined;
+	const flags = native.flags.replace('u', '');
+	const source = native.source.replace(JAVASCRIPT_TOKEN, (token) => toRe2(token, native));
+	try {
+		return RE2JS.compile((flags && `(?${flags})`) + RE2JS.translateRegExp(source));
+	} catch {
+		return undefined;
+	}
+}
+
+/** A schema's pattern, matched in linear time where RE2 can run it. Throws if the syntax is wrong. */
+export function compilePattern(written: string): Pattern {
+	const flags = LEADING_FLAGS.exec(written)?.[1]?.replace('u', '') ?? '';
+	const source = written
+		.replace(LEADING_FLAGS, '')
+		.replace(PYTHON_TOKEN, (token) => fromPython(token, flags));
+	const native = nativePattern(source, flags);
+
+	let idle: Pick<Pattern, 'test'> | undefined;
+	return {
+		toString: () => String(native),
+		test(text) {
+			// The engine is kept only after a whole match, since the time limit can stop it in mid-update.
+			const engine = idle ?? linearPattern(native) ?? native;
+			idle = undefined;
+			const matches = engine.test(text);
+			idle = engine;
+			return matches;
+		},
+	};
+}

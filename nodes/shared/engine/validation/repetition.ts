@@ -1,0 +1,53 @@
+/** Only the end of a reply is read, since a model that falls into a loop stays in it. */
+const WINDOW = 16_384;
+/** A loop reaches both figures of a line. A refrain or a ruled line reaches one at most. */
+const LOOP_SIZES = [
+	{ repeats: 20, length: 500 },
+	{ repeats: 10, length: 2000 },
+];
+/** People do ask for a line a hundred times, or for a blank table. */
+const MOST_WANTED_REPEATS = 100;
+
+export interface Loop {
+	unit: string;
+	repeats: number;
+}
+
+/** The longest ending of `text` that is a loop, by the prefix function of Knuth, Morris and Pratt, read backwards. */
+function periodicEnding(text: string): { length: number; period: number } | undefined {
+	const size = Math.min(text.length, WINDOW);
+	const fromEnd = (index: number) => text.charCodeAt(text.length - 1 - index);
+	const borders = new Uint16Array(size);
+	let ending;
+	for (let index = 1, border = 0; index < size; index++) {
+		while (border > 0 && fromEnd(index) !== fromEnd(border)) border = borders[border - 1] ?? 0;
+		if (fromEnd(index) === fromEnd(border)) border++;
+		borders[index] = border;
+		if (border === 0) continue;
+		const length = index + 1;
+		const period = length - border;
+		if (LOOP_SIZES.some((least) => length >= least.length && length >= least.repeats * period)) {
+			ending = { length, period };
+		}
+	}
+	return ending;
+}
+
+/** Digits repeat in good answers: a power of ten, a recurring decimal, a matrix. */
+const isNumeric = (unit: string): boolean => /\d/.test(unit) && !/\p{L}/u.test(unit);
+
+/** A repetition looks wanted if it is the whole answer, is announced by a colon, or fills a table. */
+const looksWanted = (before: string, { unit, repeats }: Loop): boolean =>
+	repeats <= MOST_WANTED_REPEATS &&
+	(/(?:^|[:：])$/.test(before.trimEnd().slice(-1)) || unit.includes('|'));
+
+/** The piece that the reply repeats until its end, if it does. */
+export function findLoop(reply: string): Loop | undefined {
+	// A loop of "again, again" may close with a full stop.
+	const text = reply.endsWith('.') ? reply.slice(0, -1) : reply;
+	const ending = periodicEnding(text);
+	if (!ending) return undefined;
+	const { length, period } = ending;
+	const loop = { unit: text.slice(-length, period - length), repeats: Math.round(length / period) };
+	return isNumeric(loop.unit) || looksWanted(text.slice(0, -length), loop) ? undefined : loop;
+}

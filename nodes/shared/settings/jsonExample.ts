@@ -1,0 +1,52 @@
+import { isObject, type JsonObject } from '../base/json';
+import type { Schema } from '../engine/validation/schema';
+import type { Field } from '../options/field';
+import { LIMITS } from '../options/limits';
+import { compiled, textWithinLimits } from './jsonSchema';
+
+/** Every number is a `number`, since a sample price of 10 must not forbid 9.99. */
+function typeOf(sample: unknown): string {
+	if (sample === null) return 'null';
+	return Array.isArray(sample) ? 'array' : typeof sample;
+}
+
+/** A key is required if every sample has it. Further keys are allowed. */
+function fieldsOf(objects: JsonObject[]): JsonObject {
+	const samplesByKey = new Map<string, unknown[]>();
+	for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
+		const samples = samplesByKey.get(key) ?? [];
+		samples.push(value);
+		samplesByKey.set(key, samples);
+	}
+	if (samplesByKey.size === 0) return {};
+	const fields = [...samplesByKey];
+	return {
+		properties: Object.fromEntries(fields.map(([key, samples]) => [key, schemaOf(samples)])),
+		required: fields.filter(([, { length }]) => length === objects.length).map(([key]) => key),
+	};
+}
+
+/** The schema of one place in the example, from all the values that stand there. */
+function schemaOf(samples: unknown[]): JsonObject {
+	// Null alone does not show a type, so it allows any.
+	if (samples.every((sample) => sample === null)) return {};
+	const types = [...new Set(samples.map(typeOf))];
+	const entries = samples.filter((sample) => Array.isArray(sample)).flat();
+	return {
+		type: types.length === 1 ? types[0] : types,
+		...fieldsOf(samples.filter(isObject)),
+		...(entries.length > 0 && { items: schemaOf(entries) }),
+	};
+}
+
+/** The schema that a sample of the answer describes. */
+export function readExample(field: Field, example: unknown): Schema {
+	if (typeof example !== 'object')
+		field.fail('must be a sample of the answer: an object or a list');
+	if (isObject(example) && example.type === 'object' && isObject(example.properties)) {
+		field.fail('is a JSON Schema and not a sample of the answer. Put it in "jsonSchema"');
+	}
+	// Each level of an example takes two in its schema.
+	const sample: unknown = JSON.parse(textWithinLimits(field, example, LIMITS.schemaLevels / 2));
+	return compiled(field, JSON.stringify(schemaOf([sample])));
+}

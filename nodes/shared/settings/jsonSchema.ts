@@ -1,0 +1,70 @@
+import { isDeeperThan, isObject, type JsonObject } from '../base/json';
+import { compileSchema, type Schema } from '../engine/validation/schema';
+import { plainKey, type Field } from '../options/field';
+import { LIMITS } from '../options/limits';
+import type { Report } from './keywordList';
+import { findMistake } from './schemaMistakes';
+
+/** Where vendors put a schema inside a response format or a tool, by `plainKey`. */
+const WRAPPER_KEYS = new Set([
+	...['responseformat', 'jsonschema', 'schema', 'format', 'function', 'parameters'], // OpenAI
+	...['inputschema', 'outputformat'], // Anthropic, MCP
+	...['responseschema', 'responsejsonschema', 'parametersjsonschema'], // Gemini
+]);
+const WRAPPER_LABEL = /^(name|title|description|strict|type|responseMimeType)$/;
+const WRAPPER_TYPES: unknown[] = [undefined, 'json_schema', 'function', 'custom'];
+
+/** The schema inside any wrappers, which hold nothing else but labels. */
+function unwrapped(document: JsonObject): JsonObject {
+	const [content, ...others] = Object.entries(document).filter(
+		([key, value]) => !WRAPPER_LABEL.test(key) || isObject(value),
+	);
+	if (!content || others.length > 0 || !WRAPPER_TYPES.includes(document.type)) return document;
+	const [key, inner] = content;
+	return WRAPPER_KEYS.has(plainKey(key)) && isObject(inner) ? unwrapped(inner) : document;
+}
+
+/** The JSON text of a document that is within the limits of a schema. */
+export function textWithinLimits(
+	field: Field,
+	document: unknown,
+	levels = LIMITS.schemaLevels,
+): string {
+	if (isDeeperThan(levels, document)) field.fail(`is over the limit of ${levels} levels`);
+	const text = JSON.stringify(document);
+	if (Buffer.byteLength(text) <= LIMITS.schemaKilobytes * 1024) return text;
+	return field.fail(`is over the limit of ${LIMITS.schemaKilobytes} KB`);
+}
+
+export function compiled(field: Field, text: string): Schema {
+	const schema = compileSchema(text);
+	return 'problem' in schema
+		? field.fail(`is not a usable JSON Schema: ${schema.problem}`)
+		: schema;
+}
+
+/** A schema that checks less than it seems to is reported to `complain`; an empty one to `warn`. */
+export function readSchema(
+	field: Field,
+	document: unknown,
+	{ warn, complain }: Record<'warn' | 'complain', Report>,
+): Schema {
+	if (document === true) return compiled(field, 'true');
+	if (!isObject(document)) return field.fail('must be a JSON Schema, which is an object');
+	const text = textWithinLimits(field, document);
+	if (text === '{}') {
+		warn(field, 'is empty, so any JSON passes. Fill it in, or use "requireJson"');
+		return compiled(field, text);
+	}
+
+	const inner = unwrapped(document);
+	const innerSchema = compileSchema(JSON.stringify(inner));
+	const mistake =
+		'problem' in innerSchema
+			? `wraps a schema that is not usable: ${innerSchema.problem}`
+			: findMistake(inner);
+	// A document with a mistake is used as it was written, since it may be no wrapper after all.
+	const schema = compiled(field, mistake ? text : JSON.stringify(inner));
+	if (mistake) complain(field, mistake);
+	return schema;
+}
