@@ -99,8 +99,8 @@ test('neither a huge enum nor a thousand keywords run on unchecked', async () =>
 	const $schema = 'http://json-schema.org/draft-07/schema#';
 	assert.throws(() => rulesOf(schema({ $schema, enum: choices })), /too complex/);
 
-	const forbiddenKeywords = Array.from({ length: 1000 }, (_, index) => 'a'.repeat(index + 1));
-	const { failure } = await validateText('a'.repeat(1_000_000), rulesOf({ forbiddenKeywords }));
+	const forbiddenKeywords = Array.from({ length: 1000 }, (_, index) => 'ä'.repeat(index + 1));
+	const { failure } = await validateText('ä'.repeat(1_000_000), rulesOf({ forbiddenKeywords }));
 	assert.match(failure.message, /too long to check/);
 });
 

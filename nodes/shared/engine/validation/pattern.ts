@@ -6,12 +6,14 @@ export interface Pattern {
 	toString(): string;
 }
 
+/** The limit on `\p{…}` classes in one pattern, since V8 parses them slowly and cannot be interrupted. */
+const MOST_UNICODE_CLASSES = 2000;
 const LEADING_FLAGS = /^\(\?([imsu]+)\)/;
 /** An escape or a whole character class is one token, so that nothing inside it is rewritten. */
 const PYTHON_TOKEN = /\\.|\[(?:\\.|[^\\\]])*\]?|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)?|\{,(?=\d+\})/gs;
 const JAVASCRIPT_TOKEN = /\\.|\[(?:\\.|[^\\\]])*\]?|\./gs;
-/** RE2 reads code points, so it never matches half of a surrogate pair. */
-const SURROGATE_ESCAPE = /\\ud[89a-f]/i;
+/** Backreferences and halves of surrogate pairs, which RE2 would misread instead of refusing. */
+const MISREAD_ESCAPE = /(?<!\\)(?:\\\\)*\\(?:[1-9]|k<|u[dD][89a-fA-F])/;
 
 /** JavaScript's `\s` and `\S`, spelt out because RE2's know only ASCII. */
 const SPACE_RANGES: Record<string, string> = {
@@ -47,7 +49,7 @@ function nativePattern(source: string, flags: string): RegExp {
 
 /** Undefined for what RE2 cannot run: lookaround, backreferences and counts over 1000. */
 function linearPattern(native: RegExp): RE2JS | undefined {
-	if (SURROGATE_ESCAPE.test(native.source)) return undefined;
+	if (MISREAD_ESCAPE.test(native.source)) return undefined;
 	const flags = native.flags.replace('u', '');
 	const source = native.source.replace(JAVASCRIPT_TOKEN, (token) => toRe2(token, native));
 	try {
@@ -59,6 +61,9 @@ function linearPattern(native: RegExp): RE2JS | undefined {
 
 /** A schema's pattern, matched in linear time where RE2 can run it. Throws if the syntax is wrong. */
 export function compilePattern(written: string): Pattern {
+	if ((written.match(/\\p\{/gi)?.length ?? 0) > MOST_UNICODE_CLASSES) {
+		throw new Error(`a pattern is over the limit of ${MOST_UNICODE_CLASSES} Unicode classes`);
+	}
 	const flags = LEADING_FLAGS.exec(written)?.[1]?.replace('u', '') ?? '';
 	const source = written
 		.replace(LEADING_FLAGS, '')

@@ -64,8 +64,9 @@ const opensQuotation = (before: string): boolean =>
 	(before.match(QUOTATION_MARK)?.length ?? 0) % 2 === 1 || SINGLE_QUOTE_OR_BLOCKQUOTE.test(before);
 
 function phraseIn({ phrases, text, qualifiers }: Search): string | undefined {
-	const opening = openingLength(text);
-	return phrases.find((phrase) => {
+	const candidates = phrases.filter((phrase) => text.includes(phrase));
+	const opening = candidates.length > 0 ? openingLength(text) : 0;
+	return candidates.find((phrase) => {
 		const near = text.slice(0, opening + phrase.length + 1);
 		const next = (from: number) => indexOfKeyword(near, phrase, from);
 		for (let at = next(0); at !== -1 && at < opening; at = next(at + 1)) {

@@ -74,8 +74,8 @@ export const BUILT_IN_REFUSALS = [
 
 /** Marks after which a reply is a text written for the user, and no longer the model's own voice. */
 export const DRAFT_MARKS = [
-	// A letter's formal greeting, or a mail's subject line.
-	/^[*#\s]*(?:(?:Dear|Sehr geehrter?|Lieber?|Cher|Chère|Estimad[oa]|Prezad[oa]|Gentile|Уважаем(?:ый|ая)) (?![Uu]ser)|尊敬的(?!用户)|拝啓|(?:Subject|Betreff|Objet|Asunto) ?:)/u,
+	// A letter's formal greeting, unless it addresses the user, or a mail's subject line.
+	/^[*#\s]*(?:(?:Dear|Sehr geehrter?|Lieber?|Cher|Chère|Estimad[oa]|Prezad[oa]|Gentile|Уважаем(?:ый|ая)) (?![Uu]ser)[^]{4}|尊敬的(?!用户)[^]{2}|拝啓|(?:Subject|Betreff|Objet|Asunto) ?:)/u,
 	// A greeting by name.
 	/^(?:Hi|Hello|Hey|Hallo|Bonjour|Hola|Olá|Ciao) [\p{Lu}[][\p{L} .\]]{1,30}[,!:]/u,
 	// A lead-in that announces the text, such as "Here is a draft:" or "You could say:".

@@ -1,5 +1,7 @@
 /** Only the end of a reply is read, since a model that falls into a loop stays in it. */
 const WINDOW = 16_384;
+/** A longer reply is not searched, since a looping model meets its output limit first and is `truncated`. */
+const LONGEST_LOOPING_REPLY = 1_000_000;
 /** A loop reaches both figures of a line. A refrain or a ruled line reaches one at most. */
 const LOOP_SIZES = [
 	{ repeats: 20, length: 500 },
@@ -23,9 +25,9 @@ function periodicEnding(text: string): { length: number; period: number } | unde
 		while (border > 0 && fromEnd(index) !== fromEnd(border)) border = borders[border - 1] ?? 0;
 		if (fromEnd(index) === fromEnd(border)) border++;
 		borders[index] = border;
-		if (border === 0) continue;
 		const length = index + 1;
 		const period = length - border;
+		if (border < period) continue;
 		if (LOOP_SIZES.some((least) => length >= least.length && length >= least.repeats * period)) {
 			ending = { length, period };
 		}
@@ -43,6 +45,7 @@ const looksWanted = (before: string, { unit, repeats }: Loop): boolean =>
 
 /** The piece that the reply repeats until its end, if it does. */
 export function findLoop(reply: string): Loop | undefined {
+	if (reply.length > LONGEST_LOOPING_REPLY) return undefined;
 	// A loop of "again, again" may close with a full stop.
 	const text = reply.endsWith('.') ? reply.slice(0, -1) : reply;
 	const ending = periodicEnding(text);

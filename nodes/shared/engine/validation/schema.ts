@@ -7,11 +7,13 @@ import { TIMED_OUT } from '../../base/clock';
 import { asObject, asString, isObject, type JsonObject } from '../../base/json';
 import { clip, messageOf } from '../../base/text';
 import { compilePattern } from './pattern';
-import { LONGEST_CHECK_MS, withinCpuTime } from './timeLimit';
+import { withinCpuTime } from './timeLimit';
 
-/** A schema of up to this many JSON values is always compiled, however slow or busy the machine is. */
-const MOST_UNTIMED_VALUES = 5000;
-/** The processor time that a larger schema gets. */
+/** A schema of up to this many JSON values and no slow keyword is compiled with no time limit. */
+const MOST_PLAIN_VALUES = 5000;
+/** Keywords for which ajv's compile time can grow faster than the schema. */
+const SLOW_KEYWORD = /"(\w+Of|not|if|contains|unevaluated\w+|depend\w+|pattern\w*|\$\w*[Rr]ef)":/;
+/** The processor time that any other schema gets. */
 const LONGEST_COMPILE_MS = 800;
 const MOST_COMPLAINTS = 8;
 
@@ -96,15 +98,14 @@ function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT 
 		const draft = drafts.find(({ checker }) => checker.validateSchema(body) === true);
 		if (!draft) throw new Error(drafts[0]?.checker.errors?.map(describe)[0]);
 		// Each schema has its own ajv, so that two with one $id stay apart and are freed separately.
-		return newAjv(draft).compile(body);
+		const validate = newAjv(draft).compile(body);
+		// A trial run, since a $ref loop throws only when it runs.
+		validate({});
+		return validate;
 	};
-	const isSmall = countValues(body) <= MOST_UNTIMED_VALUES;
-	const check = isSmall ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
+	const isPlain = !SLOW_KEYWORD.test(text) && countValues(body) <= MOST_PLAIN_VALUES;
+	const check = isPlain ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
 	if (check === TIMED_OUT) return check;
-	// A trial run, since a $ref loop throws only when it runs.
-	if (/"\$\w*ref"/i.test(text)) {
-		if (withinCpuTime(LONGEST_CHECK_MS, () => check({})) === TIMED_OUT) return TIMED_OUT;
-	}
 
 	const complaints = (value: unknown) => {
 		try {
