@@ -6,7 +6,7 @@ const RECORD = JSON.stringify({ parcel: 4711, depot: 'North', isOnTime: true });
 
 /** A shape is `prose`, `json`, or a piece of text to repeat. */
 function answerTo(ticket, { shape = 'prose', chars = USUAL_CHARS } = {}) {
-	if (shape === 'prose') return `${`Answer ${ticket}. `.padEnd(chars - 1, SENTENCE)}.`;
+	if (shape === 'prose') return `${`Answer ${ticket}. `.padEnd(chars - 5, SENTENCE)} End.`;
 	if (shape !== 'json') return ''.padEnd(chars, shape);
 	const records = Array(Math.floor(chars / (RECORD.length + 1))).fill(RECORD);
 	return `{"ticket":${ticket},"records":[${records}]}`;
