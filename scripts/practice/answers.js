@@ -20,9 +20,16 @@ const ANSWER_FAULTS = {
 	'off-schema': { text: '{"practice": "valid JSON, but not what the schema describes"}' },
 };
 
-function healthyAnswer(name, { json, schema, tools, toolResults }) {
-	if (tools.length > 0 && toolResults.length === 0) {
-		const [tool] = tools;
+/** Left to itself, a practice model calls the first tool once. */
+function toolToCall({ tools, toolResults, toolChoice }) {
+	if (toolChoice === 'none' || (toolChoice === 'auto' && toolResults.length > 0)) return undefined;
+	return tools.find(({ name }) => name === toolChoice.name) ?? tools[0];
+}
+
+function healthyAnswer(name, request) {
+	const { json, schema, toolResults } = request;
+	const tool = toolToCall(request);
+	if (tool) {
 		return {
 			toolCalls: [{ name: tool.name, input: sampleOf({ type: 'object', ...tool.schema }) }],
 		};

@@ -11,7 +11,7 @@ const WHEN_WHOLE = { 'stream-error': '529' };
 /**
  * One practice provider. All that differs between vendors is in `vendor`:
  * - `authorize(headers, apiKey)` and `protocol.read(call, issued)` throw a `Rejection`;
- * - `read` returns `{ model, stream, json, schema, tools, toolResults }`;
+ * - `read` returns `{ model, stream, json, schema, tools, toolChoice, toolResults }`;
  * - `protocol.write(answer, request, issued)` turns `{ text, toolCalls, finish, thinking }` into a body;
  * - `protocol.stream(body, answer, request)` turns that body into events;
  * - `rateLimitHeaders({ limit, remaining, resetMs })` names them as the vendor does.

@@ -15,6 +15,8 @@ export interface Quirks {
 	noSchemas?: boolean;
 	/** It takes a PDF as a `document_url` part. */
 	documentUrls?: boolean;
+	/** It serves only this API, whatever the row says. */
+	onlyApi?: Api;
 	/** What it demands on a tool call in the history, even on one that another model made. */
 	demands?: 'reasoning' | 'signature';
 }
@@ -26,7 +28,8 @@ export interface RequestArgs {
 	quirks: Quirks;
 	maxTokens?: number;
 	temperature?: number;
-	isStreamed: boolean;
+	/** False only if the owner said so, for a server that streams unless it is told not to. */
+	stream?: boolean;
 	offer: Offer;
 }
 
@@ -61,6 +64,8 @@ export interface Protocol {
 	quirks?(url: URL): Quirks | undefined;
 	needsKey: boolean;
 	headers(apiKey: string): Record<string, string>;
+	/** Whether `format` depends on the API. */
+	hasTwoApis?: boolean;
 	format(api: Api): ApiFormat;
 	modelsQuery(cursor?: string): Record<string, string>;
 	readModels(body: unknown): ModelPage | undefined;

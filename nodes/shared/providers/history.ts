@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { partsOf, type FilePart, type Message, type Part } from '../engine/conversation';
+import { partsOf, textMessage } from '../engine/conversation';
+import type { FilePart, Message, Part, Prompt } from '../engine/conversation';
 import type { Offer } from './optionalParams';
 
 /** Google's stand-in for the signature on a call that another model made. */
@@ -31,6 +32,17 @@ export function historyFor(origin: string, messages: Message[], offer: Offer): M
 		parts: message.parts.map(withWireId),
 		native: replayed.includes(message) ? message.native : undefined,
 	}));
+}
+
+/** For a model without a system role. It is one turn, since such a model wants the roles to alternate. */
+export function withSystemInFirstTurn(prompt: Prompt): Prompt {
+	const [first, ...rest] = prompt.messages;
+	const opening = textMessage('user', prompt.system);
+	const messages =
+		first?.role === 'user'
+			? [{ ...first, parts: [...opening.parts, ...first.parts] }, ...rest]
+			: [opening, ...prompt.messages];
+	return { ...prompt, system: '', messages };
 }
 
 /** Joins neighbours of one role, for the protocols that want the roles to take turns. */

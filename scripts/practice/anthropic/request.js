@@ -133,6 +133,12 @@ function readSchema({ format }) {
 	return format.schema;
 }
 
+function readToolChoice({ type = 'auto', name } = {}) {
+	const choice = { auto: 'auto', none: 'none', any: 'required', tool: name && { name } }[type];
+	demand(choice, "tool_choice.type: Input should be 'auto', 'any', 'tool' or 'none'");
+	return choice;
+}
+
 const resultText = ({ content = '' }) =>
 	blocksOf(content)
 		.map(({ text }) => text)
@@ -143,6 +149,11 @@ function read({ body }, issued) {
 	demand(isText(body.model), 'model: Field required');
 	demand(Number.isInteger(body.max_tokens) && body.max_tokens > 0, 'max_tokens: Field required');
 	if (Array.isArray(body.system)) checkBlocks(body.system, 'system', 'system');
+
+	demand(
+		(body.stop_sequences ?? []).every(isText),
+		'stop_sequences: each must hold more than white space',
+	);
 
 	const turns = readTurns(body.messages);
 	const isQuestion = (turn) => turn.role === 'user' && ofType(turn, 'tool_result').length === 0;
@@ -155,6 +166,7 @@ function read({ body }, issued) {
 		stream: body.stream === true,
 		schema: readSchema(body.output_config ?? {}),
 		tools: (body.tools ?? []).map(readTool),
+		toolChoice: readToolChoice(body.tool_choice),
 		toolResults: loop.flatMap((turn) => ofType(turn, 'tool_result')).map(resultText),
 	};
 }

@@ -92,6 +92,7 @@ function readSchema(jsonSchema, openApiSchema, at) {
 
 function readFormat(config = {}) {
 	allowOnly(config, CONFIG_FIELDS, 'generation_config');
+	demand(!(config.stopSequences?.length > 5), 'stop_sequences must not have more than 5 items.');
 	const json = config.responseMimeType === 'application/json';
 	const at = 'generation_config.response_schema';
 	const schema = readSchema(config.responseJsonSchema, config.responseSchema, at);
@@ -109,6 +110,12 @@ function readTool(declaration, index) {
 	const { name = '', parameters, parametersJsonSchema } = declaration;
 	demand(/^[a-zA-Z_][\w.:-]{0,127}$/.test(name), `${at}.name: Invalid function name.`);
 	return { name, schema: readSchema(parametersJsonSchema, parameters, `${at}.parameters`) };
+}
+
+function readToolChoice({ mode = 'AUTO', allowedFunctionNames: [name] = [] } = {}) {
+	const choice = { AUTO: 'auto', NONE: 'none', ANY: name ? { name } : 'required' }[mode];
+	demand(choice, "Invalid value at 'tool_config.function_calling_config.mode'");
+	return choice;
 }
 
 function resultText({ functionResponse: { response } }) {
@@ -135,6 +142,7 @@ function read({ path, query, body }, issued) {
 		stream,
 		...readFormat(body.generationConfig),
 		tools: tools.flatMap((tool) => tool.functionDeclarations ?? []).map(readTool),
+		toolChoice: readToolChoice(body.toolConfig?.functionCallingConfig),
 		toolResults: loop.flatMap((content) => partsWith(content, 'functionResponse')).map(resultText),
 	};
 }

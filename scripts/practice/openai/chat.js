@@ -4,7 +4,15 @@ const { USAGE } = require('../answers');
 const { isFilledList, isObject, isText } = require('../checks');
 const { randomId } = require('../ids');
 const { streamChat } = require('./chat-stream');
-const { checkCall, isImageUrl, isPdf, readFormat, readFunction, textOf } = require('./rules');
+const {
+	checkCall,
+	isImageUrl,
+	isPdf,
+	readFormat,
+	readFunction,
+	readToolChoice,
+	textOf,
+} = require('./rules');
 
 const FIELDS = `model messages temperature top_p n stop seed stream user store metadata service_tier
 	frequency_penalty presence_penalty reasoning_effort verbosity response_format tools tool_choice
@@ -102,6 +110,9 @@ function read(dialect, body, issued) {
 	);
 	dialect.demand(isText(model), 'You must provide a model parameter.');
 	dialect.demand(isFilledList(messages), "Invalid 'messages': empty array.", { param: 'messages' });
+	dialect.demand([body.stop].flat().length <= 4, "Invalid 'stop': array too long.", {
+		param: 'stop',
+	});
 	messages.forEach((message, index) => checkMessage(dialect, message, `messages.${index}`, issued));
 	checkToolResults(dialect, messages);
 
@@ -117,6 +128,7 @@ function read(dialect, body, issued) {
 			'response_format',
 		),
 		tools: readTools(dialect, body),
+		toolChoice: readToolChoice(dialect, body, body.tool_choice?.function?.name),
 		toolResults: loop.filter(({ role }) => role === 'tool').map(({ content }) => textOf(content)),
 	};
 }

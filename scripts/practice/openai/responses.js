@@ -4,7 +4,15 @@ const { USAGE } = require('../answers');
 const { isFilledList, isText } = require('../checks');
 const { randomId } = require('../ids');
 const { streamResponse } = require('./responses-stream');
-const { checkCall, isImageUrl, isPdf, readFormat, readFunction, textOf } = require('./rules');
+const {
+	checkCall,
+	isImageUrl,
+	isPdf,
+	readFormat,
+	readFunction,
+	readToolChoice,
+	textOf,
+} = require('./rules');
 
 const FIELDS = `model input instructions max_output_tokens temperature top_p stream user store include
 	metadata service_tier truncation reasoning text tools tool_choice parallel_tool_calls`;
@@ -105,6 +113,7 @@ function read(dialect, body, issued) {
 		stream: body.stream === true,
 		...readFormat(dialect, body.text?.format ?? {}, [instructions, items], 'text.format'),
 		tools: tools.map((tool, index) => readFunction(dialect, tool, `tools.${index}`)),
+		toolChoice: readToolChoice(dialect, body, body.tool_choice?.name),
 		toolResults: loop.filter((item) => 'output' in item).map(({ output }) => textOf(output)),
 	};
 }

@@ -62,6 +62,17 @@ function readFunction(dialect, { name = '', parameters, strict }, param) {
 	return { name, schema: parameters };
 }
 
+/** `name` is the function that the choice names, wherever this API puts it. */
+function readToolChoice({ demand }, { tools, tool_choice: choice }, name) {
+	if (choice === undefined) return 'auto';
+	const param = 'tool_choice';
+	demand(tools, `'${param}' is only allowed when 'tools' are specified.`, { param });
+	const isValid =
+		['auto', 'none', 'required'].includes(choice) || (choice.type === 'function' && name);
+	demand(isValid, `Invalid value for '${param}'.`, { param });
+	return name ? { name } : choice;
+}
+
 function checkCall({ callIds, demand }, id, call, param) {
 	demand(callIds.pattern.test(id ?? ''), `Tool call id was ${id} but must be ${callIds.rule}.`, {
 		param,
@@ -76,4 +87,4 @@ function checkCall({ callIds, demand }, id, call, param) {
 const textOf = (content) =>
 	typeof content === 'string' ? content : content.map(({ text }) => text).join('');
 
-module.exports = { checkCall, isImageUrl, isPdf, readFormat, readFunction, textOf };
+module.exports = { checkCall, isImageUrl, isPdf, readFormat, readFunction, readToolChoice, textOf };

@@ -1,9 +1,10 @@
 import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import type { JsonFormat, Message, Part } from '../../engine/conversation';
+import type { JsonFormat, Message, Part, Prompt } from '../../engine/conversation';
 import { DEFAULT_MAX_TOKENS } from '../../options/row';
 import type { RequestArgs } from '../apiFormat';
 import { alternating, isImage } from '../history';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
+import { someOf, stopTextsOf } from '../stopTexts';
 
 /** Every object must be closed here, and a closed one can hold only the properties that it lists. */
 function canBeClosed(schema: JsonObject): boolean {
@@ -62,21 +63,32 @@ function block(part: Part): JsonObject {
 
 const blocks = ({ parts, native }: Message) => (native ? asArray(native.data) : parts.map(block));
 
+function toolChoice({ toolChoice: choice }: Prompt): JsonObject | undefined {
+	if (typeof choice === 'object') return { type: 'tool', name: choice.name };
+	return choice && { type: choice === 'required' ? 'any' : 'none' };
+}
+
 export function request(args: RequestArgs): JsonObject {
-	const { prompt, model, maxTokens, temperature, offer } = args;
+	const { prompt, model, maxTokens, temperature, stream, offer } = args;
+	// Anthropic refuses a stop text that is all white space.
+	const stop = stopTextsOf(prompt).filter((text) => text.trim());
 	const tools = prompt.tools.map(({ name, description, parameters }) => ({
 		name,
 		description,
 		input_schema: parameters,
+		// Without it a long argument is held back until it is whole, which would look like silence.
+		eager_input_streaming: offer('eagerToolInput', stream || undefined),
 	}));
 	return {
 		model,
-		stream: args.isStreamed || undefined,
+		stream,
 		max_tokens: maxTokens ?? DEFAULT_MAX_TOKENS,
 		temperature,
 		system: prompt.system || undefined,
 		messages: alternating(prompt.messages, blocks),
 		tools: tools.length > 0 ? tools : undefined,
+		tool_choice: toolChoice(prompt),
+		stop_sequences: offer('stop', someOf(stop)),
 		output_config: offer('jsonMode', outputConfig(prompt.json)),
 	};
 }

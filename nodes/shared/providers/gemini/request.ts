@@ -1,15 +1,12 @@
 import { asArray, type JsonObject } from '../../base/json';
-import {
-	partsOf,
-	textMessage,
-	type JsonFormat,
-	type Message,
-	type Part,
-} from '../../engine/conversation';
+import { partsOf } from '../../engine/conversation';
+import type { JsonFormat, Message, Part, Prompt } from '../../engine/conversation';
 import type { RequestArgs } from '../apiFormat';
-import { alternating, FOREIGN_SIGNATURE } from '../history';
+import { alternating, FOREIGN_SIGNATURE, withSystemInFirstTurn } from '../history';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
+import { someOf, stopTextsOf } from '../stopTexts';
 
+const MOST_STOP_TEXTS = 5;
 const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems', 'maxItems'];
 
 const DIALECT: Dialect = {
@@ -64,10 +61,15 @@ function contents(messages: Message[]): JsonObject[] {
 	}));
 }
 
+function callingConfig(choice: NonNullable<Prompt['toolChoice']>): JsonObject {
+	if (typeof choice === 'object') return { mode: 'ANY', allowedFunctionNames: [choice.name] };
+	return { mode: choice === 'required' ? 'ANY' : 'NONE' };
+}
+
 export function request({ prompt, model, maxTokens, temperature, offer }: RequestArgs): JsonObject {
-	const { system, messages, tools } = prompt;
 	// Gemma models refuse a system instruction.
-	const systemAsTurn = system && /gemma/i.test(model) ? [textMessage('user', system)] : [];
+	const { system, messages, tools, toolChoice } =
+		prompt.system && /gemma/i.test(model) ? withSystemInFirstTurn(prompt) : prompt;
 	const functionDeclarations = tools.map(({ name, description, parameters }) => ({
 		name,
 		description,
@@ -76,13 +78,14 @@ export function request({ prompt, model, maxTokens, temperature, offer }: Reques
 	const config = {
 		maxOutputTokens: maxTokens,
 		temperature,
+		stopSequences: offer('stop', someOf(stopTextsOf(prompt), MOST_STOP_TEXTS)),
 		...offer('jsonMode', jsonMode(prompt.json)),
 	};
 	return {
-		systemInstruction:
-			system && systemAsTurn.length === 0 ? { parts: [{ text: system }] } : undefined,
-		contents: contents([...systemAsTurn, ...messages]),
+		systemInstruction: system ? { parts: [{ text: system }] } : undefined,
+		contents: contents(messages),
 		tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+		toolConfig: toolChoice && { functionCallingConfig: callingConfig(toolChoice) },
 		generationConfig: Object.values(config).some((value) => value !== undefined)
 			? config
 			: undefined,

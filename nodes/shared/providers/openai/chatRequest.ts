@@ -2,7 +2,10 @@ import { asObject, asObjects, type JsonObject } from '../../base/json';
 import { partsOf, textOf, type Message, type Part } from '../../engine/conversation';
 import type { Quirks, RequestArgs } from '../apiFormat';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
+import { someOf, stopTextsOf } from '../stopTexts';
 import { jsonMode } from './jsonMode';
+
+const MOST_STOP_TEXTS = 4;
 
 function contentPart(part: Part, quirks: Quirks): JsonObject[] {
 	if (part.type === 'text') return [{ type: 'text', text: part.text }];
@@ -59,7 +62,7 @@ function outputLimit({ maxTokens, quirks, offer }: RequestArgs): JsonObject {
 }
 
 export function request(args: RequestArgs): JsonObject {
-	const { system, messages, tools } = args.prompt;
+	const { system, messages, tools, toolChoice } = args.prompt;
 	return {
 		model: args.model,
 		messages: [
@@ -70,14 +73,14 @@ export function request(args: RequestArgs): JsonObject {
 			),
 		],
 		...outputLimit(args),
-		stream: args.isStreamed || undefined,
-		stream_options: args.offer(
-			'streamOptions',
-			args.isStreamed ? { include_usage: true } : undefined,
-		),
+		stream: args.stream,
+		stream_options: args.offer('streamOptions', args.stream ? { include_usage: true } : undefined),
 		temperature: args.temperature,
 		tools:
 			tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+		tool_choice:
+			typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
+		stop: args.offer('stop', someOf(stopTextsOf(args.prompt), MOST_STOP_TEXTS)),
 		response_format: jsonMode(args, (format) => ({ json_schema: format })),
 	};
 }

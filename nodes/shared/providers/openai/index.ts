@@ -33,6 +33,7 @@ export const openAi: Protocol = {
 	quirks: serverAt,
 	needsKey: false,
 	headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
+	hasTwoApis: true,
 	format: (api) => FORMATS[api],
 	modelsQuery: () => ({}),
 	readModels(body) {

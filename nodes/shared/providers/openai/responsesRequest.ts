@@ -39,7 +39,7 @@ function assistantItems({ parts, native }: Message): unknown[] {
 }
 
 export function request(args: RequestArgs): JsonObject {
-	const { system, messages, tools } = args.prompt;
+	const { system, messages, tools, toolChoice } = args.prompt;
 	const format = jsonMode(args, (schema) => schema);
 	return {
 		model: args.model,
@@ -51,11 +51,13 @@ export function request(args: RequestArgs): JsonObject {
 		max_output_tokens: args.maxTokens,
 		temperature: args.temperature,
 		text: format && { format },
+		stream: args.stream,
 		// Unlike chat completions, this API keeps conversations and makes tools strict unless told not to.
-		stream: args.isStreamed || undefined,
 		store: false,
 		...(tools.length > 0 && {
 			tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
+			tool_choice:
+				typeof toolChoice === 'object' ? { type: 'function', ...toolChoice } : toolChoice,
 			include: args.offer('encryptedReasoning', ['reasoning.encrypted_content']),
 		}),
 	};

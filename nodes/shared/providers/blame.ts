@@ -1,0 +1,213 @@
+/** Which of our optional parameters a provider's error is about. */
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map((p) => p.source).join('|'), 'i');
+
+/** Enough for any real message, and it keeps the patterns cheap. */
+const LONGEST_READ = 4000;
+
+const UNSUPPORTED = anyOf(
+	/unsupported|(not|n't) (currently |yet )?(support|implement)|unavailable|not available|lacks/,
+	/unknown|unrecogni[sz]ed|unexpected|extra.forbidden|extra (input|field)/,
+	/not (permitted|allowed|enabled)|deprecated|instead/,
+);
+const ABOUT_THE_VALUE = /invalid schema|too complex|keyword|propert(y|ies)|range|between/i;
+
+/** Not a file's stream, nor the media type `octet-stream`. */
+const OUR_STREAM = /(?<![\w-]|(audio|video|image|input|file|data|byte|content|pdf) )stream/.source;
+
+const STREAM_REFUSED = anyOf(
+	// OpenAI, for an organisation that is not verified.
+	/verified to stream/,
+	/(not|n't|cannot) (currently |yet )?(support|allow) ['"`]?stream/,
+	/(parameter|argument|field|key|value|supplied)s?:? ['"`]?stream\b/,
+	/(^\s*|body\.)stream: |(only|use) non-?stream|set ['"`]?stream\W{1,4}(to )?false/,
+	new RegExp(
+		`${OUR_STREAM}(ing)?\\W{1,4}((true|mode|output|responses?|requests?)\\W{1,2})?(is |are )?(currently )?` +
+			'(not (yet |currently )?(supported|implemented|available|allowed|enabled|permitted)|unsupported|disabled|must be .?false|does not support .?true)',
+	),
+	/(tools?|functions?|response_format|json)\b.{0,40}(not supported|cannot be used).{0,20}\bstream/,
+);
+
+const SYSTEM_ROLE_REFUSED = anyOf(
+	/\b(system|developer)\W{0,2}[ _]?(role|message|prompt|instruction)?s?\W{1,2}((is|are) )?(not (supported|allowed|enabled|permitted)|unsupported)/,
+	/(not|n't) (support|allow|accept) (the |a )?['"`]?(system|developer)/,
+	/\brole\b.{0,30}['"`: ](system|developer)\b|(unknown|unrecogni[sz]ed).{0,30}system_?instruction/,
+	// Chat templates that know two roles.
+	/roles must alternate|only .?user.? and .?(assistant|model).? roles/,
+);
+
+const ROUTE_MISSING = anyOf(
+	/(unexpected|unknown|unsupported|unrecogni[sz]ed|invalid|no such) (request )?(endpoint|route|path|url)/,
+	/(endpoint|route|path) (is )?not (found|supported|implemented)|no route|web page/,
+);
+/** A 404 with these words comes from a route that exists. */
+const ABOUT_THE_MODEL = /said:.*(\bmodels?\b|deployment|no endpoints found)/is;
+
+interface Rule {
+	/** How an error names it. */
+	named: RegExp;
+	/** `named` is itself a refusal, so it is believed in any error, and before a mere mention. */
+	isOutright?: boolean;
+	/** Words that limit such a refusal to requests like this one. */
+	onlyHere?: RegExp;
+	warning: string;
+}
+
+const BESIDE_A_FEATURE = /tool|function|response_?format|json|structured/i;
+
+/** The parameters that we add and can do without. Of those refused outright, the first one wins. */
+const PARAMS = {
+	responsesApi: {
+		named: anyOf(
+			/responses\W? (api |endpoint )?is (not (supported|enabled|available)|enabled only)/,
+			/(not|n't) (support(ed)?|available)( \w+){0,2} \W?(v1\/)?responses\b/,
+			/use (the )?\W?(v1\/)?chat.completions|said: not implemented/,
+		),
+		isOutright: true,
+		warning: 'the server has no Responses API, so the request was sent again to Chat Completions.',
+	},
+	chatApi: {
+		named: /(use|in|with|through|via) (the )?\W?(responses (api|endpoint)|v1\/responses)/i,
+		isOutright: true,
+		onlyHere: BESIDE_A_FEATURE,
+		warning: 'the model needs the Responses API, so the request was sent again there.',
+	},
+	streamOptions: {
+		named: /stream_?options|include_usage/i,
+		isOutright: true,
+		warning: 'the server refuses stream_options, so the request was sent again without it.',
+	},
+	eagerToolInput: {
+		named: /eager_input_streaming/i,
+		isOutright: true,
+		warning: 'the server refuses eager_input_streaming, so the request was sent again without it.',
+	},
+	stream: {
+		named: STREAM_REFUSED,
+		isOutright: true,
+		onlyHere: BESIDE_A_FEATURE,
+		warning: 'the server refuses to stream, so the request was sent again for a whole reply.',
+	},
+	systemRole: {
+		named: SYSTEM_ROLE_REFUSED,
+		isOutright: true,
+		warning:
+			'the model has no system role, so the request was sent again with that text in the first turn.',
+	},
+	temperature: {
+		named: /temperature/i,
+		warning: 'the model refuses this temperature, so the request was sent again without it.',
+	},
+	limitName: {
+		named: /max_(completion_)?tokens/i,
+		warning:
+			'the server refuses our name for the output limit, so the request was sent again with the other (max_tokens, max_completion_tokens).',
+	},
+	jsonMode: {
+		named: anyOf(
+			/response_?format|json_(schema|object)|output_(config|format)|text\.format/,
+			/response_?(json_?schema|mime_?type)|structured.output|json.mode|guided.(json|decoding)/,
+			/\bschemas?(\b|_compilation)|grammar/,
+		),
+		warning:
+			'the model refuses our JSON mode, so the request was sent again without it. The answer is still checked.',
+	},
+	stop: {
+		named: /\bstop(_?sequences?)?\b/i,
+		warning:
+			'the model refuses these stop texts, so the request was sent again without them. The answer is still cut at them.',
+	},
+	toolChoice: {
+		named: /tool.?(choice|config)|function.?calling.?(config|mode)|forc\w+ (a )?tool/i,
+		// A model that cannot be forced to call a tool can still be told to call none.
+		onlyHere: /./,
+		warning:
+			'the model refuses this tool_choice, so the request was sent again with it in words. The answer is still checked.',
+	},
+	encryptedReasoning: {
+		named: /encrypted.content|\binclude\b/i,
+		warning: 'the model keeps no encrypted reasoning, so the request was sent again without it.',
+	},
+	nativeTurns: {
+		named: /thinking|signature|different conversation|encrypted.content/i,
+		warning:
+			'the model refused its own earlier reasoning, so the request was sent again without it.',
+	},
+} satisfies Record<string, Rule>;
+
+export type Param = keyof typeof PARAMS;
+
+const RULES = Object.entries(PARAMS) as Array<[Param, Rule]>;
+
+/** An error that names one of these has another cause than the JSON mode. */
+const ABOUT_SOMETHING_ELSE = /image|audio|pdf|document|\bfile|max_\w*tokens|temperature/i;
+
+/** A failed call, as far as blame goes. */
+export interface Rejection {
+	status: number;
+	message: string;
+	/** The provider's words, if it read the request and did not accept it. */
+	objection?: string;
+}
+
+export interface Blame {
+	param: Param;
+	warning: string;
+	/** Which later requests should go without the parameter. */
+	scope: 'any value' | 'this value' | 'none';
+}
+
+const blamed = (param: Param, scope: Blame['scope']): Blame => ({
+	param,
+	scope,
+	warning: PARAMS[param].warning,
+});
+
+/** Servers also refuse with a 404, a 500 from a chat template, a 501, or an error in a 200. */
+const mayBeRefusal = (status: number) => [200, 400, 404, 405, 422, 500, 501].includes(status);
+
+function lacksRoute({ status, message }: Rejection): boolean {
+	if (status === 404) return ROUTE_MISSING.test(message) || !ABOUT_THE_MODEL.test(message);
+	return status === 405 || status === 501 || (status <= 400 && ROUTE_MISSING.test(message));
+}
+
+function refusedOutright(words: string, sent: Array<[Param, Rule]>): Blame | undefined {
+	const [param, rule] = sent.find(([, one]) => one.isOutright && one.named.test(words)) ?? [];
+	return param && blamed(param, rule?.onlyHere?.test(words) ? 'this value' : 'any value');
+}
+
+function namedFirst(words: string, sent: Array<[Param, Rule]>): Blame | undefined {
+	const [first] = sent
+		// A limit that is too high stays too high under another name.
+		.filter(([param]) => param !== 'limitName' || UNSUPPORTED.test(words))
+		.filter(([, { named }]) => named.test(words))
+		.sort(([, a], [, b]) => words.search(a.named) - words.search(b.named));
+	if (!first) return undefined;
+
+	const [param, { onlyHere }] = first;
+	if (param === 'nativeTurns') return blamed(param, 'none');
+	// One caller's awkward schema must not cost every other caller the JSON mode.
+	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words) && !onlyHere;
+	return blamed(param, isGeneral ? 'any value' : 'this value');
+}
+
+export function blame(rejection: Rejection, wasSent: (param: Param) => boolean): Blame | undefined {
+	const { status, message, objection } = rejection;
+	if (objection === undefined && !mayBeRefusal(status)) return undefined;
+	const words = (objection ?? message).slice(0, LONGEST_READ);
+	const sent = RULES.filter(([param]) => wasSent(param));
+
+	const outright = refusedOutright(words, sent);
+	if (outright) return outright;
+	if (wasSent('responsesApi') && lacksRoute({ status, message: words })) {
+		return blamed('responsesApi', 'any value');
+	}
+	if (objection === undefined) return undefined;
+
+	// Gemini and llama.cpp name nothing when they cannot compile a schema.
+	const isSuspect = wasSent('jsonMode') && !ABOUT_SOMETHING_ELSE.test(words);
+	const found =
+		namedFirst(words, sent) ?? (isSuspect ? blamed('jsonMode', 'this value') : undefined);
+	// A rate limit on one feature passes.
+	return found && status === 429 ? { ...found, scope: 'none' } : found;
+}

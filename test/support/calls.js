@@ -1,0 +1,37 @@
+// One row's model, called directly, for prompts that only some surfaces can make.
+
+const { nodeHttp } = require('../../dist/nodes/shared/library/nodeHttp');
+const { readProviderConfig } = require('../../dist/nodes/shared/providers/config');
+const { httpModel } = require('../../dist/nodes/shared/providers/httpModel');
+
+/** A row for each protocol. */
+const PROTOCOL_ROWS = {
+	Messages: { provider: 'anthropic' },
+	'Chat Completions': { provider: 'openai' },
+	Responses: { provider: 'openai', api: 'responses' },
+	Gemini: { provider: 'gemini' },
+};
+
+const turn = (role, ...parts) => ({
+	role,
+	parts: parts.map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part)),
+});
+
+/** Resolves to the final event, with the text that was `shown` and the `body` that was sent. */
+async function callRow(rig, { provider, quirks, ...row }, prompt, options) {
+	const practice = rig.practice[provider];
+	const config = readProviderConfig(provider, practice);
+	const target = { name: provider, model: rig.model, api: 'chat', extraBody: {}, ...row };
+	const model = httpModel(target, { ...config, ...(quirks && { quirks }) }, nodeHttp);
+	const events = [];
+	for await (const event of model.stream(
+		{ system: '', messages: [turn('user', 'A question.')], tools: [], ...prompt },
+		{ signal: AbortSignal.timeout(60_000), omit: [], ...options },
+	)) {
+		events.push(event);
+	}
+	const shown = events.map(({ text = '' }) => text).join('');
+	return { ...events.at(-1), shown, body: practice.calls.at(-1).body };
+}
+
+module.exports = { PROTOCOL_ROWS, callRow, turn };
