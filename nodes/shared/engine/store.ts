@@ -33,7 +33,11 @@ export interface StoredAnswer {
 export interface ChainState {
 	now: number;
 	circuits: ReadonlyMap<string, StoredCircuit>;
+	/** The shared state named `INCIDENT`. */
+	incident?: unknown;
 }
+
+export const INCIDENT = 'incident';
 
 export interface Transition {
 	now: number;
@@ -67,8 +71,24 @@ export interface WindowClaim {
 	remainingMs: number;
 }
 
+/** A pure transition, which may run more than once. The same value writes nothing; undefined deletes. */
+export type StateUpdate<T> = (state: T | undefined, now: number) => T | undefined;
+
+export interface StateChange<T> {
+	now: number;
+	before: T | undefined;
+	after: T | undefined;
+}
+
+/** The known cost of the current UTC day, on the store's clock. */
+export interface Spend {
+	chainUsd: number;
+	scopeUsd: number;
+	rowUsd: Record<string, number>;
+}
+
 /** The ports to the store. Each method is atomic across everyone who shares it. */
-export type Store = CircuitStore & AnswerCache & RequestLog & Windows;
+export type Store = CircuitStore & AnswerCache & RequestLog & Windows & SharedState & Spending;
 
 export interface CircuitStore {
 	readChain(chain: string): Promise<ChainState>;
@@ -82,6 +102,16 @@ export interface AnswerCache {
 export interface RequestLog {
 	/** Also returns the chain's state, which saves a healthy request a round trip. */
 	append(record: RequestRecord): Promise<ChainState>;
+}
+
+/** Small JSON values, by name. */
+export interface SharedState {
+	updateState<T>(chain: string, name: string, next: StateUpdate<T>): Promise<StateChange<T>>;
+}
+
+/** Counted by `append`. */
+export interface Spending {
+	readSpend(chain: string, scope: string | undefined): Promise<Spend>;
 }
 
 /** Things that may happen once in a period, such as an alert. */

@@ -2,7 +2,15 @@ import { LRUCache } from 'lru-cache';
 import { systemClock, TIMED_OUT, within, type Clock } from '../base/clock';
 import { seconds } from '../base/text';
 import type { Circuit, CircuitUpdate } from '../engine/breaker/circuit';
-import type { AnswerQuery, CircuitId, ChainState, RequestRecord, Store } from '../engine/store';
+import { INCIDENT } from '../engine/store';
+import type {
+	AnswerQuery,
+	CircuitId,
+	ChainState,
+	RequestRecord,
+	StateUpdate,
+	Store,
+} from '../engine/store';
 import { MemoryStore } from './memory';
 import {
 	TIME_LIMIT_MS,
@@ -114,6 +122,18 @@ class FallbackSession implements Store, StoreAdmin {
 		return stored;
 	}
 
+	async updateState<T>(chain: string, name: string, next: StateUpdate<T>) {
+		const change = await this.tryDatabase((database) => database.updateState(chain, name, next));
+		if (!change) return this.memory.updateState(chain, name, next);
+		this.memory.setState(chain, name, change.after);
+		return change;
+	}
+
+	async readSpend(chain: string, scope: string | undefined) {
+		const spend = await this.tryDatabase((database) => database.readSpend(chain, scope));
+		return spend ?? this.memory.readSpend(chain, scope);
+	}
+
 	async claimWindow(chain: string, name: string, lengthMs: number) {
 		const { windowsWonAlone } = this.shared;
 		const key = JSON.stringify([chain, name]);
@@ -146,13 +166,14 @@ class FallbackSession implements Store, StoreAdmin {
 		await this.memory.reset(chain, provider);
 	}
 
-	private copy(chain: string, { circuits, now }: ChainState): void {
+	private copy(chain: string, { circuits, now, incident }: ChainState): void {
 		const skewMs = Date.now() - now;
 		const ours = [...circuits.values()].map((one) => ({
 			...one,
 			circuit: shifted(one.circuit, skewMs),
 		}));
 		this.memory.setCircuits(chain, ours);
+		this.memory.setState(chain, INCIDENT, incident);
 	}
 
 	/** Undefined once the database has failed. An inspection ignores an outage, and starts none. */

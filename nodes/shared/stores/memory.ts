@@ -1,11 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { NEW_CIRCUIT, type CircuitUpdate } from '../engine/breaker/circuit';
 import { contextOf } from '../engine/cache';
+import { INCIDENT } from '../engine/store';
 import type {
 	AnswerQuery,
 	CircuitId,
 	RequestRecord,
 	ChainState,
+	StateUpdate,
 	Store,
 	StoredAnswer,
 	StoredCircuit,
@@ -13,6 +15,7 @@ import type {
 	WindowClaim,
 } from '../engine/store';
 import { MemoryLog } from './memoryLog';
+import { MemorySpend } from './memorySpend';
 import type { Session, Stats, Storage, StoreAdmin } from './storage';
 
 const ANSWER_BYTES = 24 * 1024 * 1024;
@@ -21,6 +24,7 @@ const BYTES_AROUND_AN_ANSWER = 600;
 const MOST_CIRCUITS = 10_000;
 const MOST_CIRCUITS_PER_CHAIN = 200;
 const MOST_CHAINS_WITH_WINDOWS = 2000;
+const MOST_STATES = 5000;
 
 interface Answer extends Omit<StoredAnswer, 'ageMs'> {
 	source: string;
@@ -32,9 +36,13 @@ interface Window {
 	heldBack: number;
 }
 
+const stateKey = (chain: string, name: string) => JSON.stringify([chain, name]);
+
 /** Needs no set-up, is bounded, and lives as long as its process. No method awaits, so each is atomic. */
 export class MemoryStore implements Store, StoreAdmin, Storage {
 	private readonly log = new MemoryLog();
+	private readonly spend = new MemorySpend();
+	private readonly states = new LRUCache<string, { state: unknown }>({ max: MOST_STATES });
 	private readonly windows = new LRUCache<string, Map<string, Window>>({
 		max: MOST_CHAINS_WITH_WINDOWS,
 	});
@@ -57,7 +65,20 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 	}
 
 	async readChain(chain: string): Promise<ChainState> {
-		return { now: this.now(), circuits: this.circuits.get(chain) ?? new Map() };
+		const incident = this.getState(chain, INCIDENT);
+		return { now: this.now(), circuits: this.circuits.get(chain) ?? new Map(), incident };
+	}
+
+	async updateState<T>(chain: string, name: string, next: StateUpdate<T>) {
+		const now = this.now();
+		const before = this.getState(chain, name) as T | undefined;
+		const after = next(before, now);
+		if (after !== before) this.setState(chain, name, after);
+		return { now, before, after };
+	}
+
+	async readSpend(chain: string, scope: string | undefined) {
+		return this.spend.read(chain, scope, this.now());
 	}
 
 	async updateCircuit(chain: string, id: CircuitId, next: CircuitUpdate): Promise<Transition> {
@@ -72,6 +93,7 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 		const { result, answeredBy, source = '', cacheForMs, policy } = record;
 		const at = this.now();
 		this.log.add(record, at);
+		this.spend.add(record, at);
 		if (answeredBy && cacheForMs > 0 && result.prompt_hash) {
 			const { provider, model } = answeredBy;
 			// A slice of a string keeps the whole alive, reasoning and all. Joining makes a copy.
@@ -121,6 +143,15 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 	setCircuit(chain: string, stored: StoredCircuit): void {
 		const circuits = [...(this.circuits.get(chain)?.values() ?? [])];
 		this.setCircuits(chain, [...circuits.filter(({ key }) => key !== stored.key), stored]);
+	}
+
+	getState(chain: string, name: string): unknown {
+		return this.states.get(stateKey(chain, name))?.state;
+	}
+
+	setState(chain: string, name: string, state: unknown): void {
+		if (state === undefined) this.states.delete(stateKey(chain, name));
+		else this.states.set(stateKey(chain, name), { state });
 	}
 
 	isWindowOpen(chain: string, name: string): boolean {

@@ -1,12 +1,14 @@
 import type { Circuit } from '../../engine/breaker/circuit';
 import { contextOf } from '../../engine/cache';
-import type { AnswerQuery, CircuitId, StoredCircuit } from '../../engine/store';
+import { INCIDENT, type AnswerQuery, type CircuitId, type StoredCircuit } from '../../engine/store';
 import { interval, json, milliseconds, sql, type Sql, type Tables } from './sql';
+import { selectState } from './state';
 
 export interface ChainStateRow {
 	now: number;
 	version: number | null;
 	circuits: StoredCircuit[] | null;
+	incident: unknown;
 }
 
 export function selectAnswer(tables: Tables, query: AnswerQuery): Sql {
@@ -28,6 +30,7 @@ export const selectChainState = (tables: Tables, chain: string): Sql => sql`
 	SELECT json_build_object(
 		'now', ${milliseconds(sql`clock_timestamp()`)},
 		'version', (SELECT max(version) FROM ${tables.migrations}),
+		'incident', ${selectState(tables, chain, INCIDENT)},
 		'circuits', (
 			SELECT json_agg(json_build_object(
 				'key', key, 'provider', provider, 'model', model, 'circuit', circuit) ORDER BY changed_at)

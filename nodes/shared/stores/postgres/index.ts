@@ -7,6 +7,8 @@ import type {
 	CircuitId,
 	RequestRecord,
 	ChainState,
+	Spend,
+	StateUpdate,
 	StoredAnswer,
 	Transition,
 	WindowClaim,
@@ -24,6 +26,8 @@ import { explain } from './explain';
 import { logRequest } from './logQueries';
 import { migrate, NewerSchemaError, SCHEMA_VERSION } from './migrate';
 import { GIVE_UP_MS, type Pool } from './pool';
+import { selectSpend } from './spendQueries';
+import { StateCells } from './state';
 import { tablesIn, type Sql, type Tables } from './sql';
 import { selectStats } from './statsQuery';
 import { claimWindow, shortenWindow } from './windowQueries';
@@ -35,8 +39,9 @@ function unlessTablesAreMissing(error: unknown): undefined {
 		throw error;
 }
 
-const toChainState = ({ now, circuits }: ChainStateRow): ChainState => ({
+const toChainState = ({ now, circuits, incident }: ChainStateRow): ChainState => ({
 	now,
+	incident: incident ?? undefined,
 	circuits: new Map(circuits?.map((stored) => [stored.key, stored])),
 });
 
@@ -46,6 +51,7 @@ export class PostgresStore implements Database {
 	private readonly tables: Tables;
 	private readonly sweptLately = new LRUCache<string, true>({ max: 1000, ttl: SWEEP_EVERY_MS });
 	private readonly notices = new Set<string>();
+	private readonly cells: StateCells;
 	private migration?: Promise<void>;
 
 	constructor(
@@ -53,6 +59,7 @@ export class PostgresStore implements Database {
 		private readonly schema: string,
 	) {
 		this.tables = tablesIn(schema);
+		this.cells = new StateCells(this.tables, (statement) => this.value(statement));
 	}
 
 	/** Every use of the store begins here, so this is where the schema is looked after. */
@@ -100,6 +107,16 @@ export class PostgresStore implements Database {
 		});
 		if (moreToSweep) this.sweptLately.delete(sweepKey(record.policy));
 		return toChainState(snapshot);
+	}
+
+	updateState<T>(chain: string, name: string, next: StateUpdate<T>) {
+		return this.cells.update(chain, name, next);
+	}
+
+	/** Missing tables hold no spend. */
+	async readSpend(chain: string, scope: string | undefined): Promise<Spend> {
+		const select = this.value<Spend>(selectSpend(this.tables, chain, scope));
+		return (await select.catch(unlessTablesAreMissing)) ?? { chainUsd: 0, scopeUsd: 0, rowUsd: {} };
 	}
 
 	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim> {

@@ -3,6 +3,7 @@ import type { Message, Part } from '../../engine/conversation';
 import { cacheLifeMs, type Policy } from '../../engine/policy';
 import type { RequestRecord } from '../../engine/store';
 import { mirror, selectChainState } from './circuitQueries';
+import { addSpend } from './spendQueries';
 import { interval, json, sql, type Sql, type Tables } from './sql';
 
 const LONGEST_PROMPT_BYTES = 64 * 1024;
@@ -43,7 +44,7 @@ function insertRequest(tables: Tables, record: RequestRecord): Sql {
 			${result.request_id}, now(), ${result.status}, ${result.model}, ${source}, ${byPrimary},
 			${result.cached}, ${result.drill}, ${result.latency_ms}, ${reusable},
 			${reusable && !policy.logText ? sql`now() + ${interval(cacheForMs)}` : null})
-		RETURNING id`;
+		RETURNING id, logged_at`;
 }
 
 function insertAttempts(tables: Tables, { attempts, policy }: RequestRecord): Sql {
@@ -106,6 +107,7 @@ export function logRequest(tables: Tables, record: RequestRecord, sweeping: bool
 		WITH ${sweeping ? sweep(tables, record.policy) : sql``}
 			request AS (${insertRequest(tables, record)}),
 			attempts AS (${insertAttempts(tables, record)}),
+			charged AS (${addSpend(tables, record)}),
 			mirrored AS (${mirrorHealthyRow(tables, record)})
 		SELECT json_build_object(
 			'snapshot', (${selectChainState(tables, record.policy.chainName)}),

@@ -5,12 +5,12 @@ import { identifier, Sql, sql, tablesIn } from './sql';
 
 const FOLDER = join(__dirname, '../../../../sql');
 /** Append only. A released file never changes. */
-const FILES = ['001_tables.sql'];
+const FILES = ['001_tables.sql', '002_budgets_and_state.sql'];
 /** Long enough to index a large adopted table. No request waits for it beyond its own allowance. */
 const STATEMENT_TIMEOUT_MS = 300_000;
 
 /** File n takes the schema to version n, and records that itself, so that it can be run by hand. */
-export const SCHEMA_VERSION = FILES.length;
+export const SCHEMA_VERSION = 1;
 
 export class NewerSchemaError extends Error {
 	constructor(version: number) {
@@ -53,7 +53,7 @@ export async function migrate(pool: Pool, schema: string): Promise<void> {
 		// A schema that may not be used is passed over in a search path, silently. This names the cause.
 		await run(sql`SELECT to_regclass(format('%I.llm_requests', ${schema}::text))`);
 		await run(sql`SET LOCAL search_path TO ${identifier(schema)}`);
-		for (const file of FILES.slice(version)) {
+		for (const file of FILES) {
 			await run(new Sql([await readFile(join(FOLDER, file), 'utf8')]));
 		}
 		await run(sql`COMMIT`);

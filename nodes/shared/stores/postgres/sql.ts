@@ -24,6 +24,9 @@ export class Sql {
 	}
 }
 
+/** Runs a statement, and resolves to the first value of its first row. */
+export type Run = <T>(statement: Sql) => Promise<T>;
+
 export const sql = (strings: TemplateStringsArray, ...values: unknown[]) =>
 	new Sql(strings, values);
 
@@ -49,6 +52,8 @@ export function tablesIn(schema: string) {
 		health: table('llm_provider_health'),
 		circuits: table('llm_circuits'),
 		windows: table('llm_windows'),
+		state: table('llm_state'),
+		spend: table('llm_spend'),
 		migrations: table('llm_chain_migrations'),
 	};
 }

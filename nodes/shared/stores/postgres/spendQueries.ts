@@ -1,0 +1,33 @@
+import type { RequestRecord } from '../../engine/store';
+import { chargesOf, scopeKey } from '../spend';
+import { json, sql, type Sql, type Tables } from './sql';
+
+/** A counter is locked until its writer commits, so each is spread over this many rows. */
+const SLOTS = 32;
+
+export const utcDay = (time: Sql): Sql => sql`(${time} AT TIME ZONE 'UTC')::date`;
+
+/** Rides with the log's `request`. The counters are locked in one order, so writers cannot deadlock. */
+export function addSpend(tables: Tables, record: RequestRecord): Sql {
+	const charges = chargesOf(record);
+	if (charges.length === 0) return sql`SELECT`;
+	return sql`
+		INSERT INTO ${tables.spend} AS stored (chain, day, kind, name, slot, usd)
+		SELECT ${record.policy.chainName}, ${utcDay(sql`logged_at`)}, kind, name,
+			pg_backend_pid() % ${SLOTS}, sum(usd)
+		FROM request, jsonb_to_recordset(${json(charges)}) AS charge (kind text, name text, usd numeric)
+		GROUP BY logged_at, kind, name ORDER BY kind, name
+		ON CONFLICT (chain, day, kind, name, slot) DO UPDATE SET usd = stored.usd + excluded.usd`;
+}
+
+export function selectSpend(tables: Tables, chain: string, scope: string | undefined): Sql {
+	const today = sql`${tables.spend} WHERE chain = ${chain} AND day = ${utcDay(sql`now()`)}`;
+	return sql`
+		SELECT json_build_object(
+			'chainUsd', coalesce(sum(usd), 0),
+			'rowUsd', coalesce(json_object_agg(name, usd), '{}'),
+			'scopeUsd', (
+				SELECT coalesce(sum(usd), 0)
+				FROM ${today} AND kind = 'scope' AND name = ${scope ? scopeKey(scope) : null}))
+		FROM (SELECT name, sum(usd) AS usd FROM ${today} AND kind = 'row' GROUP BY name) AS spent`;
+}

@@ -1,0 +1,21 @@
+import { hash } from 'node:crypto';
+import type { RequestRecord } from '../engine/store';
+
+/** What one request adds to one of a day's counters. */
+export interface Charge {
+	kind: 'row' | 'scope';
+	name: string;
+	usd: number;
+}
+
+/** A scope may be of any length, and a key may not. */
+export const scopeKey = (scope: string): string => hash('sha256', scope);
+
+/** A drill counts too: its calls are paid for. */
+export function chargesOf({ attempts, policy: { cacheScope } }: RequestRecord): Charge[] {
+	return attempts.flatMap(({ attempt, usage: { cost_usd: usd } }): Charge[] => {
+		if (!usd || !Number.isFinite(usd)) return [];
+		const ofRow = { kind: 'row', name: attempt.provider, usd } as const;
+		return cacheScope ? [ofRow, { kind: 'scope', name: scopeKey(cacheScope), usd }] : [ofRow];
+	});
+}

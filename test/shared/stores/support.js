@@ -1,0 +1,68 @@
+const { randomUUID } = require('node:crypto');
+const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
+const { PostgresStore } = require('../../../dist/nodes/shared/stores/postgres');
+const { openPool } = require('../../../dist/nodes/shared/stores/postgres/pool');
+const { connection, uniqueName } = require('../../support/database');
+
+/** A store with a pool of its own, as a worker has. */
+async function openPostgres(t, schema, config) {
+	const pool = openPool({ ...connection, ...config });
+	t.after(() => pool.end());
+	const store = new PostgresStore(pool, schema);
+	await store.readChain('');
+	return store;
+}
+
+/** Two workers' views of one store. */
+const storePairs = [
+	['memory', () => Array(2).fill(new MemoryStore())],
+	[
+		'postgres',
+		async (t, schema = uniqueName()) => [
+			await openPostgres(t, schema),
+			await openPostgres(t, schema),
+		],
+	],
+];
+
+/** A finished request whose last call answered. `costs` holds a row and its cost for each call. */
+function record({ costs = [['a', null]], text = 'Hello', ...policy } = {}) {
+	const attempts = costs.map(([provider, cost_usd], n) => {
+		const valid = n === costs.length - 1;
+		const fail_reason = valid ? undefined : 'empty_output';
+		return {
+			attempt: { provider, model: 'model', http_status: 200, valid, fail_reason, latency_ms: 5 },
+			usage: { input_tokens: 10, output_tokens: 5, cost_usd },
+		};
+	});
+	const [provider] = costs.at(-1);
+	return {
+		policy: {
+			chainName: 'chain',
+			cacheScope: '',
+			logText: true,
+			retentionMs: 0,
+			staleMaxAgeMs: 0,
+			freshCacheMs: 0,
+			...policy,
+		},
+		messages: [{ role: 'user', parts: [{ type: 'text', text }] }],
+		result: {
+			request_id: randomUUID(),
+			prompt_hash: 'hash',
+			status: 'success',
+			output: text,
+			final_provider: provider,
+			model: 'model',
+			degraded: false,
+			cached: false,
+			drill: false,
+			latency_ms: 5,
+		},
+		attempts,
+		byPrimary: provider === costs[0][0],
+		cacheForMs: 0,
+	};
+}
+
+module.exports = { openPostgres, record, storePairs };
