@@ -21,11 +21,12 @@ export interface Timing {
 export const TIMED_OUT = Symbol('timed out');
 
 /**
- * Runs `work` for at most `ms`, and rejects when `signal` aborts. Either way the work's signal is
+ * Runs `work` for at most `limit` ms, and rejects when `signal` aborts. Either way the work's signal is
  * aborted, and the work is not waited for: it may be stuck where no signal reaches.
+ * A limit that moves is a function: it gives the time until it is to be asked again, or zero.
  */
 export async function within<T>(
-	ms: number,
+	limit: number | (() => number),
 	{ clock, signal }: Timing,
 	work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T | typeof TIMED_OUT> {
@@ -38,10 +39,13 @@ export async function within<T>(
 				reject(signal?.reason as Error);
 				controller.abort();
 			};
-			const cancelTimer = clock.after(ms, () => {
+			const ring = () => {
+				const ms = typeof limit === 'number' ? 0 : limit();
+				if (ms > 0) return void (cancelTimer = clock.after(ms, ring));
 				resolve(TIMED_OUT);
 				controller.abort();
-			});
+			};
+			let cancelTimer = clock.after(typeof limit === 'number' ? limit : limit(), ring);
 			signal?.addEventListener('abort', onAbort);
 			cleanUp = () => {
 				cancelTimer();

@@ -1,14 +1,15 @@
 import { TIMED_OUT, within } from '../base/clock';
-import { messageOf, seconds } from '../base/text';
+import { messageOf } from '../base/text';
 import type { Prompt } from './conversation';
-import type { AttemptTimeout } from './deadline';
 import type { Failure, UnsupportedParam } from './failures';
-import type { FinalEvent, Model, Reply, Row } from './model';
+import type { FinalEvent, Model, ModelEvent, Reply, Row } from './model';
 import type { Run } from './run';
+import type { AttemptTimer } from './timeouts/timer';
 import { validateReply } from './validation/validate';
 
 export type AttemptResult =
-	| { type: 'ok'; reply: Reply; parsed: unknown; modelId: string }
+	/** `isSlow` means that the row is slow for everyone. */
+	| { type: 'ok'; reply: Reply; parsed: unknown; modelId: string; isSlow: boolean }
 	/** `text` is what the model wrote, to quote in a repair. */
 	| { type: 'failed'; failure: Failure; text: string };
 
@@ -17,16 +18,11 @@ export interface Call {
 	model: Model;
 	prompt: Prompt;
 	omit: readonly UnsupportedParam[];
-	timeout: AttemptTimeout;
+	timer: AttemptTimer;
+	onResponse: (event: Extract<ModelEvent, { type: 'response' }>) => void;
 }
 
 const failed = (failure: Failure, text = ''): AttemptResult => ({ type: 'failed', failure, text });
-
-const timedOut = ({ ms, limit, isFair }: AttemptTimeout): Failure => ({
-	reason: 'timeout',
-	message: `No whole reply came within ${seconds(ms)}, which is ${limit}. Raise it if the model needs longer.`,
-	...(!isFair && { outcome: 'ignored' }),
-});
 
 const SLOW_VALIDATE: Failure = {
 	reason: 'timeout',
@@ -41,33 +37,60 @@ const unforeseen = (error: unknown): Failure => ({
 
 /** One call and its validation, under one timer. It throws only when the request is aborted. */
 export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
-	const { row, model, prompt, omit, timeout } = call;
-	const startedAt = run.clock.now();
+	const { row, model, omit, timer } = call;
+	const { clock, output } = run;
+	const prompt = output.begin(call.prompt);
+	const startedAt = clock.now();
 	let httpStatus: number | null = null;
+	let firstTokenMs: number | null = null;
 	let final: FinalEvent | undefined;
 
+	function handle(event: ModelEvent): void {
+		if (event.type === 'response') {
+			httpStatus = event.status;
+			call.onResponse(event);
+		} else if (event.type === 'finish' || event.type === 'error') {
+			final = event;
+		} else {
+			firstTokenMs ??= clock.now() - startedAt;
+			timer.progress(event);
+			if (event.type === 'text-delta') output.push(event.text);
+		}
+	}
+
 	async function callAndValidate(signal: AbortSignal): Promise<AttemptResult> {
-		for await (const event of model.stream(prompt, { signal, omit })) {
-			if (event.type === 'response') httpStatus = event.status;
-			else if (event.type === 'finish' || event.type === 'error') final = event;
+		for await (const event of model.stream(prompt, { signal, omit, isWatched: output.isWatched })) {
+			// An abandoned call may go on for a moment, and must not write into the next one's text.
+			if (signal.aborted) break;
+			handle(event);
 		}
 		if (final?.type !== 'finish') return failed(final?.failure ?? unforeseen('no reply came'));
+		const isSlow = timer.end('answered');
 		const { reply, modelId } = final;
 		const verdict = await validateReply(reply, run.rules, prompt.tools);
 		if ('failure' in verdict) return failed(verdict.failure, reply.text);
-		return { type: 'ok', reply, parsed: verdict.parsed, modelId: modelId || row.model };
+		return { type: 'ok', reply, parsed: verdict.parsed, modelId: modelId || row.model, isSlow };
 	}
 
-	const finished = await within(timeout.ms, run, (signal) =>
-		callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
-	);
+	let finished;
+	try {
+		finished = await within(
+			() => timer.check(),
+			run,
+			(signal) => callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
+		);
+	} finally {
+		timer.end(finished === TIMED_OUT ? 'timedOut' : 'failed');
+	}
 	const result =
-		finished === TIMED_OUT ? failed(final ? SLOW_VALIDATE : timedOut(timeout)) : finished;
+		finished === TIMED_OUT ? failed(final ? SLOW_VALIDATE : timer.failure()) : finished;
 	run.log.called(row, {
 		httpStatus,
+		firstTokenMs,
+		url: model.url,
 		modelId: final?.modelId,
 		tokens: final?.tokens,
-		latencyMs: run.clock.now() - startedAt,
+		latencyMs: clock.now() - startedAt,
 		failure: result.type === 'failed' ? result.failure : undefined,
 	});
 	return result;

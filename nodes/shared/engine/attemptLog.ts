@@ -1,43 +1,65 @@
+import { costAtRowPrices, type ListPrice } from './cost';
 import type { Failure } from './failures';
-import type { Row, Tokens } from './model';
-import { totalUsage, type Result, type Skip } from './result';
+import type { Reply, Row, Tokens } from './model';
+import type { Policy } from './policy';
+import { totalUsage, type Result, type Skip, type Usage } from './result';
 import type { LoggedAttempt } from './store';
 
 interface Call {
 	httpStatus: number | null;
 	latencyMs: number;
+	firstTokenMs: number | null;
+	url?: string;
 	modelId?: string;
 	tokens?: Tokens;
 	failure?: Failure;
 }
 
-function costUsd({ input, output }: Tokens, { inputPrice, outputPrice }: Row): number | null {
-	if ((input && inputPrice === undefined) || (output && outputPrice === undefined)) return null;
-	return (input * (inputPrice ?? 0) + output * (outputPrice ?? 0)) / 1e6;
+/** The cost of the calls whose price is known, and the number of the others. */
+function knownUsage(usages: Usage[]): Usage {
+	const priced = usages.filter(({ cost_usd }) => cost_usd !== null);
+	const unpriced_calls = usages.length - priced.length;
+	const { cost_usd } = totalUsage(priced);
+	const isUnknown = unpriced_calls > 0 && cost_usd === 0;
+	return { ...totalUsage(usages), cost_usd: isUnknown ? null : cost_usd, unpriced_calls };
 }
 
 /** What happened during one request. */
 export class AttemptLog {
 	readonly attempts: LoggedAttempt[] = [];
+	readonly warnings: string[] = [];
 	private readonly skips = new Map<string, Skip>();
 
-	constructor(readonly warnings: string[]) {}
+	constructor(
+		private readonly policy: Policy,
+		private readonly listPrice?: ListPrice,
+	) {}
 
-	called(row: Row, { httpStatus, latencyMs, modelId, tokens, failure }: Call): void {
-		const used = tokens ?? { input: 0, output: 0 };
+	/** Whether daily budgets alone kept every usable row from being called. */
+	get isOverBudget(): boolean {
+		const skips = [...this.skips.values()].filter(({ reason }) => reason !== 'not_configured');
+		const isCapped = skips.length > 0 && skips.every(({ reason }) => reason === 'over_budget');
+		return isCapped && this.attempts.length === 0;
+	}
+
+	called(row: Row, call: Call): void {
+		const { httpStatus, latencyMs, firstTokenMs, failure, tokens = { input: 0, output: 0 } } = call;
+		const model = call.modelId || row.model;
+		const first_token_ms = firstTokenMs === null ? null : Math.round(firstTokenMs);
 		this.attempts.push({
 			attempt: {
 				provider: row.name,
-				model: modelId || row.model,
+				model,
 				http_status: httpStatus,
 				valid: !failure,
 				...(failure && { fail_reason: failure.reason, message: failure.message }),
 				latency_ms: Math.round(latencyMs),
+				...(this.policy.richItems && { first_token_ms }),
 			},
 			usage: {
-				input_tokens: used.input,
-				output_tokens: used.output,
-				cost_usd: costUsd(used, row),
+				input_tokens: tokens.input,
+				output_tokens: tokens.output,
+				cost_usd: this.costUsd(row, tokens, model, call.url) ?? null,
 			},
 		});
 	}
@@ -48,14 +70,23 @@ export class AttemptLog {
 	}
 
 	/** A row that was called at any point appears in `attempts`, and not also in `skipped`. */
-	summary(): Pick<Result, 'attempts' | 'skipped' | 'usage' | 'warnings'> {
+	summary(reply?: Reply): Partial<Result> {
 		const attempts = this.attempts.map(({ attempt }) => attempt);
+		const usages = this.attempts.map(({ usage }) => usage);
 		const wasCalled = (skip: Skip) => attempts.some(({ provider }) => provider === skip.provider);
-		return {
-			attempts,
-			skipped: [...this.skips.values()].filter((skip) => !wasCalled(skip)),
-			usage: totalUsage(this.attempts.map(({ usage }) => usage)),
-			warnings: this.warnings,
-		};
+		const skipped = [...this.skips.values()].filter((skip) => !wasCalled(skip));
+		const summary = { attempts, skipped, warnings: this.warnings };
+		if (!this.policy.richItems) return { ...summary, usage: totalUsage(usages) };
+
+		const calls = reply?.toolCalls ?? [];
+		const tool_calls = calls.map(({ id, name, input = {} }) => ({ id, name, arguments: input }));
+		return { ...summary, usage: knownUsage(usages), tool_calls };
+	}
+
+	/** The row's prices, else the server's own figure, else the built-in list. */
+	private costUsd(row: Row, tokens: Tokens, model: string, url?: string): number | undefined {
+		const own = costAtRowPrices(tokens, row);
+		if (own !== undefined || !this.policy.listPrices) return own;
+		return tokens.costUsd ?? (url ? this.listPrice?.(url, model, tokens) : undefined);
 	}
 }

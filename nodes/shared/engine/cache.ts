@@ -5,7 +5,8 @@ import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import type { Model, Row } from './model';
 import { cacheLifeMs, isDrill } from './policy';
 import type { Result } from './result';
-import type { Deps, ResolvedRequest, Run } from './run';
+import type { Deps, Run } from './run';
+import type { ResolvedRequest } from './request';
 import type { AnswerQuery, StoredAnswer } from './store';
 import { validateText } from './validation/validate';
 
@@ -38,7 +39,7 @@ function hashOf({ policy, prompt, rules, rows }: ResolvedRequest): string {
 	const contexts = rows.flatMap(({ name, callerContext }) =>
 		callerContext ? JSON.stringify([name, callerContext]) : [],
 	);
-	return digest([...same, ...contexts.sort()]);
+	return digest([...same, ...contexts.sort(), ...(prompt.stop?.length ? [prompt.stop] : [])]);
 }
 
 /** Stored as `row_model`: the model, then after a tab its tuning, then on a new line a caller's context. */
@@ -71,6 +72,10 @@ export function planCache(request: ResolvedRequest): CachePlan {
 		warnings: [],
 	};
 }
+
+/** Requests with the same key would find each other's answers in the fresh cache. */
+export const sharingKey = ({ rows }: ResolvedRequest, { promptHash }: CachePlan): string =>
+	[promptHash, ...rows.map((row) => sourceOf(row))].join('\n');
 
 export async function lookUp(request: ResolvedRequest & Deps, lookup: Lookup) {
 	const sources = await Promise.all(

@@ -1,24 +1,30 @@
 import { randomUUID } from 'node:crypto';
-import { AttemptLog } from './attemptLog';
-import { CircuitBreaker, type CircuitChange } from './breaker/breaker';
-import { lookUp, planCache, reuse, sourceOf, type CachePlan } from './cache';
-import { Deadline } from './deadline';
+import type { CircuitChange } from './breaker/breaker';
+import { readCaps, type CapUse } from './budgets';
+import { lookUp, planCache, reuse, sharingKey, sourceOf, type CachePlan } from './cache';
 import type { Reply } from './model';
+import { orderRows } from './order';
 import { isDrill } from './policy';
 import { resultOf, type Result } from './result';
 import { askRows } from './retry';
-import type { Deps, ResolvedRequest, Run } from './run';
+import { startRun, type Deps, type Run } from './run';
+import type { ResolvedRequest } from './request';
 import type { ChainState, StoredAnswer } from './store';
 import type { Answer } from './tryRow';
-import { askingForJson } from './validation/askForJson';
 
-/** The result, and what alerts and the chat model need beside it. */
+export type { CapUse };
+
+/** The result, and what alerts and the nodes need beside it. */
 export interface ChainResponse {
 	result: Result;
 	/** Present when a row answered just now. */
 	reply?: Reply;
-	/** Whether that row was not the first in line. */
+	/** Whether that row was neither first in line nor a primary. */
 	failedOver: boolean;
+	/** Whether text was shown, and then no row could finish it. */
+	isBrokenOff: boolean;
+	/** Whether the request failed on rows that were answering others all the while. */
+	isRequestAtFault: boolean;
 	circuitChanges: CircuitChange[];
 	/** The chain's state once the request was logged. */
 	state: ChainState;
@@ -26,67 +32,74 @@ export interface ChainResponse {
 	caps: CapUse[];
 }
 
-export interface CapUse {
-	of: 'chain' | 'row' | 'scope';
-	/** The row's name or the scope. */
-	name: string;
-	spentUsd: number;
-	capUsd: number;
-}
-
 type Found = Pick<Result, 'status' | 'output'> & Partial<Result> & { answer?: Answer };
+
+const PIECED = 'A row stopped in mid-answer, so two models, or two calls of one, wrote this text.';
 
 /** The order of fallbacks: a fresh answer from the cache, the rows, a stale answer, an apology. */
 async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Promise<Found> {
+	const { output, log, blame } = run;
 	const fresh = await reuse(run, cached);
 	if (fresh) return { status: 'success', ...fresh, cached: true };
 
-	const round = await askRows(run);
+	const round = await askRows(run).catch(async (aborted: unknown) => {
+		await blame.withdraw();
+		throw aborted;
+	});
+	await blame.settle(round.type === 'ok' ? round.permit.id.key : undefined);
 	if (round.type === 'ok') {
 		const { reply, parsed, modelId: model, row } = round;
-		const item = { output: reply.text, parsed, model, final_provider: row.name };
-		return { status: 'success', ...item, answer: round };
+		const text = output.finish(reply.text);
+		if (output.isPieced) log.warnings.push(PIECED);
+		const item = { output: text, parsed, model, final_provider: row.name };
+		return { status: 'success', ...item, answer: { ...round, reply: { ...reply, text } } };
 	}
 
-	if (round.type !== 'abort' && cache.stale) {
+	if (round.type !== 'abort' && cache.stale && !output.shown) {
 		const stale = await reuse(run, await lookUp(run, cache.stale));
 		if (stale) return { status: 'stale', ...stale };
 	}
 
 	run.signal?.throwIfAborted();
-	return { status: 'degraded', output: run.policy.degradedMessage };
+	const apology = { status: 'degraded', output: output.shown || run.policy.degradedMessage } as const;
+	return log.isOverBudget ? { ...apology, status_code: 429 } : apology;
 }
 
-/** Answers one request and logs it. It rejects only when `deps.signal` aborts. */
-export async function runChain(request: ResolvedRequest, deps: Deps): Promise<ChainResponse> {
+async function answerAndLog(
+	request: ResolvedRequest,
+	deps: Deps,
+	cache: CachePlan,
+	waitedMs = 0,
+): Promise<ChainResponse> {
 	const { policy } = request;
 	const { store, clock } = deps;
-	deps.signal?.throwIfAborted();
-	const startedAt = clock.now();
-	const requestId = randomUUID();
-	const cache = planCache(request);
-
-	const [state, cached] = await Promise.all([
+	const startedAt = clock.now() - waitedMs;
+	const id = randomUUID();
+	const [state, cached, caps] = await Promise.all([
 		store.readChain(policy.chainName),
 		cache.fresh && lookUp({ ...request, ...deps }, cache.fresh),
+		readCaps(request, store),
 	]);
-	const deadline = new Deadline(policy.totalTimeoutMs, clock);
-	const breaker = new CircuitBreaker(requestId, policy, store, deadline, state);
-	const log = new AttemptLog(cache.warnings);
-	const prompt = askingForJson(request.prompt, request.rules);
-	const run = { ...request, ...deps, prompt, deadline, breaker, log };
+	const { rows, primary } = orderRows(request.rows, request.preferredRow, deps.random);
+	const run = startRun({ ...request, rows }, deps, { id, startedAt, waitedMs, state, caps });
+	const { log, output, budgets } = run;
+	log.warnings.push(...cache.warnings);
 
 	const { answer, ...found } = await findAnswer(run, cache, cached);
+	const isBrokenOff = !answer && output.shown !== '';
+	const isSent = found.status !== 'degraded' || (request.sendsApology ?? true);
+	if (!answer && !isBrokenOff && isSent) output.show(found.output);
+	log.warnings.push(...budgets.warnings(request, log.attempts));
 	const result = resultOf(found.status, {
 		...found,
-		...log.summary(),
+		...log.summary(answer?.reply),
 		drill: isDrill(policy),
 		latency_ms: Math.round(clock.now() - startedAt),
 		prompt_hash: cache.promptHash,
-		request_id: requestId,
+		request_id: id,
 	});
 
-	const byPrimary = answer !== undefined && answer.row === request.rows[0];
+	const byPrimary = answer !== undefined && primary.includes(answer.row);
 	const latest = await store.append({
 		policy,
 		result,
@@ -95,17 +108,30 @@ export async function runChain(request: ResolvedRequest, deps: Deps): Promise<Ch
 		attempts: log.attempts,
 		answeredBy: result.drill ? undefined : answer?.permit.id,
 		source: answer && sourceOf(answer.row, answer.model),
-		cacheForMs: answer ? cache.keepForMs : 0,
+		cacheForMs: answer && !output.isPieced ? cache.keepForMs : 0,
 	});
-	if (answer) await breaker.recordAnswer(answer.permit, latest);
+	if (answer) await run.breaker.recordAnswer(answer.permit, answer.isSlow, latest);
 
-	const failedOver = answer !== undefined && !byPrimary;
+	const isAsPlanned = answer?.row === rows[0] || (byPrimary && !request.preferredRow);
 	return {
 		result,
+		isBrokenOff,
 		reply: answer?.reply,
-		failedOver,
-		circuitChanges: breaker.changes,
+		failedOver: answer !== undefined && !isAsPlanned,
+		isRequestAtFault: run.blame.isRequestAtFault,
+		circuitChanges: run.breaker.changes,
 		state: latest,
-		caps: [],
+		caps: budgets.nearlySpent(log.attempts),
 	};
+}
+
+/** Answers one request and logs it. It rejects only when `deps.signal` aborts. */
+export async function runChain(request: ResolvedRequest, deps: Deps): Promise<ChainResponse> {
+	deps.signal?.throwIfAborted();
+	const cache = planCache(request);
+	const answer = (waitedMs?: number) => answerAndLog(request, deps, cache, waitedMs);
+	const { shareCalls, totalTimeoutMs } = request.policy;
+	if (!shareCalls || !cache.fresh || !deps.sharedCalls) return answer();
+	// Half, so that a request whose twin fails still has time to try for itself.
+	return deps.sharedCalls.run(sharingKey(request, cache), totalTimeoutMs / 2, deps, answer);
 }

@@ -12,7 +12,7 @@ export const FAILURES = {
 	server_error:     { retry: 'later',  outcome: 'failure',     meaning: 'the provider is failing or overloaded' },
 	network_error:    { retry: 'later',  outcome: 'failure',     meaning: 'the provider cannot be reached' },
 	bad_response:     { retry: 'later',  outcome: 'failure',     meaning: 'the reply was unusable; check the base URL' },
-	timeout:          { retry: 'never',  outcome: 'failure',     meaning: 'no whole reply came in time' },
+	timeout:          { retry: 'never',  outcome: 'failure',     meaning: 'the reply did not come in time' },
 	rate_limited:     { retry: 'later',  outcome: 'rateLimited', meaning: 'a rate limit was reached' },
 	auth_failed:      { retry: 'never',  outcome: 'failure',     meaning: 'the key was refused; replace it' },
 	billing:          { retry: 'never',  outcome: 'failure',     meaning: 'the account has no credit; top it up' },
@@ -56,6 +56,8 @@ export interface Failure {
 	correction?: string;
 	/** In place of the reason's own outcome, where this one failure says otherwise. */
 	outcome?: Treatment['outcome'];
+	/** A timeout by a learned limit, after which the row might still have answered. */
+	isEarlyCut?: boolean;
 	/** How long the provider asked to be left alone. */
 	waitMs?: number;
 	/** The call is worth sending again without this. */

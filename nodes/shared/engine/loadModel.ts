@@ -1,7 +1,7 @@
 import { TIMED_OUT, within, type Timing } from '../base/clock';
 import { seconds } from '../base/text';
 import { DRILL, type Loaded, type Row } from './model';
-import type { ResolvedRequest } from './run';
+import type { ResolvedRequest } from './request';
 
 /** How long to wait for the model of a row whose turn has not come. */
 export const LOOK_AHEAD_MS = 1000;

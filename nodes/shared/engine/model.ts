@@ -68,6 +68,13 @@ export interface Row {
 	/** USD per million tokens. */
 	inputPrice?: number;
 	outputPrice?: number;
+	cachedInputPrice?: number;
+	dailyBudgetUsd?: number;
+	requestsPerMinute?: number;
+	/** How long a request queues for it while other rows could answer. */
+	maxWaitMs?: number;
+	weight?: number;
+	repairAttempts?: number;
 	/** Whatever in its settings may point at a caller's data, such as a conversation's id. */
 	callerContext?: unknown;
 	/** Its temperature, token limit and the like, if any is set. */

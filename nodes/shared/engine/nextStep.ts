@@ -1,5 +1,5 @@
 import { clip } from '../base/text';
-import type { Outcome } from './breaker/trip';
+import { outcomeOf } from './breaker/blame';
 import { textMessage, type Prompt } from './conversation';
 import { FAILURES, type Failure, type UnsupportedParam } from './failures';
 import type { Row } from './model';
@@ -14,39 +14,51 @@ export interface RowState {
 	rounds: number;
 	repairsLeft: number;
 	omit: UnsupportedParam[];
-	/** When its rate-limit wait ends, on the run's clock. */
+	/** A repair that is due, in place of the request's own prompt. */
+	prompt?: Prompt;
+	/** When the wait that its provider asked for ends, on the run's clock. */
 	notBefore?: number;
+	/** Whether that wait is for a turn in the row's queue. */
+	isPaced?: boolean;
+	/** Whether it has been deferred, and is now asked with its whole timeout. */
+	isLastResort?: boolean;
 }
 
 /** What to do with a row that gave no answer. */
 export type Step =
 	| { type: 'resend'; without: UnsupportedParam }
 	| { type: 'repair' }
-	/** In a later round, and not before `waitMs` has passed. */
+	/** Ask it again in this round, if all the others fail. */
+	| { type: 'defer' }
+	/** Ask it again in a later round, and not before `waitMs` has passed. */
 	| { type: 'retry'; waitMs?: number }
+	/** The same, for a rate limit. */
+	| { type: 'wait'; waitMs: number }
 	| { type: 'drop' }
 	| { type: 'abort' };
 
-/** What a failure says about the row, for its circuit. */
-export function outcomeOf(failure: Failure, policy: Policy): Outcome {
-	const { reason, waitMs = policy.rateLimitCooldownMs } = failure;
-	const type = failure.outcome ?? FAILURES[reason].outcome;
-	if (type === 'rateLimited') return { type, waitMs };
-	return type === 'failure' ? { type, cause: reason } : { type };
-}
+/** The failures after which another row may go on from text that a person has seen. */
+const CONTINUABLE = ['network_error', 'server_error', 'timeout', 'rate_limited'];
 
-export function nextStep(failure: Failure, state: RowState, policy: Policy): Step {
-	const { reason, unsupported } = failure;
+export function nextStep(
+	failure: Failure,
+	state: RowState,
+	policy: Policy,
+	hasShownText: boolean,
+): Step {
+	const { reason, unsupported, waitMs } = failure;
+	if (hasShownText && !CONTINUABLE.includes(reason)) return { type: 'abort' };
 	if (unsupported && !state.omit.some(({ param }) => param === unsupported.param)) {
 		return { type: 'resend', without: unsupported };
 	}
 	if (reason === 'refusal' && policy.onRefusal === 'stop') return { type: 'abort' };
+	if (failure.isEarlyCut) return { type: 'defer' };
 	const outcome = outcomeOf(failure, policy);
-	if (outcome.type === 'rateLimited') return { type: 'retry', waitMs: outcome.waitMs };
+	if (outcome.type === 'rateLimited') return { type: 'wait', waitMs: outcome.waitMs };
 
 	const { retry } = FAILURES[reason];
 	if (retry === 'repair' && state.repairsLeft > 0) return { type: 'repair' };
-	return { type: retry === 'later' ? 'retry' : 'drop' };
+	return retry === 'later' ? { type: 'retry', waitMs } : { type: 'drop' };
 }
 
 /** The prompt, followed by the rejected answer and what was wrong with it. */

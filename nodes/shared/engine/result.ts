@@ -31,6 +31,8 @@ export interface Usage {
 	input_tokens: number;
 	output_tokens: number;
 	cost_usd: number | null;
+	/** From version 2: the calls that `cost_usd` leaves out, as their price is not known. */
+	unpriced_calls?: number;
 }
 
 export interface Alert {

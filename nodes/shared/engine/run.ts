@@ -1,34 +1,68 @@
 import type { Timing } from '../base/clock';
-import type { AttemptLog } from './attemptLog';
-import type { CircuitBreaker } from './breaker/breaker';
-import type { Prompt } from './conversation';
-import type { Deadline } from './deadline';
-import type { Row } from './model';
-import type { Policy } from './policy';
-import type { Store } from './store';
-import type { Rules } from './validation/rules';
-
-/** A checked request, with the rows in the order to try them. */
-export interface ResolvedRequest {
-	prompt: Prompt;
-	rules: Rules;
-	rows: Row[];
-	policy: Policy;
-	/** Gets the output piece by piece, as far as the rules allow. The pieces add up to `output`. */
-	onText?: (text: string) => void;
-	/** Whether a person waits for the answer, which limits the wait for a rate limit. */
-	isInteractive?: boolean;
-}
+import { AttemptLog } from './attemptLog';
+import { Blame } from './breaker/blame';
+import { CircuitBreaker } from './breaker/breaker';
+import { Budgets, type CapUse } from './budgets';
+import type { ListPrice } from './cost';
+import { LiveOutput } from './liveOutput';
+import type { ResolvedRequest } from './request';
+import { RowHistories } from './rowHistory';
+import type { SharedCalls } from './sharedCalls';
+import type { ChainState, Store } from './store';
+import { Deadline } from './timeouts/deadline';
+import { askingForJson } from './validation/askForJson';
 
 /** Everything that the engine needs from outside. */
 export interface Deps extends Timing {
 	store: Store;
-	random(): number;
+	random: () => number;
+	/** What earlier requests have taught. Without it, a request starts from nothing. */
+	histories?: RowHistories;
+	sharedCalls?: SharedCalls;
+	listPrice?: ListPrice;
 }
 
 /** One request under way. */
 export interface Run extends ResolvedRequest, Deps {
+	startedAt: number;
+	/** How long it has waited for rate limits. */
+	waitedMs: number;
+	histories: RowHistories;
 	deadline: Deadline;
 	breaker: CircuitBreaker;
+	blame: Blame;
+	budgets: Budgets;
+	output: LiveOutput;
 	log: AttemptLog;
+}
+
+interface Start {
+	id: string;
+	startedAt: number;
+	/** The time already spent waiting for an identical request. */
+	waitedMs: number;
+	state: ChainState;
+	caps: CapUse[];
+}
+
+export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Run {
+	const { policy, rules } = request;
+	const { clock, store, histories = new RowHistories(clock) } = deps;
+	const { id, startedAt, state } = start;
+	const deadline = new Deadline(policy.totalTimeoutMs, clock, start.waitedMs);
+	const breaker = new CircuitBreaker(id, policy, { store, clock, deadline }, state);
+	return {
+		...request,
+		...deps,
+		prompt: askingForJson(request.prompt, rules),
+		startedAt,
+		waitedMs: 0,
+		histories,
+		deadline,
+		breaker,
+		blame: new Blame(breaker, policy, startedAt),
+		budgets: new Budgets(start.caps, state.now),
+		output: new LiveOutput(rules, request.onText),
+		log: new AttemptLog(policy, deps.listPrice),
+	};
 }

@@ -1,9 +1,17 @@
+import { admit, type Position } from './admit';
 import { attempt, type AttemptResult } from './attempt';
 import type { Permit } from './breaker/breaker';
+import { FAILURES } from './failures';
 import { loadModel } from './loadModel';
 import type { Model, Row } from './model';
-import { nextStep, outcomeOf, repairPrompt, type RowState, type Step } from './nextStep';
+import { nextStep, repairPrompt, type RowState, type Step } from './nextStep';
+import type { RowHistory } from './rowHistory';
 import type { Run } from './run';
+import { SilenceTimer } from './timeouts/silenceTimer';
+import { replyTimer, type AttemptTimer } from './timeouts/timer';
+
+/** After so many poor replies in a row, a repair is not worth its time while another row may answer. */
+const HOPELESS_REPLIES = 3;
 
 export type Answer = Extract<AttemptResult, { type: 'ok' }> & {
 	row: Row;
@@ -11,58 +19,76 @@ export type Answer = Extract<AttemptResult, { type: 'ok' }> & {
 	permit: Permit;
 };
 
-export interface Position {
-	/** Whether a callable row comes after this one. */
-	isFollowed: () => Promise<boolean>;
-	/** Whether the row may be probed before its cooldown ends. */
-	early?: boolean;
+async function timerFor(
+	run: Run,
+	{ row, isLastResort, prompt = run.prompt }: RowState,
+	{ latency }: RowHistory,
+	{ isFollowed, reserveMs }: Position,
+): Promise<AttemptTimer> {
+	const { clock, deadline, policy } = run;
+	const timeout = await deadline.attemptTimeout(row.timeoutMs, isFollowed, reserveMs);
+	if (policy.timeoutOf === 'reply') return replyTimer(timeout);
+	return new SilenceTimer(clock, deadline, {
+		timeout,
+		isFollowed,
+		latency,
+		silenceMs: row.timeoutMs,
+		scale: latency.scaleFor(prompt),
+		isAdaptive: policy.adaptiveTimeout && !isLastResort,
+		cooldownMs: policy.cooldownMs,
+	});
 }
 
 /** Calls one row, with its resends and repairs, until it answers or the next row is due. */
-export async function tryRow(
-	run: Run,
-	state: RowState,
-	{ isFollowed, early = false }: Position,
-): Promise<Answer | Step> {
+export async function tryRow(run: Run, state: RowState, position: Position): Promise<Answer | Step> {
 	const { row, omit } = state;
-	const { breaker, deadline, log, policy } = run;
-	const model = await loadModel(run, row, deadline.share(row.timeoutMs));
+	const { breaker, log, policy } = run;
+	const model = await loadModel(run, row, run.deadline.share(row.timeoutMs));
 	if ('problem' in model) {
 		log.skipped(row, 'not_configured', model.problem);
 		return { type: 'drop' };
 	}
-	const id = { key: model.circuitKey, provider: row.name, model: row.model };
+	const history = run.histories.of(policy.chainName, model.circuitKey);
 
-	for (let { prompt } = run; ;) {
-		if (!deadline.leavesTimeAfter(0)) {
-			const message = 'The total timeout (totalTimeoutSeconds) ran out before its turn.';
-			log.skipped(row, 'budget_exhausted', message);
-			return { type: 'drop' };
+	for (;;) {
+		const admission = await admit(run, state, model, position);
+		if (admission.type !== 'admitted') return admission;
+		const { permit, turn } = admission;
+
+		const result = await breaker.execute(permit, async () =>
+			attempt(run, {
+				row,
+				model,
+				omit,
+				prompt: state.prompt ?? run.prompt,
+				timer: await timerFor(run, state, history, position),
+				onResponse: ({ status, rateLimits }) =>
+					turn && history.pacer.observe(turn, status, rateLimits),
+			}),
+		);
+		if (result.type === 'ok') {
+			history.answeredAt = run.clock.now();
+			history.poorReplies = 0;
+			return { ...result, row, model, permit };
 		}
-		const longestMs = Math.min(row.timeoutMs, deadline.remainingMs);
-		const permit = await breaker.acquirePermission(id, longestMs, early);
-		if (permit.type === 'denied') {
-			const { message, retryAt, waitMs } = permit;
-			log.skipped(row, 'circuit_open', message, retryAt);
-			return waitMs === undefined ? { type: 'drop' } : { type: 'retry', waitMs };
-		}
+		const { failure, text } = result;
+		const step = nextStep(failure, state, policy, run.output.hasForwarded);
+		if (step.type === 'wait' && turn) history.pacer.limited(step.waitMs);
+		if (FAILURES[failure.reason].retry === 'repair') history.poorReplies += 1;
+		await run.blame.record(permit, failure, history);
 
-		const timeout = await deadline.attemptTimeout(row.timeoutMs, isFollowed);
-		const call = { row, model, prompt, omit, timeout };
-		const result = await breaker.execute(permit, () => attempt(run, call));
-		if (result.type === 'ok') return { ...result, row, model, permit };
-		await breaker.record(permit, outcomeOf(result.failure, policy));
-
-		const step = nextStep(result.failure, state, policy);
 		if (step.type === 'resend') {
 			omit.push(step.without);
 			log.warnings.push(`${row.name}: ${step.without.warning}`);
 		} else if (step.type === 'repair') {
 			state.repairsLeft -= 1;
-			prompt = repairPrompt(run.prompt, result.text, result.failure);
+			state.prompt = repairPrompt(run.prompt, text, failure);
+			const isHopeless = policy.circuits === 'adaptive' && history.poorReplies >= HOPELESS_REPLIES;
+			if (isHopeless && (await position.isFollowed())) return { type: 'defer' };
 		} else {
-			const isBackoff = step.type === 'retry' && step.waitMs === undefined;
-			return isBackoff && breaker.isOpen(id.key) ? { type: 'drop' } : step;
+			state.prompt = undefined;
+			const isShutOut = step.type === 'retry' && breaker.isDown(model.circuitKey);
+			return isShutOut ? { type: 'drop' } : step;
 		}
 	}
 }

@@ -1,21 +1,27 @@
-import type { Deadline } from '../deadline';
+import type { Clock } from '../../base/clock';
+import { breakerPolicy } from './policy';
+import type { Deadline } from '../timeouts/deadline';
 import { FAILURES } from '../failures';
 import { isDrill, type Policy } from '../policy';
 import type { ChainState, CircuitId, CircuitStore, Windows } from '../store';
 import {
 	NEW_CIRCUIT,
+	isLastResort,
 	recordOutcome,
+	renewLease,
 	statusOf,
 	takeLease,
 	type Circuit,
 	type CircuitStatus,
 	type CircuitUpdate,
 } from './circuit';
-import { consecutiveFailures, type Outcome } from './trip';
+import type { Outcome } from './trip';
 
 const EARLY_PROBE_EVERY_MS = 5000;
 /** A lease outlasts its call by the time that the store may take to record the outcome. */
 const LEASE_MARGIN_MS = 3000;
+/** While an outage is this young, a request with no other row waits a round for the next probe. */
+const YOUNG_OUTAGE_MS = 30_000;
 
 /** Permission for one call. */
 export interface Permit {
@@ -23,14 +29,14 @@ export interface Permit {
 	id: CircuitId;
 	generation: number;
 	isProbe: boolean;
+	leaseMs: number;
 }
 
 export interface Denial {
 	type: 'denied';
 	message: string;
 	retryAt?: number;
-	/** What remains of a rate-limit wait, if that is the cause. */
-	waitMs?: number;
+	next: { type: 'wait'; waitMs: number } | { type: 'defer' } | { type: 'retry' } | { type: 'drop' };
 }
 
 export interface CircuitChange {
@@ -38,14 +44,18 @@ export interface CircuitChange {
 	circuit: Circuit;
 }
 
-function deny({ lastCause }: Circuit, { type, until }: CircuitStatus, now: number): Denial {
-	const denial = { type: 'denied', retryAt: until } as const;
-	if (type === 'rateLimited') {
-		return { ...denial, message: 'The row is waiting out a rate limit.', waitMs: until - now };
-	}
-	const cause = lastCause ? ` after ${lastCause}: ${FAILURES[lastCause].meaning}` : '';
+interface Parts {
+	store: CircuitStore & Windows;
+	clock: Clock;
+	deadline: Deadline;
+}
+
+function whyOpen({ lastCause, openedBy }: Circuit, { type, until }: CircuitStatus): string {
 	const probe = type === 'halfOpen' && until ? ' Another request is probing it.' : '';
-	return { ...denial, message: `The circuit is open${cause}.${probe}` };
+	if (openedBy === 'slow') return `The circuit is open: the row is far slower than usual.${probe}`;
+	const share = openedBy === 'failure_rate' ? 'a high share of failures, the last of them ' : '';
+	const cause = lastCause ? ` after ${share}${lastCause}: ${FAILURES[lastCause].meaning}` : '';
+	return `The circuit is open${cause}.${probe}`;
 }
 
 /** One request's view of the chain's circuits. A drill reads them and never writes. */
@@ -59,8 +69,7 @@ export class CircuitBreaker {
 	constructor(
 		private readonly holder: string,
 		private readonly policy: Policy,
-		private readonly store: CircuitStore & Windows,
-		private readonly deadline: Deadline,
+		private readonly parts: Parts,
 		private view: ChainState,
 	) {}
 
@@ -74,31 +83,64 @@ export class CircuitBreaker {
 		return until === undefined && (type === 'closed' || !isDrill(this.policy));
 	}
 
-	isOpen(key: string): boolean {
-		return this.circuit(key).state === 'open';
+	/** The store's time when the circuits were last read. */
+	get now(): number {
+		return this.view.now;
 	}
 
-	async acquirePermission(id: CircuitId, callMs: number, early: boolean): Promise<Permit | Denial> {
+	isDown(key: string): boolean {
+		const circuit = this.circuit(key);
+		return circuit.state === 'open' && !isLastResort(circuit);
+	}
+
+	async acquirePermission(
+		id: CircuitId,
+		callMs: number,
+		{ early, isLastResort: insists }: { early: boolean; isLastResort?: boolean },
+	): Promise<Permit | Denial> {
 		if (this.isOutdated) {
-			this.view = await this.deadline.pausedFor(this.store.readChain(this.policy.chainName));
+			const { store, deadline } = this.parts;
+			this.view = await deadline.pausedFor(store.readChain(this.policy.chainName));
 			this.isOutdated = false;
 		}
-		await this.updateIfNeeded(id, takeLease(this.holder, callMs + LEASE_MARGIN_MS, early));
+		const leaseMs = callMs + LEASE_MARGIN_MS;
+		await this.updateIfNeeded(id, takeLease(this.holder, leaseMs, early));
 
 		const circuit = this.circuit(id.key);
 		const status = this.status(id.key);
 		const isProbe = circuit.state === 'open' && circuit.lease?.holder === this.holder;
-		if (!isProbe && status.type !== 'closed') return deny(circuit, status, this.view.now);
-		return { type: 'granted', id, isProbe, generation: circuit.generation };
+		// A row that this request cut is owed its whole timeout, whatever others have found since.
+		const isOwed = insists && circuit.state === 'open' && (isLastResort(circuit) || this.counted.has(id.key));
+		if (!isProbe && !isOwed && status.type !== 'closed') return this.deny(circuit, status);
+		return { type: 'granted', id, isProbe, leaseMs, generation: circuit.generation };
 	}
 
-	/** Runs a permitted call. If the request is aborted, a probe's lease is handed back. */
+	/** Runs a permitted call. A probe keeps its lease for as long as its answer is being written. */
 	async execute<T>(permit: Permit, call: () => Promise<T>): Promise<T> {
+		const { store, clock } = this.parts;
+		const { id, leaseMs } = permit;
+		let cancelRenewal = () => {};
+		const renewLater = () => {
+			cancelRenewal = clock.after(leaseMs - LEASE_MARGIN_MS / 2, () => {
+				void store.updateCircuit(this.policy.chainName, id, renewLease(this.holder, leaseMs));
+				renewLater();
+			});
+		};
+		if (permit.isProbe) renewLater();
 		this.invalidate();
 		try {
-			return await call();
+			return await this.releasingOnAbort(permit, call);
+		} finally {
+			cancelRenewal();
+		}
+	}
+
+	/** If the request is aborted during `work`, a probe's lease is handed back. */
+	async releasingOnAbort<T>(permit: Permit | Denial, work: () => Promise<T>): Promise<T> {
+		try {
+			return await work();
 		} catch (aborted) {
-			await this.record(permit, { type: 'ignored' });
+			if (permit.type === 'granted') await this.record(permit, { type: 'ignored' });
 			throw aborted;
 		}
 	}
@@ -111,9 +153,10 @@ export class CircuitBreaker {
 	}
 
 	/** `latest` was read after the answer came, so a healthy row needs no write at all. */
-	async recordAnswer(permit: Permit, latest: ChainState): Promise<void> {
+	async recordAnswer(permit: Permit, isSlow: boolean, latest: ChainState): Promise<void> {
 		this.view = latest;
-		await this.updateIfNeeded(permit.id, this.recording(permit, { type: 'success' }));
+		const outcome: Outcome = isSlow ? { type: 'failure', cause: 'timeout', severity: 'slow' } : { type: 'success' };
+		await this.updateIfNeeded(permit.id, this.recording(permit, outcome));
 	}
 
 	/** The open circuits to probe ahead of time, if it is this request's turn to. */
@@ -125,10 +168,25 @@ export class CircuitBreaker {
 		});
 		const [longestUntried] = open.sort((a, b) => a.triedAt - b.triedAt);
 		if (!longestUntried || isDrill(this.policy)) return [];
-		const { won } = await this.deadline.pausedFor(
-			this.store.claimWindow(this.policy.chainName, 'early_probe', EARLY_PROBE_EVERY_MS),
+		const { won } = await this.parts.deadline.pausedFor(
+			this.parts.store.claimWindow(this.policy.chainName, 'early_probe', EARLY_PROBE_EVERY_MS),
 		);
-		return won ? [longestUntried.key] : [];
+		if (!won) return [];
+		return this.policy.circuits === 'adaptive' ? open.map(({ key }) => key) : [longestUntried.key];
+	}
+
+	private deny(circuit: Circuit, status: CircuitStatus): Denial {
+		const { now } = this.view;
+		const denial = { type: 'denied', retryAt: status.until } as const;
+		if (status.type === 'rateLimited') {
+			const next = { type: 'wait', waitMs: status.until - now } as const;
+			return { ...denial, message: 'The row is waiting out a rate limit.', next };
+		}
+		const isYoung = now - (circuit.openedAt ?? -Infinity) < YOUNG_OUTAGE_MS;
+		const mayPass = isYoung && FAILURES[circuit.lastCause ?? 'timeout'].retry === 'later';
+		const type = isLastResort(circuit) ? 'defer' : mayPass ? 'retry' : 'drop';
+		const isAdaptive = this.policy.circuits === 'adaptive';
+		return { ...denial, message: whyOpen(circuit, status), next: { type: isAdaptive ? type : 'drop' } };
 	}
 
 	private circuit(key: string): Circuit {
@@ -140,9 +198,7 @@ export class CircuitBreaker {
 	}
 
 	private recording({ generation }: Permit, outcome: Outcome): CircuitUpdate {
-		const { failureThreshold, cooldownMs } = this.policy;
-		const trip = consecutiveFailures(failureThreshold);
-		return recordOutcome(outcome, { generation, holder: this.holder }, { trip, cooldownMs });
+		return recordOutcome(outcome, { generation, holder: this.holder }, breakerPolicy(this.policy));
 	}
 
 	private async updateIfNeeded(id: CircuitId, next: CircuitUpdate): Promise<void> {
@@ -152,8 +208,8 @@ export class CircuitBreaker {
 
 	private async update(id: CircuitId, next: CircuitUpdate): Promise<void> {
 		if (isDrill(this.policy)) return;
-		const updating = this.store.updateCircuit(this.policy.chainName, id, next);
-		const { now, before, after: circuit } = await this.deadline.pausedFor(updating);
+		const updating = this.parts.store.updateCircuit(this.policy.chainName, id, next);
+		const { now, before, after: circuit } = await this.parts.deadline.pausedFor(updating);
 		this.view = { now, circuits: new Map(this.view.circuits).set(id.key, { ...id, circuit }) };
 
 		const opened = circuit.generation > before.generation && before.state !== 'open';

@@ -1,5 +1,6 @@
 import type { FailReason } from '../failures';
-import type { Counts, Outcome, TripRule } from './trip';
+import type { BreakerPolicy } from './policy';
+import type { Counts, OpenedBy, Outcome } from './trip';
 
 /** The right to probe, held by one request until it records an outcome or the time is up. */
 interface Lease {
@@ -13,6 +14,9 @@ export type Circuit = Counts & {
 	lastCause: FailReason | null;
 	/** Grows with each opening, so that the outcome of an older call can be ignored. */
 	generation: number;
+	/** When the trouble began. It outlasts a closing as long as `recent` does. */
+	openedAt?: number;
+	openedBy?: OpenedBy;
 } & (
 		| { state: 'closed' }
 		| { state: 'resting'; until: number }
@@ -25,11 +29,6 @@ export const NEW_CIRCUIT: Circuit = {
 	lastCause: null,
 	generation: 0,
 };
-
-export interface BreakerPolicy {
-	trip: TripRule;
-	cooldownMs: number;
-}
 
 /** A circuit at one moment. A half-open one has an `until` while its probe is in flight. */
 export type CircuitStatus =
@@ -61,35 +60,68 @@ export const takeLease =
 		return { ...circuit, lease: { holder, until: now + leaseMs, early: !isDue }, triedAt: now };
 	};
 
+export const renewLease =
+	(holder: string, leaseMs: number): CircuitUpdate =>
+	(circuit, now) =>
+		circuit.state === 'open' && circuit.lease?.holder === holder
+			? { ...circuit, lease: { ...circuit.lease, until: now + leaseMs } }
+			: circuit;
+
+/** Whether an open circuit's row is only slow or flaky, and so is still worth asking when all else fails. */
+export const isLastResort = (circuit: Circuit): boolean =>
+	circuit.state === 'open' && (circuit.openedBy ?? 'consecutive') !== 'consecutive';
+
+type Failed = Extract<Outcome, { type: 'failure' }>;
+
+function afterSuccess(circuit: Circuit, { trip }: BreakerPolicy, now: number): Circuit {
+	const { lastCause, generation, openedAt } = circuit;
+	if (circuit.state === 'closed' && circuit.failures === 0 && !circuit.recent) return circuit;
+	const counted = trip.record(circuit);
+	const counts = circuit.state === 'open' ? trip.shouldClose(counted) : counted;
+	if (counts) return { state: 'closed', ...counts, lastCause, generation, ...(counts.recent && { openedAt }) };
+	// The next probe is due at once, and the row is at worst flaky.
+	const nextProbe = { until: now, triedAt: now, lease: null, openedBy: 'failure_rate' } as const;
+	return { ...circuit, ...counted, ...nextProbe, state: 'open' };
+}
+
+function afterFailure(circuit: Circuit, outcome: Failed, policy: BreakerPolicy, now: number): Circuit {
+	const counts = policy.trip.record(circuit, outcome.severity);
+	const counted = { ...circuit, ...counts, lastCause: outcome.cause };
+	const tripped = policy.trip.shouldOpen(counts);
+	if (circuit.state !== 'open' && !tripped) return counted;
+
+	const { openedAt = now, generation } = circuit;
+	// A failed early probe leaves the cooldown as it was.
+	const isEarly = circuit.state === 'open' && circuit.lease?.early;
+	return {
+		...counted,
+		state: 'open',
+		until: isEarly ? circuit.until : now + policy.cooldownMs(now - openedAt),
+		triedAt: now,
+		lease: null,
+		generation: generation + 1,
+		openedAt,
+		openedBy: tripped ?? circuit.openedBy,
+	};
+}
+
 export const recordOutcome =
-	(
-		outcome: Outcome,
-		call: { holder: string; generation: number },
-		{ trip, cooldownMs }: BreakerPolicy,
-	): CircuitUpdate =>
+	(outcome: Outcome, call: { holder: string; generation: number }, policy: BreakerPolicy): CircuitUpdate =>
 	(circuit, now) => {
-		const { failures, lastCause, generation } = circuit;
+		const { failures, recent, generation } = circuit;
 		if (call.generation !== generation) return circuit;
 		if (circuit.state === 'open' && circuit.lease?.holder !== call.holder) return circuit;
 
 		switch (outcome.type) {
 			case 'success':
-				if (circuit.state === 'closed' && failures === 0) return circuit;
-				return { state: 'closed', ...trip.record(circuit, false), lastCause, generation };
+				return afterSuccess(circuit, policy, now);
+			case 'failure':
+				return afterFailure(circuit, outcome, policy, now);
 			case 'ignored':
 				return circuit.state === 'open' ? { ...circuit, lease: null } : circuit;
 			case 'rateLimited': {
 				const rest = { state: 'resting', until: now + outcome.waitMs } as const;
-				return { ...rest, failures, lastCause: 'rate_limited', generation: generation + 1 };
-			}
-			case 'failure': {
-				const counted = { ...circuit, ...trip.record(circuit, true), lastCause: outcome.cause };
-				if (counted.state !== 'open' && !trip.shouldOpen(counted)) return counted;
-				// A failed early probe leaves the cooldown as it was.
-				const until =
-					counted.state === 'open' && counted.lease?.early ? counted.until : now + cooldownMs;
-				const opening = { until, triedAt: now, lease: null, generation: generation + 1 };
-				return { ...counted, ...opening, state: 'open' };
+				return { ...rest, failures, recent, lastCause: 'rate_limited', generation: generation + 1 };
 			}
 		}
 	};

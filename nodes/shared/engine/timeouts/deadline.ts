@@ -1,10 +1,10 @@
-import type { Clock } from '../base/clock';
-import { seconds } from '../base/text';
+import type { Clock } from '../../base/clock';
+import { seconds } from '../../base/text';
 
 /** The share of the remaining time that a row may use while another could still answer. */
 const SHARE_WHEN_FOLLOWED = 2 / 3;
 /** The least time worth starting a call with. */
-const SHORTEST_CALL_MS = 10;
+export const SHORTEST_CALL_MS = 10;
 
 export interface AttemptTimeout {
 	ms: number;
@@ -21,8 +21,9 @@ export class Deadline {
 	constructor(
 		private readonly totalMs: number,
 		private readonly clock: Clock,
+		spentMs = 0,
 	) {
-		this.endsAt = clock.now() + totalMs;
+		this.endsAt = clock.now() + totalMs - spentMs;
 	}
 
 	get remainingMs(): number {
@@ -41,17 +42,17 @@ export class Deadline {
 	/** `isFollowed` may have to load credentials, so it is asked only when its answer matters. */
 	async attemptTimeout(
 		timeoutMs: number,
-		isFollowed: () => Promise<boolean>,
-	): Promise<AttemptTimeout> {
+		isFollowed: () => Promise<boolean>, reserveMs = 0): Promise<AttemptTimeout> {
 		const shared = timeoutMs > this.remainingMs * SHARE_WHEN_FOLLOWED && (await isFollowed());
-		const share = shared ? SHARE_WHEN_FOLLOWED : 1;
+		const unreserved = Math.max(1 - SHARE_WHEN_FOLLOWED, 1 - reserveMs / this.remainingMs);
+		const share = Math.min(shared ? SHARE_WHEN_FOLLOWED : 1, unreserved);
 		const ms = Math.min(timeoutMs, this.remainingMs * share);
 		const usualMs = Math.min(timeoutMs, this.totalMs * share);
 		const rest = `what remained of the ${seconds(this.totalMs)} total timeout (totalTimeoutSeconds)`;
 		const limit =
 			ms === timeoutMs
 				? 'the timeout per attempt (timeoutSeconds)'
-				: `${shared ? 'two thirds of ' : ''}${rest}`;
+				: `${share === SHARE_WHEN_FOLLOWED ? 'two thirds of ' : share < 1 ? 'a share of ' : ''}${rest}`;
 		return { ms, limit, isFair: ms >= usualMs / 2 };
 	}
 

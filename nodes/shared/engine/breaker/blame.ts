@@ -1,0 +1,77 @@
+import { FAILURES, type Failure } from '../failures';
+import type { Policy } from '../policy';
+import type { RowHistory } from '../rowHistory';
+import type { CircuitBreaker, Permit } from './breaker';
+import type { Outcome } from './trip';
+
+/** What a failure says about the row, taken by itself. */
+export function outcomeOf(failure: Failure, policy: Policy): Outcome {
+	const { reason: cause, waitMs = policy.rateLimitCooldownMs, isEarlyCut } = failure;
+	const type = failure.outcome ?? FAILURES[cause].outcome;
+	if (type === 'rateLimited') return { type, waitMs };
+	return type === 'failure' ? { type, cause, severity: isEarlyCut ? 'slow' : 'down' } : { type };
+}
+
+/** Failures that one odd request can cause, on every row. A refused key is not among them. */
+const MAY_BE_THE_REQUEST = ['server_error', 'network_error', 'bad_response', 'timeout'];
+
+interface Suspicion {
+	permit: Permit;
+	outcome: Extract<Outcome, { type: 'failure' }>;
+	history: RowHistory;
+}
+
+/**
+ * Decides whether a failure is the row's or the request's, by what the other rows made of the same
+ * request. So such failures reach their circuits only when the request is over.
+ */
+export class Blame {
+	/** Whether the request failed on rows that were answering others all the while. */
+	isRequestAtFault = false;
+	private readonly suspicions = new Map<string, Suspicion>();
+
+	constructor(
+		private readonly breaker: CircuitBreaker,
+		private readonly policy: Policy,
+		private readonly startedAt: number,
+	) {}
+
+	async record(permit: Permit, failure: Failure, history: RowHistory): Promise<void> {
+		const { reason: cause } = failure;
+		const isPoor = FAILURES[cause].retry === 'repair';
+		const plain = outcomeOf(failure, this.policy);
+		const isSuspect =
+			plain.type === 'failure' &&
+			plain.severity === 'down' &&
+			MAY_BE_THE_REQUEST.includes(cause) &&
+			!permit.isProbe;
+		if (this.policy.circuits === 'consecutive' || !(isPoor || isSuspect)) {
+			return this.breaker.record(permit, plain);
+		}
+		const severity = !isPoor ? 'down' : cause === 'empty' ? 'empty' : 'poor';
+		const outcome = { type: 'failure', cause, severity } as const;
+		this.suspicions.set(permit.id.key, { permit, outcome, history });
+	}
+
+	/** `answeredBy` is the circuit key of the row that gave a valid answer, if one did. */
+	async settle(answeredBy?: string): Promise<void> {
+		for (const [key, { permit, outcome, history }] of this.suspicions) {
+			if (outcome.severity !== 'down') {
+				// A poor answer counts only if another row did better: the rules may be impossible.
+				if (key === answeredBy) continue;
+				await this.breaker.record(permit, answeredBy ? outcome : { type: 'success' });
+			} else if (!answeredBy && history.answeredAt > this.startedAt) {
+				this.isRequestAtFault = true;
+			} else {
+				await this.breaker.record(permit, outcome);
+			}
+		}
+	}
+
+	/** For a request that was aborted: it proves nothing, but may hold a probe's lease. */
+	async withdraw(): Promise<void> {
+		for (const { permit } of this.suspicions.values()) {
+			await this.breaker.record(permit, { type: 'ignored' });
+		}
+	}
+}

@@ -1,0 +1,23 @@
+import type { Policy } from '../policy';
+import { consecutiveFailures, failureRate, type TripRule } from './trip';
+
+const FIRST_PROBE_MS = 2000;
+/** The wait is this share of the outage so far, so a recovery is noticed late by no more than that. */
+const SHARE_OF_OUTAGE = 0.25;
+
+export interface BreakerPolicy {
+	trip: TripRule;
+	/** The wait until the next probe. */
+	cooldownMs(openForMs: number): number;
+}
+
+export function breakerPolicy({ circuits, failureThreshold, cooldownMs }: Policy): BreakerPolicy {
+	if (circuits === 'consecutive') {
+		return { trip: consecutiveFailures(failureThreshold), cooldownMs: () => cooldownMs };
+	}
+	return {
+		trip: failureRate(failureThreshold),
+		cooldownMs: (openForMs) =>
+			Math.min(cooldownMs, Math.max(FIRST_PROBE_MS, openForMs * SHARE_OF_OUTAGE)),
+	};
+}

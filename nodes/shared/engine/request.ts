@@ -1,0 +1,21 @@
+import type { Prompt } from './conversation';
+import type { Row } from './model';
+import type { Policy } from './policy';
+import type { Rules } from './validation/rules';
+
+/** A checked request, with the owner's settings applied. */
+export interface ResolvedRequest {
+	prompt: Prompt;
+	rules: Rules;
+	/** In the owner's order. */
+	rows: Row[];
+	/** The name of a row to try first. */
+	preferredRow?: string;
+	policy: Policy;
+	/** Gets the output piece by piece, as far as the rules allow. The pieces add up to `output`. */
+	onText?: (text: string) => void;
+	/** Whether `onText` gets the degraded message too. True if not given. */
+	sendsApology?: boolean;
+	/** Whether a person waits for the answer, which limits the wait for a rate limit. */
+	isInteractive?: boolean;
+}
