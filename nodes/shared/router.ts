@@ -1,8 +1,20 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
 import { runChain, type ChainResponse } from './engine/chain';
-import type { ResolvedRequest } from './engine/run';
+import type { ResolvedRequest } from './engine/request';
+import { RowHistories } from './engine/rowHistory';
+import { SharedCalls } from './engine/sharedCalls';
+import { listPrice } from './providers/prices';
 import type { Storage } from './stores/storage';
+
+/** What all the requests of this process share. */
+const PROCESS = {
+	listPrice,
+	clock: systemClock,
+	random: Math.random,
+	histories: new RowHistories(systemClock),
+	sharedCalls: new SharedCalls(),
+};
 
 export interface RouterDeps {
 	storage: Storage;
@@ -17,8 +29,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const { storage, alerting, warnings, signal } = deps;
 	const session = storage.open('request');
 	const { store } = session;
-	const time = { clock: systemClock, signal };
-	const response = await runChain(request, { ...time, store, random: Math.random });
+	const response = await runChain(request, { ...PROCESS, store, signal });
 	await raiseAlerts(response, request.policy, store, alerting);
 	const { result } = response;
 	result.warnings = [...new Set([...warnings, ...result.warnings, ...session.warnings()])];

@@ -3,14 +3,15 @@ const { setImmediate: settle } = require('node:timers/promises');
 /** Time that moves only from one timer to the next. */
 class FakeClock {
 	time = 0;
-	#timers = new Set();
+	/** The next to ring is last. */
+	#timers = [];
 
 	now = () => this.time;
 
 	after(ms, ring) {
 		const timer = { at: this.time + ms, ring };
-		this.#timers.add(timer);
-		return () => this.#timers.delete(timer);
+		this.#timers.splice(this.#timers.findLastIndex(({ at }) => at > timer.at) + 1, 0, timer);
+		return () => (timer.ring = undefined);
 	}
 
 	sleep(ms) {
@@ -19,11 +20,13 @@ class FakeClock {
 
 	/** Until no timer is left. Whatever is still unsettled then is stuck. */
 	async runOut() {
-		for (await settle(); this.#timers.size > 0; await settle()) {
-			const next = [...this.#timers].reduce((a, b) => (b.at < a.at ? b : a));
-			this.#timers.delete(next);
-			this.time = Math.max(this.time, next.at);
-			next.ring();
+		await settle();
+		while (this.#timers.length > 0) {
+			const { at, ring } = this.#timers.pop();
+			if (!ring) continue;
+			this.time = Math.max(this.time, at);
+			ring();
+			await settle();
 		}
 	}
 }

@@ -50,7 +50,7 @@ async function tryRows(
 			reserveMs: behind.reduce((ms, one) => ms + (one.isLastResort ? one.row.timeoutMs : 0), 0),
 		});
 		if (step.type === 'ok' || step.type === 'abort') return step;
-		if (step.type === 'defer') {
+		if (step.type === 'defer' && !state.isLastResort) {
 			state.isLastResort = true;
 			line.push(state);
 			continue;

@@ -6,7 +6,7 @@ import {
 	type Tool,
 } from '../engine/conversation';
 import type { Row } from '../engine/model';
-import type { ResolvedRequest } from '../engine/run';
+import type { ResolvedRequest } from '../engine/request';
 import type { Rules } from '../engine/validation/rules';
 import { InputError } from '../options/field';
 import { LIMITS } from '../options/limits';
@@ -32,7 +32,7 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 
 /** What one request brings to the owner's settings. */
 export interface ChatInput
-	extends Pick<Prompt, 'toolChoice' | 'stop'>, Pick<ResolvedRequest, 'onText' | 'isInteractive'> {
+	extends Pick<Prompt, 'toolChoice' | 'stop'>, Pick<ResolvedRequest, 'onText' | 'sendsApology' | 'isInteractive'> {
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];
@@ -73,14 +73,14 @@ export function resolveRequest(
 ): ResolvedRequest {
 	const { messages, tools = [], toolChoice, stop, rules = settings.rules, onText } = input;
 	const system = paragraphs([settings.policy.systemPrompt, input.system]);
-	const preferred = input.preferredProvider ?? settings.policy.preferredProvider;
-	const rank = (row: RowSettings) => (row.name === preferred ? 0 : 1);
 	return {
 		rules,
 		policy: settings.policy,
 		prompt: { system, messages, tools, toolChoice, stop },
 		onText,
 		isInteractive: input.isInteractive ?? onText !== undefined,
-		rows: settings.rows.toSorted((a, b) => rank(a) - rank(b)).map(rowFor),
+		sendsApology: input.sendsApology,
+		rows: settings.rows.map(rowFor),
+		preferredRow: input.preferredProvider ?? settings.policy.preferredProvider,
 	};
 }

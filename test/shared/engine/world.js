@@ -141,11 +141,9 @@ class World {
 		if (fault === 'invalid') return says('bad');
 		if (fault === 'resend')
 			return { type: 'error', failure: { reason: 'bad_request', unsupported: { param: 'f' } } };
-		return {
-			type: 'error',
-			failure: { reason: fault, waitMs: this.pick(1000, 20_000, undefined) },
-		};
+		const waitMs = this.pick(1000, 20_000, undefined);
+		return { type: 'error', failure: { reason: fault, ...(fault === 'rate_limited' && { waitMs }) } };
 	}
 }
 
-module.exports = { World };
+module.exports = { World, seeded };

@@ -65,7 +65,7 @@ export const failureRate = (threshold: number): TripRule => ({
 	},
 	shouldClose({ recent = '' }) {
 		// One unbroken run of failures was an outage, and the first success shows that it is over.
-		if (/^[^.]*\.$/.test(recent) && !recent.includes(MARKS.poor)) return { failures: 0 };
+		if (/^\.*[^.]*\.$/.test(recent) && !recent.includes(MARKS.poor)) return { failures: 0 };
 		if (!recent.endsWith(MARKS.success.repeat(PROBES_AFTER_FLAKINESS))) return undefined;
 		const marks = recent.replaceAll(MARKS.success, '').slice(-PROBATION_MARKS);
 		return { failures: 0, recent: marks ? marks + MARKS.success : undefined };

@@ -1,0 +1,132 @@
+// Version 2 on a fake clock, with rows that stream as a function tells them to.
+
+const { sleep } = require('../../../dist/nodes/shared/base/clock');
+const { runChain } = require('../../../dist/nodes/shared/engine/chain');
+const { textMessage } = require('../../../dist/nodes/shared/engine/conversation');
+const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
+const { SharedCalls } = require('../../../dist/nodes/shared/engine/sharedCalls');
+const { Group } = require('../../../dist/nodes/shared/options/field');
+const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
+const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
+const { FakeClock } = require('../../support/fakeClock');
+const { seeded } = require('./world');
+
+const ANSWER = 'The quick brown fox jumps over the lazy dog.';
+const FOREVER = 1e12;
+
+/**
+ * One call. After `firstMs` it thinks aloud for `thinkingMs`, and then writes `text` in two halves,
+ * `pauseMs` apart. `fails` ends it at its first token, and `breaks` after its first half.
+ */
+async function* play(plan, timing) {
+	const { firstMs = 500, thinkingMs, pauseMs = 200, writingMs = 0, text = ANSWER } = plan;
+	const { fails, breaks, waitMs, rateLimits, tokens = { input: 1000, output: 1000 } } = plan;
+	await sleep(firstMs, timing);
+	yield { type: 'response', status: fails ? 500 : 200, rateLimits };
+	if (fails) return yield { type: 'error', failure: { reason: fails, message: fails, waitMs } };
+	if (thinkingMs) {
+		yield { type: 'progress', isThinking: true };
+		await sleep(thinkingMs, timing);
+	}
+	const half = Math.ceil(text.length / 2);
+	if (text) yield { type: 'text-delta', text: text.slice(0, half) };
+	await sleep(pauseMs, timing);
+	if (breaks) return yield { type: 'error', failure: { reason: breaks, message: breaks } };
+	for (let left = writingMs; left > 0; left -= 1000) {
+		yield { type: 'progress' };
+		await sleep(Math.min(left, 1000), timing);
+	}
+	if (text) yield { type: 'text-delta', text: text.slice(half) };
+	yield { type: 'finish', reply: { text, toolCalls: [] }, tokens };
+}
+
+class Traffic {
+	clock = new FakeClock();
+	store = new MemoryStore(this.clock.now);
+	histories = new RowHistories(this.clock);
+	sharedCalls = new SharedCalls();
+	requests = [];
+	calls = [];
+
+	/** `plans` has a function for each row, from a call to its plan. `rows` has their options. */
+	constructor(plans, { seed = 1, rows = {}, options = {}, validation } = {}) {
+		this.plans = plans;
+		this.random = seeded(seed);
+		this.settings = readSettings({
+			edition: { version: 2, surface: 'library' },
+			defaultChainName: 'chain',
+			rows: Object.keys(plans).map((name) => ({
+				provider: 'openai',
+				model: 'm',
+				name,
+				...rows[name],
+			})),
+			options: new Group(options),
+			validation,
+		});
+	}
+
+	/** Starts a request. Its record gains the engine's response, and `tookMs`, when it ends. */
+	ask({ question = `question ${this.requests.length}`, scope, signal, histories, ...more } = {}) {
+		const { clock, store, random, sharedCalls, settings } = this;
+		const request = { question, at: clock.time, luck: random(), calls: [], ...more };
+		this.requests.push(request);
+		const resolved = {
+			...more,
+			rules: settings.rules,
+			policy: { ...settings.policy, cacheScope: scope },
+			prompt: { system: '', tools: [], messages: [textMessage('user', question)] },
+			rows: settings.rows.map((row) => ({ ...row, load: async () => this.#model(row, request) })),
+		};
+		histories ??= this.histories;
+		request.done = runChain(resolved, { clock, store, random, sharedCalls, signal, histories })
+			.catch((error) => ({ error }))
+			.then((ending) => Object.assign(request, ending, { tookMs: clock.time - request.at }));
+		return request;
+	}
+
+	/** One request, to its end. */
+	async answer(request) {
+		const asked = this.ask(request);
+		await this.clock.runOut();
+		return asked;
+	}
+
+	/** Steady traffic, to the end of its last request. */
+	async send(count, everyMs, request) {
+		const first = this.requests.length;
+		const next = (left) => {
+			this.ask(request);
+			if (left > 1) this.clock.after(everyMs, () => next(left - 1));
+		};
+		next(count);
+		await this.clock.runOut();
+		return this.requests.slice(first);
+	}
+
+	async circuit(name) {
+		return (await this.store.readChain('chain')).circuits.get(name)?.circuit;
+	}
+
+	#model({ name }, request) {
+		const { clock, plans, random, calls } = this;
+		async function* stream(prompt, { signal }) {
+			const call = { row: name, request, prompt, at: clock.time, to: Infinity, luck: random() };
+			calls.push(call);
+			request.calls.push(call);
+			const end = () => (call.to = Math.min(call.to, clock.time));
+			signal.addEventListener('abort', end);
+			yield* play(plans[name](call) || {}, { clock, signal });
+			end();
+		}
+		return { circuitKey: name, stream };
+	}
+}
+
+/** The share of requests that a row answered. */
+const shareOf = (requests, row) =>
+	requests.filter(({ result }) => result.final_provider === row).length / requests.length;
+
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+module.exports = { ANSWER, FOREVER, Traffic, mean, shareOf };
