@@ -52,6 +52,7 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 		} else if (event.type === 'finish' || event.type === 'error') {
 			final = event;
 		} else {
+			if (firstTokenMs === null) run.blame.confirm();
 			firstTokenMs ??= clock.now() - startedAt;
 			timer.progress(event);
 			if (event.type === 'text-delta') output.push(event.text);

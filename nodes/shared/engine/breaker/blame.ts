@@ -23,12 +23,14 @@ interface Suspicion {
 
 /**
  * Decides whether a failure is the row's or the request's, by what the other rows made of the same
- * request. So such failures reach their circuits only when the request is over.
+ * request. So such failures reach their circuits only once another row has shown that.
  */
 export class Blame {
 	/** Whether the request failed on rows that were answering others all the while. */
 	isRequestAtFault = false;
 	private readonly suspicions = new Map<string, Suspicion>();
+	private hasBegun = false;
+	private recording: Promise<unknown> = Promise.resolve();
 
 	constructor(
 		private readonly breaker: CircuitBreaker,
@@ -53,8 +55,21 @@ export class Blame {
 		this.suspicions.set(permit.id.key, { permit, outcome, history });
 	}
 
+	/** A row has begun to answer, so the request is sound. The answer may be long, and is not held up. */
+	confirm(): void {
+		// A second beginning means that a row broke off, which the request may make every row do.
+		if (this.hasBegun) return;
+		this.hasBegun = true;
+		for (const [key, { permit, outcome }] of this.suspicions) {
+			if (outcome.severity !== 'down') continue;
+			this.suspicions.delete(key);
+			this.recording = this.recording.then(() => this.breaker.record(permit, outcome));
+		}
+	}
+
 	/** `answeredBy` is the circuit key of the row that gave a valid answer, if one did. */
 	async settle(answeredBy?: string): Promise<void> {
+		await this.recording;
 		for (const [key, { permit, outcome, history }] of this.suspicions) {
 			if (outcome.severity !== 'down') {
 				// A poor answer counts only if another row did better: the rules may be impossible.

@@ -110,7 +110,7 @@ export class CircuitBreaker {
 		const status = this.status(id.key);
 		const isProbe = circuit.state === 'open' && circuit.lease?.holder === this.holder;
 		// A row that this request cut is owed its whole timeout, whatever others have found since.
-		const isOwed = insists && circuit.state === 'open' && (isLastResort(circuit) || this.counted.has(id.key));
+		const isOwed = insists && circuit.state === 'open';
 		if (!isProbe && !isOwed && status.type !== 'closed') return this.deny(circuit, status);
 		return { type: 'granted', id, isProbe, leaseMs, generation: circuit.generation };
 	}

@@ -55,7 +55,8 @@ export const failureRate = (threshold: number): TripRule => ({
 	},
 	shouldOpen({ failures, recent = '' }) {
 		if (failures >= threshold) return 'consecutive';
-		const inARow = /[xse]*$/.exec(recent)?.[0].length ?? 0;
+		// Cuts come in bunches, as the first one shortens the limit, so they count only by their share.
+		const inARow = /[xe]*$/.exec(recent)?.[0].length ?? 0;
 		const isTripped =
 			inARow >= threshold ||
 			count(recent, /[xse]/g) >= Math.max(threshold, OPENS_AT.failures) ||

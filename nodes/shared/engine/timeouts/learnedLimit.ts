@@ -44,9 +44,15 @@ export class LearnedLimit {
 		const grace = this.callsSinceCut < GRACE.calls ? 1 : GRACE.factor;
 		const isStuck = this.stuckCalls >= STUCK_CALLS;
 		if (!isStuck && (!this.isOverdue(ms / grace) || this.isKnownTail(ms))) return false;
-		if (this.scout || this.cutsSinceScout < SLOW_CALLS || now < this.nextScoutAt) return true;
+		const cutsBeforeScout = this.mayBeThePrompt(silence, now) ? 1 : SLOW_CALLS;
+		if (this.scout || this.cutsSinceScout < cutsBeforeScout || now < this.nextScoutAt) return true;
 		this.scout = silence;
 		return false;
+	}
+
+	/** Whether the row has answered others during this silence, and no scout has lately waited in vain. */
+	mayBeThePrompt(silence: Silence, now: number): boolean {
+		return this.answeredAt > silence.since && now >= this.nextScoutAt;
 	}
 
 	/** The silence ended in an answer. Returns true if a scout found the row slow for everyone. */

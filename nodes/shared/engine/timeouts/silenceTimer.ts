@@ -67,7 +67,7 @@ export class SilenceTimer implements AttemptTimer {
 
 		if (silentMs >= limitMs) this.expiry = this.silentTooLong(limitMs);
 		else if (now >= endsAt) this.expiry = this.outOfTime();
-		else if (this.shouldCut(silentMs, now)) this.expiry = this.cutEarly(silentMs);
+		else if (this.shouldCut(silentMs, now)) this.expiry = this.cutEarly(silentMs, now);
 		if (this.expiry) return 0;
 
 		const waitMs = Math.max(1, Math.min(TICK_MS, limitMs - silentMs, endsAt - now));
@@ -96,7 +96,9 @@ export class SilenceTimer implements AttemptTimer {
 		else if (how === 'answered') {
 			const pauseMs = Math.max(this.longestPauseMs, phase === 'writing' ? now - silence.since : 0);
 			if (latency.pause.answered(silence, pauseMs, now, cooldownMs)) this.isSlow = true;
-		} else if (how === 'timedOut' && !this.expiry?.outcome) learned?.cut(silence, now, cooldownMs);
+		} else if (how === 'timedOut' && (this.expiry?.isEarlyCut || !this.expiry?.outcome)) {
+ learned?.cut(silence, now, cooldownMs);
+}
 		latency.firstToken.release(silence);
 		latency.pause.release(silence);
 		this.phase = 'over';
@@ -148,10 +150,11 @@ export class SilenceTimer implements AttemptTimer {
 		};
 	}
 
-	private cutEarly(ms: number): Failure {
+	private cutEarly(ms: number, now: number): Failure {
 		return {
 			reason: 'timeout',
 			isEarlyCut: true,
+			...(this.learned?.mayBeThePrompt(this.silence, now) && { outcome: 'ignored' }),
 			message: `The row was silent for ${seconds(ms)}, far longer than it usually is, so the next one was tried. To always wait for the whole timeout, turn off Timeout Adapts (adaptiveTimeout).`,
 		};
 	}
