@@ -61,7 +61,10 @@ async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Pr
 	}
 
 	run.signal?.throwIfAborted();
-	const apology = { status: 'degraded', output: output.shown || run.policy.degradedMessage } as const;
+	const apology = {
+		status: 'degraded',
+		output: output.shown || run.policy.degradedMessage,
+	} as const;
 	return log.isOverBudget ? { ...apology, status_code: 429 } : apology;
 }
 

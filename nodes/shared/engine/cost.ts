@@ -7,7 +7,8 @@ export type ListPrice = (url: string, modelId: string, tokens: Tokens) => number
 export function costAtRowPrices(tokens: Tokens, row: Row): number | undefined {
 	const { input, output, cacheRead = 0 } = tokens;
 	const { inputPrice, outputPrice, cachedInputPrice } = row;
-	if ((input && inputPrice === undefined) || (output && outputPrice === undefined)) return undefined;
+	if ((input && inputPrice === undefined) || (output && outputPrice === undefined))
+		return undefined;
 	const cached = cachedInputPrice === undefined ? 0 : Math.min(cacheRead, input);
 	const inputCost = (input - cached) * (inputPrice ?? 0) + cached * (cachedInputPrice ?? 0);
 	return (inputCost + output * (outputPrice ?? 0)) / 1e6;

@@ -40,7 +40,11 @@ async function timerFor(
 }
 
 /** Calls one row, with its resends and repairs, until it answers or the next row is due. */
-export async function tryRow(run: Run, state: RowState, position: Position): Promise<Answer | Step> {
+export async function tryRow(
+	run: Run,
+	state: RowState,
+	position: Position,
+): Promise<Answer | Step> {
 	const { row, omit } = state;
 	const { breaker, log, policy } = run;
 	const model = await loadModel(run, row, run.deadline.share(row.timeoutMs));

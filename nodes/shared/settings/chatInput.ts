@@ -32,7 +32,9 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 
 /** What one request brings to the owner's settings. */
 export interface ChatInput
-	extends Pick<Prompt, 'toolChoice' | 'stop'>, Pick<ResolvedRequest, 'onText' | 'sendsApology' | 'isInteractive'> {
+	extends
+		Pick<Prompt, 'toolChoice' | 'stop'>,
+		Pick<ResolvedRequest, 'onText' | 'sendsApology' | 'isInteractive'> {
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];

@@ -6,6 +6,7 @@ const { parentPort, workerData } = require('node:worker_threads');
 const { World } = require('./world');
 
 const ROUNDING_MS = 0.001;
+const MOST_PROBES = { 1: 1, 2: 3 }[workerData.version];
 
 /** The calls are in the order in which they began. */
 const overlap = (calls) =>
@@ -56,9 +57,11 @@ async function checkNoCircuitIsStuck(world) {
 			rows: [row],
 			policy: { ...world.settings.policy, freshCacheMs: 0 },
 		};
-		const request = world.ask();
-		await world.clock.runOut();
-		assert.equal(request.endings[0].result.status, 'success', 'a healed row answers again');
+		for (let count = 0; count < MOST_PROBES; count++) {
+			const request = world.ask();
+			await world.clock.runOut();
+			assert.equal(request.endings[0].result.status, 'success', 'a healed row answers again');
+		}
 	}
 	assert.ok(
 		(await circuits()).every(({ circuit }) => circuit.state === 'closed'),
@@ -79,7 +82,7 @@ function history({ requests, calls }) {
 }
 
 async function simulate(seed, digest) {
-	const world = new World(seed);
+	const world = new World(seed, workerData.version);
 	const spanMs = world.pick(10, 3000, 40_000);
 	for (let count = world.pick(2, 6, 12); count > 0; count--) {
 		const cancelAfterMs = world.random() < 0.15 ? world.random() * 3000 : undefined;

@@ -2,6 +2,7 @@
 
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
 const { textMessage } = require('../../../dist/nodes/shared/engine/conversation');
+const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
@@ -11,7 +12,7 @@ const FAULTS =
 	`server_error server_error network_error bad_response rate_limited auth_failed billing refusal
 	truncated context_too_long bad_request resend invalid hang throw`.split(/\s+/);
 
-const METHODS = ['readChain', 'updateCircuit', 'findAnswer', 'append', 'claimWindow'];
+const METHODS = 'readChain updateCircuit findAnswer append claimWindow updateState'.split(' ');
 
 /** Park and Miller's generator. */
 function seeded(seed) {
@@ -22,23 +23,26 @@ function seeded(seed) {
 class World {
 	clock = new FakeClock();
 	memory = new MemoryStore(this.clock.now);
+	histories = new RowHistories(this.clock);
 	requests = [];
 	calls = [];
 	healed = false;
 
-	constructor(seed) {
+	constructor(seed, version) {
+		this.version = version;
 		this.random = seeded(seed);
 		const names = ['a', 'b', 'c', 'd'].slice(0, this.pick(1, 2, 3, 4));
 		this.faultRates = new Map(names.map((name) => [name, this.pick(0.1, 0.5, 0.9, 1)]));
 		this.storeDelayMs = this.pick(0, 0, 0, 40);
 		this.settings = readSettings({
-			edition: { version: 1, surface: 'library' },
+			edition: { version, surface: 'library' },
 			defaultChainName: 'chain',
 			rows: names.map((name) => ({
 				provider: 'openai',
 				model: 'm',
 				name,
 				timeoutSeconds: this.pick(1, 8),
+				...(version === 2 && this.#pacing()),
 			})),
 			validation: { requiredKeywords: 'good' },
 			options: new Group({
@@ -54,6 +58,10 @@ class World {
 		});
 	}
 
+	#pacing() {
+		return this.pick({}, {}, { weight: 1 }, { requestsPerMinute: 3 }, { maxWaitSeconds: 2 });
+	}
+
 	pick(...choices) {
 		return choices[Math.floor(this.random() * choices.length)];
 	}
@@ -63,6 +71,7 @@ class World {
 		const { clock, settings } = this;
 		const [scope, question] = [this.pick('x', 'y'), this.pick('p', 'q')];
 		const request = { scope, question, startedAt: clock.time, storeMs: 0, saves: 0, endings: [] };
+		request.leased = new Set();
 		this.requests.push(request);
 
 		const stopper = new AbortController();
@@ -81,6 +90,7 @@ class World {
 		const end = (ending) => request.endings.push({ ...ending, at: clock.time });
 		runChain(job, {
 			clock,
+			histories: this.histories,
 			random: this.random,
 			store: this.#storeFor(request),
 			signal: stopper.signal,
@@ -99,7 +109,7 @@ class World {
 				const value = await this.memory[method](...args);
 				if (method === 'append') request.saves++;
 				if (method === 'readChain') request.seen = new Map(value.circuits);
-				if (method === 'updateCircuit') request.seen.set(args[1].key, { circuit: value.after });
+				if (method === 'updateCircuit') this.#noteCircuit(request, args[1].key, value);
 				// A fresh answer is looked up beside the circuits, so it takes no time of its own.
 				if (method === 'findAnswer' && args[0].exact) return value;
 				const delayMs = this.random() * this.storeDelayMs;
@@ -110,9 +120,18 @@ class World {
 		return Object.fromEntries(METHODS.map((method) => [method, late(method)]));
 	}
 
-	#rowFor(request, { name, model, timeoutMs }) {
+	#noteCircuit({ seen, leased }, key, { before, after }) {
+		seen.set(key, { circuit: after });
+		if (!after.lease) leased.delete(key);
+		else if (after.lease.holder !== before.lease?.holder) leased.add(key);
+	}
+
+	#rowFor(request, row) {
+		const { name } = row;
 		const call = (_prompt, { signal }) => {
-			const isProbe = request.seen.get(name)?.circuit.state === 'open';
+			const { state } = request.seen.get(name)?.circuit ?? {};
+			// A row that is only flaky may also be called as a last resort, which is no probe.
+			const isProbe = state === 'open' && (this.version === 1 || request.leased.has(name));
 			const record = { request, row: name, isProbe, from: this.clock.time, to: Infinity };
 			this.calls.push(record);
 			const isFaulty = !this.healed && this.random() < this.faultRates.get(name);
@@ -132,7 +151,7 @@ class World {
 		const stream = async function* (prompt, options) {
 			yield await call(prompt, options);
 		};
-		return { name, model, timeoutMs, load: async () => ({ circuitKey: name, stream }) };
+		return { ...row, load: async () => ({ circuitKey: name, stream }) };
 	}
 
 	#outcome(fault, { scope, question }) {
@@ -142,7 +161,10 @@ class World {
 		if (fault === 'resend')
 			return { type: 'error', failure: { reason: 'bad_request', unsupported: { param: 'f' } } };
 		const waitMs = this.pick(1000, 20_000, undefined);
-		return { type: 'error', failure: { reason: fault, ...(fault === 'rate_limited' && { waitMs }) } };
+		return {
+			type: 'error',
+			failure: { reason: fault, ...(fault === 'rate_limited' && { waitMs }) },
+		};
 	}
 }
 

@@ -155,7 +155,9 @@ export class CircuitBreaker {
 	/** `latest` was read after the answer came, so a healthy row needs no write at all. */
 	async recordAnswer(permit: Permit, isSlow: boolean, latest: ChainState): Promise<void> {
 		this.view = latest;
-		const outcome: Outcome = isSlow ? { type: 'failure', cause: 'timeout', severity: 'slow' } : { type: 'success' };
+		const outcome: Outcome = isSlow
+			? { type: 'failure', cause: 'timeout', severity: 'slow' }
+			: { type: 'success' };
 		await this.updateIfNeeded(permit.id, this.recording(permit, outcome));
 	}
 
@@ -186,7 +188,11 @@ export class CircuitBreaker {
 		const mayPass = isYoung && FAILURES[circuit.lastCause ?? 'timeout'].retry === 'later';
 		const type = isLastResort(circuit) ? 'defer' : mayPass ? 'retry' : 'drop';
 		const isAdaptive = this.policy.circuits === 'adaptive';
-		return { ...denial, message: whyOpen(circuit, status), next: { type: isAdaptive ? type : 'drop' } };
+		return {
+			...denial,
+			message: whyOpen(circuit, status),
+			next: { type: isAdaptive ? type : 'drop' },
+		};
 	}
 
 	private circuit(key: string): Circuit {

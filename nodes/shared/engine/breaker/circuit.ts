@@ -78,13 +78,25 @@ function afterSuccess(circuit: Circuit, { trip }: BreakerPolicy, now: number): C
 	if (circuit.state === 'closed' && circuit.failures === 0 && !circuit.recent) return circuit;
 	const counted = trip.record(circuit);
 	const counts = circuit.state === 'open' ? trip.shouldClose(counted) : counted;
-	if (counts) return { state: 'closed', ...counts, lastCause, generation, ...(counts.recent && { openedAt }) };
+	if (counts)
+		return {
+			state: 'closed',
+			...counts,
+			lastCause,
+			generation,
+			...(counts.recent && { openedAt }),
+		};
 	// The next probe is due at once, and the row is at worst flaky.
 	const nextProbe = { until: now, triedAt: now, lease: null, openedBy: 'failure_rate' } as const;
 	return { ...circuit, ...counted, ...nextProbe, state: 'open' };
 }
 
-function afterFailure(circuit: Circuit, outcome: Failed, policy: BreakerPolicy, now: number): Circuit {
+function afterFailure(
+	circuit: Circuit,
+	outcome: Failed,
+	policy: BreakerPolicy,
+	now: number,
+): Circuit {
 	const counts = policy.trip.record(circuit, outcome.severity);
 	const counted = { ...circuit, ...counts, lastCause: outcome.cause };
 	const tripped = policy.trip.shouldOpen(counts);
@@ -106,7 +118,11 @@ function afterFailure(circuit: Circuit, outcome: Failed, policy: BreakerPolicy, 
 }
 
 export const recordOutcome =
-	(outcome: Outcome, call: { holder: string; generation: number }, policy: BreakerPolicy): CircuitUpdate =>
+	(
+		outcome: Outcome,
+		call: { holder: string; generation: number },
+		policy: BreakerPolicy,
+	): CircuitUpdate =>
 	(circuit, now) => {
 		const { failures, recent, generation } = circuit;
 		if (call.generation !== generation) return circuit;

@@ -42,7 +42,9 @@ export class Deadline {
 	/** `isFollowed` may have to load credentials, so it is asked only when its answer matters. */
 	async attemptTimeout(
 		timeoutMs: number,
-		isFollowed: () => Promise<boolean>, reserveMs = 0): Promise<AttemptTimeout> {
+		isFollowed: () => Promise<boolean>,
+		reserveMs = 0,
+	): Promise<AttemptTimeout> {
 		const shared = timeoutMs > this.remainingMs * SHARE_WHEN_FOLLOWED && (await isFollowed());
 		const unreserved = Math.max(1 - SHARE_WHEN_FOLLOWED, 1 - reserveMs / this.remainingMs);
 		const share = Math.min(shared ? SHARE_WHEN_FOLLOWED : 1, unreserved);

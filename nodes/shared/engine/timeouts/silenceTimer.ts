@@ -97,8 +97,8 @@ export class SilenceTimer implements AttemptTimer {
 			const pauseMs = Math.max(this.longestPauseMs, phase === 'writing' ? now - silence.since : 0);
 			if (latency.pause.answered(silence, pauseMs, now, cooldownMs)) this.isSlow = true;
 		} else if (how === 'timedOut' && (this.expiry?.isEarlyCut || !this.expiry?.outcome)) {
- learned?.cut(silence, now, cooldownMs);
-}
+			learned?.cut(silence, now, cooldownMs);
+		}
 		latency.firstToken.release(silence);
 		latency.pause.release(silence);
 		this.phase = 'over';
@@ -112,7 +112,9 @@ export class SilenceTimer implements AttemptTimer {
 	/** None applies while the provider says that it is thinking. */
 	private get learned() {
 		const { firstToken, pause } = this.limits.latency;
-		return { waiting: firstToken, writing: pause, thinking: undefined, over: undefined }[this.phase];
+		return { waiting: firstToken, writing: pause, thinking: undefined, over: undefined }[
+			this.phase
+		];
 	}
 
 	private learnFirstToken(now: number): void {
