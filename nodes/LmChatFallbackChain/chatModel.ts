@@ -1,32 +1,27 @@
 import { asObject } from '../shared/base/json';
+import { textStream } from '../shared/base/textStream';
 import type { ChainResponse } from '../shared/engine/chain';
 import type { Tool } from '../shared/engine/conversation';
-import type { Result } from '../shared/engine/result';
-import type { ChatInput } from '../shared/settings/chatInput';
+import { ExplainedError } from '../shared/n8n/context';
+import { refuseOversized, type ChatInput } from '../shared/settings/chatInput';
+import type { Settings } from '../shared/settings/settings';
+import { requestedFormat, withFormat } from './formats';
 import { fromAgent, toAgent } from './messages';
-import type { AgentReply, AgentTool, ChatModel } from './sdk';
+import { noAnswer } from './noAnswer';
+import type { AgentMessage, AgentReply, AgentTool, CallConfig, ChatModel } from './sdk';
+import { stepLog } from './stepLog';
 import { rememberTurn } from './turns';
 
-export type Ask = (input: ChatInput, signal?: AbortSignal) => Promise<ChainResponse>;
-
-interface Chain {
-	name: string;
-	ask: Ask;
-	fail(message: string): Error;
+export interface Chain {
+	settings: Settings;
+	ask(input: ChatInput, signal?: AbortSignal): Promise<ChainResponse>;
 	schemaOf(tool: AgentTool): unknown;
+	/** Makes any error one of the node's. */
+	fail(cause: unknown): Error;
 }
 
-function everyAttempt({ attempts, skipped, warnings }: Result): string {
-	const tried = attempts.map(({ provider, model, fail_reason, http_status, message }) => {
-		const status = http_status === null ? '' : `, HTTP ${http_status}`;
-		return `${provider} (${model}): ${fail_reason}${status}. ${message}`;
-	});
-	const notTried = skipped.map(
-		({ provider, reason, message }) => `${provider}: ${reason}. ${message}`,
-	);
-	const lines = [...tried, ...notTried].map((line, index) => `${index + 1}. ${line}`);
-	return ['No provider in the chain gave a valid answer.', ...lines, ...warnings].join('\n');
-}
+/** Whether a version holds a model to what the node above it demands: a format, or a tool call. */
+const HONOURS_DEMANDS = { 1: false, 2: true };
 
 function toTool(tool: AgentTool, chain: Chain): Tool {
 	const { $schema: _draft, ...schema } = asObject(chain.schemaOf(tool));
@@ -35,53 +30,87 @@ function toTool(tool: AgentTool, chain: Chain): Tool {
 	return { name: tool.name, description: tool.description || undefined, parameters };
 }
 
+/** Blank text is left out of a conversation, which may leave nothing to answer. */
+function readConversation(history: AgentMessage[]) {
+	const conversation = fromAgent(history);
+	const last = conversation.messages.at(-1);
+	if (last && (last.role === 'user' || history.at(-1)?.role !== 'user')) return conversation;
+	throw new ExplainedError(
+		'The message is empty or only white space, so no provider was called.',
+		[],
+		'Your message is empty. Please write something and send it again.',
+	);
+}
+
+/** One call of the model. With `onText`, the reply's text is sent there too. */
+async function answer(
+	chain: Chain,
+	tools: Tool[],
+	history: AgentMessage[],
+	{ signal, onAnswer, mustCallTool }: CallConfig,
+	onText?: ChatInput['onText'],
+): Promise<AgentReply> {
+	const { rules, rows, policy, edition } = chain.settings;
+	const prompt = { ...readConversation(history), tools };
+	refuseOversized(prompt, chain.settings);
+	const honoursDemands = HONOURS_DEMANDS[edition.version];
+	const format = honoursDemands ? requestedFormat(prompt, rules) : undefined;
+	// JSON is handed on without the prose around it, so it cannot be sent as it was written.
+	const isLive = policy.liveText && !format && !rules.requireJson;
+
+	const input: ChatInput = {
+		...prompt,
+		rules: format && withFormat(rules, format),
+		toolChoice: honoursDemands && mustCallTool && tools.length > 0 ? 'required' : undefined,
+		onText: isLive ? onText : undefined,
+		isInteractive: onText !== undefined,
+	};
+	const response = await chain.ask(input, signal);
+	const { result, reply } = response;
+	if (result.status !== 'success') throw noAnswer(response, rows);
+
+	const toolCalls = reply?.toolCalls ?? [];
+	if (reply) rememberTurn(reply);
+	onAnswer?.(stepLog(response));
+
+	const { output, parsed, usage } = result;
+	const plain = parsed === null ? output : JSON.stringify(parsed);
+	const reading = toolCalls.length === 0 ? await format?.(output) : undefined;
+	const text = reading && 'text' in reading ? reading.text : plain;
+	if (!isLive && text.trim()) onText?.(text);
+	return {
+		id: result.request_id,
+		message: toAgent(text, toolCalls),
+		finishReason: toolCalls.length > 0 ? 'tool-calls' : 'stop',
+		usage: {
+			promptTokens: usage.input_tokens,
+			completionTokens: usage.output_tokens,
+			totalTokens: usage.input_tokens + usage.output_tokens,
+		},
+	};
+}
+
 /** The chain, as the model that n8n's agents talk to. */
 export function chatModel(chain: Chain, tools: Tool[] = []): ChatModel {
-	const generate: ChatModel['generate'] = async (messages, { signal, onAnswer } = {}) => {
-		const { result, reply } = await chain.ask({ ...fromAgent(messages), tools }, signal);
-		if (result.status !== 'success') throw chain.fail(everyAttempt(result));
-
-		const toolCalls = reply?.toolCalls ?? [];
-		if (reply) rememberTurn(reply);
-		const { output, parsed, final_provider, model, attempts, skipped, usage, cached, drill } =
-			result;
-		const { request_id, alerts, warnings } = result;
-		onAnswer?.({
-			final_provider,
-			model,
-			attempts,
-			skipped,
-			usage,
-			cached,
-			drill,
-			request_id,
-			alerts,
-			warnings,
+	const call = (history: AgentMessage[], config: CallConfig = {}, onText?: ChatInput['onText']) =>
+		answer(chain, tools, history, config, onText).catch((cause: unknown) => {
+			throw config.signal?.aborted ? cause : chain.fail(cause);
 		});
-
-		// Where JSON was required, whoever reads on wants it without the prose around it.
-		const text = parsed === null ? output : JSON.stringify(parsed);
-		return {
-			id: request_id,
-			message: toAgent(text, toolCalls),
-			finishReason: toolCalls.length > 0 ? 'tool-calls' : 'stop',
-			usage: {
-				promptTokens: usage.input_tokens,
-				completionTokens: usage.output_tokens,
-				totalTokens: usage.input_tokens + usage.output_tokens,
-			},
-		} satisfies AgentReply;
-	};
 
 	return {
 		provider: 'llm-fallback-chain',
-		modelId: chain.name,
-		generate,
-		/** Whole, since what has been streamed cannot be taken back when validation fails. */
-		async *stream(messages, config) {
-			const { message, finishReason, usage } = await generate(messages, config);
+		modelId: chain.settings.rows.map((row) => row.name).join(' → '),
+		generate: (history, config) => call(history, config),
+		async *stream(history, config = {}) {
+			const text = textStream((onText, left) => {
+				const signal = config.signal ? AbortSignal.any([config.signal, left]) : left;
+				return call(history, { ...config, signal }, onText);
+			});
+			for await (const delta of text) yield { type: 'text-delta', delta };
+
+			// Each call is sent whole, since the SDK would join the pieces of different calls.
+			const { message, finishReason, usage } = await text.result;
 			for (const part of message.content) {
-				if (part.type === 'text') yield { type: 'text-delta', delta: part.text };
 				if (part.type !== 'tool-call') continue;
 				const { toolCallId: id, toolName: name, input: argumentsDelta } = part;
 				yield { type: 'tool-call-delta', id, name, argumentsDelta };
@@ -89,8 +118,19 @@ export function chatModel(chain: Chain, tools: Tool[] = []): ChatModel {
 			yield { type: 'finish', finishReason, usage };
 		},
 		withTools(added) {
-			const functions = added.filter((tool) => tool.type === 'function');
-			return chatModel(chain, [...tools, ...functions.map((tool) => toTool(tool, chain))]);
+			// An agent that forces a tool call binds its tools twice, and vendors refuse a repeated name.
+			const functions = added.filter(({ type }) => type === 'function');
+			const kept = tools.filter(({ name }) => !functions.some((tool) => tool.name === name));
+			return chatModel(chain, [...kept, ...functions.map((tool) => toTool(tool, chain))]);
 		},
 	};
+}
+
+/** A model that fails each call. */
+export function failingModel(error: Error): ChatModel {
+	const fail = () => {
+		throw error;
+	};
+	const model = { provider: 'llm-fallback-chain', modelId: '', generate: fail, stream: fail };
+	return { ...model, withTools: () => failingModel(error) };
 }

@@ -1,11 +1,15 @@
-import { asObject, type JsonObject } from '../shared/base/json';
+import { asObject, asObjects, asString, type JsonObject } from '../shared/base/json';
 import type { CallConfig } from './sdk';
+import type { StepLog } from './stepLog';
+
+const BYTES_PER_TOKEN = 4;
 
 interface LangChainMessage {
 	content: unknown;
 }
 
 interface Generation {
+	text: string;
 	generationInfo?: JsonObject;
 }
 
@@ -16,7 +20,8 @@ export interface Adapter {
 	callbacks?: object[];
 	_generate: Call<Promise<{ generations: Generation[] }>>;
 	_streamResponseChunks: Call<AsyncIterable<Generation>>;
-	bindTools(tools: unknown[]): Adapter;
+	bindTools(tools: unknown[], options?: { tool_choice?: unknown }): Adapter;
+	getNumTokens(content: unknown): Promise<number>;
 }
 
 /** n8n's agents write images and PDFs in older block shapes, which the SDK drops without a word. */
@@ -32,42 +37,72 @@ function standardMessage(message: LangChainMessage): LangChainMessage {
 	return Object.assign(copy, message, { content: message.content.map(standardBlock) });
 }
 
-/** After a stream, LangChain names the token counts in a way that the SDK's log does not read. */
-const streamedUsage = {
-	// So that it has run by the time the log's own handler does.
+interface Output {
+	generations: Generation[][];
+	llmOutput?: JsonObject;
+}
+
+/** Prepares an output for n8n's log, whose handler runs next. The node above has its own copy. */
+const logHandler = {
 	awaitHandlers: true,
-	handleLLMEnd({ llmOutput }: { llmOutput?: JsonObject }) {
-		const usage = asObject(llmOutput?.tokenUsage);
+	handleLLMEnd(output: Output) {
+		// After a stream, LangChain names the token counts in a way that the log does not read.
+		const usage = asObject(output.llmOutput?.tokenUsage);
 		usage.input_tokens ??= usage.promptTokens;
 		usage.output_tokens ??= usage.completionTokens;
+
+		// The Logs panel shows only the text of each generation, so the summary is made one.
+		const text = asString(output.generations[0]?.[0]?.generationInfo?.summary);
+		output.generations = [...output.generations, [{ text }]];
 	},
 };
 
-/** Lets attachments in, and lets who answered out: n8n's log shows `generationInfo` and nothing else. */
-export function completeAdapter(adapter: Adapter): Adapter {
+/** An estimate: LangChain's own count downloads a tokenizer, which fits no row's model anyway. */
+async function estimateTokens(content: unknown): Promise<number> {
+	const texts =
+		typeof content === 'string' ? [content] : asObjects(content).map(({ text }) => text);
+	return Math.ceil(Buffer.byteLength(texts.map(asString).join('')) / BYTES_PER_TOKEN);
+}
+
+/**
+ * Adds what the SDK's adapter drops: attachments and a forced tool call on the way in, and who
+ * answered on the way out. The SDK does not export its class, so each instance is patched.
+ */
+export function completeAdapter(adapter: Adapter, mustCallTool = false): Adapter {
 	const generate = adapter._generate.bind(adapter);
 	const stream = adapter._streamResponseChunks.bind(adapter);
 	const bindTools = adapter.bindTools.bind(adapter);
 
-	adapter._generate = async (messages, config, run) => {
-		let details: JsonObject = {};
-		const onAnswer = (told: JsonObject) => (details = told);
-		const result = await generate(messages.map(standardMessage), { ...config, onAnswer }, run);
-		for (const generation of result.generations) generation.generationInfo = details;
+	/** Calls one of the adapter's methods. `log` is filled in once the chain has answered. */
+	function call<Returned>(
+		method: Call<Returned>,
+		...[messages, config, run]: Parameters<Call<Returned>>
+	) {
+		const log: JsonObject = {};
+		const onAnswer = (step: StepLog) => Object.assign(log, step);
+		const ours = { ...config, onAnswer, mustCallTool };
+		return { log, returned: method(messages.map(standardMessage), ours, run) };
+	}
+
+	adapter._generate = async (...args) => {
+		const { log, returned } = call(generate, ...args);
+		const result = await returned;
+		for (const generation of result.generations) generation.generationInfo = log;
 		return result;
 	};
 
-	adapter._streamResponseChunks = async function* (messages, config, run) {
-		let details: JsonObject = {};
-		const onAnswer = (told: JsonObject) => (details = told);
-		for await (const chunk of stream(messages.map(standardMessage), { ...config, onAnswer }, run)) {
+	adapter._streamResponseChunks = async function* (...args) {
+		const { log, returned } = call(stream, ...args);
+		for await (const chunk of returned) {
 			// Only the last chunk has any, and LangChain would add up what several carried.
-			if (chunk.generationInfo) Object.assign(chunk.generationInfo, details);
+			if (chunk.generationInfo) Object.assign(chunk.generationInfo, log);
 			yield chunk;
 		}
 	};
 
-	adapter.callbacks = [streamedUsage, ...(adapter.callbacks ?? [])];
-	adapter.bindTools = (tools) => completeAdapter(bindTools(tools));
+	adapter.callbacks = [logHandler, ...(adapter.callbacks ?? [])];
+	adapter.getNumTokens = estimateTokens;
+	adapter.bindTools = (tools, options) =>
+		completeAdapter(bindTools(tools), mustCallTool || options?.tool_choice === 'any');
 	return adapter;
 }

@@ -1,5 +1,6 @@
 import type { ISupplyDataFunctions } from 'n8n-workflow';
 import type { JsonObject } from '../shared/base/json';
+import type { StepLog } from './stepLog';
 
 /** The little that we use of `@n8n/ai-node-sdk`. n8n supplies it; its types would bring all LangChain. */
 
@@ -36,7 +37,9 @@ export type AgentChunk =
 export interface CallConfig {
 	signal?: AbortSignal;
 	/** Ours: told who answered and how, for n8n's log. */
-	onAnswer?: (details: JsonObject) => void;
+	onAnswer?: (log: StepLog) => void;
+	/** Ours: the agent's `tool_choice`, which the SDK drops. */
+	mustCallTool?: boolean;
 }
 
 export interface ChatModel {

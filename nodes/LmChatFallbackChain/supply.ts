@@ -1,37 +1,42 @@
-import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
+import type { IExecuteFunctions, ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
 import { nodeError } from '../shared/n8n/context';
 import { readNodeSettings } from '../shared/n8n/parameters';
 import { NodeRouter } from '../shared/n8n/router';
-import { refuseOversized } from '../shared/settings/chatInput';
-import { chatModel, type Ask } from './chatModel';
+import { chatModel, failingModel, type Chain } from './chatModel';
 import { completeAdapter, type Adapter } from './langChain';
-import { loadSdk } from './sdk';
+import { loadSdk, type ChatModel, type Sdk } from './sdk';
 
-export function supplyChain(context: ISupplyDataFunctions, itemIndex: number): SupplyData {
-	const fail = (cause: unknown) => nodeError(context.getNode(), cause, itemIndex);
-	try {
-		const sdk = loadSdk();
-		const written = readNodeSettings(context, 'model', itemIndex);
-		// An agent would take a stale answer for a fresh one.
-		const settings = { ...written, policy: { ...written.policy, cacheWindowMs: 0 } };
-		const router = new NodeRouter(context);
+/** A sub-node's context has `isStreaming` too, though its type leaves it out. */
+type Context = ISupplyDataFunctions & Partial<Pick<IExecuteFunctions, 'isStreaming'>>;
 
-		const ask: Ask = (input, signal) => {
-			refuseOversized(input, settings);
+function readChain(context: Context, itemIndex: number, sdk: Sdk): Chain {
+	const written = readNodeSettings(context, 'model', itemIndex);
+	// An agent would take a stale answer for a fresh one.
+	const settings = { ...written, policy: { ...written.policy, cacheWindowMs: 0 } };
+	const router = new NodeRouter(context);
+	return {
+		settings,
+		ask(input, signal) {
 			const signals = [signal, context.getExecutionCancelSignal()].filter(
 				(one) => one !== undefined,
 			);
 			return router.ask(input, settings, AbortSignal.any(signals));
-		};
-		const name = settings.rows.map((row) => row.name).join(' → ');
-		const model = chatModel({
-			name,
-			ask,
-			fail,
-			schemaOf: (tool) => sdk.getParametersJsonSchema(tool),
-		});
-		return { response: completeAdapter(sdk.supplyModel(context, model).response as Adapter) };
-	} catch (error) {
-		throw fail(error);
+		},
+		schemaOf: (tool) => sdk.getParametersJsonSchema(tool),
+		fail: (cause) => nodeError(context.getNode(), cause, itemIndex),
+	};
+}
+
+export function supplyChain(context: Context, itemIndex: number): SupplyData {
+	const supply = (model: ChatModel) => ({
+		response: completeAdapter(loadSdk().supplyModel(context, model).response as Adapter),
+	});
+	try {
+		return supply(chatModel(readChain(context, itemIndex, loadSdk())));
+	} catch (cause) {
+		const error = nodeError(context.getNode(), cause, itemIndex);
+		// n8n would show a streaming chat's visitor the whole message of an error that is thrown here.
+		if (context.isStreaming?.()) return supply(failingModel(error));
+		throw error;
 	}
 }

@@ -5,11 +5,11 @@ const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
 const { startN8n } = require('../../scripts/n8n');
 const { CHAIN_NODE_TYPE, createPracticeCredentials } = require('../../scripts/n8n/sample');
-const { USAGE } = require('../../scripts/practice/answers');
-const { publishAgent } = require('./support/agent');
+const { testFormats } = require('./agent/formats');
+const { testOutcomes } = require('./agent/outcomes');
+const { publishAgent, streaming } = require('./support/agent');
 const { useStage } = require('./support/stage');
 
-const AI_NODES = '@n8n/n8n-nodes-langchain';
 const VENDORS = ['anthropic', 'openai', 'gemini'];
 /** Where each vendor puts what it alone can read. Gemini's stand-in for a signature has underscores. */
 const SEAL = /"(?:signature|encrypted_content|thoughtSignature)":"([0-9a-f]+)"/g;
@@ -32,9 +32,6 @@ const statuses = (vendor) => stage.practice[vendor].calls.map(({ status }) => st
 const detailsOf = (entry) => entry.response.generations[0][0].generationInfo;
 const whoAnswered = (log) => log.map((entry) => detailsOf(entry).final_provider);
 
-const streaming = ({ trigger }) => (trigger.parameters.options.responseMode = 'streaming');
-const streamedEvents = ({ text }) => text.trim().split('\n').map(JSON.parse);
-
 /** `from` asks for two tools at once and goes down; `to` must make sense of their results. */
 async function assertHandsOver(from, to, edit = () => {}) {
 	const agent = await publishAgent(stage, (draft) => {
@@ -45,7 +42,7 @@ async function assertHandsOver(from, to, edit = () => {}) {
 
 	const reply = await agent.say('Work out two sums.');
 
-	assert.match(reply.text, BOTH_RESULTS);
+	assert.match(reply.shown ?? reply.text, BOTH_RESULTS);
 	assert.deepEqual(whoAnswered(reply.log), [from, to]);
 	assert.deepEqual([statuses(from), statuses(to)], [[200, 500], [200]]);
 	assert.deepEqual(sealsIn(stage.practice[to].calls[0]), []);
@@ -107,12 +104,39 @@ describe('a tool loop', () => {
 		await assertHandsOver('anthropic', 'gemini', ({ agent }) => (agent.typeVersion = 2.2));
 	});
 
-	test('survives a failover in a streaming execution, which gets the answer whole', async () => {
-		const reply = await assertHandsOver('gemini', 'anthropic', streaming);
+	test('survives a failover in a streaming execution, which gets the answer in pieces', async () => {
+		const { pieces, shown } = await assertHandsOver('gemini', 'anthropic', streaming);
 
-		const pieces = streamedEvents(reply).filter(({ type, content }) => type === 'item' && content);
+		assert.ok(pieces.length > 1, `${pieces.length} pieces`);
+		assert.match(shown, /^This is a practice answer from anthropic/);
+	});
+
+	test('survives one on version 1 of the model, which sends the answer whole', async () => {
+		const { pieces } = await assertHandsOver('gemini', 'anthropic', (draft) => {
+			draft.model.typeVersion = 1;
+			streaming(draft);
+		});
+
 		assert.equal(pieces.length, 1);
-		assert.match(pieces[0].content, /^This is a practice answer from anthropic/);
+		assert.match(pieces[0], /^This is a practice answer from anthropic/);
+		assert.equal(stage.practice.anthropic.calls[0].stream, false);
+	});
+
+	test('begins with a call where the agent forces one', async () => {
+		const { anthropic } = stage.practice;
+		const agent = await publishAgent(stage, ({ agent }) => {
+			agent.parameters.options.forceToolCallOnFirstIteration = true;
+		});
+		anthropic.play(PARALLEL_CALLS, 'ok');
+
+		assert.match((await agent.say('Work out two sums.')).body.output, BOTH_RESULTS);
+		assert.deepEqual(
+			anthropic.calls.map(({ body }) => [body.tools.length, body.tool_choice?.type]),
+			[
+				[1, 'any'],
+				[1, undefined],
+			],
+		);
 	});
 });
 
@@ -142,56 +166,19 @@ describe('a model that takes tools only through the Responses API', () => {
 	});
 });
 
-for (const [kind, edit] of Object.entries({ plain: () => {}, streaming })) {
-	describe(`a ${kind} execution`, () => {
-		test('logs who answered, who failed before, and the tokens that were used', async () => {
-			const agent = await publishAgent(stage, edit);
-			stage.practice.anthropic.play('529');
-			stage.practice.openai.play({ text: 'Hello.' });
-
-			const [entry] = (await agent.say('Hello?')).log;
-
-			const { final_provider, model, attempts } = detailsOf(entry);
-			assert.deepEqual([final_provider, model], ['openai', 'gpt-6-luna']);
-			assert.deepEqual(
-				attempts.map(({ http_status }) => http_status),
-				[529, 200],
-			);
-			assert.deepEqual(entry.tokenUsage, {
-				promptTokens: USAGE.inputTokens,
-				completionTokens: USAGE.outputTokens,
-				totalTokens: USAGE.inputTokens + USAGE.outputTokens,
-			});
-		});
-
-		test('fails with every attempt listed when all rows are down, and alerts', async () => {
-			const { anthropic, openai, gemini, slack } = stage.practice;
-			const agent = await publishAgent(stage, (draft) => {
-				Object.assign(draft.model.parameters, {
-					slackAlerts: true,
-					options: { retryBackoffMs: '1' },
-				});
-				edit(draft);
-			});
-			anthropic.play('529');
-			openai.play('401');
-			gemini.play('500');
-
-			const { execution } = await agent.say('Hello?');
-
-			assert.equal(execution.status, 'error');
-			assert.deepEqual(execution.error.message.match(/^\d\. .*?HTTP \d+/gm), [
-				'1. anthropic (claude-haiku-5-5): server_error, HTTP 529',
-				'2. openai (gpt-6-luna): auth_failed, HTTP 401',
-				'3. gemini (gemini-3.5-flash-lite): server_error, HTTP 500',
-				'4. anthropic (claude-haiku-5-5): server_error, HTTP 529',
-				'5. gemini (gemini-3.5-flash-lite): server_error, HTTP 500',
-			]);
-			assert.equal(slack.messages.length, 1);
-			assert.match(slack.messages[0].text, /is degraded/);
-		});
+test("a server with only Chat Completions answers in a new model's OpenAI row", async () => {
+	const { openai } = stage.practice;
+	const agent = await publishAgent(stage, ({ keepRows }) => {
+		keepRows('openai')[0].model.value = 'a-local-model';
 	});
-}
+	const notFound = { status: 404, body: '404 page not found' };
+	openai.play(({ path }) => (path.endsWith('/responses') ? notFound : { text: 'Hello.' }));
+
+	assert.equal((await agent.say('Hello?')).body.output, 'Hello.');
+});
+
+testOutcomes(stage);
+testFormats(stage);
 
 describe('the agent', () => {
 	for (const vendor of ['openai', 'gemini']) {
@@ -236,61 +223,6 @@ describe('the agent', () => {
 			}
 		}
 	});
-});
-
-function asBasicChain({ agent, memory, tool, unplug }) {
-	Object.assign(agent, { type: `${AI_NODES}.chainLlm`, typeVersion: 1.9, parameters: {} });
-	[memory, tool].forEach(unplug);
-}
-
-describe('the Structured Output Parser', () => {
-	const CITY = { city: 'Lisbon', population: 545000 };
-
-	function addParser({ agent, plugIn }) {
-		agent.parameters.hasOutputParser = true;
-		plugIn('ai_outputParser', {
-			name: 'Parser',
-			type: `${AI_NODES}.outputParserStructured`,
-			typeVersion: 1.3,
-			parameters: { jsonSchemaExample: JSON.stringify({ city: 'Oslo', population: 1 }) },
-		});
-	}
-
-	test("shapes an agent's answer after a failover", async () => {
-		const { anthropic, openai } = stage.practice;
-		const agent = await publishAgent(stage, addParser);
-		anthropic.play(PARALLEL_CALLS, '500');
-		openai.play({ toolCalls: [{ name: 'format_final_json_response', input: { output: CITY } }] });
-
-		const { body } = await agent.say('Name a city.');
-
-		assert.deepEqual(body.output, CITY);
-		assert.match(JSON.stringify(openai.calls[0].body.tools), /population/);
-	});
-
-	test("shapes a Basic LLM Chain's answer", async () => {
-		const chain = await publishAgent(stage, (draft) => {
-			asBasicChain(draft);
-			addParser(draft);
-		});
-		stage.practice.anthropic.play({ text: JSON.stringify({ output: CITY }) });
-
-		assert.deepEqual((await chain.say('Name a city.')).body.output, CITY);
-	});
-});
-
-test('a Basic LLM Chain fails over, and is never handed a stale answer', async () => {
-	const chain = await publishAgent(stage, (draft) => {
-		asBasicChain(draft);
-		draft.model.parameters.options.retryBackoffMs = '';
-	});
-	stage.practice.anthropic.play('529');
-	assert.match((await chain.say('Hello?')).body.text, /^This is a practice answer from openai/);
-
-	stage.breakAllProviders();
-	const { execution } = await chain.say('Hello?');
-
-	assert.match(execution.error.message, /^No provider in the chain gave a valid answer/);
 });
 
 test('as a tool, the main node tells the agent plainly which outcome it has', async () => {

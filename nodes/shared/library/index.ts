@@ -1,4 +1,5 @@
 import { asObject } from '../base/json';
+import { textStream } from '../base/textStream';
 import type { Policy } from '../engine/policy';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
@@ -6,7 +7,7 @@ import { VERSIONS, type Version } from '../options/option';
 import { readProviderConfig } from '../providers/config';
 import { httpModel } from '../providers/httpModel';
 import { route } from '../router';
-import { resolveRequest, rowFactory } from '../settings/chatInput';
+import { resolveRequest, rowFactory, type ChatInput } from '../settings/chatInput';
 import { readRequest } from '../settings/request';
 import { readSettings, type Settings } from '../settings/settings';
 import { FallbackStore } from '../stores/fallback';
@@ -17,7 +18,14 @@ import { nodeHttp } from './nodeHttp';
 import type { Chain, ChainOptions, RunOptions } from './types';
 
 export type { Result } from '../engine/result';
-export type { Chain, ChainOptions, ChainRequest, ProviderOptions, RunOptions } from './types';
+export type {
+	Chain,
+	ChainOptions,
+	ChainRequest,
+	ChainStream,
+	ProviderOptions,
+	RunOptions,
+} from './types';
 
 function readOptions({ providers, validation, validate, postgres: _, ...rest }: ChainOptions) {
 	if (!Array.isArray(providers)) new Field('providers', providers).fail('must be a list');
@@ -78,16 +86,27 @@ export function createChain(options: ChainOptions): Chain {
 		: new MemoryStore();
 	const alerting = { origin: () => ({}) };
 
+	async function answer(body: unknown, runOptions: RunOptions, onText?: ChatInput['onText']) {
+		const input = readRequest(body, settings);
+		if ('status' in input) return input;
+		const own = scoped(settings, runOptions, body);
+		const request = resolveRequest({ ...input, onText }, own.settings, rowFor);
+		const warnings = [...(input.warnings ?? []), ...own.warnings];
+		const { signal } = runOptions;
+		return (await route(request, { storage, alerting, warnings, signal })).result;
+	}
+
 	return {
-		async run(body, runOptions = {}) {
-			const input = readRequest(body, settings);
-			if ('status' in input) return input;
-			const own = scoped(settings, runOptions, body);
-			const request = resolveRequest(input, own.settings, rowFor);
-			const warnings = [...(input.warnings ?? []), ...own.warnings];
-			return (await route(request, { storage, alerting, warnings, signal: runOptions.signal }))
-				.result;
-		},
+		run: (body, runOptions = {}) => answer(body, runOptions),
+		stream: (body, runOptions = {}) =>
+			textStream(async (onText, left) => {
+				const { liveText } = settings.policy;
+				const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, left]) : left;
+				const result = await answer(body, { ...runOptions, signal }, liveText ? onText : undefined);
+				const wasSent = liveText && result.status !== 'invalid';
+				if (!wasSent && result.output) onText(result.output);
+				return result;
+			}),
 		async close() {
 			if (!pool?.ending) await pool?.end();
 		},

@@ -1,3 +1,4 @@
+import type { TextStream } from '../base/textStream';
 import type { Result } from '../engine/result';
 import type { Validate } from '../engine/validation/rules';
 import type { CHAIN_OPTIONS } from '../options/chain';
@@ -47,9 +48,14 @@ export interface RunOptions {
 	cacheScope?: string;
 }
 
+/** The pieces of an answer's text, and the item as `result`. */
+export type ChainStream = TextStream<Result>;
+
 export interface Chain {
 	/** Resolves however the providers and the store behave. Rejects when `signal` aborts. */
 	run(request: ChainRequest, options?: RunOptions): Promise<Result>;
+	/** Like `run`, with the text as it is written. Leaving the loop early aborts the call. */
+	stream(request: ChainRequest, options?: RunOptions): ChainStream;
 	/** Closes the Postgres connections, if there are any. */
 	close(): Promise<void>;
 }

@@ -9,10 +9,42 @@ import { messageOf } from '../base/text';
 /** What n8n hands to either node. */
 export type Context = IExecuteFunctions | ISupplyDataFunctions;
 
+const APOLOGY = 'Sorry, no answer can be given right now. Please try again in a moment.';
+
+/** A failure with one cause or several, and what a visitor may be told of it. */
+export class ExplainedError extends Error {
+	constructor(
+		readonly headline: string,
+		readonly details: string[] = [],
+		readonly forVisitor = APOLOGY,
+	) {
+		super([headline, ...details].join('\n'));
+	}
+}
+
+const escapeHtml = (text: string): string =>
+	text.replace(/[&<>"`]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+/**
+ * A streaming chat shows its visitor an error's `description`, so that names no cause. The editor
+ * runs a message's lines together, but prefers these templates to both, and reads the second as HTML.
+ */
+function describe(error: NodeOperationError, { headline, details, forVisitor }: ExplainedError) {
+	error.description = forVisitor;
+	error.context.descriptionTemplate =
+		details.map((line) => `<p>${escapeHtml(line)}</p>`).join('<br>') || ' ';
+	if (details.length > 0)
+		Object.assign(error.context, { messageTemplate: headline, parameter: 'providers' });
+}
+
+/** `itemIndex` is left out where no execution runs, and so no visitor can see the error. */
 export function nodeError(node: INode, cause: unknown, itemIndex?: number): NodeOperationError {
 	const message = messageOf(cause);
 	const error = new NodeOperationError(node, message, { itemIndex });
 	// n8n swaps a message that mentions a network error code for a general one.
 	error.message = message;
+	if (itemIndex !== undefined) {
+		describe(error, cause instanceof ExplainedError ? cause : new ExplainedError(message));
+	}
 	return error;
 }

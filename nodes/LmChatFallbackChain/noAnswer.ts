@@ -1,0 +1,43 @@
+import { statusOf } from '../shared/engine/breaker/circuit';
+import type { ChainResponse } from '../shared/engine/chain';
+import { ExplainedError } from '../shared/n8n/context';
+import type { RowSettings } from '../shared/settings/rows';
+
+const utcTime = (time: number | string): string =>
+	`${new Date(time).toISOString().replace(/T(.{8}).*/, ' $1')} UTC`;
+
+function nextTry({ name, model }: RowSettings, { state }: ChainResponse): string {
+	const waitsUntil = [...state.circuits.values()]
+		.filter((stored) => stored.provider === name && stored.model === model)
+		.flatMap(({ circuit }) => statusOf(circuit, state.now).until ?? []);
+	return waitsUntil.length > 0
+		? `Next try: ${utcTime(Math.max(...waitsUntil))}.`
+		: 'Next try: with the next request.';
+}
+
+/** A row's last failure, whose message has the remedy, or why it was not called. */
+function lineOf(row: RowSettings, response: ChainResponse): string {
+	const { attempts, skipped } = response.result;
+	const own = attempts.filter(({ provider }) => provider === row.name);
+	const last = own.at(-1);
+	if (last) {
+		const status = last.http_status === null ? '' : `, HTTP ${last.http_status}`;
+		const count = own.length > 1 ? `, after ${own.length} attempts` : '';
+		return `${last.fail_reason}${status}${count}. ${last.message} ${nextTry(row, response)}`;
+	}
+	const skip = skipped.find(({ provider }) => provider === row.name);
+	if (!skip) return 'not called.';
+	const retry = skip.retry_at ? ` Next try: ${utcTime(skip.retry_at)}.` : '';
+	return `${skip.reason}. ${skip.message}${retry}`;
+}
+
+/** The error for a request that no row answered: one line a row, and then the warnings. */
+export function noAnswer(response: ChainResponse, rows: RowSettings[]): ExplainedError {
+	const lines = rows.map(
+		(row, index) => `${index + 1}. ${row.name} (${row.model}): ${lineOf(row, response)}`,
+	);
+	return new ExplainedError(
+		'No provider in the chain gave a valid answer.',
+		[...lines, ...response.result.warnings].map((line) => line.replace(/\s+/g, ' ')),
+	);
+}
