@@ -28,6 +28,7 @@ export const FAILURES = {
 	truncated:        { retry: 'never',  outcome: 'success',     meaning: 'the answer was cut off at the output limit' },
 	context_too_long: { retry: 'never',  outcome: 'ignored',     meaning: 'the prompt is too long for the model' },
 	bad_request:      { retry: 'never',  outcome: 'ignored',     meaning: 'the provider did not accept the request' },
+	not_configured:   { retry: 'never',  outcome: 'ignored',     meaning: 'n8n does not allow calls to this address' },
 	internal_error:   { retry: 'never',  outcome: 'ignored',     meaning: 'something unforeseen went wrong' },
 	simulated:        { retry: 'never',  outcome: 'ignored',     meaning: 'failed on purpose, as a drill' },
 } as const satisfies Record<string, Treatment>;

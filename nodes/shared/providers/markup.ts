@@ -65,6 +65,31 @@ export const END_TOKENS = [
 /** GLM's vision models put these around the result, anywhere in the answer. */
 export const BOX_TOKENS = ['<|begin_of_box|>', '<|end_of_box|>'];
 
+/** What opens a tool call, from the tool parsers of vLLM and llama.cpp. */
+export const TOOL_CALL_TOKENS = [
+	'<tool_call>', // Hermes, Qwen, GLM
+	'<tool_calls>', // Jamba, Hunyuan
+	'<function=', // Llama, Qwen Coder
+	'<function_calls>', // OLMo
+	'<|python_tag|>', // Llama
+	'[TOOL_CALLS]', // Mistral
+	'[TOOL_REQUEST]', // LM Studio
+	'<TOOLCALL>', // Nemotron
+	'<｜DSML｜', // DeepSeek
+	'<｜tool▁calls▁begin｜>',
+	'<｜tool▁call▁begin｜>',
+	'<|tool_calls_section_begin|>', // Kimi
+	'<|tool_call_begin|>',
+	'<|tool_call_start|>', // LFM
+	'<|tool_call|>', // Granite
+	'<|tool_call>', // Gemma
+	'<start_function_call>',
+	'<|START_ACTION|>', // Command
+	'<minimax:tool_call>',
+	'<seed:tool_call>',
+	'<longcat_tool_call>',
+];
+
 /** The source of a pattern that matches any of these texts. */
 export const anyOf = (texts: string[]): string =>
 	`(?:${texts.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|')})`;

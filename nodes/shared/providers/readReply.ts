@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { asObject, asString, isDeeperThan } from '../base/json';
 import { clip } from '../base/text';
-import type { Failure } from '../engine/failures';
-import type { FinalEvent, Reply } from '../engine/model';
+import type { FinalEvent, Reply, Tokens } from '../engine/model';
 import { scrubAnswer } from '../outbound/secrets';
 import type { Content, ApiFormat } from './apiFormat';
 import type { ProviderConfig } from './config';
 import { withoutControlTokens } from './controlTokens';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
+import { errorInText } from './errors/errorAsText';
+import { stopped } from './finishReasons';
+import { isAtLimit, withCutExplained } from './outputLimit';
 import { withoutReasoning } from './reasoning';
+import { toolCallInText } from './toolCallAsText';
 
 const DEEPEST_ARGUMENTS = 256;
 
@@ -25,7 +28,7 @@ export type Reading = FinalEvent & { failure?: Diagnosis };
 function toReply({ text, toolCalls, native }: Content, origin: string, keys: string[]): Reply {
 	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), keys)) as T;
 	return {
-		text: scrubAnswer(withoutControlTokens(withoutReasoning(text)), keys),
+		text: scrubAnswer(text, keys),
 		toolCalls: toolCalls.map(({ vendorId, name, input }) => ({
 			type: 'toolCall',
 			id: `call_${randomUUID().replaceAll('-', '')}`,
@@ -37,19 +40,40 @@ function toReply({ text, toolCalls, native }: Content, origin: string, keys: str
 	};
 }
 
-/** Gives a verdict on anything that a server may send. */
-export function readReply(
+/** Why a text that the server sent as a finished answer is none. */
+function faultIn(
+	text: string,
 	received: Received,
-	{ format, config, origin, toolsOffered }: Sent,
-): Reading {
-	const { vendor, keys } = config;
+	sent: Sent,
+	tokens: Tokens,
+): Diagnosis | undefined {
+	if (isAtLimit(received, tokens)) return stopped('truncated', 'completed, but at the limit');
+	// No model wrote a text for which no tokens were counted.
+	const error = tokens.output === 0 ? errorInText(text) : undefined;
+	if (error) return diagnose({ ...received, json: { error } }, sent.config.vendor, Date.now());
+	return toolCallInText(text, received.asked ?? '', sent.toolsOffered);
+}
+
+function readContent(received: Received, sent: Sent, tokens: Tokens): Content | Diagnosis {
+	const { vendor } = sent.config;
+	const content =
+		diagnose(received, vendor, Date.now()) ??
+		sent.format.read(asObject(received.json), sent.toolsOffered) ??
+		unreadable(received, vendor);
+	if ('reason' in content) return withCutExplained(content, received, tokens);
+
+	const text = withoutControlTokens(withoutReasoning(content.text));
+	const fault = content.toolCalls.length > 0 ? undefined : faultIn(text, received, sent, tokens);
+	return fault ?? { ...content, text };
+}
+
+/** Gives a verdict on anything that a server may send. */
+export function readReply(received: Received, sent: Sent): Reading {
+	const { keys } = sent.config;
 	const body = asObject(received.json);
 	const modelId = clip(scrubAnswer(asString(body.model ?? body.modelVersion), keys), 200);
-	const content: Content | Failure =
-		diagnose(received, vendor, Date.now()) ??
-		format.read(body, toolsOffered) ??
-		unreadable(received, vendor);
-	const usage = { modelId, tokens: format.spent(body) };
-	if ('reason' in content) return { type: 'error', failure: content, ...usage };
-	return { type: 'finish', reply: toReply(content, origin, keys), ...usage };
+	const tokens = sent.format.spent(body);
+	const content = readContent(received, sent, tokens);
+	if ('reason' in content) return { type: 'error', failure: content, modelId, tokens };
+	return { type: 'finish', reply: toReply(content, sent.origin, keys), modelId, tokens };
 }

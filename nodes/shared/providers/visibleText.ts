@@ -1,5 +1,6 @@
 import { keySpellings } from '../outbound/secrets';
-import { anyOf, BOX_TOKENS, END_TOKENS } from './markup';
+import { errorInText } from './errors/errorAsText';
+import { anyOf, BOX_TOKENS, END_TOKENS, TOOL_CALL_TOKENS } from './markup';
 import { CLOSINGS, Preamble } from './reasoning';
 
 /** Texts that must not be shown, nor any start of them that a later chunk may complete. */
@@ -29,7 +30,7 @@ class Forbidden {
 	}
 }
 
-const MARKUP = [...CLOSINGS, ...END_TOKENS, ...BOX_TOKENS];
+const MARKUP = [...CLOSINGS, ...END_TOKENS, ...BOX_TOKENS, ...TOOL_CALL_TOKENS];
 const HALF_A_CHARACTER = /[\ud800-\udbff]$/;
 
 /** Turns a stream's raw text into text that may be shown. What it holds back comes with the reply. */
@@ -41,6 +42,7 @@ export class VisibleText {
 	private undecided = '';
 	/** Only the whole reply tells what becomes of a tag or a token, so the rest waits for it. */
 	private isStopped = false;
+	private isFirst = true;
 
 	constructor(keys: string[]) {
 		this.forbidden = new Forbidden([...MARKUP, ...keySpellings(keys)]);
@@ -53,7 +55,9 @@ export class VisibleText {
 	push(delta: string): string {
 		if (this.isStopped) return '';
 		const text = this.undecided + this.preamble.push(delta);
-		const at = this.forbidden.findIn(text);
+		// A gateway's error notice comes in one piece.
+		const at = this.isFirst && errorInText(text) ? 0 : this.forbidden.findIn(text);
+		this.isFirst &&= text === '';
 		this.isStopped = at !== -1;
 		const before = this.isStopped ? text.slice(0, at) : text;
 		const safe = this.forbidden.safePartOf(before).replace(HALF_A_CHARACTER, '');

@@ -1,24 +1,17 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
-import type { FailReason } from '../../engine/failures';
 import type { ApiFormat } from '../apiFormat';
-import { count, stopped } from '../replyParts';
+import { stopped, unfinished } from '../finishReasons';
+import { count, tokensOf } from '../usage';
 
 /** Compatible servers may leave the reason out. */
 const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];
-
-const UNFINISHED = new Map<string, FailReason>([
-	['max_tokens', 'truncated'],
-	['model_context_window_exceeded', 'truncated'],
-	['refusal', 'refusal'],
-	['schema_enforcement_failed', 'schema_mismatch'],
-]);
 
 export const read: ApiFormat['read'] = (body) => {
 	const stopReason = asString(body.stop_reason);
 	if (!FINISHED.includes(stopReason)) {
 		const category = asString(asObject(body.stop_details).category);
 		const detail = category ? `${stopReason}, ${category}` : stopReason;
-		return stopped(UNFINISHED.get(stopReason) ?? 'bad_response', detail);
+		return stopped(unfinished(stopReason) ?? 'bad_response', detail);
 	}
 	if (!Array.isArray(body.content)) return undefined;
 
@@ -40,6 +33,8 @@ export const read: ApiFormat['read'] = (body) => {
 
 export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usage);
-	const cached = count(usage.cache_read_input_tokens) + count(usage.cache_creation_input_tokens);
-	return { input: count(usage.input_tokens) + cached, output: count(usage.output_tokens) };
+	const cacheRead = count(usage.cache_read_input_tokens);
+	const cacheWrite = count(usage.cache_creation_input_tokens);
+	const input = count(usage.input_tokens) + cacheRead + cacheWrite;
+	return tokensOf({ input, output: count(usage.output_tokens), cacheRead, cacheWrite }, usage);
 };

@@ -9,6 +9,15 @@ export const CAUSES = {
 		'auth_failed',
 		(v) => `${v} denied access. Check that the key is active and may use this model.`,
 	],
+	accountBarred: [
+		'auth_failed',
+		(v) => `${v} has put this account or its encryption key on hold. Look in its console.`,
+	],
+	gatePage: [
+		'auth_failed',
+		() =>
+			"A web page denied access, so a proxy, firewall or login stands before the API. Check the credential's Base URL, and whether that gate needs an Extra Header.",
+	],
 	region: [
 		'auth_failed',
 		(v) => `${v} does not serve this account from this location. Check its billing and regions.`,
@@ -17,16 +26,24 @@ export const CAUSES = {
 		'billing',
 		(v) => `There is no credit on this ${v} account, or its spending limit is reached. Top it up.`,
 	],
+	noPlan: ['billing', (v) => `This ${v} account has no active plan. Choose one in its console.`],
 	noModel: [
 		'model_not_found',
-		(v) => `${v} does not serve this model. Pick another, or check the credential's base URL.`,
+		(v) => `${v} does not serve this model. Pick another, or check the credential's Base URL.`,
 	],
 	rateLimited: [
 		'rate_limited',
 		(v) =>
-			`${v} is rate-limiting this key. If this is frequent, lower concurrency or raise the plan.`,
+			`${v} is rate-limiting this key. If this is frequent, lower Concurrency (concurrency) or raise the plan.`,
 	],
 	down: ['server_error', (v) => `${v} is failing or overloaded. This usually passes.`],
+	downPage: [
+		'server_error',
+		() =>
+			"A proxy or gateway sent an error page: the server behind it is down or out of reach. If this lasts, check the credential's Base URL.",
+	],
+	// Only schemas are limited, so the row must not rest.
+	schemaLimited: ['bad_request', (v) => `${v} is limiting how many new JSON Schemas it takes.`],
 	tooLong: [
 		'context_too_long',
 		() => 'The prompt is too long for this model. Shorten it, or use a model with more context.',
@@ -39,12 +56,13 @@ export const CAUSES = {
 	wroteBadJson: ['invalid_json', () => 'The model wrote JSON that is not valid.'],
 	limitUnaffordable: [
 		'bad_request',
-		(v) => `The ${v} balance does not cover this output limit. Lower maxTokens or add credit.`,
+		(v) =>
+			`The ${v} balance does not cover this output limit. Lower Maximum Number of Tokens (maxTokens) or add credit.`,
 	],
 	needsResponsesApi: [
 		'bad_request',
 		() =>
-			`This model takes such a request only through the Responses API. Set this row's option "api" to "responses".`,
+			`This model takes such a request only through the Responses API. Set this row's API (api) to "responses".`,
 	],
 	notAccepted: [
 		'bad_request',
@@ -53,26 +71,23 @@ export const CAUSES = {
 	wrongAddress: [
 		'bad_response',
 		() =>
-			"This address is not the provider's API. Check the credential's base URL: is /v1 missing?",
+			"This address is not the provider's API. Compare the credential's Base URL with the provider's documentation.",
 	],
 	webPage: [
 		'bad_response',
-		() => "This address returned a web page. Check the credential's base URL: is /v1 missing?",
+		() =>
+			"This address returned a web page, not an API's reply. Compare the credential's Base URL with the provider's documentation.",
 	],
 	redirected: [
 		'bad_response',
 		() =>
-			'This address redirects, and a key is never sent on. Put the final address in the base URL: is it https?',
+			'This address redirects, and a key is never sent on. Put the final address in the Base URL: is it https?',
 	],
 	blank: ['bad_response', (v) => `${v} sent an empty body, as overloaded servers do.`],
-	eventStream: [
-		'bad_response',
-		(v) => `${v} streamed its reply unasked. Try {"stream": false} in this row's extraBody.`,
-	],
 	foreignBody: [
 		'bad_response',
 		() =>
-			"The reply is cut off or is not this protocol's. Check the row's provider and the credential's base URL.",
+			"The reply is cut off or is not this protocol's. Check the row's provider and the credential's Base URL.",
 	],
 } satisfies Record<string, Explanation>;
 

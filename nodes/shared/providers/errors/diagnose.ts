@@ -2,8 +2,9 @@ import type { Failure } from '../../engine/failures';
 import type { ResponseHeaders } from '../../outbound/http';
 import { CAUSES, type Cause } from './causes';
 import { classify } from './classify';
-import { errorInside, readProviderError } from './providerError';
-import { statedWaitMs } from './retryTime';
+import { errorInside } from './envelopes';
+import { readProviderError } from './providerError';
+import { retryAfterMs, statedWaitMs } from './retryTime';
 
 export interface Received {
 	status: number;
@@ -23,6 +24,21 @@ export interface Diagnosis extends Failure {
 
 const isWebPage = ({ text }: Received): boolean => text.trimStart().startsWith('<');
 
+/** An API answers in JSON, so a page with one of these statuses comes from something before it. */
+const AS_WEB_PAGE: Partial<Record<Cause, Cause>> = {
+	badKey: 'gatePage',
+	noAccess: 'gatePage',
+	down: 'downPage',
+	wrongAddress: 'webPage',
+};
+
+function refine(cause: Cause, received: Received): Cause {
+	// Mistral rate-limits an account without a plan to nothing.
+	const hasNoPlan = received.headers['x-ratelimit-limit-req-minute'] === '0';
+	if (cause === 'rateLimited' && hasNoPlan) return 'noPlan';
+	return (isWebPage(received) && AS_WEB_PAGE[cause]) || cause;
+}
+
 function explain(cause: Cause, vendor: string): Failure {
 	const [reason, advice] = CAUSES[cause];
 	return { reason, message: advice(vendor) };
@@ -37,23 +53,22 @@ export function diagnose(received: Received, vendor: string, now: number): Diagn
 	// A web page says nothing useful, and a proxy's shows the caller's address.
 	const plainText = json === undefined && !isWebPage(received) ? text : '';
 	const providerError = readProviderError(status, inside ?? json, plainText);
-	const cause = classify(providerError, received.asked);
-	const shown = cause === 'wrongAddress' && isWebPage(received) ? 'webPage' : cause;
-	const { reason, message } = explain(shown, vendor);
+	const cause = refine(classify(providerError, received.asked), received);
+	const { reason, message } = explain(cause, vendor);
+	const { param, codes, message: said } = providerError;
+	const waitMs = reason === 'server_error' ? retryAfterMs(headers, now) : undefined;
 	return {
 		reason,
-		message: providerError.message ? `${message} It said: ${providerError.message}` : message,
+		message: said ? `${message} It said: ${said}` : message,
+		...(waitMs !== undefined && { waitMs }),
 		...(cause === 'rateLimited' && { waitMs: statedWaitMs(headers, providerError, now) }),
-		...(cause === 'notAccepted' && {
-			objection: `${providerError.param} ${providerError.message}`,
-		}),
+		...(cause === 'notAccepted' && { objection: `${param} ${said}` }),
+		...(cause === 'schemaLimited' && { objection: `schema${codes}${said}` }),
 	};
 }
 
 /** Why a 200 holds nothing that the protocol knows. */
 export function unreadable(received: Received, vendor: string): Failure {
-	const text = received.text.trimStart();
-	if (text === '') return explain('blank', vendor);
-	if (/^(data|event):/.test(text)) return explain('eventStream', vendor);
+	if (received.text.trim() === '') return explain('blank', vendor);
 	return explain(isWebPage(received) ? 'webPage' : 'foreignBody', vendor);
 }

@@ -13,6 +13,10 @@ const ADVICE: Array<[pattern: RegExp, advice: string]> = [
 		/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/,
 		'has a certificate that is not trusted. For a private authority, set NODE_EXTRA_CA_CERTS',
 	],
+];
+
+/** n8n stops these calls before they leave, so they say nothing about the provider. */
+const BARRED: typeof ADVICE = [
 	[/ssrf/i, "is blocked by n8n's SSRF protection. Add it to N8N_SSRF_ALLOWED_HOSTNAMES"],
 	[/domain not allowed/i, "is not among the credential's allowed domains"],
 ];
@@ -21,10 +25,18 @@ const ADVICE: Array<[pattern: RegExp, advice: string]> = [
 export function unreachable(host: string, error: unknown): Failure {
 	const message = messageOf(error);
 	if (error instanceof ReplyTooLargeError) {
-		return { reason: 'bad_response', message: `${message}. Check the base URL, or set maxTokens.` };
+		return {
+			reason: 'bad_response',
+			message: `${message}. Check the Base URL, or set Maximum Number of Tokens (maxTokens).`,
+		};
 	}
 	const { code, name, cause } = asObject(error);
 	const clues = [code, name, asObject(cause).code, message].map(asString).join(' ');
-	const advice = ADVICE.find(([pattern]) => pattern.test(clues))?.[1] ?? `failed: ${message}`;
-	return { reason: 'network_error', message: `The server at ${host} ${advice}.` };
+	const adviceIn = (table: typeof ADVICE) => table.find(([pattern]) => pattern.test(clues))?.[1];
+	const fault = adviceIn(ADVICE);
+	const bar = fault ? undefined : adviceIn(BARRED);
+	return {
+		reason: bar ? 'not_configured' : 'network_error',
+		message: `The server at ${host} ${fault ?? bar ?? `failed: ${message}`}.`,
+	};
 }

@@ -1,5 +1,9 @@
 import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../base/json';
 import type { JsonObject } from '../../base/json';
+import { unwrap, vendorError } from './envelopes';
+
+/** Enough for any real message, and it keeps the patterns that read one cheap. */
+export const LONGEST_READ = 4000;
 
 /** An error body of any vendor, brought to one shape. */
 export interface ProviderError {
@@ -15,7 +19,7 @@ export interface ProviderError {
 	isJson: boolean;
 }
 
-/** FastAPI servers list their objections as `{ loc, msg }`, beside a copy of the input that we leave. */
+/** FastAPI servers list their objections as `{ loc, msg }`, beside a copy of the input, left out here. */
 function wordsOf(value: unknown): string {
 	if (typeof value === 'string') return value;
 	return asObjects(isObject(value) ? value.detail : value)
@@ -26,12 +30,15 @@ function wordsOf(value: unknown): string {
 		.join('; ');
 }
 
+const codeText = (code: unknown): string => (typeof code === 'number' ? `${code}` : asString(code));
+
 function codesOf(error: JsonObject): unknown[] {
 	const { details, innererror, metadata } = error;
 	return [
 		error.code,
 		error.type,
 		error.status,
+		error.error_code,
 		asObject(details).error_code,
 		...asObjects(details).map((detail) => detail.reason),
 		asObject(innererror).code,
@@ -41,23 +48,20 @@ function codesOf(error: JsonObject): unknown[] {
 	];
 }
 
-/** Gemini sometimes wraps its body in an array. */
-const unwrap = (body: unknown): JsonObject => asObject(Array.isArray(body) ? body[0] : body);
-
 export function readProviderError(
 	httpStatus: number,
 	body: unknown,
 	plainText = '',
 ): ProviderError {
 	const outer = unwrap(body);
-	const error = isObject(outer.error) ? outer.error : outer;
+	const error = isObject(outer.error) ? outer.error : (vendorError(outer) ?? outer);
 	// OpenRouter passes the upstream's own error on as text.
 	const raw = asString(asObject(error.metadata).raw);
 	const upstream = asObject(unwrap(parseJson(raw)).error);
 
 	const words = [error.message, outer.error, error.detail, error.msg, error.title].map(wordsOf);
-	const codes = [...codesOf(error), ...codesOf(upstream)].map(asString).filter(Boolean);
-	const namedStatus = [error.code, error.status, error.status_code]
+	const codes = [...codesOf(error), ...codesOf(upstream)].map(codeText).filter(Boolean);
+	const namedStatus = [error.code, error.status, error.status_code, error.statusCode]
 		.map((code) => (typeof code === 'object' ? NaN : Number(code)))
 		.find((code) => code >= 400 && code < 600);
 	return {
@@ -68,14 +72,4 @@ export function readProviderError(
 		error,
 		isJson: body !== undefined,
 	};
-}
-
-const saysSomething = (error: unknown): boolean =>
-	isObject(error) ? Boolean(error.message || error.code || error.type) : asString(error) !== '';
-
-/** The part of a 200's body that is really an error, if there is one. */
-export function errorInside(body: unknown): JsonObject | undefined {
-	const outer = unwrap(body);
-	if (outer.object === 'error' || outer.type === 'error') return outer;
-	return [outer, ...asObjects(outer.choices).slice(0, 1)].find(({ error }) => saysSomething(error));
 }

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString } from '../../base/json';
 import type { ResponseHeaders } from '../../outbound/http';
-import type { ProviderError } from './providerError';
+import { LONGEST_READ, type ProviderError } from './providerError';
 
 const SHORTEST_MS = 1000;
 const LONGEST_MS = 900_000;
@@ -55,12 +55,13 @@ function fromBody({ error, message }: ProviderError, now: number): number | unde
 	if (quotas.some(({ quotaId }) => asString(quotaId).includes('PerDay'))) {
 		return untilPacificMidnight(now);
 	}
-	const [, day, time] = SPOKEN_DATE.exec(message) ?? [];
+	const said = message.slice(0, LONGEST_READ);
+	const [, day, time] = SPOKEN_DATE.exec(said) ?? [];
 	return [
 		...details.map((detail) => detail.retryDelay),
 		error.retry_after,
 		asObject(error.metadata).retry_after_seconds,
-		SPOKEN_WAIT.exec(message)?.[1],
+		SPOKEN_WAIT.exec(said)?.[1],
 		day && `${day}T${time}Z`,
 	]
 		.map((hint) => waitOf(hint, now))
@@ -76,6 +77,16 @@ function fromResets(headers: ResponseHeaders, now: number): number | undefined {
 	return waits.length > 0 ? Math.max(...waits) : undefined;
 }
 
+const fromRetryAfter = (headers: ResponseHeaders, now: number): number | undefined =>
+	numberOf(headers['retry-after-ms']) ?? waitOf(headers['retry-after'], now);
+
+const bounded = (waitMs?: number): number | undefined =>
+	waitMs === undefined ? undefined : Math.min(LONGEST_MS, Math.max(SHORTEST_MS, Math.ceil(waitMs)));
+
+/** The wait that an overloaded server asks for. Its rate-limit headers are about something else. */
+export const retryAfterMs = (headers: ResponseHeaders, now: number): number | undefined =>
+	bounded(fromRetryAfter(headers, now));
+
 /** How long a provider asked us to wait, from 1 to 900 seconds. Undefined if it did not say. */
 export function statedWaitMs(
 	headers: ResponseHeaders,
@@ -84,11 +95,5 @@ export function statedWaitMs(
 ): number | undefined {
 	const relayed = Object.entries(asObject(asObject(providerError.error.metadata).headers));
 	const all = { ...Object.fromEntries(relayed.map(([n, v]) => [n.toLowerCase(), v])), ...headers };
-	const waitMs =
-		numberOf(all['retry-after-ms']) ??
-		waitOf(all['retry-after'], now) ??
-		fromBody(providerError, now) ??
-		fromResets(all, now);
-	if (waitMs === undefined) return undefined;
-	return Math.min(LONGEST_MS, Math.max(SHORTEST_MS, Math.ceil(waitMs)));
+	return bounded(fromRetryAfter(all, now) ?? fromBody(providerError, now) ?? fromResets(all, now));
 }

@@ -1,29 +1,7 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
-import type { FailReason } from '../../engine/failures';
 import type { ApiFormat } from '../apiFormat';
-import { count, stopped } from '../replyParts';
-
-const FILTERS = [
-	'SAFETY',
-	'RECITATION',
-	'BLOCKLIST',
-	'PROHIBITED_CONTENT',
-	'SPII',
-	'ESCALATION',
-	'MODEL_ARMOR',
-	'IMAGE_SAFETY',
-	'IMAGE_PROHIBITED_CONTENT',
-	'IMAGE_RECITATION',
-	'LANGUAGE',
-];
-
-const UNFINISHED = new Map<string, FailReason>([
-	...FILTERS.map((filter) => [filter, 'refusal'] as const),
-	['MAX_TOKENS', 'truncated'],
-	['CONTINUATION', 'truncated'],
-	['MISSING_THOUGHT_SIGNATURE', 'bad_request'],
-	['PUP_LIMITED_DISABLED', 'auth_failed'],
-]);
+import { stopped, unfinished } from '../finishReasons';
+import { count, tokensOf } from '../usage';
 
 const BOTCHED_CALLS = ['MALFORMED_FUNCTION_CALL', 'UNEXPECTED_TOOL_CALL'];
 
@@ -37,7 +15,7 @@ export const read: ApiFormat['read'] = (body, toolsOffered) => {
 	if (toolsOffered && BOTCHED_CALLS.includes(finishReason))
 		return stopped('invalid_json', finishReason);
 	if (finishReason !== 'STOP' && finishReason !== '') {
-		return stopped(UNFINISHED.get(finishReason) ?? 'bad_response', finishReason);
+		return stopped(unfinished(finishReason) ?? 'bad_response', finishReason);
 	}
 
 	const parts = asObjects(asObject(candidate.content).parts);
@@ -54,8 +32,7 @@ export const read: ApiFormat['read'] = (body, toolsOffered) => {
 
 export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usageMetadata);
-	return {
-		input: count(usage.promptTokenCount) + count(usage.toolUsePromptTokenCount),
-		output: count(usage.candidatesTokenCount) + count(usage.thoughtsTokenCount),
-	};
+	const input = count(usage.promptTokenCount) + count(usage.toolUsePromptTokenCount);
+	const output = count(usage.candidatesTokenCount) + count(usage.thoughtsTokenCount);
+	return tokensOf({ input, output, cacheRead: count(usage.cachedContentTokenCount) }, usage);
 };

@@ -1,30 +1,17 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
-import type { FailReason } from '../../engine/failures';
 import type { ApiFormat } from '../apiFormat';
-import { count, stopped, toolArguments } from '../replyParts';
-
-/** Compatible servers invent reasons freely, so a reply with any other is judged by its content. */
-const UNFINISHED = new Map<string, FailReason>([
-	['length', 'truncated'],
-	['model_length', 'truncated'],
-	['max_tokens', 'truncated'],
-	['model_context_window_exceeded', 'truncated'],
-	['content_filter', 'refusal'],
-	['refusal', 'refusal'],
-	['sensitive', 'refusal'],
-	['error', 'server_error'],
-	['abort', 'server_error'],
-	['network_error', 'server_error'],
-	['insufficient_system_resource', 'server_error'],
-]);
+import { stopped, unfinished } from '../finishReasons';
+import { toolArguments } from '../toolArguments';
+import { count, tokensOf } from '../usage';
 
 export const read: ApiFormat['read'] = (body) => {
 	const [choice] = asObjects(body.choices);
 	if (!choice) return undefined;
 
+	// Compatible servers invent reasons freely, so a reply with an unknown one is judged by its content.
 	// A gateway may say "stop" and keep the upstream's reason beside it.
 	for (const finishReason of [choice.finish_reason, choice.native_finish_reason].map(asString)) {
-		const reason = UNFINISHED.get(finishReason.toLowerCase().replace(/:.*/s, ''));
+		const reason = unfinished(finishReason);
 		if (reason) return stopped(reason, finishReason);
 	}
 
@@ -53,8 +40,16 @@ export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usage);
 	const input = count(usage.prompt_tokens);
 	// xAI counts reasoning in the total only.
-	return {
-		input,
-		output: Math.max(count(usage.completion_tokens), count(usage.total_tokens) - input),
-	};
+	const output = Math.max(count(usage.completion_tokens), count(usage.total_tokens) - input);
+	const details = asObject(usage.prompt_tokens_details);
+	// After OpenAI's name come DeepSeek's, Mistral's and Moonshot's.
+	const cacheRead = count(
+		details.cached_tokens ||
+			usage.prompt_cache_hit_tokens ||
+			usage.num_cached_tokens ||
+			usage.cached_tokens,
+	);
+	// LiteLLM keeps Anthropic's name.
+	const cacheWrite = count(details.cache_write_tokens || usage.cache_creation_input_tokens);
+	return tokensOf({ input, output, cacheRead, cacheWrite }, usage);
 };

@@ -1,5 +1,6 @@
 import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../base/json';
 import type { JsonObject } from '../../base/json';
+import { vendorError } from '../errors/envelopes';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
 
@@ -81,6 +82,11 @@ class ChatAccumulator implements StreamAccumulator {
 		const usage = event.usage ?? asObject(event.x_groq).usage;
 		if (isObject(usage)) this.completion.usage = usage;
 		if (event.model) this.completion.model = event.model;
+		const error = vendorError(event);
+		if (error) {
+			this.completion.error = error;
+			this.state = 'ended';
+		}
 
 		// With several choices, the first one to appear is followed.
 		const choice = asObjects(event.choices).find(
@@ -108,7 +114,7 @@ class ChatAccumulator implements StreamAccumulator {
 
 	/** Gateways add a "stop" of their own, which must not hide the real reason. */
 	private finish(kept: JsonObject, { finish_reason, native_finish_reason, error }: JsonObject) {
-		this.state = 'complete';
+		if (this.state === 'open') this.state = 'complete';
 		if (finish_reason === 'stop') kept.finish_reason ??= finish_reason;
 		else overwrite(kept, { finish_reason });
 		overwrite(kept, { native_finish_reason, error });

@@ -1,29 +1,44 @@
-import { asObject, asObjects, asString } from '../../base/json';
-import type { FailReason } from '../../engine/failures';
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { ApiFormat } from '../apiFormat';
-import { count, stopped, toolArguments } from '../replyParts';
+import { stopped, unfinished } from '../finishReasons';
+import { toolArguments } from '../toolArguments';
+import { count, tokensOf } from '../usage';
 
-const UNFINISHED = new Map<string, FailReason>([
-	['max_output_tokens', 'truncated'],
-	['content_filter', 'refusal'],
-	['failed', 'server_error'],
-]);
+export const isAnswer = (item: JsonObject): boolean =>
+	item.type === 'message' && item.phase !== 'commentary';
+
+const textOf = (item: JsonObject): string =>
+	asObjects(item.content)
+		.map((part) => (part.type === 'output_text' ? asString(part.text) : ''))
+		.join('');
+
+/** Some models send their message twice in a row. It counts once. */
+export const answerIn = (items: JsonObject[]): string =>
+	items
+		.filter(isAnswer)
+		.map(textOf)
+		.filter(Boolean)
+		.filter((text, at, texts) => text !== texts[at - 1])
+		.join('');
+
+export const refusalsIn = (items: JsonObject[]): JsonObject[] =>
+	items
+		.filter(isAnswer)
+		.flatMap((item) => asObjects(item.content))
+		.filter((part) => part.type === 'refusal');
 
 export const read: ApiFormat['read'] = (body) => {
 	if (!Array.isArray(body.output)) return undefined;
 	const ending = asString(asObject(body.incomplete_details).reason) || asString(body.status);
 	if (ending !== 'completed' && ending !== '') {
-		return stopped(UNFINISHED.get(ending) ?? 'bad_response', ending);
+		return stopped(unfinished(ending) ?? 'bad_response', ending);
 	}
 
 	const items = asObjects(body.output);
-	const content = items
-		.filter((item) => item.type === 'message' && item.phase !== 'commentary')
-		.flatMap((item) => asObjects(item.content));
-	if (content.some((part) => part.type === 'refusal')) return stopped('refusal', 'refusal');
+	if (refusalsIn(items).length > 0) return stopped('refusal', 'refusal');
 
 	return {
-		text: content.map((part) => (part.type === 'output_text' ? asString(part.text) : '')).join(''),
+		text: answerIn(items),
 		toolCalls: items
 			.filter((item) => item.type === 'function_call')
 			.map((call) => ({
@@ -37,5 +52,12 @@ export const read: ApiFormat['read'] = (body) => {
 
 export const spent: ApiFormat['spent'] = (body) => {
 	const usage = asObject(body.usage);
-	return { input: count(usage.input_tokens), output: count(usage.output_tokens) };
+	const details = asObject(usage.input_tokens_details);
+	const counts = {
+		input: count(usage.input_tokens),
+		output: count(usage.output_tokens),
+		cacheRead: count(details.cached_tokens),
+		cacheWrite: count(details.cache_write_tokens),
+	};
+	return tokensOf(counts, usage);
 };

@@ -1,6 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import { PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
+import { answerIn, isAnswer, refusalsIn } from './responsesReply';
 
 /** An output item, and what has come for it in deltas. */
 interface Slot {
@@ -10,15 +11,32 @@ interface Slot {
 	isDone?: boolean;
 }
 
-const isAnswer = (item: JsonObject): boolean =>
-	item.type === 'message' && item.phase !== 'commentary';
+/** Holds back a message for as long as it only repeats the one before, as `answerIn` drops that. */
+class RepeatFilter {
+	private slot?: Slot;
+	private previous = '';
+	private current = '';
+	private isHolding = false;
 
-const answerIn = (items: JsonObject[]): string =>
-	items
-		.filter(isAnswer)
-		.flatMap((item) => asObjects(item.content))
-		.map((part) => (part.type === 'output_text' ? asString(part.text) : ''))
-		.join('');
+	/** Returns the text that is known to be new. */
+	push(slot: Slot, text: string): string {
+		const released = slot === this.slot ? '' : this.start(slot);
+		const wasHolding = this.isHolding;
+		this.isHolding &&= this.previous.startsWith(text, this.current.length);
+		this.current += text;
+		if (this.isHolding) return released;
+		return released + (wasHolding ? this.current : text);
+	}
+
+	private start(slot: Slot): string {
+		const held = this.isHolding && this.current !== this.previous ? this.current : '';
+		this.slot = slot;
+		this.previous = this.current;
+		this.current = '';
+		this.isHolding = true;
+		return held;
+	}
+}
 
 /** A message that was never sent whole is made from its deltas. */
 function itemOf({ item, text, refusal, isDone }: Slot): JsonObject {
@@ -34,6 +52,7 @@ class ResponseAccumulator implements StreamAccumulator {
 	private response?: JsonObject;
 	private readonly slots: Slot[] = [];
 	private readonly byIndex = new Map<number, Slot>();
+	private readonly repeats = new RepeatFilter();
 	/** The text deltas, joined. */
 	private shown = '';
 
@@ -101,7 +120,7 @@ class ResponseAccumulator implements StreamAccumulator {
 		this.isInThinkingBlock = false;
 		const slot = this.slotAt(index);
 		slot.text += text;
-		return isAnswer(slot.item) ? this.show(text) : PROGRESS;
+		return this.show(isAnswer(slot.item) ? this.repeats.push(slot, text) : '') ?? PROGRESS;
 	}
 
 	private addRefusal(index: unknown, refusal: string): Delta {
@@ -134,11 +153,7 @@ class ResponseAccumulator implements StreamAccumulator {
 
 /** Shown text cannot be taken back, so it outranks an ending that says otherwise. Refusals stay. */
 function withAnswer(output: JsonObject[], text: string): JsonObject[] {
-	const refusals = output
-		.filter(isAnswer)
-		.flatMap((item) => asObjects(item.content))
-		.filter((part) => part.type === 'refusal');
-	const content = [{ type: 'output_text', text }, ...refusals];
+	const content = [{ type: 'output_text', text }, ...refusalsIn(output)];
 	const message = { role: 'assistant', ...output.find(isAnswer), type: 'message', content };
 	const others = output.filter((item) => !isAnswer(item));
 	return others.toSpliced(Math.max(0, output.findIndex(isAnswer)), 0, message);

@@ -1,0 +1,8 @@
+import { isObject, parseJson, type JsonObject } from '../base/json';
+
+/** Tool arguments should be JSON text. Compatible servers also send an object, or nothing for no arguments. */
+export function toolArguments(sent: unknown): JsonObject | undefined {
+	const value = typeof sent === 'string' ? parseJson(sent.trim() || '{}') : (sent ?? {});
+	if (value === null) return {};
+	return isObject(value) ? value : undefined;
+}
