@@ -6,9 +6,10 @@ const WIRES = ['anthropic', 'openai', 'responses', 'gemini'];
 
 /** Reads a reply as a row on that wire would. */
 function read(wireName, body, options = {}) {
-	const { status = 200, headers = {}, toolsOffered = false, apiKey = 'key', asked } = options;
+	const { status = 200, headers = {}, toolsOffered = false, asked } = options;
+	const { apiKey = 'key', baseUrl } = options;
 	const isResponses = wireName === 'responses';
-	const config = readProviderConfig(isResponses ? 'openai' : wireName, { apiKey });
+	const config = readProviderConfig(isResponses ? 'openai' : wireName, { apiKey, baseUrl });
 	const format = config.protocol.format(isResponses ? 'responses' : 'chat');
 	const text = typeof body === 'string' ? body : JSON.stringify(body);
 	const received = { status, headers, text, json: parseJson(text), asked };

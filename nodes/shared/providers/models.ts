@@ -4,16 +4,11 @@ import { readText, type Http } from '../outbound/http';
 import { scrubMessage } from '../outbound/secrets';
 import type { ModelPage } from './apiFormat';
 import { endpoint, type ProviderConfig } from './config';
-import { diagnose, unreadable, type Received } from './errors/diagnose';
+import { diagnose, explain, unreadable, type Received } from './errors/diagnose';
 import { unreachable } from './errors/network';
 import { send } from './send';
 
 const TIMEOUT_MS = 15_000;
-
-const NO_LIST: Failure = {
-	reason: 'bad_response',
-	message: "This address has no list of models. Check the credential's base URL: is /v1 missing?",
-};
 
 async function get<T>(
 	http: Http,
@@ -30,9 +25,10 @@ async function get<T>(
 	} catch (error) {
 		return problem(unreachable(config.root.host, error));
 	}
-	const failure = diagnose(received, config.vendor, Date.now());
-	if (failure) return problem(failure.reason === 'model_not_found' ? NO_LIST : failure);
-	return read(received) ?? problem(unreadable(received, config.vendor));
+	const failure = diagnose(received, config, Date.now());
+	if (failure)
+		return problem(failure.reason === 'model_not_found' ? explain('noModelList', config) : failure);
+	return read(received) ?? problem(unreadable(received, config));
 }
 
 export function listModels(

@@ -117,9 +117,18 @@ export const hasType = (schema: JsonObject, type: string): boolean =>
 
 const FORMATS = 'date-time time date duration email hostname ipv4 ipv6 uuid'.split(' ');
 
+const LOOKAROUND_OR_REFERENCE = /\(\?<?[=!]|\\[1-9bBk]/;
+/** Anchors, named groups, inline flags and `{,n}`, which our own check translates. */
+const PYTHON_ONLY = /\\[AZz]|\(\?(P|[a-zA-Z]+[:)])|\{,\d+\}/;
+
+function isPlainPattern(pattern: string): boolean {
+	const withoutBackslashes = pattern.replaceAll('\\\\', '_');
+	return !LOOKAROUND_OR_REFERENCE.test(withoutBackslashes) && !PYTHON_ONLY.test(withoutBackslashes);
+}
+
 /** What Anthropic and OpenAI both take: plain patterns, common formats, and enums of scalars. */
 export function isWidelyKept(keyword: string, value: unknown): boolean {
-	if (keyword === 'pattern') return !/\(\?<?[=!]|\\[1-9bBk]/.test(asString(value));
+	if (keyword === 'pattern') return isPlainPattern(asString(value));
 	if (keyword === 'format') return FORMATS.includes(asString(value));
 	return (
 		keyword === 'enum' && asArray(value).every((one) => one === null || typeof one !== 'object')

@@ -148,10 +148,7 @@ test('a message gives the cause, the remedy and what the provider said, but neve
 		messageOf('anthropic', 400, said('Your credit balance is too low.')),
 		/no credit on this Anthropic account.*Top it up\. It said: Your credit balance/,
 	);
-	assert.match(
-		messageOf('openai', 404, '<html>Not here</html>'),
-		/returned a web page.*is \/v1 missing\?$/,
-	);
+	assert.match(messageOf('openai', 404, '<html>Not here</html>'), /returned a web page/);
 	assert.match(
 		messageOf('openai', 404, said('This model is only supported in v1/responses.')),
 		/"responses"/,
@@ -163,6 +160,6 @@ test('a message gives the cause, the remedy and what the provider said, but neve
 			400,
 			said('Function tools are not supported here.', { param: 'reasoning_effort' }),
 		),
-		/"api" to "responses"/,
+		/API \(api\) to "responses"/,
 	);
 });

@@ -142,8 +142,8 @@ test("tokens include what each vendor counts apart: Anthropic's cache, Gemini's 
 			usageMetadata: { promptTokenCount: 5, candidatesTokenCount: 3, thoughtsTokenCount: 4 },
 		}),
 		read('openai', { usage: { prompt_tokens: 5, completion_tokens: 3, total_tokens: 12 } }),
-	].map((reading) => reading.tokens);
-	assert.deepEqual(tokens, Array(3).fill({ input: 5, output: 7 }));
+	].map(({ tokens: { input, output } }) => [input, output]);
+	assert.deepEqual(tokens, Array(3).fill([5, 7]));
 });
 
 test('tool arguments are read as text, as an object or as nothing, and never mended', () => {

@@ -9,7 +9,7 @@ const completed = (...output) => ({ type: 'response.completed', response: { outp
 for (const [wire, events] of Object.entries(STREAMS)) {
 	test(`${wire}: a stream reads as the whole reply would`, async () => {
 		const { json, shown, isCutOff } = await play(wire, events);
-		const { model, tokens, reply } = read(wire, json);
+		const { modelId: model, tokens, reply } = read(wire, json);
 		assert.deepEqual([isCutOff, shown, reply.text, model], [false, ANSWER, ANSWER, 'm']);
 		assert.deepEqual([tokens.input, tokens.output], [12, 7]);
 		const calls = reply.toolCalls.map(({ vendorId, name, input }) => [vendorId, name, input]);

@@ -11,7 +11,7 @@ const messages: ApiFormat = { path: () => '/messages', request, read, spent, new
 
 /** https://docs.anthropic.com/en/api/messages */
 export const anthropic: Protocol = {
-	vendor: () => 'Anthropic',
+	vendor: ({ host }) => (host === 'api.anthropic.com' ? 'Anthropic' : host),
 	rootPath: (typed) => `${typed.replace(/(\/v1)?(\/messages|\/models)?$/, '')}/v1`,
 	needsKey: true,
 	headers: (apiKey) => ({ 'x-api-key': apiKey, 'anthropic-version': VERSION }),

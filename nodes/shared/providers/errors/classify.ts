@@ -5,8 +5,6 @@ import { LONGEST_READ, type ProviderError } from './providerError';
 
 /** Each match may cost a search of the whole request. */
 const MOST_MATCHES = 2;
-/** The statuses with which servers quote a request that they could not take. */
-const QUOTING_STATUSES = [400, 422, 500];
 
 const BY_STATUS: Record<number, Cause> = {
 	401: 'badKey',
@@ -32,8 +30,7 @@ function byPattern(
 ): Cause | undefined {
 	const said = message.slice(0, LONGEST_READ);
 	const named = codes.slice(0, LONGEST_READ);
-	const isOwn = (match: RegExpExecArray) =>
-		!QUOTING_STATUSES.includes(status) || !isEcho(said, match, asked);
+	const isOwn = (match: RegExpExecArray) => !isEcho(match, status, asked);
 	const isSaid = (words?: RegExp) =>
 		words !== undefined && [...said.matchAll(words)].slice(0, MOST_MATCHES).some(isOwn);
 	return patterns.find(

@@ -16,6 +16,12 @@ export interface Received {
 	asked?: string;
 }
 
+/** Who was called. */
+export interface Server {
+	vendor: string;
+	root: URL;
+}
+
 /** Its message still needs scrubbing. */
 export interface Diagnosis extends Failure {
 	/** The provider's objection to a request that it read and did not accept. */
@@ -39,13 +45,17 @@ function refine(cause: Cause, received: Received): Cause {
 	return (isWebPage(received) && AS_WEB_PAGE[cause]) || cause;
 }
 
-function explain(cause: Cause, vendor: string): Failure {
+const ABOUT_THE_PATH: Cause[] = ['wrongAddress', 'webPage', 'noModelList'];
+const HAS_VERSION = /\/v\d/;
+
+export function explain(cause: Cause, { vendor, root }: Server): Failure {
 	const [reason, advice] = CAUSES[cause];
-	return { reason, message: advice(vendor) };
+	const lacksVersion = ABOUT_THE_PATH.includes(cause) && !HAS_VERSION.test(root.pathname);
+	return { reason, message: advice(vendor) + (lacksVersion ? ' Is /v1 missing?' : '') };
 }
 
 /** What a reply says went wrong, in its status or inside a 200. Undefined if it claims success. */
-export function diagnose(received: Received, vendor: string, now: number): Diagnosis | undefined {
+export function diagnose(received: Received, server: Server, now: number): Diagnosis | undefined {
 	const { status, headers, text, json } = received;
 	const inside = status < 300 ? errorInside(json) : undefined;
 	if (status < 300 && !inside) return undefined;
@@ -54,7 +64,7 @@ export function diagnose(received: Received, vendor: string, now: number): Diagn
 	const plainText = json === undefined && !isWebPage(received) ? text : '';
 	const providerError = readProviderError(status, inside ?? json, plainText);
 	const cause = refine(classify(providerError, received.asked), received);
-	const { reason, message } = explain(cause, vendor);
+	const { reason, message } = explain(cause, server);
 	const { param, codes, message: said } = providerError;
 	const waitMs = reason === 'server_error' ? retryAfterMs(headers, now) : undefined;
 	return {
@@ -68,7 +78,7 @@ export function diagnose(received: Received, vendor: string, now: number): Diagn
 }
 
 /** Why a 200 holds nothing that the protocol knows. */
-export function unreadable(received: Received, vendor: string): Failure {
-	if (received.text.trim() === '') return explain('blank', vendor);
-	return explain(isWebPage(received) ? 'webPage' : 'foreignBody', vendor);
+export function unreadable(received: Received, server: Server): Failure {
+	if (received.text.trim() === '') return explain('blank', server);
+	return explain(isWebPage(received) ? 'webPage' : 'foreignBody', server);
 }

@@ -94,8 +94,8 @@ export const PATTERNS: ErrorPattern[] = [
 	},
 	{
 		cause: 'region',
-		code: code('unsupported_country_region_territory', 'failed_precondition', 'forbidden'),
-		words: words('location is not supported'),
+		code: code('unsupported_country_region_territory', 'failed_precondition'),
+		words: words('location is not supported', '^request not allowed$'),
 	},
 	{
 		cause: 'accountBarred',
@@ -218,7 +218,7 @@ export const WITHOUT_STATUS: ErrorPattern[] = [
 			'(令牌|密钥)(无效|已过期|错误)|(鉴权|认证|身份验证)失败',
 		),
 	},
-	{ cause: 'noAccess', code: code('permission_(error|denied)', 'unauthenticated') },
+	{ cause: 'noAccess', code: code('permission_(error|denied)', 'unauthenticated', 'forbidden') },
 	{ cause: 'noModel', code: code('not_found(_error)?') },
 	{ cause: 'notAccepted', code: code('invalid_(request_error|argument)') },
 ];

@@ -19,7 +19,7 @@ const generateContent: ApiFormat = {
 
 /** https://ai.google.dev/api/generate-content */
 export const gemini: Protocol = {
-	vendor: () => 'Gemini',
+	vendor: ({ host }) => (host.endsWith('.googleapis.com') ? 'Gemini' : host),
 	rootPath(typed) {
 		const root = typed.replace(/\/models(\/[^/]*)?$/, '').replace(/(?<=\/v1\w*)\/openai$/, '');
 		// Preview models are missing from v1.
