@@ -124,7 +124,7 @@ test('the credential dialog says what is wrong, and closes once it is put right'
 
 	const dialog = await panel.addCredential('Anthropic Key', { baseUrl, apiKey: 'a-wrong-key' });
 	await dialog.getByText('More details').click();
-	await dialog.getByText('refused the API key.').waitFor();
+	await dialog.getByText(/127\.0\.0\.1:\d+ refused the API key\./).waitFor();
 
 	await panel.saveCredential({ apiKey });
 	await eventually(() => dialog.isVisible(), false);

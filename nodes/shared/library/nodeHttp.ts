@@ -1,6 +1,25 @@
-import { request as plainRequest } from 'node:http';
+import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as tlsRequest } from 'node:https';
+import { pipeline, type Readable, type Transform } from 'node:stream';
+import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Http } from '../outbound/http';
+
+// With these flushes an empty body is no error, so its status can still be read.
+const unzip = () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+const unbrotli = () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH });
+
+const DECODERS = new Map<string, () => Transform>([
+	['gzip', unzip],
+	['x-gzip', unzip],
+	['deflate', unzip],
+	['br', unbrotli],
+]);
+
+/** Some proxies compress unasked. An error reaches whoever reads the result. */
+function decoded(response: IncomingMessage): Readable {
+	const decoder = DECODERS.get(response.headers['content-encoding']?.toLowerCase() ?? '');
+	return decoder ? pipeline(response, decoder(), () => undefined) : response;
+}
 
 /** Not `fetch`, which gives up on a reply after five minutes whatever the chain's timeouts say. */
 export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>
@@ -8,7 +27,8 @@ export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>
 		const send = url.startsWith('https:') ? tlsRequest : plainRequest;
 		const options = { method, signal, headers: { 'user-agent': 'llm-fallback-chain', ...headers } };
 		send(url, options, (response) => {
-			resolve({ status: response.statusCode ?? 0, headers: response.headers, body: response });
+			const { statusCode = 0, headers } = response;
+			resolve({ status: statusCode, headers, body: decoded(response) });
 		})
 			.on('error', reject)
 			.end(body);

@@ -9,7 +9,8 @@ import type {
 import { findSlackProblem } from '../alerts/slack';
 import { Field } from '../options/field';
 import { readProviderConfig } from '../providers/config';
-import { findCredentialProblem, listModels } from '../providers/models';
+import { findCredentialProblem } from '../providers/credentialTest';
+import { listModels } from '../providers/models';
 import { PROVIDERS } from '../providers/slots';
 import { nodeError } from './context';
 import { Credentials, PROVIDER_CREDENTIALS } from './credentials';

@@ -17,7 +17,7 @@ export interface Quirks {
 	documentUrls?: boolean;
 	/** It serves only this API, whatever the row says. */
 	onlyApi?: Api;
-	/** What it demands on a tool call in the history, even on one that another model made. */
+	/** What it demands on the earlier turns of a tool loop, even on those that another model wrote. */
 	demands?: 'reasoning' | 'signature';
 }
 

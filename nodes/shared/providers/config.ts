@@ -13,6 +13,11 @@ const HEADER_VALUE = /^[\x20-\x7e]*$/;
 const PUBLIC_HEADER = /refer|title|origin|user-agent|version|beta/;
 const SECRET_PARAMETER = /key|token|secret|sig|auth|code|pass/i;
 
+const NAMELESS_HEADER =
+	'has an Extra Header Value but no Extra Header Name, so no such header is sent. Name it, or empty the value';
+const TWO_LOGINS =
+	'has both a key and a user or password in its Base URL. Each needs the Authorization header, so one is lost. Remove one, or send the key under another Extra Header Name';
+
 /** A credential, ready to use. */
 export interface ProviderConfig {
 	protocol: Protocol;
@@ -27,6 +32,10 @@ export interface ProviderConfig {
 	/** Hidden in answers too: only what is a key, lest a good answer be spoilt. */
 	keys: string[];
 	allowedDomains?: string;
+	/** A field that was filled in to no effect. */
+	warning?: string;
+	/** Two fields of which only one can be sent. */
+	conflict?: string;
 }
 
 /** Keeps the base URL's query, which Azure needs for its `api-version`. */
@@ -61,7 +70,8 @@ export function readProviderConfig(
 	credential: JsonObject,
 ): ProviderConfig | { problem: string } {
 	const { protocol, defaultBaseUrl, label, quirks = {} }: CredentialSlot = SLOTS[provider];
-	const problem = (text: string) => ({ problem: `The ${label} credential ${text}.` });
+	const about = (text: string) => `The ${label} credential ${text}.`;
+	const problem = (text: string) => ({ problem: about(text) });
 
 	const baseUrl = asString(credential.baseUrl).trim() || defaultBaseUrl;
 	if (!baseUrl) return problem('has no base URL. Enter the address of the server');
@@ -81,6 +91,11 @@ export function readProviderConfig(
 		return problem('has an extra header whose name or value is not one line of plain ASCII');
 	}
 
+	const headers: Record<string, string> = {
+		...protocol.headers(apiKey),
+		...(headerName && { [headerName]: headerValue }),
+	};
+	const hasTwoLogins = 'authorization' in headers && Boolean(root.username || root.password);
 	const inHeader = secretsInHeader(headerName, headerValue);
 	const others = [apiKey, ...secretsInUrl(root)];
 	return {
@@ -88,12 +103,14 @@ export function readProviderConfig(
 		quirks: protocol.quirks?.(root) ?? quirks,
 		root,
 		vendor: protocol.vendor(root),
-		headers: { ...protocol.headers(apiKey), ...(headerName && { [headerName]: headerValue }) },
+		headers,
 		extraHeader: headerName,
 		secrets: [...others, ...inHeader].filter(Boolean),
 		keys: [...others, ...(mayHoldKey(headerName, headerValue) ? inHeader : [])].filter(
 			looksLikeKey,
 		),
 		allowedDomains: allowedDomainsOf(credential),
+		warning: headerValue && !headerName ? about(NAMELESS_HEADER) : undefined,
+		conflict: hasTwoLogins ? about(TWO_LOGINS) : undefined,
 	};
 }

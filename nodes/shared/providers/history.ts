@@ -9,6 +9,15 @@ export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
 /** Nine letters and digits: the one form of call id that every vendor accepts. */
 const portableId = (id: string): string => hash('sha256', id).slice(0, 9);
 
+/** A memory's window may begin with a tool call, which Gemini takes only after a user's turn. */
+function withOpeningTurn(messages: Message[]): Message[] {
+	const first = messages.find(
+		({ role, parts }) => role === 'user' || partsOf('toolCall', parts).length > 0,
+	);
+	if (first?.role !== 'assistant') return messages;
+	return [textMessage('user', '(The start of this conversation is left out.)'), ...messages];
+}
+
 /**
  * A conversation as one row may see it. The turns that this row wrote go back as it wrote them;
  * the others lose their vendor's data and get portable call ids.
@@ -27,7 +36,7 @@ export function historyFor(origin: string, messages: Message[], offer: Offer): M
 		if (part.type === 'toolCall') return { ...part, id: wireId(part.id) };
 		return part.type === 'toolResult' ? { ...part, callId: wireId(part.callId) } : part;
 	};
-	return messages.map((message) => ({
+	return withOpeningTurn(messages).map((message) => ({
 		role: message.role,
 		parts: message.parts.map(withWireId),
 		native: replayed.includes(message) ? message.native : undefined,

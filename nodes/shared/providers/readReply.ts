@@ -50,15 +50,15 @@ function faultIn(
 	if (isAtLimit(received, tokens)) return stopped('truncated', 'completed, but at the limit');
 	// No model wrote a text for which no tokens were counted.
 	const error = tokens.output === 0 ? errorInText(text) : undefined;
-	if (error) return diagnose({ ...received, json: { error } }, sent.config, Date.now());
+	if (error) return diagnose({ ...received, json: { error } }, sent.config.vendor, Date.now());
 	return toolCallInText(text, received.asked ?? '', sent.toolsOffered);
 }
 
 function readContent(received: Received, sent: Sent, tokens: Tokens): Content | Diagnosis {
 	const content =
-		diagnose(received, sent.config, Date.now()) ??
+		diagnose(received, sent.config.vendor, Date.now()) ??
 		sent.format.read(asObject(received.json), sent.toolsOffered) ??
-		unreadable(received, sent.config);
+		unreadable(received, sent.config.vendor);
 	if ('reason' in content) return withCutExplained(content, received, tokens);
 
 	const text = withoutControlTokens(withoutReasoning(content.text));

@@ -74,6 +74,7 @@ export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | u
 		}
 		if (Array.isArray(items) || prefixItems) throw new Inexpressible();
 
+		const values = valuesOfMap(node);
 		const choices = 'const' in node ? [node.const] : node.enum;
 		const reduced = Object.entries({ ...node, enum: choices }).filter(
 			([keyword, setting]) => setting !== undefined && dialect.keeps(keyword, setting),
@@ -84,6 +85,7 @@ export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | u
 			required,
 			properties: properties && mapValues(properties, child),
 			items: items && child(items),
+			additionalProperties: values && child(values),
 		}).filter(([, setting]) => setting !== undefined);
 
 		const finished = dialect.finish(Object.fromEntries([...structure, ...reduced]), node);
@@ -97,6 +99,15 @@ export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | u
 		if (error instanceof Inexpressible || error instanceof RangeError) return undefined;
 		throw error;
 	}
+}
+
+/** What a map may hold under any key. Without it, a model has answered such an object with `{}`. */
+function valuesOfMap({ patternProperties, additionalProperties }: JsonObject): unknown {
+	const allowed = [...Object.values(asObject(patternProperties)), additionalProperties].filter(
+		(one) => one !== false,
+	);
+	if (!allowed.every((one) => Object.keys(asObject(one)).length > 0)) return undefined;
+	return allowed.length > 1 ? { anyOf: allowed } : allowed[0];
 }
 
 function impliedType({ properties, items }: JsonObject, choices: unknown): string | undefined {

@@ -32,6 +32,7 @@ function checkSchema(root) {
 			schema.enum?.some((value) => value && typeof value === 'object'),
 			"an 'enum' of objects or arrays",
 		);
+		refuse(schema.enum && Array.isArray(schema.type), "an 'enum' beside a list of types");
 		refuse(schema.$ref && !schema.$ref.startsWith('#'), "an external '$ref'");
 		refuse(
 			describesObject(schema) && schema.additionalProperties !== false,

@@ -65,6 +65,11 @@ function checkTurns(contents) {
 				'function call parts of the function call turn.',
 		);
 	});
+	demand(
+		namesOf(contents[0], 'functionCall').length === 0,
+		'Please ensure that function call turn comes immediately after a user turn or after a ' +
+			'function response turn.',
+	);
 	demand(contents.at(-1).role !== 'model', 'Requests ending with a model turn are not supported.');
 }
 

@@ -26,7 +26,10 @@ const DIALECT: Dialect = {
 		(keyword === 'format' && value === 'uri') ||
 		(keyword === 'minItems' && (value === 0 || value === 1)),
 	finish(schema, original) {
-		if (!schema.type) return undefined;
+		const { type, ...untyped } = schema;
+		// An enum is refused beside a list of types, and says all that they do.
+		if (schema.enum && typeof type !== 'string') return untyped;
+		if (!type) return undefined;
 		if (!hasType(schema, 'object')) return schema;
 		return canBeClosed(original) ? { ...schema, additionalProperties: false } : undefined;
 	},

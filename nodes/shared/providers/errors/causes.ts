@@ -78,10 +78,6 @@ export const CAUSES = {
 		() =>
 			"This address returned a web page, not an API's reply. Compare the credential's Base URL with the provider's documentation.",
 	],
-	noModelList: [
-		'bad_response',
-		() => "This address has no list of models. Check the credential's Base URL.",
-	],
 	redirected: [
 		'bad_response',
 		() =>

@@ -16,12 +16,6 @@ export interface Received {
 	asked?: string;
 }
 
-/** Who was called. */
-export interface Server {
-	vendor: string;
-	root: URL;
-}
-
 /** Its message still needs scrubbing. */
 export interface Diagnosis extends Failure {
 	/** The provider's objection to a request that it read and did not accept. */
@@ -45,17 +39,13 @@ function refine(cause: Cause, received: Received): Cause {
 	return (isWebPage(received) && AS_WEB_PAGE[cause]) || cause;
 }
 
-const ABOUT_THE_PATH: Cause[] = ['wrongAddress', 'webPage', 'noModelList'];
-const HAS_VERSION = /\/v\d/;
-
-export function explain(cause: Cause, { vendor, root }: Server): Failure {
+function explain(cause: Cause, vendor: string): Failure {
 	const [reason, advice] = CAUSES[cause];
-	const lacksVersion = ABOUT_THE_PATH.includes(cause) && !HAS_VERSION.test(root.pathname);
-	return { reason, message: advice(vendor) + (lacksVersion ? ' Is /v1 missing?' : '') };
+	return { reason, message: advice(vendor) };
 }
 
 /** What a reply says went wrong, in its status or inside a 200. Undefined if it claims success. */
-export function diagnose(received: Received, server: Server, now: number): Diagnosis | undefined {
+export function diagnose(received: Received, vendor: string, now: number): Diagnosis | undefined {
 	const { status, headers, text, json } = received;
 	const inside = status < 300 ? errorInside(json) : undefined;
 	if (status < 300 && !inside) return undefined;
@@ -64,7 +54,7 @@ export function diagnose(received: Received, server: Server, now: number): Diagn
 	const plainText = json === undefined && !isWebPage(received) ? text : '';
 	const providerError = readProviderError(status, inside ?? json, plainText);
 	const cause = refine(classify(providerError, received.asked), received);
-	const { reason, message } = explain(cause, server);
+	const { reason, message } = explain(cause, vendor);
 	const { param, codes, message: said } = providerError;
 	const waitMs = reason === 'server_error' ? retryAfterMs(headers, now) : undefined;
 	return {
@@ -78,7 +68,7 @@ export function diagnose(received: Received, server: Server, now: number): Diagn
 }
 
 /** Why a 200 holds nothing that the protocol knows. */
-export function unreadable(received: Received, server: Server): Failure {
-	if (received.text.trim() === '') return explain('blank', server);
-	return explain(isWebPage(received) ? 'webPage' : 'foreignBody', server);
+export function unreadable(received: Received, vendor: string): Failure {
+	if (received.text.trim() === '') return explain('blank', vendor);
+	return explain(isWebPage(received) ? 'webPage' : 'foreignBody', vendor);
 }

@@ -7,14 +7,26 @@ import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
 import { someOf, stopTextsOf } from '../stopTexts';
 
 const MOST_STOP_TEXTS = 5;
-const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems', 'maxItems'];
+/** Not `maxItems`: when those add up too high, the request is refused without a reason. */
+const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems'];
+
+const isChoice = (value: unknown) => value === null || ['string', 'number'].includes(typeof value);
+
+/** An enum cannot hold null here, so that becomes a branch of its own. */
+function withNullApart(schema: JsonObject): JsonObject {
+	if (!asArray(schema.enum).includes(null)) return schema;
+	const { description } = schema;
+	const choices = asArray(schema.enum).filter((choice) => choice !== null);
+	const branches = ['string', 'number']
+		.map((type) => ({ type, enum: choices.filter((choice) => typeof choice === type) }))
+		.filter((branch) => branch.enum.length > 0);
+	return { anyOf: [...branches, { type: 'null' }], description };
+}
 
 const DIALECT: Dialect = {
 	keeps: (keyword, value) =>
-		KEYWORDS.includes(keyword) ||
-		(keyword === 'enum' &&
-			asArray(value).every((one) => ['string', 'number'].includes(typeof one))),
-	finish: closedLike,
+		KEYWORDS.includes(keyword) || (keyword === 'enum' && asArray(value).every(isChoice)),
+	finish: (schema, original) => withNullApart(closedLike(schema, original)),
 };
 
 function jsonMode(json?: JsonFormat): JsonObject | undefined {

@@ -31,18 +31,23 @@ function userMessages({ parts }: Message, { quirks }: RequestArgs): JsonObject[]
 	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
 }
 
-function assistantMessage({ parts, native }: Message, { quirks }: RequestArgs): JsonObject {
-	const calls = partsOf('toolCall', parts);
-	if (calls.length === 0) return { role: 'assistant', content: textOf(parts) };
-
+function assistantMessage({ parts, native }: Message, { prompt, quirks }: RequestArgs): JsonObject {
 	const { demands } = quirks;
+	const calls = partsOf('toolCall', parts);
+	const noReasoning = demands === 'reasoning' && prompt.tools.length + calls.length > 0 ? '' : undefined;
+	if (calls.length === 0) {
+		return { role: 'assistant', content: textOf(parts), reasoning_content: noReasoning };
+	}
+
 	const own = asObject(native?.data);
+	// Mistral's thinking is a part of the content.
+	const hasThinking = asObjects(own.content).some(({ type }) => type === 'thinking');
 	const foreignExtra =
 		demands === 'signature' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
 	return {
 		role: 'assistant',
-		content: textOf(parts) || null,
-		reasoning_content: own.reasoning_content ?? (demands === 'reasoning' ? '' : undefined),
+		content: hasThinking ? own.content : textOf(parts) || null,
+		reasoning_content: own.reasoning_content ?? noReasoning,
 		reasoning_details: own.reasoning_details ?? undefined,
 		tool_calls: calls.map(({ id, name, input }, index) => ({
 			id,

@@ -28,7 +28,8 @@ function assistantItems({ parts, native }: Message): unknown[] {
 	if (native) return asArray(native.data);
 	const content = textOf(parts);
 	return [
-		...(content ? [{ role: 'assistant', content }] : []),
+		// llama.cpp takes an assistant's turn only with its type.
+		...(content ? [{ type: 'message', role: 'assistant', content }] : []),
 		...partsOf('toolCall', parts).map(({ id, name, input }) => ({
 			type: 'function_call',
 			call_id: id,

@@ -26,7 +26,7 @@ const SERVERS: Server[] = [
 	{ vendor: 'Cerebras', host: /^api\.cerebras\.ai$/, root: '/v1' },
 	{ vendor: 'Together', host: /^api\.together\.(xyz|ai)$/, root: '/v1' },
 	{ vendor: 'Fireworks', host: /^api\.fireworks\.ai$/, root: '/inference/v1' },
-	{ vendor: 'Perplexity', host: /^api\.perplexity\.ai$/, root: '' },
+	{ vendor: 'Perplexity', host: /^api\.perplexity\.ai$/, root: '/v1', onlyApi: 'responses' },
 	{
 		vendor: 'Gemini',
 		host: /^generativelanguage\.googleapis\.com$/,
