@@ -59,5 +59,7 @@ export async function findCredentialProblem(
 		return 'failure' in checked ? checked.failure.message : undefined;
 	}
 	const listed = await queryModels(http, config);
-	return 'value' in listed ? problemBehindList(http, config) : problemWithList(http, config, listed);
+	return 'value' in listed
+		? problemBehindList(http, config)
+		: problemWithList(http, config, listed);
 }

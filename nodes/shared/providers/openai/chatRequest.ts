@@ -34,7 +34,8 @@ function userMessages({ parts }: Message, { quirks }: RequestArgs): JsonObject[]
 function assistantMessage({ parts, native }: Message, { prompt, quirks }: RequestArgs): JsonObject {
 	const { demands } = quirks;
 	const calls = partsOf('toolCall', parts);
-	const noReasoning = demands === 'reasoning' && prompt.tools.length + calls.length > 0 ? '' : undefined;
+	const noReasoning =
+		demands === 'reasoning' && prompt.tools.length + calls.length > 0 ? '' : undefined;
 	if (calls.length === 0) {
 		return { role: 'assistant', content: textOf(parts), reasoning_content: noReasoning };
 	}
