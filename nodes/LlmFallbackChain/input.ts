@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { textMessage, type FilePart } from '../shared/engine/conversation';
+import { isQuestion, textMessage, type FilePart } from '../shared/engine/conversation';
 import type { Result } from '../shared/engine/result';
 import { parameter } from '../shared/n8n/parameters';
 import { refuseOversized, type ChatInput } from '../shared/settings/chatInput';
@@ -23,13 +23,14 @@ function readFields(context: IExecuteFunctions, itemIndex: number, settings: Set
 	return input;
 }
 
-/** Files go before the last turn's text, where the vendors say that they work best. */
+/** Files go before the last question's text, where the vendors say that they work best. */
 function withFiles(input: ChatInput, files: FilePart[]): ChatInput {
-	const last = input.messages.at(-1);
+	const at = input.messages.findLastIndex(isQuestion);
+	const last = input.messages[at];
 	if (!last || files.length === 0) return input;
 	return {
 		...input,
-		messages: input.messages.with(-1, { ...last, parts: [...files, ...last.parts] }),
+		messages: input.messages.with(at, { ...last, parts: [...files, ...last.parts] }),
 	};
 }
 

@@ -10,7 +10,6 @@ import { fromAgent, toAgent } from './messages';
 import { noAnswer } from './noAnswer';
 import type { AgentMessage, AgentReply, AgentTool, CallConfig, ChatModel } from './sdk';
 import { stepLog } from './stepLog';
-import { rememberTurn } from './turns';
 
 export interface Chain {
 	settings: Settings;
@@ -70,7 +69,6 @@ async function answer(
 	if (result.status !== 'success') throw noAnswer(response, rows);
 
 	const toolCalls = reply?.toolCalls ?? [];
-	if (reply) rememberTurn(reply);
 	onAnswer?.(stepLog(response));
 
 	const { output, parsed, usage } = result;

@@ -9,8 +9,8 @@ import {
 	type ToolResultPart,
 } from '../shared/engine/conversation';
 import type { Reply } from '../shared/engine/model';
+import { recallTurn } from '../shared/turns';
 import type { AgentContent, AgentMessage } from './sdk';
-import { recallTurn } from './turns';
 
 type Of<Type> = Extract<AgentContent, { type: Type }>;
 

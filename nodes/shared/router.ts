@@ -6,6 +6,7 @@ import { RowHistories } from './engine/rowHistory';
 import { SharedCalls } from './engine/sharedCalls';
 import { listPrice } from './providers/prices';
 import type { Storage } from './stores/storage';
+import { rememberTurn } from './turns';
 
 /** What all the requests of this process share. */
 const PROCESS = {
@@ -30,6 +31,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const session = storage.open('request');
 	const { store } = session;
 	const response = await runChain(request, { ...PROCESS, store, signal });
+	if (response.reply) rememberTurn(response.reply);
 	await raiseAlerts(response, request.policy, store, alerting);
 	const { result } = response;
 	result.warnings = [...new Set([...warnings, ...result.warnings, ...session.warnings()])];

@@ -89,5 +89,9 @@ export const paragraphs = (texts: Array<string | undefined>): string =>
 export const textOf = (parts: Part[]): string =>
 	paragraphs(partsOf('text', parts).map((part) => part.text));
 
+/** A turn that the user wrote, and not one of tool results. */
+export const isQuestion = ({ role, parts }: Message): boolean =>
+	role === 'user' && parts[0]?.type !== 'toolResult';
+
 export const involvesTools = ({ tools, messages }: Prompt): boolean =>
 	tools.length > 0 || messages.some(({ parts }) => parts.some(({ type }) => type === 'toolCall'));

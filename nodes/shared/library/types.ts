@@ -1,5 +1,5 @@
 import type { TextStream } from '../base/textStream';
-import type { Result } from '../engine/result';
+import type { Result, ToolCall } from '../engine/result';
 import type { Validate } from '../engine/validation/rules';
 import type { CHAIN_OPTIONS } from '../options/chain';
 import type { InputOf, Version } from '../options/option';
@@ -33,11 +33,32 @@ type SnakeCase<Key> = Key extends `${infer Letter}${infer Rest}`
 	? `${Letter extends Lowercase<Letter> ? '' : '_'}${Lowercase<Letter>}${SnakeCase<Rest>}`
 	: '';
 
+type ContentPart =
+	| { type: 'text'; text: string }
+	| { type: 'image_url'; image_url: { url: string } }
+	| { type: 'file'; file: { file_data: string; filename?: string } };
+
+/** A call as OpenAI writes it, or as the result's `tool_calls` does. */
+type RequestedCall =
+	{ id: string; type?: 'function'; function: { name: string; arguments: string } } | ToolCall;
+
+/** Images, files and tool turns need version 2. */
+type Turn =
+	| { role: 'system' | 'user' | 'assistant'; content: string | ContentPart[] }
+	| { role: 'assistant'; content?: string | null; tool_calls?: RequestedCall[] }
+	| { role: 'tool'; tool_call_id: string; content: unknown };
+
 /** The body that the node takes in request mode. It is safe to pass on from an outside caller. */
 export interface ChainRequest {
 	prompt?: string;
-	messages?: Array<{ role: 'system' | 'user' | 'assistant'; content: string }>;
+	messages?: Turn[];
 	system?: string;
+	/** From version 2. The model's calls come back as the result's `tool_calls`. */
+	tools?: Array<{
+		type: 'function';
+		function: { name: string; description?: string; parameters?: object };
+	}>;
+	tool_choice?: 'auto' | 'none' | 'required' | { type: 'function'; function: { name: string } };
 	preferred_provider?: string | null;
 	validation?: { [Key in keyof Validation as SnakeCase<Key>]: Validation[Key] };
 }

@@ -2,6 +2,10 @@ export const LIMITS = {
 	rows: 20,
 	promptMegabytes: 8,
 	attachmentMegabytes: 32,
+	/** In a JSON request, from version 2. Each part of a turn's content, and each tool call, counts as one more. */
+	turns: 20_000,
+	tools: 1000,
+	argumentLevels: 200,
 	schemaKilobytes: 256,
 	schemaLevels: 64,
 	listEntries: 1000,

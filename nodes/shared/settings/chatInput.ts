@@ -50,22 +50,29 @@ export function refuseLargeAttachments(bytes: number): void {
 	throw new InputError(`The attachments ("binaryProperties") are over the limit of ${limit} MB.`);
 }
 
-export function refuseOversized({ system = '', messages }: ChatInput, settings: Settings): void {
-	const total = (bytesOf: (part: Part) => number) =>
-		messages.flatMap(({ parts }) => parts).reduce((bytes, part) => bytes + bytesOf(part), 0);
-	const textIn = (part: Part) => ('text' in part ? part.text : 'output' in part ? part.output : '');
+const textBytes = (part: Part): number =>
+	Buffer.byteLength('text' in part ? part.text : 'output' in part ? part.output : '');
 
-	const systemBytes =
-		Buffer.byteLength(settings.policy.systemPrompt ?? '') + Buffer.byteLength(system);
-	if (
-		systemBytes + total((part) => Buffer.byteLength(textIn(part))) >
-		LIMITS.promptMegabytes * MEGABYTE
-	) {
+const callBytes = (part: Part): number =>
+	part.type === 'toolCall' ? Buffer.byteLength(JSON.stringify(part.input ?? {})) : 0;
+
+const fileBytes = (part: Part): number =>
+	part.type === 'file' ? Buffer.byteLength(part.base64, 'base64') : 0;
+
+export function refuseOversized(input: ChatInput, { policy }: Settings): void {
+	const { system = '', messages, tools = [] } = input;
+	const total = (bytesOf: (part: Part) => number) =>
+		messages.reduce((sum, { parts }) => parts.reduce((all, part) => all + bytesOf(part), sum), 0);
+
+	const systemBytes = Buffer.byteLength(policy.systemPrompt ?? '') + Buffer.byteLength(system);
+	const toolBytes = policy.richItems
+		? total(callBytes) +
+			tools.reduce((sum, tool) => sum + Buffer.byteLength(JSON.stringify(tool)), 0)
+		: 0;
+	if (systemBytes + toolBytes + total(textBytes) > LIMITS.promptMegabytes * MEGABYTE) {
 		throw new InputError(`The "prompt" text is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}
-	refuseLargeAttachments(
-		total((part) => ('base64' in part ? Buffer.byteLength(part.base64, 'base64') : 0)),
-	);
+	refuseLargeAttachments(total(fileBytes));
 }
 
 export function resolveRequest(

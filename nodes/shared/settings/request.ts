@@ -1,75 +1,45 @@
 import { randomUUID } from 'node:crypto';
-import { asObject, isObject } from '../base/json';
-import { paragraphs, textMessage, type Message } from '../engine/conversation';
-import { resultOf, type Result } from '../engine/result';
+import { paragraphs, textMessage } from '../engine/conversation';
+import { resultOf, totalUsage, type Result } from '../engine/result';
 import { tighten } from '../engine/validation/rules';
+import type { Behaviour } from '../options/behaviour';
 import { Field, Group, InputError } from '../options/field';
 import { refuseOversized, type ChatInput } from './chatInput';
+import { readMessages, refuseWrongEnding, type Conversation } from './messages';
 import { readRules, refuseImpossible, snakeCase } from './rules';
 import type { Settings } from './settings';
+import { readTools } from './tools';
 
-const ROLES = {
-	user: 'user',
-	assistant: 'assistant',
-	system: 'system',
-	developer: 'system',
-	human: 'user',
-	ai: 'assistant',
-	model: 'assistant',
-} as const;
+type FieldOf = Group['field'];
 
-const ROLE_NAMES = Object.keys(ROLES) as Array<keyof typeof ROLES>;
-
-function readContent(content: Field): string {
-	if (!Array.isArray(content.value)) return content.text() ?? '';
-	return paragraphs(
-		content.value.map((part: unknown) => {
-			const text = isObject(part) ? part.text : part;
-			return typeof text === 'string' ? text : content.fail('may hold text only');
-		}),
-	);
+/**
+ * Finds a request's keys in any letter case. Version 1 ignored such keys, so in a request that it
+ * took they stay ignored, with a warning.
+ */
+function anyCase(request: Group, isRich: boolean, warnings: string[]): FieldOf {
+	const isLoose = isRich || !(request.has('prompt') || request.has('messages'));
+	return (...spellings) => {
+		const [exact, loose] = [request.field(...spellings), request.fieldInAnyCase(...spellings)];
+		if (isLoose) return loose;
+		if (loose.name !== exact.name) {
+			warnings.push(`"${loose.name}" was ignored. Write it as "${exact.name}".`);
+		}
+		return exact;
+	};
 }
 
-function readTurns(messages: Field) {
-	const turns = messages.json() ?? [];
-	if (!Array.isArray(turns)) return messages.fail('must be a list of { role, content }');
-	return turns
-		.map((turn: unknown, index) => {
-			const name = `${messages.name}[${index}]`;
-			if (!isObject(turn)) new Field(name, turn).fail('must be an object with a role and content');
-			const [role, content] = ['role', 'content'].map(
-				(key) => new Field(`${name}.${key}`, asObject(turn)[key]),
-			) as [Field, Field];
-			if (!content.isGiven) content.fail('is missing');
-			return {
-				role: ROLES[role.oneOf(ROLE_NAMES) ?? role.fail('is missing')],
-				text: readContent(content),
-			};
-		})
-		.filter(({ text }) => text !== '');
-}
+function readConversation(field: FieldOf, isRich: boolean): Conversation {
+	const prompt = field('prompt').text();
+	const turns = readMessages(field('messages'), isRich);
+	const system = paragraphs([field('system').text(), turns.system]);
 
-function readConversation(request: Group): { system: string; messages: Message[] } {
-	const prompt = request.field('prompt').text();
-	const turns = readTurns(request.field('messages'));
-	const messages = turns.flatMap(({ role, text }) =>
-		role === 'system' ? [] : textMessage(role, text),
-	);
-	const systemTurns = turns.filter(({ role }) => role === 'system').map(({ text }) => text);
-	const system = paragraphs([request.field('system').text(), ...systemTurns]);
-
-	if (prompt !== undefined) {
-		if (messages.length > 0) throw new InputError('Send "prompt" or "messages", not both.');
-		return { system, messages: [textMessage('user', prompt)] };
+	if (turns.messages.length > 0) {
+		if (prompt !== undefined) throw new InputError('Send "prompt" or "messages", not both.');
+		refuseWrongEnding(turns);
+		return { ...turns, system };
 	}
-	if (messages.length === 0)
-		throw new InputError('"prompt" is missing. Send a "prompt", or "messages".');
-	if (messages.at(-1)?.role !== 'user') {
-		throw new InputError(
-			'"messages" must end with a turn of the user: current models refuse any other.',
-		);
-	}
-	return { system, messages };
+	if (prompt !== undefined) return { system, messages: [textMessage('user', prompt)] };
+	throw new InputError('"prompt" is missing. Send a "prompt", or "messages".');
 }
 
 /** Read as a form, which is what `curl -d` says it sends, JSON becomes the name of a field. */
@@ -80,33 +50,42 @@ function refuseJsonSentAsForm(request: Group): void {
 	);
 }
 
-function readAddedRules(
-	field: Field,
-	{ rules: owner, edition }: Settings,
-): Pick<ChatInput, 'rules' | 'warnings'> {
-	if (field.isBlank) return { rules: owner, warnings: [] };
+function readAddedRules(field: Field, { rules: owner, edition }: Settings, warnings: string[]) {
+	if (field.isBlank) return owner;
 	const validation = field.group();
-	const warnings: string[] = [];
 	const rules = tighten(owner, readRules(validation, edition, { warnings }));
 	refuseImpossible(rules, snakeCase);
 	for (const { name } of validation.unknownFields()) {
 		warnings.push(`"${name}" is not a known rule and was ignored.`);
 	}
-	return { rules, warnings };
+	return rules;
 }
 
 function readInput(body: unknown, settings: Settings): ChatInput {
 	const request = new Group(new Field('request', body).object() ?? {});
 	refuseJsonSentAsForm(request);
-	const { system, messages } = readConversation(request);
-	const { rules, warnings } = readAddedRules(request.field('validation'), settings);
+	const { richItems } = settings.policy;
+	const warnings: string[] = [];
+	const field = anyCase(request, richItems, warnings);
 	const rowNames = settings.rows.map((row) => row.name);
-	const preferred = request.field('preferred_provider', 'preferredProvider');
-	return { system, messages, rules, warnings, preferredProvider: preferred.oneOf(rowNames) };
+	return {
+		...readConversation(field, richItems),
+		...(richItems && readTools(request)),
+		rules: readAddedRules(field('validation'), settings, warnings),
+		preferredProvider: field('preferred_provider', 'preferredProvider').oneOf(rowNames),
+		warnings,
+	};
 }
 
-export const invalidResult = (message: string): Result =>
-	resultOf('invalid', { output: message, request_id: randomUUID() });
+export const invalidResult = (message: string, behaviour?: Behaviour): Result =>
+	resultOf('invalid', {
+		output: message,
+		request_id: randomUUID(),
+		...(behaviour?.richItems && {
+			tool_calls: [],
+			usage: { ...totalUsage([]), unpriced_calls: 0 },
+		}),
+	});
 
 /** What a caller sent, added to the owner's settings; or the 400. Other keys have no effect. */
 export function readRequest(body: unknown, settings: Settings): ChatInput | Result {
@@ -115,7 +94,7 @@ export function readRequest(body: unknown, settings: Settings): ChatInput | Resu
 		refuseOversized(input, settings);
 		return input;
 	} catch (error) {
-		if (error instanceof InputError) return invalidResult(error.message);
+		if (error instanceof InputError) return invalidResult(error.message, settings.policy);
 		throw error;
 	}
 }

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
-import type { Reply } from '../shared/engine/model';
+import type { Reply } from './engine/model';
 
 /**
- * The agent hands a turn back without its signatures, with its parallel calls split, and with a key
- * added to their arguments. So we keep the turn, under its call ids, which are ours and random.
- * One that is gone, after a restart, is sent as another vendor's would be.
+ * Whoever runs a tool loop hands a turn back without its signatures. n8n's agent also splits its
+ * parallel calls and adds a key to their arguments. So we keep the turn, under its call ids, which
+ * are ours and random. One that is gone, after a restart, is sent as another vendor's would be.
  */
 const turns = new LRUCache<string, Reply>({
 	maxSize: 16 * 1024 * 1024,

@@ -1,0 +1,110 @@
+import { asArray, asObject, isObject } from '../base/json';
+import { isQuestion, paragraphs, type Message, type Part } from '../engine/conversation';
+import { Field, InputError, type Group } from '../options/field';
+import { LIMITS } from '../options/limits';
+import { readParts, readText, textParts } from './content';
+import { readCalls, ToolTurns } from './toolTurns';
+
+export interface Conversation {
+	system: string;
+	messages: Message[];
+}
+
+const ROLES = {
+	user: 'user',
+	assistant: 'assistant',
+	system: 'system',
+	developer: 'system',
+	human: 'user',
+	ai: 'assistant',
+	model: 'assistant',
+	tool: 'tool',
+} as const;
+
+const RICH_ROLES = Object.keys(ROLES) as Array<keyof typeof ROLES>;
+const PLAIN_ROLES = RICH_ROLES.filter((role) => role !== 'tool');
+
+const isResult = ({ parts }: Message) => parts[0]?.type === 'toolResult';
+
+/** Takes the turns in order. One that is empty is left out, as vendors refuse it. */
+class ConversationReader {
+	private readonly system: string[] = [];
+	private readonly messages: Message[] = [];
+	private readonly tools = new ToolTurns();
+
+	constructor(private readonly isRich: boolean) {}
+
+	add(turn: Group): void {
+		const field = turn.field('role');
+		const written = field.oneOf(this.isRich ? RICH_ROLES : PLAIN_ROLES);
+		const role = ROLES[written ?? field.fail('is missing')];
+		if (role === 'tool') return this.addResult(turn);
+
+		const content = turn.field('content');
+		if (role === 'assistant' && this.isRich) return this.addAnswer(content, turn);
+		if (!content.isGiven) content.fail('is missing');
+		if (role === 'system') this.system.push(readText(content));
+		else this.addParts(role, this.isRich ? readParts(content) : textParts(readText(content)));
+	}
+
+	finish(): Conversation {
+		this.tools.refuseUnanswered();
+		// Reasoning is tied to all that came before it, which a caller may trim. Only this loop needs it.
+		const loopStart = this.messages.findLastIndex(isQuestion);
+		for (const message of this.messages.slice(0, loopStart + 1)) message.native &&= undefined;
+		return { system: paragraphs(this.system), messages: this.messages };
+	}
+
+	private addParts(role: Message['role'], parts: Part[]): void {
+		if (parts.length === 0) return;
+		this.tools.refuseUnanswered();
+		this.messages.push({ role, parts });
+	}
+
+	private addAnswer(content: Field, turn: Group): void {
+		const source = turn.field('tool_calls', 'toolCalls');
+		const calls = readCalls(source);
+		if (calls.length === 0) return this.addParts('assistant', textParts(readText(content)));
+		this.tools.refuseUnanswered();
+		this.messages.push(this.tools.call(readText(content), calls, source));
+	}
+
+	private addResult(turn: Group): void {
+		const result = this.tools.answer(turn);
+		const last = this.messages.at(-1);
+		if (last && isResult(last)) last.parts.push(result);
+		else this.messages.push({ role: 'user', parts: [result] });
+	}
+}
+
+function refuseTooMany(turns: unknown[], field: Field): void {
+	const inside = (turn: unknown) => {
+		const { content, tool_calls: calls, role } = asObject(turn);
+		return asArray(calls).length + (role === 'tool' ? 0 : asArray(content).length);
+	};
+	const total = () => turns.reduce((sum: number, turn) => sum + inside(turn), turns.length);
+	if (turns.length <= LIMITS.turns && total() <= LIMITS.turns) return;
+	field.fail(`is over the limit of ${LIMITS.turns} turns and parts`);
+}
+
+/** OpenAI's `messages`. Unless `isRich`, they may hold text alone. */
+export function readMessages(field: Field, isRich: boolean): Conversation {
+	const turns = field.json() ?? [];
+	if (!Array.isArray(turns)) return field.fail('must be a list of { role, content }');
+	if (isRich) refuseTooMany(turns, field);
+
+	const reader = new ConversationReader(isRich);
+	turns.forEach((value: unknown, index) => {
+		const turn = new Field(`${field.name}[${index}]`, value);
+		if (!isObject(value)) turn.fail('must be an object with a role and content');
+		reader.add(turn.group());
+	});
+	return reader.finish();
+}
+
+export function refuseWrongEnding({ messages }: Conversation): void {
+	if (messages.at(-1)?.role === 'user') return;
+	throw new InputError(
+		'"messages" must end with a turn of the user: current models refuse any other.',
+	);
+}
