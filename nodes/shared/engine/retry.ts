@@ -101,7 +101,8 @@ async function nextRound(run: Run, pending: RowState[]): Promise<Round> {
 	}
 
 	const waitMs = waitBeforeRound(run, pending);
-	if (!run.deadline.leavesTimeAfter(waitMs) || (isOnlyWaiting && waitMs > patienceMs(run))) {
+	const isTooLongForAPerson = run.isInteractive && isOnlyWaiting && waitMs > patienceMs(run);
+	if (!run.deadline.leavesTimeAfter(waitMs) || isTooLongForAPerson) {
 		// This wait is too long, but a rate limit may end sooner.
 		return { type: 'unanswered', pending: isOnlyWaiting ? [] : waiting };
 	}

@@ -65,12 +65,13 @@ export class SilenceTimer implements AttemptTimer {
 		const leavesTime = this.phase !== 'waiting' && now + TICK_MS >= followed && this.isFollowed();
 		const endsAt = leavesTime ? followed : alone;
 
-		if (silentMs >= limitMs) this.expiry = this.silentTooLong(limitMs);
-		else if (now >= endsAt) this.expiry = this.outOfTime();
+		// No timer is shorter than a millisecond, so a limit that is nearer than that is reached.
+		if (limitMs - silentMs < 1) this.expiry = this.silentTooLong(limitMs);
+		else if (endsAt - now < 1) this.expiry = this.outOfTime();
 		else if (this.shouldCut(silentMs, now)) this.expiry = this.cutEarly(silentMs, now);
 		if (this.expiry) return 0;
 
-		const waitMs = Math.max(1, Math.min(TICK_MS, limitMs - silentMs, endsAt - now));
+		const waitMs = Math.min(TICK_MS, limitMs - silentMs, endsAt - now);
 		this.tickAt = now + waitMs;
 		return waitMs;
 	}
