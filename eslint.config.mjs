@@ -28,7 +28,7 @@ const LAYERS = [
 		['pg', '@slack/*', ...N8N],
 	),
 	layer(
-		['nodes/shared/{providers,stores,alerts,outbound}/**'],
+		['nodes/shared/{providers,connected,stores,alerts,outbound}/**'],
 		['pg', '@slack/*', ...ABOVE_ADAPTERS],
 	),
 	layer(['nodes/shared/stores/postgres/**'], ['@slack/*', ...ABOVE_ADAPTERS]),

@@ -5,6 +5,7 @@ import {
 	type INodeTypeBaseDescription,
 } from 'n8n-workflow';
 import { credentialSlots } from '../shared/n8n/fields/credentials';
+import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
 import type { Version } from '../shared/options/option';
@@ -28,7 +29,7 @@ const nodeOf = (version: Version): INodeType => ({
 		...base,
 		version,
 		defaults: { name: base.displayName },
-		inputs: [NodeConnectionTypes.Main],
+		inputs: inputsWithModels(version, [NodeConnectionTypes.Main]),
 		outputs: OUTPUTS,
 		credentials: credentialSlots,
 		properties: properties({ version, surface: 'node' }),

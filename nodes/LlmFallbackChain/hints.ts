@@ -1,6 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData, Workflow } from 'n8n-workflow';
 import type { Credentials } from '../shared/n8n/credentials';
 import { SLOTS } from '../shared/providers/slots';
+import { CONNECTED } from '../shared/settings/connectedRows';
 import type { RowSettings } from '../shared/settings/rows';
 import { OUTPUT_NAMES } from './outputs';
 
@@ -13,9 +14,11 @@ export function hintAtMissingKeys(
 	credentials: Credentials,
 	rows: RowSettings[],
 ) {
-	const keyless = rows.filter(({ provider }) => credentials.slotProblem(provider));
+	const keyless = rows.flatMap(({ provider }) =>
+		provider !== CONNECTED && credentials.slotProblem(provider) ? provider : [],
+	);
 	if (keyless.length === 0) return;
-	const labels = [...new Set(keyless.map(({ provider }) => SLOTS[provider].label))].join(', ');
+	const labels = [...new Set(keyless.map((provider) => SLOTS[provider].label))].join(', ');
 	const message = `No credential is selected for: ${labels}. Those rows are skipped until they have one.`;
 	hint(context, keyless.length === rows.length ? 'warning' : 'info', message);
 }

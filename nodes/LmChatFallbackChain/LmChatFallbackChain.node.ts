@@ -5,6 +5,7 @@ import {
 	type INodeTypeBaseDescription,
 } from 'n8n-workflow';
 import { credentialFields, credentialSlots } from '../shared/n8n/fields/credentials';
+import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
 import { CHAIN_IN_WORDS, providersField } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
@@ -29,7 +30,7 @@ function nodeOf(version: Version): INodeType {
 			...base,
 			version,
 			defaults: { name: base.displayName },
-			inputs: [],
+			inputs: inputsWithModels(version, []),
 			outputs: [NodeConnectionTypes.AiLanguageModel],
 			outputNames: ['Model'],
 			credentials: credentialSlots,

@@ -24,6 +24,7 @@ async function testRow(row: RowSettings, { settings, router, signal }: Subject) 
 		retryBackoffMs: [],
 		repairAttempts: 0,
 		totalTimeoutMs: Infinity,
+		pacing: false,
 	};
 	const request = resolveRequest(INPUT, { ...settings, policy, rows: [row] }, router.rowFor);
 	const deps = { store: new MemoryStore(), clock: systemClock, random: Math.random, signal };

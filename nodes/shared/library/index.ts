@@ -6,6 +6,7 @@ import { scope } from '../options/kinds';
 import { VERSIONS, type Version } from '../options/option';
 import { readProviderConfig } from '../providers/config';
 import { httpModel } from '../providers/httpModel';
+import type { Provider } from '../providers/slots';
 import { route } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../settings/chatInput';
 import { readRequest } from '../settings/request';
@@ -49,7 +50,10 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 	options.refuseUnknown();
 
 	const rowFor = rowFactory(async (row) => {
-		const config = readProviderConfig(row.provider, asObject(rows[row.index]?.credential));
+		const config = readProviderConfig(
+			row.provider as Provider,
+			asObject(rows[row.index]?.credential),
+		);
 		return 'problem' in config ? config : httpModel(row, config, nodeHttp);
 	});
 	return { settings: { ...settings, rules: { ...settings.rules, validate } }, rowFor };
@@ -91,7 +95,7 @@ export function createChain(options: ChainOptions): Chain {
 		if ('status' in input) return input;
 		const own = scoped(settings, runOptions, body);
 		const request = resolveRequest({ ...input, onText }, own.settings, rowFor);
-		const warnings = [...(input.warnings ?? []), ...own.warnings];
+		const warnings = [...settings.warnings, ...(input.warnings ?? []), ...own.warnings];
 		const { signal } = runOptions;
 		return (await route(request, { storage, alerting, warnings, signal })).result;
 	}

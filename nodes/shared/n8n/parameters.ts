@@ -4,6 +4,7 @@ import type { Surface, Version } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { readSettings, type Settings } from '../settings/settings';
 import type { Context } from './context';
+import { readSubNodes } from './subNodes';
 
 const SERVICES = Object.keys(SERVICE_FIELDS);
 const SETTINGS = ['providers', 'validation', 'options', ...SERVICES];
@@ -26,6 +27,7 @@ export function readNodeSettings(context: Context, surface: Surface, itemIndex: 
 		options: new Group(asObject(value('options'))),
 		services: new Group(Object.fromEntries(SERVICES.map((name) => [name, value(name)]))),
 		defaultChainName: context.getWorkflow().id ?? 'unsaved workflow',
+		subNodes: () => readSubNodes(context, itemIndex),
 	});
 }
 
@@ -40,5 +42,9 @@ export function settingsReader(context: Context): (itemIndex: number) => Setting
 	const { parameters } = context.getNode();
 	if (SETTINGS.some((name) => holdsExpression(parameters[name]))) return read;
 	let settings: Settings | undefined;
-	return (itemIndex) => (settings ??= read(itemIndex));
+	return (itemIndex) => {
+		// Each item gets connected models of its own, which keep state during a call.
+		if (!settings || settings.rows.some(({ subNode }) => subNode)) settings = read(itemIndex);
+		return settings;
+	};
 }

@@ -6,6 +6,7 @@ import type { Http } from '../outbound/http';
 import { httpModel } from '../providers/httpModel';
 import { route } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../settings/chatInput';
+import { CONNECTED } from '../settings/connectedRows';
 import type { Settings } from '../settings/settings';
 import type { FallbackStore } from '../stores/fallback';
 import type { Storage } from '../stores/storage';
@@ -13,6 +14,7 @@ import type { Context } from './context';
 import { Credentials, POSTGRES_CREDENTIAL, SLACK_CREDENTIAL } from './credentials';
 import { n8nHttp } from './http';
 import { memoryStore, missingPostgres, postgresStorage } from './storage';
+import { loadConnected } from './subNodes';
 
 const NO_SLACK_CREDENTIAL =
 	'Slack alerts are on, but no Slack credential is selected, so none is sent.';
@@ -22,6 +24,7 @@ export class NodeRouter {
 	readonly credentials: Credentials;
 	readonly http: Http;
 	readonly rowFor = rowFactory(async (row) => {
+		if (row.provider === CONNECTED) return loadConnected(this.context, row);
 		const config = await this.credentials.config(row.provider);
 		return 'problem' in config ? config : httpModel(row, config, this.http);
 	});
@@ -43,7 +46,11 @@ export class NodeRouter {
 			signal,
 			alerting,
 			storage: await this.storage(settings, signal),
-			warnings: [...(input.warnings ?? []), ...(lacksSlack ? [NO_SLACK_CREDENTIAL] : [])],
+			warnings: [
+				...settings.warnings,
+				...(input.warnings ?? []),
+				...(lacksSlack ? [NO_SLACK_CREDENTIAL] : []),
+			],
 		});
 	}
 

@@ -16,6 +16,8 @@ export interface Behaviour {
 	richItems: boolean;
 	/** Whether text is sent to people as it is written. */
 	liveText: boolean;
+	/** Whether a row may be one of n8n's own chat models, plugged into the node. */
+	connectedRows: boolean;
 }
 
 export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
@@ -28,6 +30,7 @@ export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
 		shareCalls: false,
 		richItems: false,
 		liveText: false,
+		connectedRows: false,
 	},
 	2: {
 		timeoutOf: 'silence',
@@ -38,5 +41,6 @@ export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
 		shareCalls: true,
 		richItems: true,
 		liveText: true,
+		connectedRows: true,
 	},
 };

@@ -55,7 +55,7 @@ function chooseApi(prompt: Prompt, { target, config, offer }: Call): Api {
 }
 
 /** Says in the conversation what the model refuses as a parameter or a role. */
-function reworded(prompt: Prompt, offer: Offer): Prompt {
+export function reworded(prompt: Prompt, offer: Offer): Prompt {
 	const choice = toolChoiceOf(prompt);
 	const chosen =
 		choice && !offer('toolChoice', choice)

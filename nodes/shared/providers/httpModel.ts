@@ -25,7 +25,11 @@ const CUT_OFF: Failure = {
 };
 
 /** The same deltas, with text that may not be shown yet turned into plain progress. */
-async function* onlyVisible<T>(deltas: AsyncIterator<Delta, T>, keys: string[], prompt: Prompt) {
+export async function* onlyVisible<T>(
+	deltas: AsyncIterator<Delta, T>,
+	keys: string[],
+	prompt: Prompt,
+) {
 	const visible = new VisibleText(keys);
 	const beforeStop = new TextBeforeStop(stopTextsOf(prompt));
 	try {
@@ -41,7 +45,10 @@ async function* onlyVisible<T>(deltas: AsyncIterator<Delta, T>, keys: string[], 
 }
 
 /** Holds a reply to the stop texts and the tool choice, whatever the server made of them. */
-function heldTo(prompt: Prompt, finish: Extract<FinalEvent, { type: 'finish' }>): FinalEvent {
+export function heldTo(
+	prompt: Prompt,
+	finish: Extract<FinalEvent, { type: 'finish' }>,
+): FinalEvent {
 	const { reply: whole, ...usage } = finish;
 	const reply = cutAtStop(whole, stopTextsOf(prompt));
 	const failure = brokenToolChoice(prompt, reply);
@@ -49,7 +56,11 @@ function heldTo(prompt: Prompt, finish: Extract<FinalEvent, { type: 'finish' }>)
 }
 
 /** Adds the parameter to go without, if the failure is about one. That is no fault of the row. */
-function withRemedy(diagnosis: Diagnosis, status: number, optional: OptionalParams): Failure {
+export function withRemedy(
+	diagnosis: Diagnosis,
+	status: number,
+	optional: OptionalParams,
+): Failure {
 	const { objection, ...failure } = diagnosis;
 	if (FAILURES[failure.reason].outcome === 'success') {
 		if (status < 300) optional.accepted();

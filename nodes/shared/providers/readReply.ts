@@ -16,8 +16,8 @@ import { toolCallInText } from './toolCallAsText';
 const DEEPEST_ARGUMENTS = 256;
 
 interface Sent {
-	format: ApiFormat;
-	config: ProviderConfig;
+	format: Pick<ApiFormat, 'read' | 'spent'>;
+	config: Pick<ProviderConfig, 'vendor' | 'keys'>;
 	origin: string;
 	toolsOffered: boolean;
 }

@@ -6,23 +6,35 @@ import { resolve, type Edition, type Resolved } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
 import { contextInBody } from '../providers/callerContext';
 import { PROVIDERS, type Provider } from '../providers/slots';
+import { CONNECTED, ignoredOptions, inputLabel, type SubNode } from './connectedRows';
 import type { PolicyDocument } from './policyJson';
 
 export interface RowSettings
 	extends Resolved<typeof ROW_OPTIONS>, Pick<Row, 'callerContext' | 'tuning'> {
-	provider: Provider;
+	provider: Provider | typeof CONNECTED;
+	/** For a connected row, unless its input is empty. */
+	subNode?: SubNode;
 	name: string;
 	model: string;
 	/** Where the row stands in the list as it was written. */
 	index: number;
 }
 
-function readRow(written: JsonObject, index: number, edition: Edition, inherited: JsonObject) {
+/** The node on each model input. Not given where a row cannot be connected. */
+export type SubNodes = () => Array<SubNode | undefined>;
+
+function readRow(
+	written: JsonObject,
+	index: number,
+	edition: Edition,
+	inherited: JsonObject,
+	providers: Array<RowSettings['provider']>,
+) {
 	const row = new Group(written, `providers[${index}].`);
 	const provider = row.field('provider');
 	const settings = {
 		index,
-		provider: provider.oneOf(PROVIDERS) ?? provider.fail('is missing'),
+		provider: provider.oneOf(providers) ?? provider.fail('is missing'),
 		model: row.field('model').label(),
 		...resolve(ROW_OPTIONS, edition, { written: (key) => row.field(key), inherited }),
 	};
@@ -37,12 +49,20 @@ function readRow(written: JsonObject, index: number, edition: Edition, inherited
 	return { ...settings, tuning, callerContext: contextInBody(extraBody) };
 }
 
+/** A connected row takes its model, its tuning and by default its name from its sub-node. */
+function connect(row: ReturnType<typeof readRow>, subNode?: SubNode): RowSettings {
+	const { model = 'none', tuning, callerContext } = subNode ?? {};
+	const name = row.name ?? subNode?.name ?? inputLabel(row.index);
+	return { ...row, name, model, tuning, callerContext, subNode };
+}
+
 /** The rows to call, in order, and the names of all rows, those that a policy leaves out included. */
 export function readRows(
 	written: JsonObject[],
 	edition: Edition,
 	inherited: JsonObject,
 	policy: PolicyDocument,
+	subNodes?: SubNodes,
 ) {
 	if (written.length === 0) throw new InputError('"providers" is empty. Add at least one row.');
 	if (written.length > LIMITS.rows) {
@@ -51,8 +71,12 @@ export function readRows(
 		);
 	}
 
-	const unnamed = written.map((row, index) => readRow(row, index, edition, inherited));
+	const providers = subNodes ? [...PROVIDERS, CONNECTED] : PROVIDERS;
+	const unnamed = written.map((row, index) => readRow(row, index, edition, inherited, providers));
+	const connected = unnamed.filter(({ provider }) => provider === CONNECTED);
+	const plugged = connected.length > 0 ? subNodes?.() : [];
 	const rows = unnamed.map((row): RowSettings => {
+		if (row.provider === CONNECTED) return connect(row, plugged?.[connected.indexOf(row)]);
 		const isShared = unnamed.some((other) => other !== row && other.provider === row.provider);
 		const name = row.name ?? (isShared ? `${row.provider}/${row.model}` : row.provider);
 		const model = policy.section('models').field(name).label() ?? row.model;
@@ -75,5 +99,8 @@ export function readRows(
 	const order = orderField.choices(names) ?? names;
 	if (order.length === 0) orderField.fail('is empty, so no row would be called');
 	const ordered = [...new Set(order)].flatMap((name) => rows.filter((row) => row.name === name));
-	return { rows: ordered, names };
+	const warnings = rows
+		.filter(({ provider }) => provider === CONNECTED)
+		.flatMap(({ index, name }) => ignoredOptions(written[index] ?? {}, name));
+	return { rows: ordered, names, warnings };
 }

@@ -7,7 +7,7 @@ import { Field, Group } from '../options/field';
 import { resolve, type Edition, type Resolved } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { PolicyDocument } from './policyJson';
-import { readRows, type RowSettings } from './rows';
+import { readRows, type RowSettings, type SubNodes } from './rows';
 import { readRules, refuseImpossible } from './rules';
 
 /** The owner's settings as a node or a program wrote them. */
@@ -18,6 +18,7 @@ export interface Written {
 	options: Group;
 	services?: Group;
 	defaultChainName: string;
+	subNodes?: SubNodes;
 }
 
 export interface Settings extends Resolved<typeof SERVICE_FIELDS> {
@@ -41,7 +42,8 @@ export function readSettings(written: Written): Settings {
 	const chain = resolve(CHAIN_OPTIONS, edition, from(options));
 	const { maxTokens, temperature, timeoutMs, repairAttempts } = chain;
 	const inherited = { maxTokens, temperature, timeoutMs, repairAttempts };
-	const { rows, names } = readRows(written.rows, edition, inherited, shared);
+	const subNodes = BEHAVIOUR[edition.version].connectedRows ? written.subNodes : undefined;
+	const { rows, names, warnings } = readRows(written.rows, edition, inherited, shared, subNodes);
 	const policy = {
 		...chain,
 		...BEHAVIOUR[edition.version],
@@ -51,7 +53,6 @@ export function readSettings(written: Written): Settings {
 	};
 
 	const validation = new Field('validation', written.validation).group();
-	const warnings: string[] = [];
 	const rules = readRules(validation, edition, { warnings, policy: shared });
 	validation.refuseUnknown();
 	refuseImpossible(rules, (key) => key);

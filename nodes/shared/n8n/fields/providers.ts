@@ -1,13 +1,15 @@
 import type { INodeParameters, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import { BEHAVIOUR } from '../../options/behaviour';
 import type { Edition } from '../../options/option';
 import { ROW_OPTIONS } from '../../options/row';
 import { PROVIDERS, SLOTS, type Provider } from '../../providers/slots';
+import { CONNECTED } from '../../settings/connectedRows';
 import { PROVIDER_CREDENTIALS } from '../credentials';
 import { collection, fieldsOf } from './options';
 
 /** The body of an expression that names the rows in order, for the canvas. */
 export const CHAIN_IN_WORDS =
-	'($parameter.providers.values || []).map((row) => (row.options && row.options.name) || row.provider).join(" → ")';
+	'($parameter.providers.values || []).map((row, index) => (row.options && row.options.name) || (row.provider === "connected" ? "Model " + (index + 1) : row.provider)).join(" → ")';
 
 function providerOption(provider: Provider): INodePropertyOptions {
 	const { fromKeys } = PROVIDER_CREDENTIALS[provider];
@@ -20,13 +22,22 @@ function providerOption(provider: Provider): INodePropertyOptions {
 	};
 }
 
+const CONNECTED_OPTION: INodePropertyOptions = {
+	name: 'Connected Model',
+	value: CONNECTED,
+	description:
+		"Any of n8n's chat models, with its own credential. Adds an input for it below this node.",
+};
+
+const canConnect = ({ version }: Edition) => BEHAVIOUR[version].connectedRows;
+
 const rowFields = (edition: Edition): INodeProperties[] => [
 	{
 		displayName: 'Provider',
 		name: 'provider',
 		type: 'options',
 		noDataExpression: true,
-		options: PROVIDERS.map(providerOption),
+		options: [...PROVIDERS.map(providerOption), ...(canConnect(edition) ? [CONNECTED_OPTION] : [])],
 		default: 'anthropic',
 		description: 'Which key this row uses',
 	},
@@ -35,6 +46,7 @@ const rowFields = (edition: Edition): INodeProperties[] => [
 		name: 'model',
 		type: 'resourceLocator',
 		default: { mode: 'list', value: '' },
+		...(canConnect(edition) && { displayOptions: { hide: { provider: [CONNECTED] } } }),
 		// No loadOptionsDependsOn: the editor would take a dragged row for a change of provider, and
 		// empty its model. The list follows the provider without it.
 		modes: [
