@@ -1,50 +1,80 @@
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
-import { quoted } from '../shared/base/text';
-import type { FilePart } from '../shared/engine/conversation';
+import { clip, quoted } from '../shared/base/text';
+import type { FilePart, TextPart } from '../shared/engine/conversation';
+import type { Policy } from '../shared/engine/policy';
 import { Field } from '../shared/options/field';
 import { refuseLargeAttachments } from '../shared/settings/chatInput';
+import { conversionAdvice, MEDIA_TYPES, readText, sniffMediaType } from './fileTypes';
 
-/** What all three protocols take. */
-const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];
+export interface Attachment {
+	part: FilePart | TextPart;
+	warning?: string;
+}
 
-const mediaTypeOf = ({ mimeType = '' }: IBinaryData): string =>
+interface File extends Pick<IBinaryData, 'mimeType' | 'fileName'> {
+	property: string;
+	content: Buffer;
+}
+
+const fail = (property: string, problem: string): never =>
+	new Field('binaryProperties', property).fail(`names ${quoted([property])}, ${problem}`);
+
+const declaredType = ({ mimeType = '' }: File): string =>
 	mimeType.replace(/;.*/, '').trim().toLowerCase().replace('image/jpg', 'image/jpeg');
 
-/** Checks an item's attachments now, and returns a function that reads them when its turn comes. */
-export async function checkAttachments(
+function asMedia(file: File, { richItems }: Policy): Attachment | undefined {
+	// Version 1 has always sent a file on the word of its declared type.
+	const trusted = MEDIA_TYPES.find((type) => !richItems && type === declaredType(file));
+	const mediaType = sniffMediaType(file.content) ?? trusted;
+	if (!mediaType) return undefined;
+	const base64 = file.content.toString('base64');
+	return { part: { type: 'file', mediaType, base64, name: file.fileName } };
+}
+
+function asText({ property, content, mimeType = '', fileName }: File): Attachment | undefined {
+	const read = readText(content, /charset="?([\w-]+)/i.exec(mimeType)?.[1]);
+	if (!read) return undefined;
+	const name = JSON.stringify(clip(fileName ?? property, 200));
+	return {
+		// The tags tell the model where one file ends, and the next or the question begins.
+		part: { type: 'text', text: `<file name=${name}>\n${read.text}\n</file>` },
+		warning: read.isGuessed
+			? `The attachment ${name} is not UTF-8, so it was read as Western European text. If it is in another script, save it as UTF-8 (in Excel, "CSV UTF-8").`
+			: undefined,
+	};
+}
+
+function refuse(file: File): never {
+	const type = declaredType(file);
+	const advice = conversionAdvice(file.content, `${type} ${file.fileName ?? ''}`);
+	return fail(
+		file.property,
+		`of type ${clip(type, 80) || 'unknown'}, whose content is not text, a PDF, or a PNG, JPEG, GIF or WebP image. ${advice}`,
+	);
+}
+
+/** An item's attachments, told by their bytes: servers and mail programs often declare a wrong type. */
+export async function readAttachments(
 	context: IExecuteFunctions,
 	itemIndex: number,
-	names: string[],
-): Promise<() => Promise<FilePart[]>> {
-	const field: Field = new Field('binaryProperties', names);
+	policy: Policy,
+): Promise<Attachment[]> {
 	const available = context.getInputData()[itemIndex]?.binary ?? {};
-
+	const attachments: Attachment[] = [];
 	let bytes = 0;
-	const files: Array<{ property: string; mediaType: string; name?: string }> = [];
-	for (const property of names) {
-		const file = Object.hasOwn(available, property) ? available[property] : undefined;
-		if (!file) {
-			const others = quoted(Object.keys(available)) || 'none';
-			field.fail(`names ${quoted([property])}, but the item's binary fields are: ${others}`);
-		}
-		const mediaType = mediaTypeOf(file);
-		if (!MEDIA_TYPES.includes(mediaType)) {
-			field.fail(
-				`names ${quoted([property])}, of type ${mediaType}. It takes ${MEDIA_TYPES.join(', ')}`,
-			);
-		}
-		bytes += file.id
-			? (await context.helpers.getBinaryMetadata(file.id)).fileSize
-			: Buffer.byteLength(file.data, 'base64');
+	for (const property of policy.binaryProperties) {
+		const others = () => quoted(Object.keys(available)) || 'none';
+		const { id, data, mimeType, fileName } =
+			(Object.hasOwn(available, property) ? available[property] : undefined) ??
+			fail(property, `but the item's binary fields are: ${others()}`);
+		bytes += id
+			? (await context.helpers.getBinaryMetadata(id)).fileSize
+			: Buffer.byteLength(data, 'base64');
 		refuseLargeAttachments(bytes);
-		files.push({ property, mediaType, name: file.fileName });
-	}
 
-	return () =>
-		Promise.all(
-			files.map(async ({ property, mediaType, name }) => {
-				const content = await context.helpers.getBinaryDataBuffer(itemIndex, property);
-				return { type: 'file', mediaType, base64: content.toString('base64'), name } as const;
-			}),
-		);
+		const content = await context.helpers.getBinaryDataBuffer(itemIndex, property);
+		const file = { property, content, mimeType, fileName };
+		attachments.push(asMedia(file, policy) ?? asText(file) ?? refuse(file));
+	}
+	return attachments;
 }

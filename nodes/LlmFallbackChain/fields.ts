@@ -106,6 +106,24 @@ const inputFields: INodeProperties[] = [
 	},
 ];
 
+const outputModeField: INodeProperties = {
+	displayName: 'Output',
+	name: 'outputMode',
+	type: 'options',
+	noDataExpression: true,
+	options: [
+		{ name: 'Result', value: 'result', description: 'A new item: the answer, and how it came' },
+		{
+			name: 'Input With the Answer',
+			value: 'merge',
+			description: "The input's columns and files, then the answer's keys, and the result as llm",
+		},
+	],
+	default: 'result',
+	displayOptions: { show: { operation: ['generate'] }, hide: { '@tool': [true] } },
+	description: 'What each item that leaves the node holds',
+};
+
 function shownWhereUsed(field: INodeProperties): INodeProperties {
 	if (field.name in IDENTITY_OPTIONS) return field;
 	const operations = field.name in TUNING_OPTIONS ? ['generate', 'test'] : ['generate'];
@@ -115,6 +133,7 @@ function shownWhereUsed(field: INodeProperties): INodeProperties {
 export const properties = (edition: Edition): INodeProperties[] => [
 	operationField,
 	...inputFields,
+	...(edition.version >= 2 ? [outputModeField] : []),
 	...credentialFields,
 	providersField(edition),
 	...fieldsOf(SERVICE_FIELDS, edition),

@@ -1,36 +1,49 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { isQuestion, textMessage, type FilePart } from '../shared/engine/conversation';
+import { isQuestion, textMessage } from '../shared/engine/conversation';
 import type { Result } from '../shared/engine/result';
 import { parameter } from '../shared/n8n/parameters';
 import { refuseOversized, type ChatInput } from '../shared/settings/chatInput';
-import { readRequest } from '../shared/settings/request';
+import { invalidResult, readRequest } from '../shared/settings/request';
 import type { Settings } from '../shared/settings/settings';
-import { checkAttachments } from './attachments';
+import { readAttachments, type Attachment } from './attachments';
+import { isTool } from './tool';
 
 /** An item that has been checked, and costs nothing until it is run. */
 export interface Task {
 	settings: Settings;
-	loadInput(): Promise<ChatInput>;
+	loadInput: () => Promise<ChatInput>;
 }
 
-function readFields(context: IExecuteFunctions, itemIndex: number, settings: Settings): ChatInput {
+/** Whether an empty prompt is a fault of the item or of the agent, and not a field left blank. */
+function isPromptFromOutside(context: IExecuteFunctions, { policy }: Settings): boolean {
+	const { prompt } = context.getNode().parameters;
+	const isExpression = typeof prompt === 'string' && prompt.startsWith('=');
+	return isTool(context) || (policy.richItems && isExpression);
+}
+
+function readFields(
+	context: IExecuteFunctions,
+	itemIndex: number,
+	settings: Settings,
+): ChatInput | Result {
 	const prompt = parameter(context, 'prompt', itemIndex);
+	if (prompt.isBlank && isPromptFromOutside(context, settings)) {
+		return invalidResult('"prompt" is empty for this item, so there was nothing to ask.');
+	}
 	const text = typeof prompt.value === 'number' ? String(prompt.value) : prompt.text();
-	const input = {
-		messages: [textMessage('user', text ?? prompt.fail('is empty. Write what to ask'))],
-	};
-	refuseOversized(input, settings);
-	return input;
+	return { messages: [textMessage('user', text ?? prompt.fail('is empty. Write what to ask'))] };
 }
 
 /** Files go before the last question's text, where the vendors say that they work best. */
-function withFiles(input: ChatInput, files: FilePart[]): ChatInput {
+function withAttachments(input: ChatInput, attachments: Attachment[]): ChatInput {
 	const at = input.messages.findLastIndex(isQuestion);
 	const last = input.messages[at];
-	if (!last || files.length === 0) return input;
+	if (!last || attachments.length === 0) return input;
+	const parts = [...attachments.map(({ part }) => part), ...last.parts];
 	return {
 		...input,
-		messages: input.messages.with(at, { ...last, parts: [...files, ...last.parts] }),
+		messages: input.messages.with(at, { ...last, parts }),
+		warnings: [...(input.warnings ?? []), ...attachments.flatMap(({ warning }) => warning ?? [])],
 	};
 }
 
@@ -46,6 +59,9 @@ export async function checkItem(
 			: readFields(context, itemIndex, settings);
 	if ('status' in input) return input;
 
-	const loadFiles = await checkAttachments(context, itemIndex, settings.policy.binaryProperties);
-	return { settings, loadInput: async () => withFiles(input, await loadFiles()) };
+	// Files are read again when the item's turn comes, so that a batch never holds them all.
+	const loadInput = async () =>
+		withAttachments(input, await readAttachments(context, itemIndex, settings.policy));
+	refuseOversized(await loadInput(), settings);
+	return { settings, loadInput };
 }

@@ -5,6 +5,7 @@ const { waitFor } = require('../../scripts/system/wait');
 const { useRig } = require('../support/rig');
 
 const rig = useRig();
+const TOOL = 'n8n-nodes-llm-fallback-chain.llmFallbackChainTool';
 
 function batch(prompts, { node, wired, ...settings } = {}) {
 	const items = prompts.map((prompt) => ({ json: { prompt } }));
@@ -103,7 +104,7 @@ test('hints point out a row with no credential and an output that leads nowhere'
 test("as an agent's tool, every outcome leaves by the first output, marked", async () => {
 	rig.playAll('too-long');
 	rig.practice.anthropic.play('ok', 'too-long');
-	const node = { type: 'n8n-nodes-llm-fallback-chain.llmFallbackChainTool' };
+	const node = { type: TOOL };
 	const { outputs, success } = await batch(['same', 'same', 'other'], { node });
 	assert.equal(outputs.length, 1);
 	assert.deepEqual(
@@ -114,4 +115,27 @@ test("as an agent's tool, every outcome leaves by the first output, marked", asy
 		success.map((item) => item.notice.split(/[: ]/)[0]),
 		['This', 'STALE', 'FAILED'],
 	);
+});
+
+for (const typeVersion of [1, 2]) {
+	test(`as an agent's tool on version ${typeVersion}, an empty prompt is marked INVALID`, async () => {
+		const { success } = await batch([' '], { node: { type: TOOL, typeVersion } });
+		assert.match(success[0].notice, /^INVALID:/);
+		assert.match(success[0].output, /is empty/);
+		assert.equal(rig.callCount, 0);
+	});
+}
+
+test('on version 2 an agent gets the notice and the answer, and nothing else', async () => {
+	rig.playAll('too-long');
+	rig.practice.anthropic.play({ text: 'Paris.' }, 'too-long');
+	const node = { type: TOOL, typeVersion: 2 };
+	const { success } = await batch(['a', 'b'], { node, options: { degradedMessage: 'Sorry.' } });
+	assert.deepEqual(success, [
+		{ notice: 'This is an answer.', output: 'Paris.' },
+		{
+			notice: 'FAILED: no model could answer. The output is an apology, not an answer.',
+			output: 'Sorry.',
+		},
+	]);
 });

@@ -1,0 +1,96 @@
+const assert = require('node:assert/strict');
+const { beforeEach, test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { useRig } = require('../support/rig');
+const { WorkflowExecute } = require('n8n-core');
+
+const rig = useRig();
+const TOOL = 'n8n-nodes-llm-fallback-chain.llmFallbackChainTool';
+const STORY = 'The ferry left at dawn, and the gulls followed it out past the last buoy. '
+	.repeat(3)
+	.concat('Nobody on board had slept, and nobody said so.');
+
+let chunks, consoleLines, receive;
+
+// What n8n sets up for a trigger whose response mode is "streaming", and for an open editor.
+beforeEach((t) => {
+	[chunks, consoleLines] = [[], []];
+	receive = (chunk) => chunks.push(chunk);
+	const run = WorkflowExecute.prototype.processRunExecutionData;
+	t.mock.method(WorkflowExecute.prototype, 'processRunExecutionData', function (workflow) {
+		this.additionalData.streamingEnabled = true;
+		this.additionalData.hooks.addHandler('sendChunk', (chunk) => receive(chunk));
+		this.additionalData.sendDataToUI = (_type, { messages }) => consoleLines.push(...messages);
+		return run.call(this, workflow);
+	});
+});
+
+const run = ({ node, items, ...settings } = {}) =>
+	rig.run({ host: { items, node: { typeVersion: 2, ...node } }, ...settings });
+const frame = () => chunks.map(({ type }) => type).join(' ');
+const shown = () => chunks.map(({ type, content }) => (type === 'item' ? content : '')).join('');
+
+test('the answer is sent between a begin and an end', async () => {
+	rig.practice.anthropic.play({ text: STORY });
+	const { success } = await run();
+	assert.match(frame(), /^begin (item )+end$/);
+	assert.deepEqual([shown(), success[0].output], [STORY, STORY]);
+});
+
+test('a slow receiver gets all of it, in order, before the node ends', async () => {
+	rig.practice.anthropic.play({ text: STORY });
+	receive = (chunk) => sleep(30).then(() => chunks.push(chunk));
+	await run();
+	assert.deepEqual([shown(), chunks.at(-1).type], [STORY, 'end']);
+});
+
+test('a receiver that has gone does not fail the node', async () => {
+	receive = () => Promise.reject(new Error('The socket is closed.'));
+	assert.equal((await run()).success.length, 1);
+});
+
+test('cached, stale, degraded and invalid answers are sent too', async () => {
+	await run();
+	rig.playAll('too-long');
+	for (const [status, settings] of [
+		['success', { options: { freshCacheSeconds: 600 } }],
+		['stale', {}],
+		['degraded', { prompt: 'Another.' }],
+		['invalid', { prompt: '={{ $json.chatInput }}' }],
+	]) {
+		chunks = [];
+		const [{ json }] = (await run(settings)).outputs.flat();
+		assert.deepEqual([json.status, shown()], [status, json.output]);
+		assert.match(frame(), /^begin (item )+end$/);
+	}
+});
+
+const body = { prompt: 'Hi', validation: { require_json: true } };
+
+for (const [when, settings] of Object.entries({
+	'on version 1': { node: { typeVersion: 1 } },
+	'when it is switched off': { options: { streamOutput: false } },
+	'by a tool': { node: { type: TOOL } },
+	'when the owner requires JSON': { validation: { requiredKeys: 'a' } },
+	'when the caller requires JSON': { inputMode: 'request', items: [{ json: { body } }] },
+	'for several items': { items: [{ json: {} }, { json: {} }] },
+})) {
+	test(`nothing is sent ${when}`, async () => {
+		rig.practice.anthropic.play({ text: '{"a": 1}' });
+		const { success } = await run(settings);
+		assert.deepEqual([success[0].output, chunks], ['{"a": 1}', []]);
+	});
+}
+
+test("a batch tells the editor's console how far it is, twenty times at most", async () => {
+	await run();
+	assert.deepEqual(consoleLines, []);
+	await run({
+		items: Array.from({ length: 41 }, () => ({ json: {} })),
+		options: { concurrency: 4 },
+	});
+	assert.deepEqual(
+		[consoleLines.length, consoleLines[0], consoleLines.at(-1)],
+		[14, '3 of 41 items done', '41 of 41 items done'],
+	);
+});

@@ -1,0 +1,109 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { useRig } = require('../support/rig');
+
+const rig = useRig();
+const ROW = { id: 7, text: 'Late again.' };
+
+function enrich(rows, answer, { node, binary, ...settings } = {}) {
+	if (answer) rig.practice.anthropic.play({ text: answer });
+	return rig.run({
+		prompt: '={{ $json.text }}',
+		outputMode: 'merge',
+		host: { items: rows.map((json) => ({ json, binary })), node: { typeVersion: 2, ...node } },
+		...settings,
+	});
+}
+
+const columnsOf = (item) => Object.fromEntries(Object.entries(item).slice(0, -1));
+const asJson = { validation: { requireJson: true } };
+
+test("the input's columns and files come first, then the answer's keys, then the item", async () => {
+	const binary = { scan: { mimeType: 'text/plain', data: 'aGk=' } };
+	const { outputs } = await enrich([ROW], '{"mood": "cross"}', { ...asJson, binary });
+	const [{ json, ...item }] = outputs[0];
+	assert.deepEqual(Object.keys(json), ['id', 'text', 'mood', 'llm']);
+	assert.deepEqual([json.mood, json.llm.status, json.llm.warnings], ['cross', 'success', []]);
+	assert.deepEqual(item, { binary, pairedItem: { item: 0 } });
+});
+
+for (const [answer, settings, output] of [
+	['Cross.', {}, 'Cross.'],
+	['["late", "cross"]', asJson, ['late', 'cross']],
+	['0', asJson, 0],
+	['false', asJson, false],
+]) {
+	test(`the answer ${answer} goes under "output"`, async () => {
+		const { success } = await enrich([ROW], answer, settings);
+		assert.deepEqual(columnsOf(success[0]), { ...ROW, output });
+	});
+}
+
+for (const validation of [{ requiredKeys: 'text' }]) {
+	test(`a column is replaced only by a key that ${Object.keys(validation)} names`, async () => {
+		const { success } = await enrich([ROW], '{"id": 1, "text": "Tidied.", "llm": 2}', {
+			validation,
+		});
+		assert.deepEqual(columnsOf(success[0]), { id: 7, text: 'Tidied.' });
+		assert.match(success[0].llm.warnings.join(), /"id", "llm" did not replace/);
+	});
+}
+
+test("a caller's rules cannot name a column", async () => {
+	const body = { prompt: 'Hi', validation: { required_keys: ['id'] } };
+	const { success } = await enrich([{ id: 7, body }], '{"id": 1}', { inputMode: 'request' });
+	assert.deepEqual([success[0].id, success[0].llm.parsed.id], [7, 1]);
+});
+
+test('the input keeps its own "output" and "llm", and a warning says where things are', async () => {
+	const { success } = await enrich([{ ...ROW, output: 'Mine.', llm: 'gpt' }], 'Cross.');
+	const [{ output, input_llm, llm }] = success;
+	assert.deepEqual([output, input_llm, llm.output], ['Mine.', 'gpt', 'Cross.']);
+	assert.equal(llm.warnings.length, 2);
+});
+
+test('a second chain node adds its keys, and its item replaces the first', async () => {
+	const first = await enrich([ROW], '{"mood": "cross"}', asJson);
+	const { success } = await enrich(first.success, '{"team": "delivery"}', asJson);
+	const { llm, ...columns } = success[0];
+	assert.deepEqual(columns, { ...ROW, mood: 'cross', team: 'delivery' });
+	assert.deepEqual(llm.parsed, { team: 'delivery' });
+});
+
+test('a stale answer is merged, and a Degraded item gains only "llm"', async () => {
+	await enrich([ROW], '{"mood": "cross"}', asJson);
+	rig.playAll('too-long');
+	const other = { id: 8, text: 'New.' };
+	const { stale, degraded } = await enrich([ROW, other], undefined, asJson);
+	assert.deepEqual(columnsOf(stale[0]), { ...ROW, mood: 'cross' });
+	assert.deepEqual([columnsOf(degraded[0]), degraded[0].llm.status_code], [other, 503]);
+});
+
+test('blank cells leave by Degraded as 400s, and the rest of the batch runs', async () => {
+	const rows = [{ text: '' }, ROW, { text: ' \n' }, { text: null }, {}, { text: 0 }];
+	const { success, degraded } = await enrich(rows);
+	assert.deepEqual(degraded.map(columnsOf), [rows[0], ...rows.slice(2, 5)]);
+	assert.deepEqual(new Set(degraded.map(({ llm }) => llm.status_code)), new Set([400]));
+	assert.deepEqual([success.length, rig.callCount], [2, 2]);
+
+	const plain = await enrich(rows, undefined, { outputMode: 'result' });
+	assert.deepEqual([plain.success.length, plain.degraded[0].status_code], [2, 400]);
+});
+
+test("a Prompt field left blank is still the owner's mistake", async () => {
+	const { error } = await enrich([ROW], undefined, { prompt: '' });
+	assert.match(error.message, /is empty. Write what to ask/);
+});
+
+test('under "continue", an item that cannot be asked keeps its columns', async () => {
+	const { degraded } = await enrich([ROW], undefined, {
+		node: { onError: 'continueRegularOutput' },
+		options: { binaryProperties: 'scan' },
+	});
+	assert.deepEqual([columnsOf(degraded[0]), degraded[0].llm.status], [ROW, 'invalid']);
+});
+
+test('version 1 has no output mode', async () => {
+	const { success } = await enrich([ROW], 'Cross.', { node: { typeVersion: 1 } });
+	assert.deepEqual([success[0].output, success[0].id], ['Cross.', undefined]);
+});
