@@ -5,6 +5,7 @@ import type {
 	NodeOperationError,
 } from 'n8n-workflow';
 import type { Result, Status } from '../shared/engine/result';
+import { namedKeys } from '../shared/engine/validation/namedKeys';
 import type { Rules } from '../shared/engine/validation/rules';
 import { invalidResult } from '../shared/settings/request';
 import { merge } from './merge';
@@ -39,7 +40,7 @@ function itemOf(
 	if (isTool(context)) return toItem(toolReply(context, result), index);
 	if (context.getNode().parameters.outputMode !== 'merge') return toItem(result, index);
 	const { json = {}, binary } = context.getInputData()[index] ?? {};
-	const merged = merge(json, result, rules?.requiredKeys ?? []);
+	const merged = merge(json, result, rules ? namedKeys(rules) : []);
 	return { ...toItem(merged, index), ...(binary && { binary }) };
 }
 

@@ -37,6 +37,29 @@ test('the answer is sent between a begin and an end', async () => {
 	assert.deepEqual([shown(), success[0].output], [STORY, STORY]);
 });
 
+test('when a row dies in mid-sentence the next goes on, in the same bubble', async () => {
+	const at = STORY.indexOf('slept');
+	rig.practice.anthropic.play({
+		fault: 'cut',
+		chunks: [STORY.slice(0, at), 'slept'],
+		afterChunks: 1,
+	});
+	rig.practice.openai.play({ text: 'Nobody on board had slept, and nobody said so.' });
+	const { success } = await run();
+	assert.match(frame(), /^begin (item )+end$/);
+	assert.deepEqual([shown(), success[0].output], [STORY, STORY]);
+	assert.match(success[0].warnings.join(), /two models/);
+});
+
+test('when no row can go on, the visitor sees an error that names no cause', async () => {
+	rig.playAll('401');
+	rig.practice.anthropic.play({ fault: 'cut', chunks: [STORY, ' More.'], afterChunks: 1 });
+	const { degraded } = await run();
+	assert.match(frame(), /^begin (item )+error$/);
+	assert.equal(chunks.at(-1).content, 'The answer broke off before its end. Please try again.');
+	assert.deepEqual([shown(), degraded[0].output], [STORY, STORY]);
+});
+
 test('a slow receiver gets all of it, in order, before the node ends', async () => {
 	rig.practice.anthropic.play({ text: STORY });
 	receive = (chunk) => sleep(30).then(() => chunks.push(chunk));

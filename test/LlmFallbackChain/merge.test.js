@@ -39,7 +39,11 @@ for (const [answer, settings, output] of [
 	});
 }
 
-for (const validation of [{ requiredKeys: 'text' }]) {
+for (const validation of [
+	{ requiredKeys: 'text' },
+	{ jsonExample: '{"text": "An example."}' },
+	{ jsonSchema: '{"type": "object", "properties": {"text": {"type": "string"}}}' },
+]) {
 	test(`a column is replaced only by a key that ${Object.keys(validation)} names`, async () => {
 		const { success } = await enrich([ROW], '{"id": 1, "text": "Tidied.", "llm": 2}', {
 			validation,

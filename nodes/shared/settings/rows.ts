@@ -20,6 +20,9 @@ export interface RowSettings
 	index: number;
 }
 
+/** A row's prices are those of its own model, and not of one that a policy puts in its place. */
+const NO_PRICES = { inputPrice: undefined, outputPrice: undefined, cachedInputPrice: undefined };
+
 /** The node on each model input. Not given where a row cannot be connected. */
 export type SubNodes = () => Array<SubNode | undefined>;
 
@@ -81,8 +84,10 @@ export function readRows(
 		const name = row.name ?? (isShared ? `${row.provider}/${row.model}` : row.provider);
 		const model = policy.section('models').field(name).label() ?? row.model;
 		const missing = new Field(`providers[${row.index}].model`, model);
+		const isSwapped = row.model !== undefined && model !== row.model;
 		return {
 			...row,
+			...(isSwapped && NO_PRICES),
 			name,
 			model: model ?? missing.fail(`is empty. Choose a model for the row "${name}"`),
 		};
