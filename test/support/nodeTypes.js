@@ -12,9 +12,10 @@ function load(file) {
 const nodes = manifest.n8n.nodes.map(load);
 const credentials = manifest.n8n.credentials.map(load);
 
-/** `type` may have the package's name in front. Without a version, the newest. */
+/** `type` may have the package's name in front, and "Tool" behind. Without a version, the newest. */
 function nodeType(type, version) {
-	const node = nodes.find(({ description }) => description.name === type.split('.').at(-1));
+	const name = type.split('.').at(-1).replace(/Tool$/, '');
+	const node = nodes.find(({ description }) => description.name === name);
 	return node && NodeHelpers.getVersionedNodeType(node, version);
 }
 
