@@ -1,0 +1,85 @@
+// Version 2's circuits, on a fake clock.
+
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { story } = require('../../support/rig');
+const { Traffic, shareOf } = require('./traffic');
+
+const healthy = () => {};
+const FAILS = { fails: 'server_error' };
+const callsTo = ({ calls }, name) => calls.filter(({ row }) => row === name);
+const stateOf = async (traffic, row) => (await traffic.circuit(row))?.state ?? 'closed';
+
+test('a high share of failures opens a circuit, and one lucky probe does not close it', async () => {
+	const primary = ({ request }) => request.isBad && FAILS;
+	const traffic = new Traffic({ primary, backup: healthy });
+	for (let count = 0; count < 12; count++) await traffic.answer({ isBad: count % 2 === 1 });
+	assert.equal((await traffic.circuit('primary')).openedBy, 'failure_rate');
+
+	traffic.clock.time += 5000;
+	const states = [];
+	while (states.length < 3) {
+		assert.deepEqual(story((await traffic.answer()).result), ['primary ok']);
+		states.push(await stateOf(traffic, 'primary'));
+	}
+	assert.deepEqual(states, ['open', 'open', 'closed']);
+});
+
+test('one failure in twenty opens nothing', async () => {
+	let calls = 0;
+	const traffic = new Traffic({ primary: () => ++calls % 20 === 0 && FAILS, backup: healthy });
+	assert.equal(shareOf(await traffic.send(400, 1000), 'primary'), 0.95);
+});
+
+test('the first probe comes within seconds, and the waits grow to the cooldown', async () => {
+	const options = { cooldownSeconds: 60 };
+	const traffic = new Traffic({ primary: () => FAILS, backup: healthy }, { options });
+	await traffic.send(900, 1000);
+	const starts = callsTo(traffic, 'primary').map(({ at }) => at);
+	const waits = starts.slice(1).map((at, index) => at - starts[index]);
+	assert.ok(waits[4] <= 4000, `${waits[4]} ms`);
+	assert.ok(waits.at(-1) >= 60_000 && Math.max(...waits) < 63_000, waits.join());
+});
+
+test('traffic is back within seconds of a 10 s outage', async () => {
+	const traffic = new Traffic({ primary: ({ at }) => at < 10_000 && FAILS, backup: healthy });
+	assert.equal(shareOf((await traffic.send(60, 1000)).slice(15), 'primary'), 1);
+});
+
+test('a row whose answers are empty is passed over, and then costs one call a request', async () => {
+	const traffic = new Traffic({ primary: () => ({ text: '' }), backup: healthy });
+	const requests = await traffic.send(300, 1000);
+	assert.equal(shareOf(requests, 'backup'), 1);
+	assert.ok(traffic.calls.length < 1.15 * requests.length, `${traffic.calls.length} calls`);
+});
+
+test('a rule that no row can meet opens nothing', async () => {
+	const validation = { requiredKeywords: 'unicorn' };
+	const traffic = new Traffic({ primary: healthy, backup: healthy }, { validation });
+	const requests = await traffic.send(40, 1000);
+	assert.ok(requests.every(({ result }) => result.degraded && result.skipped.length === 0));
+});
+
+test("one caller's burst that crashes every model harms no one else", async () => {
+	const plan = ({ request }) => request.isPoison && FAILS;
+	const traffic = new Traffic({ primary: plan, backup: plan });
+	const poisoned = [];
+	traffic.clock.after(5000, () => {
+		while (poisoned.length < 30) poisoned.push(traffic.ask({ isPoison: true }));
+	});
+	const requests = await traffic.send(100, 300);
+	const others = requests.filter(({ isPoison }) => !isPoison);
+	assert.equal(shareOf(others, 'primary'), 1);
+	assert.ok(poisoned.every(({ result, isRequestAtFault }) => result.degraded && isRequestAtFault));
+});
+
+test('an outage of every row opens them all, and the first request after it is answered', async () => {
+	let isBack = false;
+	const traffic = new Traffic({ a: () => FAILS, b: () => FAILS, c: () => !isBack && FAILS });
+	await traffic.send(60, 10_000);
+	for (const row of 'abc') assert.equal(await stateOf(traffic, row), 'open');
+
+	isBack = true;
+	traffic.clock.time += 6000;
+	assert.equal((await traffic.answer()).result.final_provider, 'c');
+});

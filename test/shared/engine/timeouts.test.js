@@ -1,0 +1,107 @@
+// Version 2's time limits, on a fake clock.
+
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { story } = require('../../support/rig');
+const { FOREVER, Traffic, mean, shareOf } = require('./traffic');
+
+const healthy = () => {};
+
+/** A chain whose primary has answered 40 calls promptly, and then plays each request's `plan`. */
+async function warmedUp({ backup = healthy, ...settings } = {}) {
+	const primary = ({ request }) => request.plan;
+	const traffic = new Traffic({ primary, ...(backup && { backup }) }, settings);
+	await traffic.send(40, 1000);
+	return traffic;
+}
+
+const HANGS = { plan: { firstMs: FOREVER } };
+
+test('an answer may take minutes to write, as long as it is never silent for the timeout', async () => {
+	const { result, tookMs } = await (await warmedUp()).answer({ plan: { writingMs: 400_000 } });
+	assert.deepEqual(story(result), ['primary ok']);
+	assert.equal(result.attempts[0].first_token_ms, 500);
+	assert.ok(tookMs > 400_000);
+});
+
+test('an answer that never ends leaves the backup some of the budget, and opens no circuit', async () => {
+	const traffic = await warmedUp({ options: { totalTimeoutSeconds: 100 } });
+	const { result } = await traffic.answer({ plan: { writingMs: 1_000_000 } });
+	assert.deepEqual(story(result), ['primary timeout', 'backup ok']);
+	assert.match(result.attempts[0].message, /totalTimeoutSeconds/);
+	assert.equal(await traffic.circuit('primary'), undefined);
+});
+
+test('with too few samples, a row gets its whole timeout', async () => {
+	const traffic = new Traffic({ primary: ({ request }) => request.plan, backup: healthy });
+	await traffic.send(5, 1000);
+	const [first] = (await traffic.answer(HANGS)).result.attempts;
+	assert.deepEqual([first.latency_ms, first.first_token_ms], [60_000, null]);
+	assert.match(first.message, /timeoutSeconds/);
+});
+
+for (const [where, plan] of [
+	['before its first token', { firstMs: FOREVER }],
+	['in mid-answer', { pauseMs: FOREVER }],
+]) {
+	test(`a row that falls silent ${where} is cut within seconds, and the attempt says how to stop that`, async () => {
+		const { result } = await (await warmedUp()).answer({ plan });
+		const [{ latency_ms, message }] = result.attempts;
+		assert.deepEqual(story(result), ['primary timeout', 'backup ok']);
+		assert.ok(latency_ms >= 3000 && latency_ms < 10_000, `${latency_ms} ms`);
+		assert.match(message, /adaptiveTimeout/);
+	});
+}
+
+for (const [when, settings] of [
+	['adaptiveTimeout is off', { options: { adaptiveTimeout: false } }],
+	['no row follows', { backup: null }],
+	['the row that follows is over its budget', { rows: { backup: { dailyBudgetUsd: 0 } } }],
+]) {
+	test(`no learned limit applies when ${when}`, async () => {
+		const { result } = await (await warmedUp(settings)).answer({ plan: { firstMs: 50_000 } });
+		assert.deepEqual(story(result), ['primary ok']);
+	});
+}
+
+test('a row that was cut is asked again, with its whole timeout, before the request is given up', async () => {
+	const traffic = await warmedUp({ backup: () => ({ fails: 'server_error' }) });
+	const { result } = await traffic.answer({ plan: { firstMs: 50_000 } });
+	assert.deepEqual(story(result), ['primary timeout', 'backup server_error', 'primary ok']);
+});
+
+test('a model that says that it is thinking is not cut', async () => {
+	const { result } = await (await warmedUp()).answer({ plan: { thinkingMs: 45_000 } });
+	assert.deepEqual(story(result), ['primary ok']);
+});
+
+test('a far larger prompt may take far longer', async () => {
+	const traffic = await warmedUp();
+	const question = 'word '.repeat(100_000);
+	const { result } = await traffic.answer({ question, plan: { firstMs: 40_000 } });
+	assert.deepEqual(story(result), ['primary ok']);
+});
+
+test('time in which the process stood still is no silence', async () => {
+	const traffic = await warmedUp();
+	const { clock } = traffic;
+	clock.after(100, () => (clock.time += 20_000));
+	const { result } = await traffic.answer({ plan: { firstMs: 21_000 } });
+	assert.deepEqual(story(result), ['primary ok']);
+});
+
+test('prompts that a model thinks about in silence stay with it, while it answers others quickly', async () => {
+	const primary = ({ request }) => request.isMixed && request.luck < 0.3 && { firstMs: 25_000 };
+	const traffic = new Traffic({ primary, backup: healthy });
+	await traffic.send(40, 1000);
+	const requests = await traffic.send(400, 1000, { isMixed: true });
+	assert.equal(shareOf(requests.slice(100), 'primary'), 1);
+	assert.ok(shareOf(requests, 'primary') > 0.95);
+});
+
+test('a row that is slow for all is passed over, until that has become its normal', async () => {
+	const traffic = await warmedUp();
+	const requests = await traffic.send(900, 1000, { plan: { firstMs: 20_000 } });
+	assert.ok(mean(requests.slice(30, 250).map(({ tookMs }) => tookMs)) < 2000);
+	assert.equal(shareOf(requests.slice(-200), 'primary'), 1);
+});
