@@ -14,6 +14,9 @@ export async function loadModel(
 ): Promise<Loaded> {
 	if (run.policy.simulateFailure.includes(row.name)) return DRILL;
 	const loaded = await within(Math.max(1, limitMs), run, row.load);
-	if (loaded !== TIMED_OUT) return loaded;
-	return { problem: `Its credential did not load within ${seconds(limitMs)}.` };
+	if (loaded === TIMED_OUT) {
+		return { problem: `Its credential did not load within ${seconds(limitMs)}.` };
+	}
+	const problem = run.policy.strictSettings && 'conflict' in loaded && loaded.conflict;
+	return problem ? { problem } : loaded;
 }

@@ -55,6 +55,10 @@ export interface Model {
 	callerContext?: unknown;
 	/** The address that it calls, to look up its list price. */
 	url?: string;
+	/** A field of its credential that was filled in to no effect. */
+	warning?: string;
+	/** Two fields of its credential of which only one can be sent. */
+	conflict?: string;
 	stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent>;
 }
 

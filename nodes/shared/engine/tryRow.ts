@@ -52,6 +52,8 @@ export async function tryRow(
 		log.skipped(row, 'not_configured', model.problem);
 		return { type: 'drop' };
 	}
+	const flaw = model.conflict ?? model.warning;
+	if (flaw) log.warnings.push(`${row.name}: ${flaw}`);
 	const history = run.histories.of(policy.chainName, model.circuitKey);
 
 	for (;;) {

@@ -14,6 +14,8 @@ export interface Behaviour {
 	shareCalls: boolean;
 	/** Whether a JSON request may hold tools and images, and the item has the keys added since 1. */
 	richItems: boolean;
+	/** Whether a setting that cannot do what it says is refused. If not, it gets a warning. */
+	strictSettings: boolean;
 	/** Whether text is sent to people as it is written. */
 	liveText: boolean;
 	/** Whether a row may be one of n8n's own chat models, plugged into the node. */
@@ -29,6 +31,7 @@ export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
 		listPrices: false,
 		shareCalls: false,
 		richItems: false,
+		strictSettings: false,
 		liveText: false,
 		connectedRows: false,
 	},
@@ -40,6 +43,7 @@ export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
 		listPrices: true,
 		shareCalls: true,
 		richItems: true,
+		strictSettings: true,
 		liveText: true,
 		connectedRows: true,
 	},

@@ -113,6 +113,8 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		circuitKey,
 		stream,
 		url: config.root.href,
+		warning: config.warning,
+		conflict: config.conflict,
 		callerContext: contextInHeaders(config.headers),
 	};
 }

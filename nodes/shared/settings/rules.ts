@@ -1,6 +1,7 @@
 import { quoted } from '../base/text';
 import { fold } from '../engine/validation/keywords';
 import type { Rules } from '../engine/validation/rules';
+import { BEHAVIOUR } from '../options/behaviour';
 import { InputError, type Field, type Group } from '../options/field';
 import { resolve, type Edition } from '../options/option';
 import { DEFAULT_REFUSALS, RULES } from '../options/rules';
@@ -36,8 +37,8 @@ export function readRules(
 	{ warnings = [], policy }: Reading = {},
 ): Rules {
 	const warn: Report = (field, problem) => void warnings.push(`"${field.name}" ${problem}.`);
-	// Version 1 only warns, since it may not refuse settings that it once accepted.
-	const complain: Report = edition.version === 1 ? warn : (field, problem) => field.fail(problem);
+	const { strictSettings } = BEHAVIOUR[edition.version];
+	const complain: Report = strictSettings ? (field, problem) => field.fail(problem) : warn;
 
 	const fieldOf = (key: string) => validation.fieldInAnyCase(key, snakeCase(key));
 	const tidied = (key: string, field: Field) =>

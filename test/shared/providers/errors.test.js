@@ -160,6 +160,6 @@ test('a message gives the cause, the remedy and what the provider said, but neve
 			400,
 			said('Function tools are not supported here.', { param: 'reasoning_effort' }),
 		),
-		/API \(api\) to "responses"/,
+		/API to Responses \(api: "responses"\)/,
 	);
 });

@@ -62,7 +62,7 @@ export const CAUSES = {
 	needsResponsesApi: [
 		'bad_request',
 		() =>
-			`This model takes such a request only through the Responses API. Set this row's API (api) to "responses".`,
+			`This model takes such a request only through the Responses API. Set this row's API to Responses (api: "responses").`,
 	],
 	notAccepted: [
 		'bad_request',
