@@ -1,5 +1,6 @@
-// One row's model, called directly, for prompts that only some surfaces can make.
+// Calls to one row, and what its provider received.
 
+const assert = require('node:assert/strict');
 const { nodeHttp } = require('../../dist/nodes/shared/library/nodeHttp');
 const { readProviderConfig } = require('../../dist/nodes/shared/providers/config');
 const { httpModel } = require('../../dist/nodes/shared/providers/httpModel');
@@ -17,7 +18,10 @@ const turn = (role, ...parts) => ({
 	parts: parts.map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part)),
 });
 
-/** Resolves to the final event, with the text that was `shown` and the `body` that was sent. */
+/**
+ * Calls the model directly, for prompts that only some surfaces can make. Resolves to the final
+ * event, with the text that was `shown` and the `body` that was sent.
+ */
 async function callRow(rig, { provider, quirks, ...row }, prompt, options) {
 	const practice = rig.practice[provider];
 	const config = readProviderConfig(provider, practice);
@@ -34,4 +38,17 @@ async function callRow(rig, { provider, quirks, ...row }, prompt, options) {
 	return { ...events.at(-1), shown, body: practice.calls.at(-1).body };
 }
 
-module.exports = { PROTOCOL_ROWS, callRow, turn };
+/** What the practice provider, which refuses what the real one does, received and accepted. */
+async function acceptedBody(rig, row, settings) {
+	const item = await rig.ask({ rows: [row], ...settings });
+	assert.equal(item.attempts.length, 1, item.attempts[0]?.message);
+	assert.equal(item.attempts[0].http_status, 200, item.attempts[0].message);
+	return rig.practice[row.provider ?? row].calls.at(-1).body;
+}
+
+const objection = (message, status = 400, more = {}) => ({
+	status,
+	body: { error: { message, ...more } },
+});
+
+module.exports = { PROTOCOL_ROWS, acceptedBody, callRow, objection, turn };

@@ -30,7 +30,7 @@ export async function* onlyVisible<T>(
 	keys: string[],
 	prompt: Prompt,
 ) {
-	const visible = new VisibleText(keys);
+	const visible = new VisibleText(keys, prompt.tools.length > 0);
 	const beforeStop = new TextBeforeStop(stopTextsOf(prompt));
 	try {
 		for (;;) {

@@ -17,9 +17,14 @@ const UNPARSED: Failure = {
 	outcome: 'success',
 };
 
-/** Llama writes a call as bare JSON, which only the name of a tool in the request gives away. */
-function isBareCall(json: unknown, asked: string): boolean {
-	const { name, arguments: input, parameters } = asObject(json);
+const FENCE = /^```json|```$/g;
+/** How a call in bare JSON starts. */
+export const BARE_CALL_STARTS = ['{', '[{', '```json'];
+
+/** Llama and Qwen write a call as bare JSON, which only the name of a tool in the request gives away. */
+function isBareCall(text: string, asked: string): boolean {
+	const call = asObject([parseJson(text.replace(FENCE, ''))].flat()[0]);
+	const { name, arguments: input, parameters } = asObject(call.function ?? call);
 	if (typeof name !== 'string' || !(input ?? parameters)) return false;
 	return asked.includes(`"name":${JSON.stringify(name)}`);
 }
@@ -30,10 +35,9 @@ export function toolCallInText(
 	asked: string,
 	toolsOffered: boolean,
 ): Failure | undefined {
-	if (!CALL_END.test(text.slice(-1))) return undefined;
-	const [token] = findOutsideCode(text, CALL);
-	const json = token || toolsOffered ? parseJson(text) : undefined;
-	if (json !== undefined) return toolsOffered && isBareCall(json, asked) ? UNPARSED : undefined;
+	if (toolsOffered && isBareCall(text, asked)) return UNPARSED;
+	const [token] = CALL_END.test(text.slice(-1)) ? findOutsideCode(text, CALL) : [];
+	if (!token || parseJson(text) !== undefined) return undefined;
 	// A prompt that spells the token out, with no tools beside it, wants the call as text.
-	return token && (toolsOffered || !asked.includes(token[0])) ? UNPARSED : undefined;
+	return toolsOffered || !asked.includes(token[0]) ? UNPARSED : undefined;
 }

@@ -2,6 +2,7 @@ import { keySpellings } from '../outbound/secrets';
 import { errorInText } from './errors/errorAsText';
 import { anyOf, BOX_TOKENS, END_TOKENS, TOOL_CALL_TOKENS } from './markup';
 import { CLOSINGS, Preamble } from './reasoning';
+import { BARE_CALL_STARTS } from './toolCallAsText';
 
 /** Texts that must not be shown, nor any start of them that a later chunk may complete. */
 class Forbidden {
@@ -43,8 +44,11 @@ export class VisibleText {
 	/** Only the whole reply tells what becomes of a tag or a token, so the rest waits for it. */
 	private isStopped = false;
 	private isFirst = true;
+	/** An answer that starts with one of these is held whole. */
+	private readonly heldStarts: string[];
 
-	constructor(keys: string[]) {
+	constructor(keys: string[], toolsOffered = false) {
+		this.heldStarts = toolsOffered ? BARE_CALL_STARTS : [];
 		this.forbidden = new Forbidden([...MARKUP, ...keySpellings(keys)]);
 	}
 
@@ -55,8 +59,11 @@ export class VisibleText {
 	push(delta: string): string {
 		if (this.isStopped) return '';
 		const text = this.undecided + this.preamble.push(delta);
-		// A gateway's error notice comes in one piece.
-		const at = this.isFirst && errorInText(text) ? 0 : this.forbidden.findIn(text);
+		if (this.isFirst && this.heldStarts.some((start) => start.startsWith(text))) {
+			this.undecided = text;
+			return '';
+		}
+		const at = this.isFirst && this.mayBeNoAnswer(text) ? 0 : this.forbidden.findIn(text);
 		this.isFirst &&= text === '';
 		this.isStopped = at !== -1;
 		const before = this.isStopped ? text.slice(0, at) : text;
@@ -67,5 +74,10 @@ export class VisibleText {
 		const shown = words && this.spaces + words;
 		this.spaces = (words ? '' : this.spaces) + safe.slice(words.length);
 		return shown;
+	}
+
+	/** A gateway's error notice comes in one piece, so the first one tells. */
+	private mayBeNoAnswer(first: string): boolean {
+		return this.heldStarts.some((start) => first.startsWith(start)) || Boolean(errorInText(first));
 	}
 }

@@ -22,6 +22,7 @@ const TYPED_AS = {
 		'api.groq.com',
 		'https://api.groq.com/openai',
 	],
+	'openai2 https://api.perplexity.ai/v1/chat/completions': ['https://api.perplexity.ai'],
 	'openai2 https://openrouter.ai/api/v1/chat/completions': ['https://openrouter.ai/api'],
 	'openai2 http://localhost:11434/v1/chat/completions': [
 		'localhost:11434',

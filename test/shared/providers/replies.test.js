@@ -1,8 +1,6 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { FAILURES } = require('../../../dist/nodes/shared/engine/failures');
-const { fc, holds } = require('../../support/property');
-const { WIRES, read } = require('../../support/replies');
+const { read } = require('../../support/replies');
 
 const chat = (message, finish_reason = 'stop') => ({ choices: [{ message, finish_reason }] });
 
@@ -105,45 +103,29 @@ test('reasoning in a field or a block of its own is never the answer', () => {
 	assert.deepEqual(texts, ['AB', 'AB', 'AB', '']);
 });
 
-for (const [content, answer] of [
-	['\n<think>Hm</think>\n\nYes', 'Yes'],
-	['<think>a</think><thinking>b</thinking>Yes', 'Yes'],
-	['Hm, let me see.\n</think>\nYes', 'Yes'],
-	['[THINK]Hm[/THINK]Yes', 'Yes'],
-	[
-		'<|channel|>analysis<|message|>Hm<|end|><|start|>assistant<|channel|>final<|message|>Yes',
-		'Yes',
-	],
-	['<think>Hm, and on and on', ''],
-	['Models wrap it in <think> and </think> like so.'],
-	['Strip the `</think>` first.'],
-	['It ends with </think> and then answers.'],
-	['Use:\n```py\nre.sub(r".*</think>", "", text)\n```'],
-	['I will say "Bonjour"</think>Bonjour', 'Bonjour'],
-	['Perhaps {"n": 100}\n</think>```json\n{"n": 3}\n```', '```json\n{"n": 3}\n```'],
-	['{"html": "a </think> b"}'],
-]) {
-	test(`${JSON.stringify(content)} ${answer === undefined ? 'is all answer' : 'loses its reasoning'}`, () => {
-		assert.equal(read('openai', chat({ content })).reply.text, answer ?? content);
-	});
-}
+test("a gateway's finish reason is read in the upstream's words, and an unknown one is no fault", () => {
+	const verdictOf = (finish_reason, native_finish_reason) =>
+		read('openai', {
+			choices: [{ message: { content: 'Hi' }, finish_reason, native_finish_reason }],
+		}).failure?.reason;
+	assert.equal(verdictOf('Content-Filter'), 'refusal');
+	assert.equal(verdictOf('content_filter: PROHIBITED_CONTENT'), 'refusal');
+	assert.equal(verdictOf('stop', 'RECITATION'), 'refusal');
+	assert.equal(verdictOf('stop', 'MAX_TOKENS'), 'truncated');
+	assert.equal(verdictOf('abort'), 'server_error');
+	for (const good of ['COMPLETE', 'normal', 'eos_token', 'no_error', 'stop_sequence']) {
+		assert.equal(verdictOf(good, good), undefined, good);
+	}
+});
 
-test("tokens include what each vendor counts apart: Anthropic's cache, Gemini's and xAI's reasoning", () => {
-	const tokens = [
-		read('anthropic', {
-			usage: {
-				input_tokens: 1,
-				cache_read_input_tokens: 4,
-				cache_creation_input_tokens: null,
-				output_tokens: 7,
-			},
-		}),
-		read('gemini', {
-			usageMetadata: { promptTokenCount: 5, candidatesTokenCount: 3, thoughtsTokenCount: 4 },
-		}),
-		read('openai', { usage: { prompt_tokens: 5, completion_tokens: 3, total_tokens: 12 } }),
-	].map(({ tokens: { input, output } }) => [input, output]);
-	assert.deepEqual(tokens, Array(3).fill([5, 7]));
+test('a Responses message that comes twice counts once, and two different ones are joined', () => {
+	const answerOf = (...texts) =>
+		read('responses', {
+			output: texts.map((text) => ({ type: 'message', content: [{ type: 'output_text', text }] })),
+		}).reply.text;
+	assert.equal(answerOf('Done.', 'Done.'), 'Done.');
+	assert.equal(answerOf('Done. ', 'Bye.'), 'Done. Bye.');
+	assert.equal(answerOf('Done.Done.'), 'Done.Done.');
 });
 
 test('tool arguments are read as text, as an object or as nothing, and never mended', () => {
@@ -157,34 +139,3 @@ test('tool arguments are read as text, as an object or as nothing, and never men
 	);
 	assert.equal(new Set(toolCalls.map(({ id }) => id)).size, 5);
 });
-
-const PROTOCOL_KEYS =
-	`error message code type status details metadata headers raw detail loc msg choices content text
-	finish_reason stop_reason refusal tool_calls function arguments name input candidates parts functionCall args
-	finishReason promptFeedback blockReason output usage usageMetadata input_tokens prompt_tokens model violations
-	retryDelay toString __proto__`.split(/\s+/);
-
-const { value: protocolLike } = fc.letrec((tie) => ({
-	value: fc.oneof(
-		{ maxDepth: 6 },
-		fc.oneof(
-			fc.jsonValue({ maxDepth: 0 }),
-			fc.constantFrom('text', 'message', 'tool_use', 'function_call', 429),
-		),
-		fc.array(tie('value'), { maxLength: 2 }),
-		fc.dictionary(fc.constantFrom(...PROTOCOL_KEYS), tie('value'), { maxKeys: 8 }),
-	),
-}));
-
-for (const wire of WIRES) {
-	test(`any JSON at any status gets a verdict from ${wire}, never a throw`, () => {
-		const bodies = fc.oneof(protocolLike, fc.jsonValue(), fc.string());
-		holds(bodies, fc.constantFrom(200, 200, 200, 302, 400, 404, 429, 503), (body, status) => {
-			const { reply, failure, tokens } = read(wire, body, { status });
-			assert.ok(
-				reply ? status === 200 && typeof reply.text === 'string' : failure.reason in FAILURES,
-			);
-			assert.ok(Number.isInteger(tokens.input) && tokens.output >= 0);
-		});
-	});
-}

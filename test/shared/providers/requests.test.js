@@ -1,17 +1,11 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { acceptedBody, objection } = require('../../support/calls');
 const { inTurn, story, useRig } = require('../../support/rig');
 
 const rig = useRig();
+const sentBy = (row, settings) => acceptedBody(rig, row, settings);
 const RESPONSES = { provider: 'openai', api: 'responses' };
-
-/** What the practice provider, which refuses what the real one does, received and accepted. */
-async function sentBy(row, settings) {
-	const item = await rig.ask({ rows: [row], ...settings });
-	assert.equal(item.attempts.length, 1, item.attempts[0]?.message);
-	assert.equal(item.attempts[0].http_status, 200, item.attempts[0].message);
-	return rig.practice[row.provider ?? row].calls.at(-1).body;
-}
 
 test('nothing is sent that was not asked for', async () => {
 	const { model } = rig;
@@ -82,201 +76,6 @@ test('Gemma, which refuses a system instruction, gets it in the first turn', asy
 	});
 });
 
-const AWKWARD_SCHEMA = {
-	$schema: 'https://json-schema.org/draft/2020-12/schema',
-	type: 'object',
-	$defs: { name: { type: 'string', minLength: 2, pattern: '^(?!x)' } },
-	properties: {
-		name: { $ref: '#/$defs/name' },
-		age: { type: 'integer', minimum: 0, multipleOf: 1 },
-		kind: { const: 'person' },
-		contact: { oneOf: [{ type: 'string', format: 'idn-email' }, { type: 'null' }] },
-		tags: { type: 'array', items: { type: 'string' }, minItems: 2, uniqueItems: true },
-	},
-	allOf: [{ required: ['name'] }],
-	not: { required: ['secret'] },
-};
-
-test('each native JSON mode gets a schema that it takes, and the model is told the original', async () => {
-	rig.playAll({ text: '{"name": "Ada"}' });
-	const settings = { validation: { jsonSchema: JSON.stringify(AWKWARD_SCHEMA) } };
-
-	const anthropic = await sentBy('anthropic', settings);
-	assert.ok(anthropic.system.includes(JSON.stringify(AWKWARD_SCHEMA)));
-	assert.deepEqual(anthropic.output_config.format.schema, {
-		type: 'object',
-		required: ['name'],
-		additionalProperties: false,
-		properties: {
-			name: { type: 'string' },
-			age: { type: 'integer' },
-			kind: { type: 'string', enum: ['person'] },
-			contact: { anyOf: [{ type: 'string' }, { type: 'null' }] },
-			tags: { type: 'array', items: { type: 'string' } },
-		},
-	});
-	assert.equal((await sentBy('openai', settings)).response_format.json_schema.strict, false);
-	assert.equal((await sentBy(RESPONSES, settings)).text.format.type, 'json_schema');
-	const { responseJsonSchema } = (await sentBy('gemini', settings)).generationConfig;
-	assert.deepEqual(responseJsonSchema.properties.age, { type: 'integer', minimum: 0 });
-});
-
-test('OpenAI is strict only for a schema that already qualifies', async () => {
-	const jsonSchema = {
-		type: 'object',
-		properties: { a: { type: 'string' } },
-		required: ['a'],
-		additionalProperties: false,
-	};
-	const body = await sentBy('openai', { validation: { jsonSchema: JSON.stringify(jsonSchema) } });
-	assert.deepEqual(body.response_format.json_schema, {
-		name: 'answer',
-		schema: jsonSchema,
-		strict: true,
-	});
-});
-
-for (const [kind, validation, answer, openAiMode] of [
-	['no schema', { requireJson: true }, {}, 'json_object'],
-	['an array', { jsonSchema: { type: 'array' } }, [1], undefined],
-	['a choice', { jsonSchema: { enum: ['yes', 'no'] } }, 'yes', undefined],
-	[
-		'a map',
-		{
-			jsonSchema: {
-				properties: { a: { type: 'number' } },
-				additionalProperties: { type: 'number' },
-			},
-		},
-		{ b: 1 },
-		'json_schema',
-	],
-	[
-		'a key that a branch needs',
-		{ jsonSchema: { properties: { a: { type: 'number' } }, oneOf: [{ required: ['b'] }] } },
-		{ b: 1 },
-		'json_schema',
-	],
-	['a free object', { jsonSchema: { type: 'object' } }, { a: 1 }, 'json_schema'],
-	[
-		'recursion',
-		{ jsonSchema: { properties: { child: { $ref: '#' } } } },
-		{ child: {} },
-		'json_object',
-	],
-	[
-		'a key outside it',
-		{ jsonSchema: { properties: { a: { type: 'string' } } }, requiredKeys: 'b' },
-		{ b: 1 },
-		'json_object',
-	],
-]) {
-	test(`no native mode is asked for that would forbid a valid answer: ${kind}`, async () => {
-		rig.playAll({ text: JSON.stringify(answer) });
-		assert.equal((await sentBy('anthropic', { validation })).output_config, undefined);
-		assert.equal((await sentBy('openai', { validation })).response_format?.type, openAiMode);
-	});
-}
-
-const objection = (status, body) => ({ status, body });
-
-for (const [feature, row, refusal, isSent] of [
-	[
-		'temperature',
-		{ provider: 'anthropic', temperature: 0.2 },
-		objection(400, { error: { message: '`temperature` is deprecated for this model.' } }),
-		(body) => 'temperature' in body,
-	],
-	[
-		'JSON mode',
-		{ provider: 'openai2' },
-		objection(400, { error: { message: 'This response_format type is unavailable now' } }),
-		(body) => 'response_format' in body,
-	],
-	[
-		'JSON mode',
-		{ provider: 'gemini' },
-		objection(400, { error: { message: 'JSON mode is not enabled for this model' } }),
-		(body) => 'generationConfig' in body,
-	],
-]) {
-	test(`${row.provider} refusing our ${feature} gets one resend, a warning, and is remembered`, async () => {
-		const provider = rig.practice[row.provider];
-		provider.play(({ body }) => (isSent(body) ? refusal : { text: '{}' }));
-		const [first, second] = await inTurn(2, () =>
-			rig.ask({ rows: [row], validation: { requireJson: true } }),
-		);
-		assert.deepEqual(story(first), [`${row.provider} bad_request`, `${row.provider} ok`]);
-		assert.match(first.warnings.join(), new RegExp(feature));
-		assert.deepEqual(story(second), [`${row.provider} ok`]);
-	});
-}
-
-for (const [slot, server, name] of [
-	['openai', 'openai2', 'max_tokens'],
-	['openai2', 'openai', 'max_completion_tokens'],
-]) {
-	test(`a server that wants ${name} gets it on the resend, and from then on`, async () => {
-		const { apiKey, baseUrl } = rig.practice[server];
-		const ask = () =>
-			rig.ask({ rows: [{ provider: slot, maxTokens: 50 }], keys: { [slot]: { apiKey, baseUrl } } });
-		assert.deepEqual(
-			(await inTurn(2, ask)).map((item) => item.attempts.length),
-			[2, 1],
-		);
-		assert.equal(rig.practice[server].calls.at(-1).body[name], 50);
-	});
-}
-
-test('a limit that is too high, or a field that is not ours, is not sent again', async () => {
-	for (const message of [
-		'Invalid max_tokens value, the valid range is [1, 8192]',
-		'temperature is unsupported',
-	]) {
-		rig.practice.openai2.play(objection(400, { error: { message } }));
-		const item = await rig.ask({ rows: [{ provider: 'openai2', maxTokens: 99_999 }] });
-		assert.deepEqual(story(item), ['openai2 bad_request']);
-	}
-});
-
-test('one schema that is too complex does not cost other schemas the JSON mode', async () => {
-	const withKey = (key) => ({
-		validation: { jsonSchema: { properties: { [key]: { type: 'string' } } } },
-	});
-	rig.practice.anthropic.play(objection(400, { error: { message: 'Schema is too complex.' } }), {
-		text: '{}',
-	});
-	await rig.ask(withKey('a'));
-	assert.equal((await sentBy('anthropic', withKey('a'))).output_config, undefined);
-	assert.ok((await sentBy('anthropic', withKey('b'))).output_config);
-});
-
-test('a refusal is remembered only if the resend gets through', async () => {
-	const row = { provider: 'openai2', maxTokens: 5000 };
-	rig.practice.openai2.play(
-		objection(400, { error: { message: 'max_tokens above 4096 is not supported' } }),
-		'ok',
-	);
-	assert.equal((await rig.ask({ rows: [row] })).status, 'degraded');
-	assert.equal((await sentBy({ ...row, maxTokens: 100 })).max_tokens, 100);
-});
-
-test('a schema whose references multiply is sent in words only', async () => {
-	const level = (next) => ({
-		properties: Object.fromEntries(
-			[...'abcdefghijkl'].map((key) => [key, { $ref: `#/$defs/${next}` }]),
-		),
-	});
-	const $defs = {
-		two: level('three'),
-		three: level('leaf'),
-		leaf: { type: 'string', description: 'x'.repeat(100_000) },
-	};
-	rig.playAll({ text: '{}' });
-	const body = await sentBy('openai', { validation: { jsonSchema: { ...level('two'), $defs } } });
-	assert.deepEqual(body.response_format, { type: 'json_object' });
-});
-
 test('what extraBody sets is not also set by us', async () => {
 	const extraBody = { max_tokens: 9, response_format: { type: 'json_object' } };
 	const validation = { jsonSchema: { type: 'object' } };
@@ -286,10 +85,10 @@ test('what extraBody sets is not also set by us', async () => {
 
 test("one request's own trouble never opens a circuit", async () => {
 	const prompt = 'Why do I get "invalid api key"?';
-	rig.practice.gemini.play(
-		objection(400, { error: { message: `Unsupported content: ${prompt}` } }),
-		{ status: 200, body: { candidates: [{ finishReason: 'OTHER' }] } },
-	);
+	rig.practice.gemini.play(objection(`Unsupported content: ${prompt}`), {
+		status: 200,
+		body: { candidates: [{ finishReason: 'OTHER' }] },
+	});
 	const items = await inTurn(3, () =>
 		rig.ask({ prompt, rows: ['gemini', 'openai'], options: { failureThreshold: 1 } }),
 	);
@@ -353,9 +152,7 @@ test("the credential's allowed domains hold", async () => {
 
 test('a key that a provider echoes, in an error or in an answer, is nowhere in the item', async () => {
 	const { anthropic, openai } = rig.practice;
-	anthropic.play(
-		objection(403, { error: { message: `Consumer 'api_key:${anthropic.apiKey}' is suspended` } }),
-	);
+	anthropic.play(objection(`Consumer 'api_key:${anthropic.apiKey}' is suspended`, 403));
 	openai.play({ text: `{"key": "${openai.apiKey}"}` });
 	const item = await rig.ask({ validation: { requireJson: true } });
 	assert.deepEqual(item.parsed, { key: '[hidden]' });

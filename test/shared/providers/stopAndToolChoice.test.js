@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const fc = require('fast-check');
 const { TextBeforeStop, cutAtStop } = require('../../../dist/nodes/shared/providers/stopTexts');
-const { PROTOCOL_ROWS, callRow } = require('../../support/calls');
+const { PROTOCOL_ROWS, callRow, objection } = require('../../support/calls');
 const { useRig } = require('../../support/rig');
 
 const rig = useRig();
@@ -23,7 +23,6 @@ const STOP_SENT = {
 
 const choiceIn = (body) => body.tool_choice ?? body.toolConfig?.functionCallingConfig;
 const stopIn = (body) => body.stop ?? body.stop_sequences ?? body.generationConfig?.stopSequences;
-const objection = (message) => ({ status: 400, body: { error: { message } } });
 
 for (const [protocol, row] of Object.entries(PROTOCOL_ROWS)) {
 	test(`${protocol} is told the tool choice, but not without tools`, async () => {

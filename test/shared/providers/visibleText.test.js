@@ -7,8 +7,8 @@ const { read } = require('../../support/replies');
 
 const KEY = 'sk-live/4f9Qz81LmT0x';
 
-function show(chunks) {
-	const visible = new VisibleText([KEY]);
+function show(chunks, toolsOffered) {
+	const visible = new VisibleText([KEY], toolsOffered);
 	return chunks.map((chunk) => visible.push(chunk));
 }
 
@@ -28,6 +28,13 @@ for (const [name, chunks, shown] of [
 ]) {
 	test(`a stream shows ${name}`, () => assert.deepEqual(show(chunks), shown));
 }
+
+test('beside tools, an answer that may be a call in bare JSON is held whole', () => {
+	assert.deepEqual(show(['{', '"name"', ': 1}'], true), ['', '', '']);
+	assert.deepEqual(show(['``', '`json\n{', '}'], true), ['', '', '']);
+	assert.deepEqual(show(['``', '`js\nrun({', '})'], true), ['', '```js\nrun({', '})']);
+	assert.deepEqual(show(['{', '"name"'], false), ['{', '"name"']);
+});
 
 const WORDS = ['Yes', ' ', '\n', '.', '`', '"', '<', 'an', 'analysis', 'sk-', '<s>', '😀', KEY];
 const pieces = (...lists) =>

@@ -1,8 +1,8 @@
 /** What a server puts between its own words and a quotation. An apostrophe does not count. */
 const QUOTATION_START =
-	/["`“‘«「:=([{\n…]|(?<![a-z])'|\\[nrt]|\.{3}|\b(?:near|got|received|value|text|content|contains) /i;
+	/["`“‘«「『:：=(（[{\n…]|(?<![a-z])'|\\[nrt]|\.{3}|\b(?:near|got|received|value|text|content|contains) /i;
 /** A gateway's words before the error that it passes on. */
-const RELAY = /(error|exception|said|returned|upstream|["']message)[\W\d]*$/i;
+const RELAY = /(error|exception|said|returned|upstream|错误|失败|["']message)[\W\d]*$/i;
 const ABOUT_THE_INPUT =
 	/validation|pars(e|ing)|input|prompt|flagged|value|content|received|\bgot\b|messages|输入|内容/i;
 /** With these, servers quote a request that they could not take, and may not say that they do. */

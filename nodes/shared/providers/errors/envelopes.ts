@@ -25,9 +25,14 @@ const ENVELOPES: Array<(body: JsonObject) => JsonObject | undefined> = [
 		const { Code: code, Message: message } = asObject(asObject(Response).Error);
 		return code ? { code, message } : undefined;
 	},
+	// iFlytek
+	({ header }) => (isObject(header) && isFailureCode(header.code) ? header : undefined),
 	// Zhipu, SiliconFlow, DashScope and many gateways
 	(body) => {
-		const isFailure = body.success === false || isFailureCode(body.code ?? body.statusCode);
+		const isFailure =
+			body.success === false ||
+			body.status === 'error' ||
+			isFailureCode(body.code ?? body.statusCode);
 		return isFailure && asString(body.message ?? body.msg) ? body : undefined;
 	},
 ];

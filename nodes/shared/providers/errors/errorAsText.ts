@@ -7,7 +7,7 @@ const LONGEST_NOTICE = 1000;
 
 /** "API Error: 529 …", "Error 429: …", "[Proxy error] …", "Error code: 401 - …", "请求失败：…". */
 const LABEL =
-	/^\W{0,6}(?:(?:[a-z]+ ){0,2}\w*error(?: code)?|request failed(?: with status(?: code)?)?|错误|请求失败)\**(?: \(?([45]\d\d)\)?(?=$|:| [-–{])|(?=[:：\]]))\W{0,4}(?:(?:HTTP |status )?([45]\d\d)\b)?/i;
+	/^\W{0,6}(?:(?:[a-z]+ ){0,2}[\w.]*error(?: code)?|request failed(?: with status(?: code)?)?|错误|请求失败)\**(?: \(?([45]\d\d)\)?\**(?=$|:| [-–{])|(?=[:：\]]))\W{0,4}(?:(?:HTTP |status )?([45]\d\d)\b)?/i;
 
 /** An answer that explains an error, where a notice only states one. */
 const EXPLAINS =

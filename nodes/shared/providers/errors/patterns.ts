@@ -16,7 +16,8 @@ const words = (...phrases: string[]) => new RegExp(phrases.join('|'), 'gi');
  * Statuses mislead: no credit is a 400 at Anthropic and a 429 at OpenAI, and a bad Gemini key is a
  * 400. So the body is read first, and the first pattern that fits wins.
  *
- * The codes are from each vendor's error reference or SDK. Bare numbers are Zhipu's.
+ * The codes are from each vendor's error reference or SDK. Bare numbers are Zhipu's. The phrases in
+ * other languages are plain translations, for the gateways that answer in them.
  */
 export const PATTERNS: ErrorPattern[] = [
 	{ cause: 'schemaLimited', code: code('schema_compilation_rate_limit_exceeded') },
@@ -56,8 +57,12 @@ export const PATTERNS: ErrorPattern[] = [
 			'budget (has been |is |was )?exceeded',
 			'free allocated quota exceeded',
 			'overdue (balance|payment)',
+			'(exceeded|depleted|used up) your (\\w+ ){0,2}credits',
+			'requires billing|billing (is |has been )?(not (enabled|active)|disabled)',
+			'(trial|subscription|plan) (has |is )?(expired|ended)',
 			'(余额|餘額|额度)(不足|已用尽|已用完|已耗尽)|欠费',
 			'残高が?不足|잔액이? 부족|недостаточно средств|saldo insuficiente|solde insuffisant',
+			'guthaben (ist )?(aufgebraucht|nicht ausreichend)|credito insufficiente',
 		),
 		unless: /(per|an?|\/) ?(second|minute|min)\b|\b[rt]pm\b/i,
 	},
@@ -65,6 +70,7 @@ export const PATTERNS: ErrorPattern[] = [
 		cause: 'blocked',
 		code: code(
 			'content_(filter(ed)?|blocked)',
+			'censorship_blocked',
 			'\\w*(content|bio|cyber|misalignment)_policy(_violation)?',
 			'responsibleaipolicyviolation',
 			'moderation(_blocked)?',
@@ -83,10 +89,14 @@ export const PATTERNS: ErrorPattern[] = [
 			'(input|prompt|content|request|message) violates .{0,30}(guidelines|polic)',
 			'content exists risk|considered high risk',
 			'content (management|filtering) policy',
-			'(blocked|rejected|filtered) (by|due to|for).{0,30}(guardrail|safety|moderation|content (filter|polic))',
+			'(blocked|rejected|filtered) (by|due to|for|as a result of).{0,30}(guardrail|safety|moderation|content (filter|polic))',
 			'prohibited_content|safety_check_type',
 			'(sensitive|inappropriate) (words|content)|(input|output) new_sensitive',
-			'敏感(内容|词|信息)|内容(违规|不合规)|违禁',
+			'violate[ds] (the |a |our )?(guardrail|content|safety) polic',
+			'(not|n.t) pass (the |our )?(content )?moderation',
+			'敏感(内容|词|信息)|内容(违规|不合规)|违规内容|违禁|审核(未|不)通过',
+			'コンテンツ(ポリシーに違反|フィルター?により)|콘텐츠 정책.{0,4}위반|не прош[её]л\\S? модерацию',
+			'(vom|durch den) inhaltsfilter|par le filtre de contenu|(por el|pelo) filtro de conte',
 		),
 		// A filter that is down, or a ban of the whole account, is not about this prompt.
 		unless:
@@ -108,6 +118,7 @@ export const PATTERNS: ErrorPattern[] = [
 			'invalid_?api_?key',
 			'api_key_\\w+',
 			'consumer_suspended',
+			'authfailure\\S*',
 			'minimax_(1004|2049)',
 			'baidu_11[01]',
 		),
@@ -139,7 +150,8 @@ export const PATTERNS: ErrorPattern[] = [
 			'reduce the length',
 			'exceeded model token limit',
 			'range of input length',
-			'too many input tokens',
+			'too many input tokens|tokens in the prompt cannot exceed|exceeds? max message tokens',
+			'context (the )?overflows',
 			'`inputs` (must have less than|tokens \\+ `max_new_tokens`)',
 			'(输入|上下文|prompt) ?(内容|长度)?(超长|过长|超过|超出)',
 		),
@@ -186,7 +198,7 @@ export const PATTERNS: ErrorPattern[] = [
 	{
 		cause: 'rateLimited',
 		code: code(
-			'rate_?limit\\w*',
+			'(rate_?limit|requestlimitexceeded)\\S*',
 			'too_?many_?requests\\w*',
 			'throttled\\w*',
 			'130[23]',
@@ -199,6 +211,7 @@ export const PATTERNS: ErrorPattern[] = [
 			'too many (concurrent )?requests',
 			'\\b(qps|rpm|tpm) (request )?limit',
 			'请求过于频繁|频率(过高|超限)|并发数?(过高|超限)|速率限制',
+			'zu viele anfragen|trop de requêtes|demasiadas solicitudes|слишком много запросов',
 		),
 	},
 ];

@@ -39,6 +39,7 @@ function codesOf(error: JsonObject): unknown[] {
 		error.type,
 		error.status,
 		error.error_code,
+		error.__type, // AWS
 		asObject(details).error_code,
 		...asObjects(details).map((detail) => detail.reason),
 		asObject(innererror).code,
