@@ -3,12 +3,18 @@
 --
 -- It only adds, so workers of the release before keep working beside newer ones.
 
+-- The caller: empty without a scope, and null in the rows of the release before.
 ALTER TABLE llm_requests
-  ADD COLUMN IF NOT EXISTS scope          text,
-  ADD COLUMN IF NOT EXISTS first_token_ms integer;
+  ADD COLUMN IF NOT EXISTS scope text;
 
+-- A request whose write is repeated is logged once. Older rows are left out, so none can conflict.
+CREATE UNIQUE INDEX IF NOT EXISTS llm_chain_requests_once
+  ON llm_requests (request_uuid) WHERE scope IS NOT NULL;
+
+-- The purpose is first, repair or failover.
 ALTER TABLE llm_attempts
-  ADD COLUMN IF NOT EXISTS first_token_ms integer;
+  ADD COLUMN IF NOT EXISTS first_token_ms integer,
+  ADD COLUMN IF NOT EXISTS purpose        text;
 
 -- Small JSON values that all workers share: an open incident, the last minute's calls.
 CREATE TABLE IF NOT EXISTS llm_state (

@@ -1,5 +1,6 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
+import { hasBudget } from './engine/budgets';
 import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
 import { RowHistories } from './engine/rowHistory';
@@ -34,6 +35,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	if (response.reply) rememberTurn(response.reply);
 	await raiseAlerts(response, request.policy, store, alerting);
 	const { result } = response;
-	result.warnings = [...new Set([...warnings, ...result.warnings, ...session.warnings()])];
+	const ofStore = session.warnings({ hasBudget: hasBudget(request) });
+	result.warnings = [...new Set([...warnings, ...result.warnings, ...ofStore])];
 	return response;
 }

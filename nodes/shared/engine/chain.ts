@@ -107,6 +107,7 @@ async function answerAndLog(
 		policy,
 		result,
 		byPrimary,
+		firstChoice: request.preferredRow ? [request.preferredRow] : primary.map(({ name }) => name),
 		messages: request.prompt.messages,
 		attempts: log.attempts,
 		answeredBy: result.drill ? undefined : answer?.permit.id,

@@ -60,6 +60,8 @@ export interface RequestRecord {
 	/** What wrote the answer: see `sourceOf`. */
 	source?: string;
 	byPrimary: boolean;
+	/** The names of the rows that were meant to answer: the preferred one, or else the primary. */
+	firstChoice: string[];
 	/** How long the output may be served again; zero if it may not. */
 	cacheForMs: number;
 }

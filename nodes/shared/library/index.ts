@@ -112,6 +112,7 @@ export function createChain(options: ChainOptions): Chain {
 				return result;
 			}),
 		async close() {
+			if (storage instanceof FallbackStore && !pool?.ending) await storage.close();
 			if (!pool?.ending) await pool?.end();
 		},
 	};

@@ -77,6 +77,6 @@ export interface Chain {
 	run(request: ChainRequest, options?: RunOptions): Promise<Result>;
 	/** Like `run`, with the text as it is written. Leaving the loop early aborts the call. */
 	stream(request: ChainRequest, options?: RunOptions): ChainStream;
-	/** Closes the Postgres connections, if there are any. */
+	/** Writes the requests that wait to be logged, and closes the Postgres connections. */
 	close(): Promise<void>;
 }

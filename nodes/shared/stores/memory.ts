@@ -7,6 +7,7 @@ import type {
 	CircuitId,
 	RequestRecord,
 	ChainState,
+	Spend,
 	StateUpdate,
 	Store,
 	StoredAnswer,
@@ -16,14 +17,16 @@ import type {
 } from '../engine/store';
 import { MemoryLog } from './memoryLog';
 import { MemorySpend } from './memorySpend';
-import type { Session, Stats, Storage, StoreAdmin } from './storage';
+import type { Stats } from './stats';
+import type { Session, Storage, StoreAdmin } from './storage';
+import { BUDGET_IN_MEMORY } from './warnings';
 
 const ANSWER_BYTES = 24 * 1024 * 1024;
 /** The overhead of one entry: its key, its record and the cache's bookkeeping. */
 const BYTES_AROUND_AN_ANSWER = 600;
 const MOST_CIRCUITS = 10_000;
 const MOST_CIRCUITS_PER_CHAIN = 200;
-const MOST_CHAINS_WITH_WINDOWS = 2000;
+const MOST_CHAINS = 2000;
 const MOST_STATES = 5000;
 
 interface Answer extends Omit<StoredAnswer, 'ageMs'> {
@@ -41,10 +44,11 @@ const stateKey = (chain: string, name: string) => JSON.stringify([chain, name]);
 /** Needs no set-up, is bounded, and lives as long as its process. No method awaits, so each is atomic. */
 export class MemoryStore implements Store, StoreAdmin, Storage {
 	private readonly log = new MemoryLog();
+	private readonly logged = new LRUCache<string, true>({ max: MOST_CHAINS });
 	private readonly spend = new MemorySpend();
 	private readonly states = new LRUCache<string, { state: unknown }>({ max: MOST_STATES });
 	private readonly windows = new LRUCache<string, Map<string, Window>>({
-		max: MOST_CHAINS_WITH_WINDOWS,
+		max: MOST_CHAINS,
 	});
 	/** A chain's map is replaced, never changed, so that a snapshot stays as it was taken. */
 	private readonly circuits = new LRUCache<string, ChainState['circuits']>({
@@ -61,7 +65,7 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 	constructor(private readonly now: () => number = () => Date.now()) {}
 
 	open(): Session {
-		return { store: this, warnings: () => [] };
+		return { store: this, warnings: (request) => (request?.hasBudget ? [BUDGET_IN_MEMORY] : []) };
 	}
 
 	async readChain(chain: string): Promise<ChainState> {
@@ -92,6 +96,7 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 	async append(record: RequestRecord): Promise<ChainState> {
 		const { result, answeredBy, source = '', cacheForMs, policy } = record;
 		const at = this.now();
+		this.logged.set(policy.chainName, true);
 		this.log.add(record, at);
 		this.spend.add(record, at);
 		if (answeredBy && cacheForMs > 0 && result.prompt_hash) {
@@ -123,7 +128,12 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 		window.heldBack += heldBack;
 	}
 
-	async stats(chain: string, periodMs: number): Promise<Stats> {
+	async listChains(): Promise<string[]> {
+		const withCircuits = [...this.circuits].flatMap(([chain, { size }]) => (size > 0 ? chain : []));
+		return [...new Set([...this.logged.keys(), ...withCircuits])].sort();
+	}
+
+	async stats(chain: string | undefined, periodMs: number): Promise<Stats> {
 		return this.log.stats(chain, periodMs, this.now());
 	}
 
@@ -143,6 +153,10 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 	setCircuit(chain: string, stored: StoredCircuit): void {
 		const circuits = [...(this.circuits.get(chain)?.values() ?? [])];
 		this.setCircuits(chain, [...circuits.filter(({ key }) => key !== stored.key), stored]);
+	}
+
+	setSpend(chain: string, scope: string | undefined, spend: Spend): void {
+		this.spend.set(chain, scope, spend, this.now());
 	}
 
 	getState(chain: string, name: string): unknown {

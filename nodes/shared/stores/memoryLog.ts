@@ -1,14 +1,8 @@
 import { clip } from '../base/text';
-import type { FailReason } from '../engine/failures';
-import { totalUsage, type Usage } from '../engine/result';
 import type { RequestRecord } from '../engine/store';
-import {
-	BUCKETS,
-	MOST_RECENT_FAILURES,
-	type RecentFailure,
-	type RequestCount,
-	type Stats,
-} from './storage';
+import { callerOf, callsOf } from './logEntry';
+import { addUp, BUCKETS, groupBy, MOST_CALLERS, MOST_RECENT_FAILURES } from './stats';
+import type { CallCount, CallerCount, Percentiles, RecentFailure, RequestCount, Stats } from './stats';
 
 const MOST_ENTRIES = 50_000;
 const MOST_FAILURE_MESSAGES = 500;
@@ -34,79 +28,89 @@ class Ring<T extends Entry> {
 	}
 
 	/** Oldest first. */
-	since(chain: string, from: number): T[] {
+	since(chain: string | undefined, from: number): T[] {
 		return [...this.entries.slice(this.next), ...this.entries.slice(0, this.next)].filter(
-			(entry) => entry.chain === chain && entry.at > from,
+			(entry) => (chain === undefined || entry.chain === chain) && entry.at > from,
 		);
 	}
 }
 
-function groupBy<T, Key>(entries: T[], keyOf: (entry: T) => Key): Array<[Key, T[]]> {
-	const groups = new Map<string, [Key, T[]]>();
-	for (const entry of entries) {
-		const key = keyOf(entry);
-		const group = groups.get(JSON.stringify(key));
-		if (group) group[1].push(entry);
-		else groups.set(JSON.stringify(key), [key, [entry]]);
-	}
-	return [...groups.values()];
+/** Nearest rank, as Postgres's percentile_disc. */
+function percentiles(values: number[]): Percentiles {
+	const sorted = Float64Array.from(values).sort();
+	const at = (share: number) => sorted[Math.ceil(sorted.length * share) - 1] ?? null;
+	return { p50: at(0.5), p95: at(0.95) };
 }
 
-/** Nearest rank, as Postgres's percentile_disc. */
-const percentile = (sorted: number[], share: number) =>
-	sorted[Math.ceil(sorted.length * share) - 1] ?? null;
+type LoggedRequest = Entry & Omit<RequestCount, 'bucket' | 'count'> & { scope: string; latencyMs: number };
+type LoggedCall = Entry & Omit<CallCount, 'lastAt'> & { scope: string; firstTokenMs: number | null };
 
-type LoggedRequest = Entry & Omit<RequestCount, 'bucket' | 'count'> & { latencyMs: number };
-type LoggedCall = Entry & Usage & { provider: string; reason: FailReason | null };
+function callersOf(requests: LoggedRequest[], calls: LoggedCall[]): CallerCount[] {
+	const callsByScope = new Map(groupBy(calls, ({ scope }) => scope));
+	return groupBy(requests, ({ scope }) => scope)
+		.map(([scope, own]) => ({ scope, requests: own.length, ...addUp(callsByScope.get(scope) ?? []) }))
+		.sort((a, b) => b.costUsd - a.costUsd || b.requests - a.requests || (a.scope < b.scope ? -1 : 1))
+		.slice(0, MOST_CALLERS);
+}
+
+function firstTokens(calls: LoggedCall[]): Stats['firstTokenMs'] {
+	const byRow = groupBy(calls, ({ provider }): string | null => provider);
+	return [[null, calls] as const, ...byRow].map(([provider, own]) => ({
+		provider,
+		...percentiles(own.flatMap(({ firstTokenMs }) => firstTokenMs ?? [])),
+	}));
+}
 
 /** The figures of recent requests. It holds no prompt and no answer. */
 export class MemoryLog {
 	private readonly requests = new Ring<LoggedRequest>(MOST_ENTRIES);
 	private readonly calls = new Ring<LoggedCall>(MOST_ENTRIES);
-	private readonly failures = new Ring<Entry & { failure: RecentFailure }>(MOST_FAILURE_MESSAGES);
+	private readonly failures = new Ring<RecentFailure>(MOST_FAILURE_MESSAGES);
 
-	add({ policy, result, attempts, byPrimary }: RequestRecord, at: number): void {
+	add(record: RequestRecord, at: number): void {
+		const { policy, result, byPrimary } = record;
 		if (result.drill) return;
-		const chain = policy.chainName;
+		const [chain, scope] = [policy.chainName, callerOf(policy)];
 		const { status, final_provider: provider, cached, latency_ms: latencyMs } = result;
-		this.requests.add({ chain, at, status, provider, cached, byPrimary, latencyMs });
+		this.requests.add({ chain, at, scope, status, provider, cached, byPrimary, latencyMs });
 
-		for (const { attempt, usage } of attempts) {
-			const { provider, model, http_status: httpStatus, fail_reason: reason = null } = attempt;
-			const { input_tokens, output_tokens, cost_usd } = usage;
-			this.calls.add({ chain, at, provider, reason, input_tokens, output_tokens, cost_usd });
-			if (!reason) continue;
-			const message = policy.logText ? clip(attempt.message ?? '', 2000) : null;
-			this.failures.add({
-				chain,
-				at,
-				failure: { at, provider, model, httpStatus, reason, message },
+		for (const call of callsOf(record)) {
+			const { provider, model, purpose, fail_reason: reason = null } = call;
+			this.calls.add({
+				chain, at, scope, provider, model, reason, purpose,
+				firstTokenMs: call.first_token_ms ?? null,
+				count: 1,
+				inputTokens: call.input_tokens,
+				outputTokens: call.output_tokens,
+				costUsd: call.cost_usd ?? 0,
+				unpriced: call.cost_usd === null ? 1 : 0,
 			});
+			if (!reason) continue;
+			const message = call.message && clip(call.message, 2000);
+			this.failures.add({ chain, at, provider, model, reason, message, httpStatus: call.http_status });
 		}
 	}
 
-	stats(chain: string, periodMs: number, now: number): Stats {
+	stats(chain: string | undefined, periodMs: number, now: number): Stats {
 		const from = now - periodMs;
 		const requests = this.requests.since(chain, from);
-		const latencies = requests.map((request) => request.latencyMs).sort((a, b) => a - b);
+		const calls = this.calls.since(chain, from);
 		const bucketOf = (at: number) =>
 			Math.min(BUCKETS - 1, Math.floor(((at - from) / periodMs) * BUCKETS));
 		return {
 			now,
-			requests: groupBy(requests, ({ at, status, provider, cached, byPrimary }) => {
-				return { bucket: bucketOf(at), status, provider, cached, byPrimary };
+			requests: groupBy(requests, ({ chain, at, status, provider, cached, byPrimary }) => {
+				return { chain, bucket: bucketOf(at), status, provider, cached, byPrimary };
 			}).map(([key, group]) => ({ ...key, count: group.length })),
-			calls: groupBy(this.calls.since(chain, from), ({ provider, reason }) => ({
-				provider,
-				reason,
-			})).map(([key, group]) => ({ ...key, ...totalUsage(group), count: group.length })),
-			latencyMs: { p50: percentile(latencies, 0.5), p95: percentile(latencies, 0.95) },
-			recentFailures: this.failures
-				.since(chain, from)
-				.slice(-MOST_RECENT_FAILURES)
-				.map(({ failure }) => failure)
-				.reverse(),
+			calls: groupBy(calls, ({ chain, provider, model, reason, purpose }) => {
+				return { chain, provider, model, reason, purpose };
+			}).map(([key, group]) => ({ ...key, ...addUp(group), lastAt: group.at(-1)?.at ?? from })),
+			callers: callersOf(requests, calls),
+			latencyMs: percentiles(requests.map(({ latencyMs }) => latencyMs)),
+			firstTokenMs: firstTokens(calls),
+			recentFailures: this.failures.since(chain, from).slice(-MOST_RECENT_FAILURES).reverse(),
 			complete: Math.max(this.requests.droppedAt, this.calls.droppedAt) <= from,
+			shortLogs: [],
 		};
 	}
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { RequestRecord, Spend } from '../engine/store';
-import { chargesOf, scopeKey } from './spend';
+import { chargesOf, scopeKey, spendOf } from './spend';
 
 const DAY_MS = 86_400_000;
 const MOST_CHAINS = 2000;
@@ -27,12 +27,14 @@ export class MemorySpend {
 
 	read(chain: string, scope: string | undefined, now: number): Spend {
 		this.turnDay(now);
-		const rows = [...(this.rows.get(chain) ?? [])];
-		return {
-			chainUsd: rows.reduce((sum, [, usd]) => sum + usd, 0),
-			scopeUsd: (scope && this.scopes.get(scopeKey(scope) + chain)) || 0,
-			rowUsd: Object.fromEntries(rows),
-		};
+		const scopeUsd = (scope && this.scopes.get(scopeKey(scope) + chain)) || 0;
+		return spendOf(this.rows.get(chain) ?? new Map<string, number>(), scopeUsd);
+	}
+
+	set(chain: string, scope: string | undefined, { rowUsd, scopeUsd }: Spend, now: number): void {
+		this.turnDay(now);
+		this.rows.set(chain, new Map(Object.entries(rowUsd)));
+		if (scope) this.scopes.set(scopeKey(scope) + chain, scopeUsd);
 	}
 
 	private turnDay(now: number): void {

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { RequestRecord } from '../engine/store';
+import type { RequestRecord, Spend } from '../engine/store';
 
 /** What one request adds to one of a day's counters. */
 export interface Charge {
@@ -19,3 +19,16 @@ export function chargesOf({ attempts, policy: { cacheScope } }: RequestRecord): 
 		return cacheScope ? [ofRow, { kind: 'scope', name: scopeKey(cacheScope), usd }] : [ofRow];
 	});
 }
+
+/** Of two counts that may each lack some calls, the higher for every row and for the caller. */
+export function greaterOf(one: Spend, other: Spend): Spend {
+	const rows = new Map(Object.entries(one.rowUsd));
+	for (const [name, usd] of Object.entries(other.rowUsd)) rows.set(name, Math.max(usd, rows.get(name) ?? 0));
+	return spendOf(rows, Math.max(one.scopeUsd, other.scopeUsd));
+}
+
+export const spendOf = (rows: Map<string, number>, scopeUsd: number): Spend => ({
+	chainUsd: [...rows.values()].reduce((sum, usd) => sum + usd, 0),
+	scopeUsd,
+	rowUsd: Object.fromEntries(rows),
+});

@@ -1,75 +1,51 @@
-import type { FailReason } from '../engine/failures';
-import type { Status, Usage } from '../engine/result';
-import type { Store } from '../engine/store';
+import type { ChainState, RequestLog, Store } from '../engine/store';
+import type { LogEntry } from './logEntry';
+import type { Stats } from './stats';
 
 /** How long each purpose waits for a database, in all. A request's is a little under the promised 3 s. */
 export const TIME_LIMIT_MS = { request: 2800, inspection: 30_000 };
-
-export const MOST_RECENT_FAILURES = 20;
-
-/** Into how many equal slices a period is cut. */
-export const BUCKETS = 24;
-
-export interface RequestCount {
-	/** From 0, the oldest. */
-	bucket: number;
-	status: Status;
-	provider: string | null;
-	cached: boolean;
-	byPrimary: boolean;
-	count: number;
-}
-
-export interface CallCount extends Usage {
-	provider: string;
-	/** Null for the calls that were answered. */
-	reason: FailReason | null;
-	count: number;
-}
-
-export interface RecentFailure {
-	at: number;
-	provider: string;
-	model: string;
-	httpStatus: number | null;
-	reason: FailReason;
-	message: string | null;
-}
-
-/** A period's log, added up. Drills are left out. */
-export interface Stats {
-	now: number;
-	requests: RequestCount[];
-	calls: CallCount[];
-	latencyMs: { p50: number | null; p95: number | null };
-	/** Newest first. */
-	recentFailures: RecentFailure[];
-	/** False when the store has dropped part of the period to stay within its bounds. */
-	complete: boolean;
-}
+export type Purpose = keyof typeof TIME_LIMIT_MS;
 
 /** What an operator needs of a store. */
 export interface StoreAdmin {
-	stats(chain: string, periodMs: number): Promise<Stats>;
+	/** The names of the chains of which it holds a request or a circuit. */
+	listChains(): Promise<string[]>;
+	/** Of one chain, or of all. */
+	stats(chain: string | undefined, periodMs: number): Promise<Stats>;
 	/** Closes the circuits of one row, or of all, and ends the chain's windows. */
 	reset(chain: string, provider?: string): Promise<void>;
 }
 
+export interface Fault {
+	/**
+	 * `data`: it refused this statement's values. `busy`: the statement lost out to others.
+	 * `connection`: it could not be reached, as in a restart. `down`: anything else.
+	 */
+	kind: 'data' | 'busy' | 'connection' | 'down';
+	cause: string;
+}
+
 /** A store that can fail, and say why. */
-export interface Database extends Store, StoreAdmin {
-	explain(error: unknown): string;
+export interface Database extends Omit<Store, keyof RequestLog>, StoreAdmin {
+	/** Logs requests of one chain, all or none. One that is in the log already is passed over. */
+	write(entries: Batch): Promise<ChainState>;
+	diagnose(error: unknown): Fault;
 	/** Whatever would stop it from logging a request, found without logging one. */
 	findProblem(): Promise<string | undefined>;
 	/** Problems that did not stop a request from being logged. Each is returned once. */
 	takeNotices(): string[];
 }
 
+export type Batch = [LogEntry, ...LogEntry[]];
+
 /** A store as one request sees it. It never rejects; what went wrong is in `warnings`. */
 export interface Session {
 	store: Store & StoreAdmin;
-	warnings(): string[];
+	/** Why memory stood in for the database, if it did. */
+	readonly problem?: string;
+	warnings(request?: { hasBudget: boolean }): string[];
 }
 
 export interface Storage {
-	open(purpose: keyof typeof TIME_LIMIT_MS): Session;
+	open(purpose: Purpose): Session;
 }

@@ -2,7 +2,7 @@ import type { Circuit } from '../../engine/breaker/circuit';
 import { contextOf } from '../../engine/cache';
 import { INCIDENT, type AnswerQuery, type CircuitId, type StoredCircuit } from '../../engine/store';
 import { interval, json, milliseconds, sql, type Sql, type Tables } from './sql';
-import { selectState } from './state';
+import { selectState } from './stateQueries';
 
 export interface ChainStateRow {
 	now: number;
@@ -36,16 +36,18 @@ export const selectChainState = (tables: Tables, chain: string): Sql => sql`
 				'key', key, 'provider', provider, 'model', model, 'circuit', circuit) ORDER BY changed_at)
 			FROM ${tables.circuits} WHERE chain = ${chain}))`;
 
-/** Copies a circuit to the table that people read, if `condition` holds. */
-export function mirror(tables: Tables, chain: string, stored: StoredCircuit, condition: Sql): Sql {
-	const { provider, key, circuit } = stored;
-	const until = circuit.state === 'closed' ? null : new Date(circuit.until).toISOString();
+/** Copies circuits to the table that people read, each `line` for which `condition` holds. */
+export function mirror(tables: Tables, chain: string, stored: StoredCircuit[], condition: Sql): Sql {
+	const lines = stored.map(({ provider, key, circuit }) => {
+		const until = circuit.state === 'closed' ? null : new Date(circuit.until).toISOString();
+		return { provider, key, until, failures: circuit.failures };
+	});
 	return sql`
 		INSERT INTO ${tables.health}
 			(provider, consecutive_failures, circuit_open, cooldown_until, chain, circuit_key)
-		SELECT ${provider}, ${circuit.failures}::integer, ${until !== null}::boolean, ${until}::timestamptz,
-			${chain}, ${key}
-		WHERE ${condition}
+		SELECT provider, failures, until IS NOT NULL, until, ${chain}, key
+		FROM jsonb_to_recordset(${json(lines)}) AS line (provider text, key text, until timestamptz, failures integer)
+		WHERE ${condition} ORDER BY provider
 		ON CONFLICT (provider) DO UPDATE SET
 			consecutive_failures = excluded.consecutive_failures, circuit_open = excluded.circuit_open,
 			cooldown_until = excluded.cooldown_until, chain = excluded.chain,
@@ -67,7 +69,7 @@ export function swapCircuit(
 			ON CONFLICT (chain, key) DO UPDATE SET circuit = excluded.circuit, changed_at = now()
 			WHERE stored.circuit = ${json(before)}
 			RETURNING 1
-		), mirrored AS (${mirror(tables, chain, { ...id, circuit: after }, swapped)})
+		), mirrored AS (${mirror(tables, chain, [{ ...id, circuit: after }], swapped)})
 		SELECT to_json(${swapped})`;
 }
 

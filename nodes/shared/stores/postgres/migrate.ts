@@ -9,7 +9,7 @@ const FILES = ['001_tables.sql', '002_budgets_and_state.sql'];
 /** Long enough to index a large adopted table. No request waits for it beyond its own allowance. */
 const STATEMENT_TIMEOUT_MS = 300_000;
 
-/** File n takes the schema to version n, and records that itself, so that it can be run by hand. */
+/** Raised only by a file that earlier releases cannot live with. Each file records itself, so it can be run by hand. */
 export const SCHEMA_VERSION = 1;
 
 export class NewerSchemaError extends Error {

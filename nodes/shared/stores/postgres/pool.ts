@@ -1,9 +1,8 @@
 import { Pool, type PoolConfig } from 'pg';
-import { TIME_LIMIT_MS } from '../storage';
 
 export const MOST_CONNECTIONS = 8;
-/** The limit for a query: just past the request's, so that an abandoned one is closed. */
-export const GIVE_UP_MS = TIME_LIMIT_MS.request + 200;
+/** Longer than a request waits, since it also runs while a burst holds up our own process. */
+const CONNECT_MS = 5000;
 
 export type { Pool, PoolConfig };
 
@@ -13,7 +12,7 @@ export function openPool(config: PoolConfig): Pool {
 		application_name: 'llm-fallback-chain',
 		max: MOST_CONNECTIONS,
 		idleTimeoutMillis: 30_000,
-		connectionTimeoutMillis: GIVE_UP_MS,
+		connectionTimeoutMillis: CONNECT_MS,
 		allowExitOnIdle: true,
 		keepAlive: true,
 		...config,

@@ -1,22 +1,18 @@
-import type { RequestRecord } from '../../engine/store';
-import { chargesOf, scopeKey } from '../spend';
-import { json, sql, type Sql, type Tables } from './sql';
+import { scopeKey } from '../spend';
+import { sql, type Sql, type Tables } from './sql';
 
 /** A counter is locked until its writer commits, so each is spread over this many rows. */
 const SLOTS = 32;
 
 export const utcDay = (time: Sql): Sql => sql`(${time} AT TIME ZONE 'UTC')::date`;
 
-/** Rides with the log's `request`. The counters are locked in one order, so writers cannot deadlock. */
-export function addSpend(tables: Tables, record: RequestRecord): Sql {
-	const charges = chargesOf(record);
-	if (charges.length === 0) return sql`SELECT`;
+/** Rides with the log's `written`. The counters are locked in one order, so writers cannot deadlock. */
+export function addSpend(tables: Tables, chain: string): Sql {
 	return sql`
 		INSERT INTO ${tables.spend} AS stored (chain, day, kind, name, slot, usd)
-		SELECT ${record.policy.chainName}, ${utcDay(sql`logged_at`)}, kind, name,
-			pg_backend_pid() % ${SLOTS}, sum(usd)
-		FROM request, jsonb_to_recordset(${json(charges)}) AS charge (kind text, name text, usd numeric)
-		GROUP BY logged_at, kind, name ORDER BY kind, name
+		SELECT ${chain}, ${utcDay(sql`logged_at`)} AS day, kind, name, pg_backend_pid() % ${SLOTS}, sum(usd)
+		FROM written, jsonb_to_recordset(charges) AS charge (kind text, name text, usd numeric)
+		GROUP BY day, kind, name ORDER BY day, kind, name
 		ON CONFLICT (chain, day, kind, name, slot) DO UPDATE SET usd = stored.usd + excluded.usd`;
 }
 

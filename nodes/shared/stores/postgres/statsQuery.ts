@@ -1,38 +1,91 @@
-import { BUCKETS, MOST_RECENT_FAILURES } from '../storage';
+import { BUCKETS, MOST_CALLERS, MOST_RECENT_FAILURES } from '../stats';
 import { interval, milliseconds, sql, type Sql, type Tables } from './sql';
+import { RETENTION } from './sweepQuery';
 
 const list = (rows: Sql): Sql =>
 	sql`(SELECT coalesce(json_agg(line), '[]') FROM (${rows}) AS line)`;
 
-export function selectStats(tables: Tables, chain: string, periodMs: number): Sql {
+const percentiles = (column: Sql): Sql => sql`
+	percentile_disc(0.5) WITHIN GROUP (ORDER BY ${column}) AS p50,
+	percentile_disc(0.95) WITHIN GROUP (ORDER BY ${column}) AS p95`;
+
+const TOTALS = sql`
+	count(*) AS count, coalesce(sum(input_tokens), 0) AS "inputTokens",
+	coalesce(sum(output_tokens), 0) AS "outputTokens", coalesce(sum(cost_usd), 0) AS "costUsd",
+	count(*) - count(cost_usd) AS unpriced`;
+
+const SUMS = sql`
+	sum(count) AS count, sum("inputTokens") AS "inputTokens", sum("outputTokens") AS "outputTokens",
+	sum("costUsd") AS "costUsd", sum(unpriced) AS unpriced`;
+
+/** Steps through the index from one name to the next, so it reads one row of the log for each chain. */
+const loggedChains = (tables: Tables): Sql => sql`
+	WITH RECURSIVE names (chain) AS (
+		SELECT min(chain) FROM ${tables.requests} WHERE chain IS NOT NULL
+		UNION ALL
+		SELECT (SELECT min(chain) FROM ${tables.requests} WHERE chain > names.chain)
+		FROM names WHERE chain IS NOT NULL)
+	SELECT chain FROM names WHERE chain IS NOT NULL`;
+
+export const selectChains = (tables: Tables): Sql => sql`
+	SELECT coalesce(json_agg(chain ORDER BY chain), '[]')
+	FROM ((${loggedChains(tables)}) UNION SELECT chain FROM ${tables.circuits}) AS known`;
+
+/**
+ * Reads the period's requests by their index, and each one's attempts by theirs. `OFFSET 0` keeps
+ * the planner from trading those look-ups for a scan of the whole table.
+ */
+export function selectStats(tables: Tables, chain: string | undefined, periodMs: number): Sql {
 	const start = sql`(now() - ${interval(periodMs)})`;
-	const elapsedShare = sql`${milliseconds(sql`logged_at - ${start}`)} / ${periodMs}::float8`;
-	const percentile = (share: number) =>
-		sql`percentile_disc(${share}::float8) WITHIN GROUP (ORDER BY latency_ms)`;
+	const slice = sql`date_part('epoch', logged_at - ${start}) * ${(1000 * BUCKETS) / periodMs}::float8`;
+	const keptMs = sql`state::text::float8`;
 	return sql`
-		WITH requests AS (
-			SELECT id, logged_at, status, final_provider, cached, by_primary, latency_ms
-			FROM ${tables.requests} WHERE chain = ${chain} AND logged_at > ${start} AND NOT drill
+		WITH chains AS (${chain === undefined ? loggedChains(tables) : sql`SELECT ${chain}::text AS chain`}),
+		requests AS (
+			SELECT request.* FROM chains, LATERAL (
+				SELECT id, chain, logged_at, coalesce(scope, '') AS scope, status, final_provider, cached,
+					by_primary, latency_ms
+				FROM ${tables.requests} WHERE chain = chains.chain AND logged_at > ${start} AND NOT drill
+				OFFSET 0) AS request
 		), calls AS (
-			SELECT attempt.*, logged_at
-			FROM requests JOIN ${tables.attempts} AS attempt ON attempt.request_id = requests.id
+			SELECT attempt.*, chain, scope, logged_at FROM requests, LATERAL (
+				SELECT id, provider, model, valid, fail_reason, purpose, first_token_ms, input_tokens,
+					output_tokens, cost_usd
+				FROM ${tables.attempts} WHERE request_id = requests.id OFFSET 0) AS attempt
+		), call_counts AS (
+			SELECT chain, scope, provider, model, fail_reason AS reason, purpose, max(logged_at) AS last_at, ${TOTALS}
+			FROM calls GROUP BY 1, 2, 3, 4, 5, 6
+		), request_counts AS (
+			SELECT chain, scope, least(${BUCKETS - 1}::integer, floor(${slice})) AS bucket, status,
+				final_provider AS provider, cached, by_primary AS "byPrimary", count(*)
+			FROM requests GROUP BY 1, 2, 3, 4, 5, 6, 7
 		)
 		SELECT json_build_object(
 			'now', ${milliseconds(sql`now()`)},
 			'complete', true,
-			'latencyMs', (
-				SELECT json_build_object('p50', ${percentile(0.5)}, 'p95', ${percentile(0.95)}) FROM requests),
+			'shortLogs', ${list(sql`
+				SELECT chain, ${keptMs} AS "keptMs" FROM ${tables.state} JOIN chains USING (chain)
+				WHERE CASE WHEN name = ${RETENTION} THEN ${keptMs} > 0 AND ${keptMs} < ${periodMs}::float8 END`)},
+			'latencyMs', (SELECT to_json(line) FROM (SELECT ${percentiles(sql`latency_ms`)} FROM requests) AS line),
+			'firstTokenMs', ${list(sql`
+				SELECT provider, ${percentiles(sql`first_token_ms`)}
+				FROM calls WHERE first_token_ms IS NOT NULL GROUP BY ROLLUP (provider)`)},
 			'requests', ${list(sql`
-				SELECT least(${BUCKETS - 1}::integer, floor(${elapsedShare} * ${BUCKETS}::integer)) AS bucket,
-					status, final_provider AS provider, cached, by_primary AS "byPrimary", count(*)
-				FROM requests GROUP BY 1, 2, 3, 4, 5`)},
+				SELECT chain, bucket, status, provider, cached, "byPrimary", sum(count) AS count
+				FROM request_counts GROUP BY 1, 2, 3, 4, 5, 6`)},
 			'calls', ${list(sql`
-				SELECT provider, fail_reason AS reason, count(*), sum(input_tokens) AS input_tokens,
-					sum(output_tokens) AS output_tokens,
-					CASE WHEN count(cost_usd) = count(*) THEN sum(cost_usd) END AS cost_usd
-				FROM calls GROUP BY 1, 2`)},
+				SELECT chain, provider, model, reason, purpose, ${milliseconds(sql`max(last_at)`)} AS "lastAt", ${SUMS}
+				FROM call_counts GROUP BY 1, 2, 3, 4, 5`)},
+			'callers', ${list(sql`
+				SELECT scope, sum(requests) AS requests, ${SUMS} FROM (
+					SELECT scope, 0 AS requests, count, "inputTokens", "outputTokens", "costUsd", unpriced FROM call_counts
+					UNION ALL SELECT scope, count, 0, 0, 0, 0, 0 FROM request_counts) AS counts
+				GROUP BY 1 ORDER BY "costUsd" DESC, requests DESC, scope LIMIT ${MOST_CALLERS}`)},
 			'recentFailures', ${list(sql`
-				SELECT ${milliseconds(sql`logged_at`)} AS at, provider, model, http_status AS "httpStatus",
+				SELECT ${milliseconds(sql`logged_at`)} AS at, chain, provider, model, http_status AS "httpStatus",
 					fail_reason AS reason, message
-				FROM calls WHERE NOT valid ORDER BY logged_at DESC, id DESC LIMIT ${MOST_RECENT_FAILURES}`)})`;
+				FROM (
+					SELECT id, chain, logged_at FROM calls WHERE NOT valid
+					ORDER BY logged_at DESC, id DESC LIMIT ${MOST_RECENT_FAILURES}) AS recent
+				JOIN ${tables.attempts} USING (id) ORDER BY logged_at DESC, id DESC`)})`;
 }

@@ -1,0 +1,176 @@
+import type { Clock } from '../base/clock';
+import type { ChainState } from '../engine/store';
+import type { Health } from './health';
+import { bytesOf, type LogEntry } from './logEntry';
+import type { Batch, Database, Fault } from './storage';
+
+export const BUFFER = { entries: 10_000, bytes: 64 * 1024 * 1024 };
+const BATCH = { entries: 200, bytes: 2 * 1024 * 1024 };
+const RETRY_MS = 250;
+/** A store that no request uses, such as that of a corrected password, stops trying after this. */
+const IDLE_MS = 3_600_000;
+
+export type Outcome = { state: ChainState } | { fault: Fault };
+
+/** One request's place in the buffer. */
+export interface Ticket {
+	/** Of the first try. */
+	outcome: Promise<Outcome>;
+	/** The request waits no longer. False if the buffer is full, and so the entry is dropped. */
+	leave(): boolean;
+}
+
+interface Slot {
+	entry: LogEntry;
+	settle: (outcome: Outcome) => void;
+	isSent?: boolean;
+	isDone?: boolean;
+	/** Whether its request has left, and so it counts against the bounds. */
+	isHeld?: boolean;
+	/** Whether it was in a batch that was refused, and is sent by itself to find the culprit. */
+	isSuspect?: boolean;
+}
+
+function nextBatch(queue: Slot[]): Slot[] {
+	let bytes = 0;
+	const end = queue.findIndex(({ entry, isSuspect }, index) => {
+		bytes += bytesOf(entry);
+		const isFull = index === BATCH.entries || bytes > BATCH.bytes;
+		return index > 0 && (isFull || isSuspect || queue[0]?.isSuspect);
+	});
+	return queue.slice(0, end === -1 ? undefined : end);
+}
+
+/**
+ * Every request is logged through here. Each chain has one write in flight, which takes all that
+ * have gathered, so a burst needs few statements. What cannot be written is held and tried again.
+ */
+export class LogBuffer {
+	/** The entries whose requests have left. */
+	readonly held = { entries: 0, bytes: 0 };
+	private readonly queues = new Map<string, Set<Slot>>();
+	private readonly writers = new Map<string, Promise<void>>();
+	private readonly notices = new Set<string>();
+	private retry?: NodeJS.Timeout;
+	private usedAt = -Infinity;
+
+	constructor(
+		private readonly database: Database,
+		private readonly health: Health,
+		private readonly clock: Clock,
+	) {}
+
+	add(entry: LogEntry): Ticket {
+		const slot: Slot = { entry, settle() {} };
+		const outcome = new Promise<Outcome>((resolve) => (slot.settle = resolve));
+		this.queues.set(entry.chain, (this.queues.get(entry.chain) ?? new Set()).add(slot));
+		this.usedAt = this.clock.now();
+		if (this.health.restMs === 0) void this.start(entry.chain);
+		return { outcome, leave: () => this.hold(slot) };
+	}
+
+	/** Tries at once to write everything, whatever the outage, and then never again by itself. */
+	async close(): Promise<void> {
+		this.usedAt = -Infinity;
+		// A write that is in flight may have been doomed before the database came back.
+		await Promise.all(this.writers.values());
+		await this.startAll();
+		clearTimeout(this.retry);
+	}
+
+	takeNotices(): string[] {
+		const notices = [...this.notices];
+		this.notices.clear();
+		return notices;
+	}
+
+	private hold(slot: Slot): boolean {
+		if (slot.isDone) return true;
+		const { held } = this;
+		const bytes = bytesOf(slot.entry);
+		const isFull = held.entries >= BUFFER.entries || held.bytes + bytes > BUFFER.bytes;
+		if (isFull && !slot.isSent) {
+			this.remove(slot);
+			return false;
+		}
+		// A slice of a string keeps the whole alive.
+		slot.entry = structuredClone(slot.entry);
+		slot.isHeld = true;
+		held.entries += 1;
+		held.bytes += bytes;
+		this.retryLater();
+		return true;
+	}
+
+	private remove(slot: Slot): void {
+		const { chain } = slot.entry;
+		const queue = this.queues.get(chain);
+		queue?.delete(slot);
+		if (queue?.size === 0) this.queues.delete(chain);
+		slot.isDone = true;
+		if (!slot.isHeld) return;
+		this.held.entries -= 1;
+		this.held.bytes -= bytesOf(slot.entry);
+	}
+
+	private retryLater(): void {
+		if (this.retry || this.clock.now() - this.usedAt > IDLE_MS) return;
+		const ring = () => {
+			this.retry = undefined;
+			if (this.health.restMs > 0) this.retryLater();
+			else void this.startAll();
+		};
+		this.retry = setTimeout(ring, Math.max(RETRY_MS, this.health.restMs)).unref();
+	}
+
+	private startAll(): Promise<unknown> {
+		return Promise.all([...this.queues.keys()].map((chain) => this.start(chain)));
+	}
+
+	private start(chain: string): Promise<void> {
+		const writer = this.writers.get(chain) ?? this.drain(chain);
+		this.writers.set(chain, writer);
+		return writer;
+	}
+
+	private async drain(chain: string): Promise<void> {
+		let fault: Fault | undefined;
+		do fault = await this.write(nextBatch([...(this.queues.get(chain) ?? [])]));
+		while (!fault && this.queues.has(chain));
+		this.writers.delete(chain);
+		if (!fault) return;
+		this.health.failed(fault);
+		for (const slot of this.queues.get(chain) ?? []) slot.settle({ fault });
+		this.retryLater();
+	}
+
+	/** Resolves to the fault that stops all writing, if there is one. */
+	private async write(slots: Slot[]): Promise<Fault | undefined> {
+		for (const slot of slots) slot.isSent = true;
+		const outcome = await this.database.write(slots.map(({ entry }) => entry) as Batch).then(
+			(state) => ({ state }),
+			(error: unknown) => ({ fault: this.database.diagnose(error) }),
+		);
+		for (const slot of slots) slot.isSent = false;
+		if ('state' in outcome) {
+			const wasOut = this.health.isOut;
+			this.health.wrote();
+			if (wasOut) void this.startAll();
+		} else if (outcome.fault.kind !== 'data') {
+			return outcome.fault;
+		} else if (slots.length > 1) {
+			for (const slot of slots) slot.isSuspect = true;
+			return undefined;
+		} else {
+			// It judged the row, so it takes writes.
+			this.health.wrote();
+			const notice = `Postgres refused to log an earlier request: ${outcome.fault.cause}.`;
+			if (slots[0]?.isHeld && this.notices.size === 0) this.notices.add(notice);
+		}
+		for (const slot of slots) {
+			this.remove(slot);
+			slot.settle(outcome);
+		}
+		return undefined;
+	}
+}

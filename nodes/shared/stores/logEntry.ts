@@ -1,0 +1,97 @@
+import { clip } from '../base/text';
+import type { Message, Part } from '../engine/conversation';
+import { FAILURES } from '../engine/failures';
+import { cacheLifeMs, type Policy } from '../engine/policy';
+import type { RequestRecord } from '../engine/store';
+import { chargesOf, scopeKey } from './spend';
+
+const LONGEST_PROMPT_BYTES = 64 * 1024;
+const LONGEST_SCOPE = 200;
+
+/** A call asks the first choice, asks a row to mend its answer, or asks a backup. */
+export type CallPurpose = 'first' | 'repair' | 'failover';
+
+function purposeOf({ attempts, firstChoice }: RequestRecord, index: number): CallPurpose {
+	const provider = attempts[index]?.attempt.provider ?? '';
+	const before = attempts.findLast((one, at) => at < index && one.attempt.provider === provider);
+	const reason = before?.attempt.fail_reason;
+	if (reason && FAILURES[reason].retry === 'repair') return 'repair';
+	return firstChoice.includes(provider) ? 'first' : 'failover';
+}
+
+export const callsOf = (record: RequestRecord) =>
+	record.attempts.map(({ attempt, usage }, index) => ({
+		...attempt,
+		...usage,
+		purpose: purposeOf(record, index),
+		// A provider's message may quote the prompt, and ours the answer.
+		message: (record.policy.logText && attempt.message) || null,
+	}));
+
+/** The caller's name in the log. Where a scope was never stored, it may be a secret, so it is hashed. */
+export function callerOf({ cacheScope, logsScope }: Policy): string {
+	if (!cacheScope) return '';
+	return logsScope ? clip(cacheScope, LONGEST_SCOPE) : `#${scopeKey(cacheScope).slice(0, 12)}`;
+}
+
+function describe(part: Part): string {
+	if (part.type === 'text') return part.text;
+	if (part.type === 'file') return `[${part.mediaType}]`;
+	return part.type === 'imageUrl' ? '[image]' : `[${part.type} ${part.name}]`;
+}
+
+function promptText(messages: Message[]): string {
+	const text = messages
+		.map(
+			({ role, parts }) =>
+				(messages.length > 1 ? `${role}: ` : '') + parts.map(describe).join('\n'),
+		)
+		.join('\n\n')
+		.slice(0, LONGEST_PROMPT_BYTES)
+		.replaceAll('\0', '\uFFFD');
+	// encodeInto stops before a character that would not fit.
+	const { read } = new TextEncoder().encodeInto(text, Buffer.allocUnsafe(LONGEST_PROMPT_BYTES));
+	return text.slice(0, read);
+}
+
+/** All that a database keeps of a request, as plain data. `at` is on the process's monotonic clock. */
+export function toEntry(record: RequestRecord, at: number) {
+	const { policy, result, messages, source, byPrimary, cacheForMs, answeredBy } = record;
+	const { chainName, retentionMs, logText } = policy;
+	const reusable = cacheForMs > 0;
+	return {
+		at,
+		chain: chainName,
+		answeredBy,
+		keeping: { retentionMs, logText, cacheMs: cacheLifeMs(policy) },
+		row: {
+			request_uuid: result.request_id,
+			prompt_hash: result.prompt_hash,
+			prompt_text: logText ? promptText(messages) : '',
+			final_provider: result.final_provider,
+			final_output: !result.degraded && (logText || reusable) ? result.output : null,
+			degraded: result.degraded,
+			status: result.status,
+			model: result.model,
+			row_model: source,
+			by_primary: byPrimary,
+			cached: result.cached,
+			drill: result.drill,
+			latency_ms: result.latency_ms,
+			reusable,
+			scope: callerOf(policy),
+			erase_after_ms: reusable && !logText ? cacheForMs : null,
+			calls: callsOf(record),
+			charges: chargesOf(record),
+		},
+	};
+}
+
+export type LogEntry = ReturnType<typeof toEntry>;
+
+/** Roughly how much memory an entry takes. */
+export const bytesOf = ({ row }: LogEntry): number =>
+	[row.prompt_text, row.final_output, ...row.calls.map(({ message }) => message)].reduce(
+		(bytes, text) => bytes + 500 + 2 * (text?.length ?? 0),
+		0,
+	);
