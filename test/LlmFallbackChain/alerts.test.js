@@ -110,10 +110,15 @@ test('an alert holds no prompt, and outside text in it cannot mention or link', 
 });
 
 for (const [fault, warning] of Object.entries({
-	hang: /timed out/,
-	500: /500/,
-	429: /rate.limit/,
+	hang: /timed out.*firewall or proxy/,
+	500: /Slack is failing \(HTTP 500\)\. Nothing needs mending/,
+	429: /rate limit was reached\. If this lasts/,
 	channel_not_found: /invite the app/,
+	not_in_channel: /typing \/invite/,
+	invalid_auth: /Copy the app's "Bot User OAuth Token"/,
+	not_allowed_token_type: /Copy the app's "Bot User OAuth Token"/,
+	missing_scope: /Add it under Bot Token Scopes, and reinstall/,
+	a_new_code: /\(a_new_code\)\. Look that up/,
 })) {
 	test(`Slack playing "${fault}" is a warning, and the caller still gets the item`, async () => {
 		rig.playAll('500');
@@ -150,3 +155,14 @@ test('alerts that are on without a credential warn before there is an outage', a
 	assert.deepEqual([item.status, item.warnings.length], ['success', 1]);
 	assert.match(item.warnings[0], /no Slack credential/);
 });
+
+for (const typeVersion of [1, 2]) {
+	test(`on version ${typeVersion}, a drill that raises no alert says why`, async () => {
+		const drill = (simulateFailure) =>
+			rig.ask({ host: { node: { typeVersion } }, options: { simulateFailure } });
+		const [first, second] = await inTurn(2, () => drill('anthropic, openai, gemini'));
+		assert.deepEqual([events([first, second]), first.warnings], [['degraded'], []]);
+		assert.match(second.warnings.join(), /since an earlier one did\. Try again in \d min/);
+		assert.match((await drill('anthropic')).warnings.join(), /does not hold "failover"/);
+	});
+}

@@ -1,41 +1,83 @@
 import type { ChainResponse } from '../engine/chain';
 import type { Policy } from '../engine/policy';
-import type { Windows } from '../engine/store';
-import { alertText, draftAlerts, type Origin } from './compose';
-
-/** The wait before a failed alert is tried again, so that a dead Slack does not slow every request. */
-const WINDOW_AFTER_FAILURE_MS = 30_000;
+import type { SharedState, Windows } from '../engine/store';
+import { alertText, duration, type Origin } from './compose';
+import { RETRY_MS, type ClaimedAlert, type Delivery, type Post } from './delivery';
+import { draftAlerts, type Draft } from './drafts';
+import { claimIncidentAlerts } from './incidents';
 
 export interface Alerting {
 	/** Lazy: most requests raise nothing. */
 	origin: () => Origin;
-	/** Resolves to a warning if the alert did not arrive. */
-	deliver?: (text: string) => Promise<string | undefined>;
+	deliver?: (post: Post) => Promise<Delivery>;
 }
 
-/** Adds to the result the alerts whose window this request wins, and delivers them. */
+const unwantedDrill = ({ event }: Draft): string =>
+	`This drill raised no alert, since Alert On (alertOn) does not hold "${event}".${
+		event === 'failover' ? ' To rehearse an outage, simulate the failure of every row.' : ''
+	}`;
+
+const repeatedDrill = (remainingMs: number): string =>
+	`This drill raised no alert, since an earlier one did. Try again in ${duration(Math.max(1000, remainingMs))}, or shorten the Alert Window (alertWindowSeconds).`;
+
+function heldBackNote(count: number): string[] {
+	const alerts = count === 1 ? '1 alert like this was' : `${count} alerts like this were`;
+	return count > 0 ? [`${alerts} held back since the last one.`] : [];
+}
+
+/** The drafts whose window this request wins. A drill is told why it won none. */
+async function claimWindowAlerts(
+	response: ChainResponse,
+	policy: Policy,
+	store: Windows,
+): Promise<ClaimedAlert[]> {
+	const { chainName, alertOn, alertWindowMs } = policy;
+	const { drill, warnings } = response.result;
+	const claimed: ClaimedAlert[] = [];
+	for (const draft of draftAlerts(response, policy)) {
+		const { event, window, lines, windowMs } = draft;
+		if (!alertOn.includes(event)) {
+			if (drill) warnings.push(unwantedDrill(draft));
+			continue;
+		}
+		const claim = await store.claimWindow(chainName, window, windowMs ?? alertWindowMs);
+		if (!claim.won) {
+			if (drill) warnings.push(repeatedDrill(claim.remainingMs));
+			continue;
+		}
+		claimed.push({
+			event,
+			lines: [...lines, ...heldBackNote(windowMs === undefined ? claim.heldBack : 0)],
+			async record(delivery) {
+				if ('thread' in delivery) return;
+				await store.shortenWindow(chainName, window, RETRY_MS, claim.heldBack);
+			},
+		});
+	}
+	return claimed;
+}
+
+/** Adds to the result the alerts that fall to this request, and delivers them. */
 export async function raiseAlerts(
 	response: ChainResponse,
-	{ chainName: chain, alertOn, alertWindowMs }: Policy,
-	store: Windows,
+	policy: Policy,
+	store: Windows & SharedState,
 	{ origin, deliver }: Alerting,
 ): Promise<void> {
-	const won = [];
-	for (const draft of draftAlerts(response, chain).filter(({ event }) => alertOn.includes(event))) {
-		const claim = await store.claimWindow(chain, draft.window, alertWindowMs);
-		if (claim.won)
-			won.push({ ...draft, ...claim, text: alertText(draft, claim.heldBack, origin()) });
-	}
-
-	const { alerts, warnings } = response.result;
-	alerts.push(...won.map(({ event, text }) => ({ event, text })));
+	const { alerts, warnings, drill } = response.result;
+	const claimed = [
+		...(policy.incidents && !drill ? await claimIncidentAlerts(response, policy, store) : []),
+		...(await claimWindowAlerts(response, policy, store)),
+	].map((alert) => ({ ...alert, text: alertText(alert.lines, origin()) }));
+	alerts.push(...claimed.map(({ event, text }) => ({ event, text })));
+	if (!deliver) return;
 
 	// Side by side, so that Slack's time limit holds for all of them together.
-	const failures = await Promise.all(won.map(async ({ text }) => deliver?.(text)));
-	for (const [index, { window, heldBack }] of won.entries()) {
-		const failure = failures[index];
-		if (failure === undefined) continue;
-		warnings.push(failure);
-		await store.shortenWindow(chain, window, WINDOW_AFTER_FAILURE_MS, heldBack);
-	}
+	await Promise.all(
+		claimed.map(async (alert) => {
+			const delivery = await deliver(alert);
+			if ('problem' in delivery) warnings.push(delivery.problem);
+			await alert.record(delivery);
+		}),
+	);
 }

@@ -21,7 +21,9 @@ const WHOSE = {
 };
 
 const covers = ({ of, name }: CapUse, rowName: string) => of !== 'row' || name === rowName;
-const isSpent = ({ spentUsd, capUsd }: CapUse) => spentUsd >= capUsd;
+export const isSpent = ({ spentUsd, capUsd }: CapUse): boolean => spentUsd >= capUsd;
+
+export const nextMidnight = (now: number): number => (Math.floor(now / DAY_MS) + 1) * DAY_MS;
 
 export const hasBudget = ({ policy, rows }: ResolvedRequest): boolean =>
 	(policy.dailyBudgetUsd ?? policy.scopeDailyBudgetUsd) !== undefined ||
@@ -56,7 +58,7 @@ export class Budgets {
 		const cap = this.caps.find((one) => isSpent(one) && covers(one, row.name));
 		if (!cap) return undefined;
 		const message = `${WHOSE[cap.of]} of $${cap.capUsd} is spent. Raise it, or wait for midnight UTC.`;
-		return { message, retryAt: (Math.floor(this.now / DAY_MS) + 1) * DAY_MS };
+		return { message, retryAt: nextMidnight(this.now) };
 	}
 
 	/** The caps that are nearly or wholly spent, this request's calls included. */

@@ -25,6 +25,8 @@ export interface ChainResponse {
 	isBrokenOff: boolean;
 	/** Whether the request failed on rows that were answering others all the while. */
 	isRequestAtFault: boolean;
+	/** Whether daily budgets alone kept every row from being called. */
+	isOverBudget: boolean;
 	circuitChanges: CircuitChange[];
 	/** The chain's state once the request was logged. */
 	state: ChainState;
@@ -123,6 +125,7 @@ async function answerAndLog(
 		reply: answer?.reply,
 		failedOver: answer !== undefined && !isAsPlanned,
 		isRequestAtFault: run.blame.isRequestAtFault,
+		isOverBudget: log.isOverBudget,
 		circuitChanges: run.breaker.changes,
 		state: latest,
 		caps: budgets.nearlySpent(log.attempts),

@@ -1,4 +1,5 @@
 import type { Origin } from '../alerts/compose';
+import type { Delivery, Post } from '../alerts/delivery';
 import type { Alerting } from '../alerts/raise';
 import { postToSlack } from '../alerts/slack';
 import type { ChainResponse } from '../engine/chain';
@@ -39,7 +40,7 @@ export class NodeRouter {
 		const alerting: Alerting = {
 			origin: () => this.origin(),
 			deliver: settings.slackAlerts
-				? (text) => this.post(settings.slackChannel, text, signal)
+				? (post) => this.post(settings.slackChannel, post, signal)
 				: undefined,
 		};
 		return route(resolveRequest(input, settings, this.rowFor), {
@@ -64,18 +65,13 @@ export class NodeRouter {
 		return postgresStorage(loaded.credential, policy.postgresSchema);
 	}
 
-	private async post(
-		channel: string,
-		text: string,
-		signal?: AbortSignal,
-	): Promise<string | undefined> {
-		if (!this.credentials.isChosen(SLACK_CREDENTIAL)) return NO_SLACK_CREDENTIAL;
+	private async post(channel: string, post: Post, signal?: AbortSignal): Promise<Delivery> {
+		if (!this.credentials.isChosen(SLACK_CREDENTIAL)) return { problem: NO_SLACK_CREDENTIAL };
 		const loaded = await this.credentials.loadService(SLACK_CREDENTIAL, 'Slack', signal);
-		const problem =
-			'problem' in loaded
-				? loaded.problem
-				: await postToSlack(this.http, loaded.credential, channel, text);
-		return problem && `The alert was not posted to Slack (${channel}): ${problem}.`;
+		const delivery =
+			'problem' in loaded ? loaded : await postToSlack(this.http, loaded.credential, channel, post);
+		if ('thread' in delivery) return delivery;
+		return { problem: `The alert was not posted to Slack (${channel}): ${delivery.problem}.` };
 	}
 
 	private origin(): Origin {

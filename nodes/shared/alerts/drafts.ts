@@ -1,0 +1,120 @@
+import { createHash } from 'node:crypto';
+import type { CircuitChange } from '../engine/breaker/breaker';
+import { isSpent, nextMidnight, type CapUse } from '../engine/budgets';
+import type { ChainResponse } from '../engine/chain';
+import { FAILURES } from '../engine/failures';
+import type { Policy } from '../engine/policy';
+import type { AlertEvent } from '../options/chain';
+import { causes, chainLabel, duration, inert, isOwnTrouble, utcTime } from './compose';
+import { isOutage, wantsOnlyRecovery } from './incidents';
+
+/** An alert that is raised once in a window. */
+export interface Draft {
+	event: AlertEvent;
+	window: string;
+	lines: string[];
+	/** In place of the alert window. Its repeats are then no news, and are not counted. */
+	windowMs?: number;
+}
+
+const dollars = new Intl.NumberFormat('en-US', {
+	style: 'currency',
+	currency: 'USD',
+	maximumSignificantDigits: 4,
+});
+
+function aboutRequest(response: ChainResponse, chain: string, { incidents }: Policy): Draft[] {
+	const { result, failedOver } = response;
+	// A request's own trouble has windows of its own, lest it hold back the news of an outage.
+	const isOwn = result.status !== 'success' && isOwnTrouble(response);
+	const draft = (
+		event: AlertEvent,
+		headline: string,
+		window = event + (isOwn ? ' request' : ''),
+	) => [{ event, window, lines: [headline, ...causes(result)] }];
+	const reasons = new Set(result.attempts.map((attempt) => attempt.fail_reason));
+	if (result.degraded && reasons.size === 1 && reasons.has('refusal')) {
+		const headline = `🟠 ${chain} had a request refused, and the caller got an error.`;
+		return draft('degraded', headline, 'refused');
+	}
+	if (isOwn && incidents) {
+		const outcome = result.stale ? 'a stale answer' : 'an error';
+		const headline = `🟠 ${chain} is up, but could not answer one request. The caller got ${outcome}.`;
+		return draft(result.stale ? 'stale' : 'degraded', headline);
+	}
+	if (result.degraded) {
+		const headline = `🔴 ${chain} is degraded: no provider answered, and the caller got an error.`;
+		return draft('degraded', headline);
+	}
+	if (result.stale) {
+		const old = duration((result.cache_age_seconds ?? 0) * 1000);
+		return draft('stale', `🟠 ${chain} served a stale answer, ${old} old: no provider answered.`);
+	}
+	if (!failedOver) return [];
+	const backup = inert(result.final_provider ?? '');
+	const headline = `🟡 ${chain} failed over: ${backup} answered, so the caller was served.`;
+	return draft('failover', headline);
+}
+
+function aboutCircuit({ id, circuit }: CircuitChange, chain: string): Draft {
+	const row = `${inert(id.provider)} (${inert(id.model)})`;
+	const draft = (event: AlertEvent, ...lines: string[]) => ({
+		event,
+		lines,
+		window: `${event} ${id.provider}`,
+	});
+	if (circuit.state === 'closed') {
+		return draft('recovered', `🟢 ${chain}: ${row} has recovered, and its circuit is closed.`);
+	}
+	const cause = circuit.lastCause ?? 'internal_error';
+	return draft(
+		'circuit_open',
+		`🟡 ${chain}: the circuit of ${row} is open, so it is skipped until ${utcTime(circuit.until)}.`,
+		`• Cause: ${FAILURES[cause].meaning} (${cause})`,
+	);
+}
+
+/** Once a day at 80%, and once at the cap. A cap that was raised starts afresh. */
+function aboutBudget(cap: CapUse, chain: string, now: number): Draft {
+	const { of, name, spentUsd, capUsd } = cap;
+	const [spender, effect] = {
+		chain: [chain, 'no provider is called'],
+		row: [`${chain}: the row ${inert(name)}`, 'it is skipped'],
+		scope: [`${chain}: the caller "${inert(name)}"`, 'no provider is called for them'],
+	}[of];
+	const amounts = `${dollars.format(spentUsd)} of ${dollars.format(capUsd)}`;
+	const share = Math.floor((100 * spentUsd) / capUsd + 1e-9);
+	const line = isSpent(cap)
+		? `🛑 ${spender} has spent the daily budget, ${amounts}. Until midnight UTC, or until it is raised, ${effect}.`
+		: `💰 ${spender} has spent ${share}% of the daily budget, ${amounts}. At 100%, ${effect}.`;
+	// A scope may be of any length, and a window's name may not.
+	const id = createHash('sha256').update(`${capUsd} ${name}`).digest('base64url');
+	const window = `budget ${of} ${isSpent(cap) ? 'spent' : 'nearly'} ${id}`;
+	return { event: 'budget', lines: [line], window, windowMs: nextMidnight(now) - now };
+}
+
+const asDrill = ({ event, window, lines }: Draft): Draft => ({
+	event,
+	window: `drill ${window}`,
+	lines: ['🧪 This is a drill. The failures marked "simulated" are not real.', ...lines],
+});
+
+/** Every alert outside an incident that a request could raise. Settings and windows decide which it does. */
+export function draftAlerts(response: ChainResponse, policy: Policy): Draft[] {
+	const { result, failedOver, circuitChanges, caps, state } = response;
+	if (result.status === 'success' && !failedOver && circuitChanges.length + caps.length === 0) {
+		return [];
+	}
+	const chain = chainLabel(policy.chainName);
+	const request = aboutRequest(response, chain, policy);
+	if (result.drill) return request.map(asDrill);
+
+	const circuits = circuitChanges.map((change) => aboutCircuit(change, chain));
+	if (!policy.incidents) return [...request, ...circuits];
+	const hearsOfCircuits = policy.alertOn.includes('circuit_open') || wantsOnlyRecovery(policy);
+	return [
+		...(isOutage(response) || response.isOverBudget ? [] : request),
+		...(hearsOfCircuits ? circuits : []),
+		...caps.map((cap) => aboutBudget(cap, chain, state.now)),
+	];
+}

@@ -1,0 +1,120 @@
+import type { ChainResponse } from '../engine/chain';
+import type { FailReason } from '../engine/failures';
+import type { Policy } from '../engine/policy';
+import { INCIDENT, type SharedState } from '../engine/store';
+import type { AlertEvent } from '../options/chain';
+import { chainLabel, isOwnTrouble, lastAttempts } from './compose';
+import type { ClaimedAlert } from './delivery';
+import {
+	recordAnswer,
+	recordDelivery,
+	recordHit,
+	type Incident,
+	type IncidentUpdate,
+} from './incident';
+import { outageWording, rowWording, type Wording } from './incidentText';
+
+const OUTAGE = 'outage';
+const NEEDS_A_PERSON: Array<FailReason | undefined> = ['auth_failed', 'billing', 'model_not_found'];
+/** Rows come and go, and the incidents of those that went must not pile up. */
+const MOST_KEPT = 50;
+
+/** A chain's incidents: its outage, and one for each row that needs action. */
+type Incidents = Record<string, Incident | undefined>;
+
+/** What one request shows about one incident. */
+interface Observation {
+	subject: string;
+	event: AlertEvent;
+	update: IncidentUpdate;
+	wording: Wording;
+}
+
+export const isOutage = (response: ChainResponse): boolean =>
+	response.result.status !== 'success' && !response.isOverBudget && !isOwnTrouble(response);
+
+/** Whether `recovered` is all that the owner asked to hear about trouble, so that no alert precedes it. */
+export const wantsOnlyRecovery = ({ alertOn }: Policy): boolean =>
+	!alertOn.some((event) => ['stale', 'degraded', 'needs_action', 'circuit_open'].includes(event));
+
+function observe(response: ChainResponse, policy: Policy): Observation[] {
+	const { result, state } = response;
+	const { alertOn, alertWindowMs } = policy;
+	const chain = chainLabel(policy.chainName);
+	const hit = (event: AlertEvent) => {
+		const beganAt = state.now - result.latency_ms;
+		const mayAlert = alertOn.includes(event);
+		return {
+			event,
+			update: recordHit({ beganAt, mayAlert, isStale: result.stale }, alertWindowMs),
+		};
+	};
+	const outage = { subject: OUTAGE, wording: outageWording(chain, result) };
+	if (isOutage(response)) return [{ ...outage, ...hit(result.stale ? 'stale' : 'degraded') }];
+	if (!response.reply) return [];
+
+	const calledAt = state.now - (result.attempts.at(-1)?.latency_ms ?? 0);
+	const answer = { event: 'recovered', update: recordAnswer(calledAt, alertWindowMs) } as const;
+	const rows = lastAttempts(result).flatMap((attempt) => {
+		const row = { subject: `row ${attempt.provider}`, wording: rowWording(chain, attempt, result) };
+		if (attempt.valid) return { ...row, ...answer };
+		const isWanted = alertOn.includes('needs_action');
+		return isWanted && NEEDS_A_PERSON.includes(attempt.fail_reason)
+			? { ...row, ...hit('needs_action') }
+			: [];
+	});
+	return [{ ...outage, ...answer }, ...rows];
+}
+
+const applying =
+	(updates: Array<Pick<Observation, 'subject' | 'update'>>) =>
+	(incidents: Incidents | undefined, now: number): Incidents | undefined =>
+		updates.reduce((all, { subject, update }) => {
+			const incident = update(all?.[subject], now);
+			if (incident === all?.[subject]) return all;
+			const others = Object.entries(all ?? {}).filter(([name]) => name !== subject);
+			return Object.fromEntries([...others, [subject, incident]].slice(-MOST_KEPT));
+		}, incidents);
+
+/** What to say of a change to an incident, if anything. */
+function news(wording: Wording, policy: Policy, before: Incident | undefined, after: Incident) {
+	if (after.endedAt !== undefined) {
+		const isExpected = after.alerts > 0 || wantsOnlyRecovery(policy);
+		return isExpected && policy.alertOn.includes('recovered') && wording.recovered(after);
+	}
+	const raisedBefore = before?.endedAt === undefined ? (before?.alerts ?? 0) : 0;
+	if (after.alerts === raisedBefore) return false;
+	return raisedBefore === 0 ? wording.begun(after) : wording.reminder(after);
+}
+
+/** Adds a request to the chain's incidents. One that changes none costs no call to the store. */
+export async function claimIncidentAlerts(
+	response: ChainResponse,
+	policy: Policy,
+	store: SharedState,
+): Promise<ClaimedAlert[]> {
+	const { state, result } = response;
+	const known = state.incident as Incidents | undefined;
+	if (!known && result.status === 'success' && result.attempts.length <= 1) return [];
+	const observations = observe(response, policy);
+	if (applying(observations)(known, state.now) === known) return [];
+
+	const change = (updates: Parameters<typeof applying>[0]) =>
+		store.updateState(policy.chainName, INCIDENT, applying(updates));
+	const { before, after } = await change(observations);
+	return observations.flatMap(({ subject, event, wording }): ClaimedAlert | [] => {
+		const [was, incident] = [before?.[subject], after?.[subject]];
+		const lines = incident && incident !== was && news(wording, policy, was, incident);
+		if (!incident || !lines) return [];
+		const isOver = event === 'recovered';
+		return {
+			event,
+			lines,
+			replyTo: incident.thread,
+			isBroadcast: isOver,
+			async record(delivery) {
+				if (!isOver) await change([{ subject, update: recordDelivery(incident, delivery) }]);
+			},
+		};
+	});
+}
