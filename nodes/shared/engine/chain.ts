@@ -79,7 +79,7 @@ async function answerAndLog(
 	const { policy } = request;
 	const { store, clock } = deps;
 	const startedAt = clock.now() - waitedMs;
-	const id = randomUUID();
+	const { id = randomUUID(), sendsApology = true, sendsStored = true } = request;
 	const [state, cached, caps] = await Promise.all([
 		store.readChain(policy.chainName),
 		cache.fresh && lookUp({ ...request, ...deps }, cache.fresh),
@@ -92,7 +92,7 @@ async function answerAndLog(
 
 	const { answer, ...found } = await findAnswer(run, cache, cached);
 	const isBrokenOff = !answer && output.shown !== '';
-	const isSent = found.status !== 'degraded' || (request.sendsApology ?? true);
+	const isSent = found.status === 'degraded' ? sendsApology : sendsStored;
 	if (!answer && !isBrokenOff && isSent) output.show(found.output);
 	log.warnings.push(...budgets.warnings(request, log.attempts));
 	const result = resultOf(found.status, {
@@ -114,7 +114,7 @@ async function answerAndLog(
 		attempts: log.attempts,
 		answeredBy: result.drill ? undefined : answer?.permit.id,
 		source: answer && sourceOf(answer.row, answer.model),
-		cacheForMs: answer && !output.isPieced ? cache.keepForMs : 0,
+		cacheForMs: answer && !output.isPieced && !answer.reply.isCut ? cache.keepForMs : 0,
 	});
 	if (answer) await run.breaker.recordAnswer(answer.permit, answer.isSlow, latest);
 

@@ -16,6 +16,8 @@ export interface Reply {
 	text: string;
 	toolCalls: ToolCallPart[];
 	native?: NativeTurn;
+	/** Whether an output limit that the caller chose has cut it off. */
+	isCut?: boolean;
 }
 
 /** The last event of a call. A failed call may have been paid for too. */

@@ -5,6 +5,8 @@ import type { Rules } from './validation/rules';
 
 /** A checked request, with the owner's settings applied. */
 export interface ResolvedRequest {
+	/** For a caller that must name the request before it ends. Random if not given. */
+	id?: string;
 	prompt: Prompt;
 	rules: Rules;
 	/** In the owner's order. */
@@ -16,6 +18,8 @@ export interface ResolvedRequest {
 	onText?: (text: string) => void;
 	/** Whether `onText` gets the degraded message too. True if not given. */
 	sendsApology?: boolean;
+	/** Whether it gets a cached or stale answer too. True if not given. */
+	sendsStored?: boolean;
 	/** Whether a person waits for the answer, which limits the wait for a rate limit. */
 	isInteractive?: boolean;
 }

@@ -1,6 +1,6 @@
 import { asObject, asObjects, isObject, type JsonObject } from '../base/json';
 import { Field, Group } from '../options/field';
-import type { Surface, Version } from '../options/option';
+import type { Edition, Surface, Version } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { readSettings, type Settings } from '../settings/settings';
 import type { Context } from './context';
@@ -18,10 +18,14 @@ const flatRow = ({ provider, model, options }: JsonObject): JsonObject => ({
 	model: isObject(model) ? model.value : model,
 });
 
-export function readNodeSettings(context: Context, surface: Surface, itemIndex: number): Settings {
-	const value = (name: string) => parameter(context, name, itemIndex).value;
+/** `value` gives a parameter by its name. */
+export function settingsOf(
+	context: Pick<Context, 'getWorkflow'>,
+	edition: Edition,
+	value: (name: string) => unknown,
+): Settings {
 	return readSettings({
-		edition: { surface, version: context.getNode().typeVersion as Version },
+		edition,
 		rows: asObjects(asObject(value('providers')).values).map(flatRow),
 		validation: value('validation'),
 		options: new Group(asObject(value('options'))),
@@ -31,16 +35,23 @@ export function readNodeSettings(context: Context, surface: Surface, itemIndex: 
 	});
 }
 
+export function readNodeSettings(context: Context, surface: Surface, itemIndex: number): Settings {
+	const edition = { surface, version: context.getNode().typeVersion as Version };
+	return settingsOf(context, edition, (name) => parameter(context, name, itemIndex).value);
+}
+
 const holdsExpression = (value: unknown): boolean =>
 	typeof value === 'object' && value !== null
 		? Object.values(value).some(holdsExpression)
 		: typeof value === 'string' && value.startsWith('=');
 
+export const settingsVary = (context: Pick<Context, 'getNode'>): boolean =>
+	SETTINGS.some((name) => holdsExpression(context.getNode().parameters[name]));
+
 /** Reads the settings for any item; just once for a whole batch, unless an expression can vary them. */
 export function settingsReader(context: Context): (itemIndex: number) => Settings {
 	const read = (itemIndex: number) => readNodeSettings(context, 'node', itemIndex);
-	const { parameters } = context.getNode();
-	if (SETTINGS.some((name) => holdsExpression(parameters[name]))) return read;
+	if (settingsVary(context)) return read;
 	let settings: Settings | undefined;
 	return (itemIndex) => {
 		// Each item gets connected models of its own, which keep state during a call.

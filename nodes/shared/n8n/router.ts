@@ -1,3 +1,4 @@
+import type { IWebhookFunctions } from 'n8n-workflow';
 import type { Origin } from '../alerts/compose';
 import type { Delivery, Post } from '../alerts/delivery';
 import type { Alerting } from '../alerts/raise';
@@ -30,7 +31,7 @@ export class NodeRouter {
 		return 'problem' in config ? config : httpModel(row, config, this.http);
 	});
 
-	constructor(private readonly context: Context) {
+	constructor(private readonly context: Context | IWebhookFunctions) {
 		this.credentials = new Credentials(context);
 		this.http = n8nHttp(context.helpers);
 	}
@@ -78,7 +79,8 @@ export class NodeRouter {
 		const { id, name } = this.context.getWorkflow();
 		const executionId = this.context.getExecutionId();
 		const base = this.context.getInstanceBaseUrl()?.replace(/\/$/, '');
-		const path = `workflow/${encodeURIComponent(id ?? '')}/executions/${executionId}`;
+		// The endpoint answers before its execution begins.
+		const path = `workflow/${encodeURIComponent(id ?? '')}/executions/${executionId ?? ''}`;
 		return { workflowName: name, executionId, executionUrl: base && id && `${base}/${path}` };
 	}
 }

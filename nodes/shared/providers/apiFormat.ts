@@ -38,6 +38,7 @@ export interface Content {
 	toolCalls: Array<Omit<ToolCallPart, 'type' | 'id'>>;
 	/** What the vendor needs back with the results of these tool calls. */
 	native: unknown;
+	isCut?: boolean;
 }
 
 /** The request and reply bodies of one API. All of it is pure, and no JSON makes a reader throw. */
@@ -45,7 +46,10 @@ export interface ApiFormat {
 	path(model: string, isStreamed: boolean): string;
 	request(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
-	read(body: JsonObject, toolsOffered: boolean): Content | Failure | undefined;
+	read(
+		body: JsonObject,
+		asked: { toolsOffered: boolean; acceptsCut?: boolean },
+	): Content | Failure | undefined;
 	spent(body: JsonObject): Tokens;
 	newAccumulator: () => StreamAccumulator;
 }

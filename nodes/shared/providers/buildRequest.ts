@@ -12,6 +12,8 @@ export interface Target {
 	model: string;
 	api: Api;
 	maxTokens?: number;
+	/** Whether the caller set that limit, and so takes a text that it cut off as an answer. */
+	acceptsCut?: boolean;
 	temperature?: number;
 	extraBody: JsonObject;
 	stream: boolean;

@@ -41,6 +41,8 @@ const wordOf = (finishReason: string): string =>
 export const unfinished = (finishReason: string): FailReason | undefined =>
 	REASONS.get(wordOf(finishReason));
 
+export const isCut = (finishReason: string): boolean => unfinished(finishReason) === 'truncated';
+
 export const AT_OUTPUT_LIMIT =
 	'The answer was cut off at the output limit, which reasoning spends too. Raise Maximum Number of Tokens (maxTokens) or ask for less.';
 

@@ -97,7 +97,8 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		}
 
 		const toolsOffered = prompt.tools.length > 0;
-		const reading = readReply(received, { format, config, origin, toolsOffered });
+		const { acceptsCut } = target;
+		const reading = readReply(received, { format, config, origin, toolsOffered, acceptsCut });
 		if (received.isCutOff) {
 			const { modelId, tokens } = reading;
 			return yield { type: 'error', failure: CUT_OFF, modelId, tokens };

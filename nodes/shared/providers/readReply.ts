@@ -20,12 +20,17 @@ interface Sent {
 	config: Pick<ProviderConfig, 'vendor' | 'keys'>;
 	origin: string;
 	toolsOffered: boolean;
+	acceptsCut?: boolean;
 }
 
 /** A final event whose failure is not yet scrubbed. */
 export type Reading = FinalEvent & { failure?: Diagnosis };
 
-function toReply({ text, toolCalls, native }: Content, origin: string, keys: string[]): Reply {
+function toReply(
+	{ text, toolCalls, native, isCut }: Content,
+	origin: string,
+	keys: string[],
+): Reply {
 	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), keys)) as T;
 	return {
 		text: scrubAnswer(text, keys),
@@ -37,6 +42,7 @@ function toReply({ text, toolCalls, native }: Content, origin: string, keys: str
 			input: input && !isDeeperThan(DEEPEST_ARGUMENTS, input) ? scrubbed(input) : undefined,
 		})),
 		...(toolCalls.length > 0 && { native: { origin, data: native } }),
+		...(isCut && { isCut }),
 	};
 }
 
@@ -54,16 +60,25 @@ function faultIn(
 	return toolCallInText(text, received.asked ?? '', sent.toolsOffered);
 }
 
+const answerIn = ({ text }: Content): string => withoutControlTokens(withoutReasoning(text));
+
 function readContent(received: Received, sent: Sent, tokens: Tokens): Content | Diagnosis {
 	const content =
 		diagnose(received, sent.config.vendor, Date.now()) ??
-		sent.format.read(asObject(received.json), sent.toolsOffered) ??
+		sent.format.read(asObject(received.json), { toolsOffered: sent.toolsOffered }) ??
 		unreadable(received, sent.config.vendor);
 	if ('reason' in content) return withCutExplained(content, received, tokens);
 
-	const text = withoutControlTokens(withoutReasoning(content.text));
+	const text = answerIn(content);
 	const fault = content.toolCalls.length > 0 ? undefined : faultIn(text, received, sent, tokens);
 	return fault ?? { ...content, text };
+}
+
+/** The text before the output limit, if any. A tool call may be half written, so none is kept. */
+function readUpToCut({ json }: Received, sent: Sent): Content | undefined {
+	const content = sent.format.read(asObject(json), sent);
+	const text = content && 'text' in content ? answerIn(content) : '';
+	return text.trim() ? { text, toolCalls: [], native: undefined, isCut: true } : undefined;
 }
 
 /** Gives a verdict on anything that a server may send. */
@@ -72,7 +87,9 @@ export function readReply(received: Received, sent: Sent): Reading {
 	const body = asObject(received.json);
 	const modelId = clip(scrubAnswer(asString(body.model ?? body.modelVersion), keys), 200);
 	const tokens = sent.format.spent(body);
-	const content = readContent(received, sent, tokens);
+	const whole = readContent(received, sent, tokens);
+	const isCutAsAsked = sent.acceptsCut && 'reason' in whole && whole.reason === 'truncated';
+	const content = (isCutAsAsked && readUpToCut(received, sent)) || whole;
 	if ('reason' in content) return { type: 'error', failure: content, modelId, tokens };
 	return { type: 'finish', reply: toReply(content, sent.origin, keys), modelId, tokens };
 }

@@ -34,7 +34,7 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 export interface ChatInput
 	extends
 		Pick<Prompt, 'toolChoice' | 'stop'>,
-		Pick<ResolvedRequest, 'onText' | 'sendsApology' | 'isInteractive'> {
+		Pick<ResolvedRequest, 'id' | 'onText' | 'sendsApology' | 'sendsStored' | 'isInteractive'> {
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];
@@ -88,7 +88,9 @@ export function resolveRequest(
 		prompt: { system, messages, tools, toolChoice, stop },
 		onText,
 		isInteractive: input.isInteractive ?? onText !== undefined,
+		id: input.id,
 		sendsApology: input.sendsApology,
+		sendsStored: input.sendsStored,
 		rows: settings.rows.map(rowFor),
 		preferredRow: input.preferredProvider ?? settings.policy.preferredProvider,
 	};

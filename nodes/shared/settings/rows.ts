@@ -26,6 +26,11 @@ const NO_PRICES = { inputPrice: undefined, outputPrice: undefined, cachedInputPr
 /** The node on each model input. Not given where a row cannot be connected. */
 export type SubNodes = () => Array<SubNode | undefined>;
 
+export function tuningOf({ temperature, maxTokens, extraBody }: Resolved<typeof ROW_OPTIONS>) {
+	const isTuned = (temperature ?? maxTokens ?? Object.keys(extraBody)[0]) !== undefined;
+	return isTuned ? [temperature, maxTokens, extraBody] : undefined;
+}
+
 function readRow(
 	written: JsonObject,
 	index: number,
@@ -46,10 +51,8 @@ function readRow(
 	}
 	row.refuseUnknown();
 
-	const { temperature, maxTokens, extraBody } = settings;
-	const isTuned = (temperature ?? maxTokens ?? Object.keys(extraBody)[0]) !== undefined;
-	const tuning = isTuned ? [temperature, maxTokens, extraBody] : undefined;
-	return { ...settings, tuning, callerContext: contextInBody(extraBody) };
+	const callerContext = contextInBody(settings.extraBody);
+	return { ...settings, tuning: tuningOf(settings), callerContext };
 }
 
 /** A connected row takes its model, its tuning and by default its name from its sub-node. */

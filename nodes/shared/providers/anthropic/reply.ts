@@ -1,14 +1,14 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { ApiFormat } from '../apiFormat';
-import { stopped, unfinished } from '../finishReasons';
+import { isCut, stopped, unfinished } from '../finishReasons';
 import { count, tokensOf } from '../usage';
 
 /** Compatible servers may leave the reason out. */
 const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];
 
-export const read: ApiFormat['read'] = (body) => {
+export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	const stopReason = asString(body.stop_reason);
-	if (!FINISHED.includes(stopReason)) {
+	if (!FINISHED.includes(stopReason) && !(acceptsCut && isCut(stopReason))) {
 		const category = asString(asObject(body.stop_details).category);
 		const detail = category ? `${stopReason}, ${category}` : stopReason;
 		return stopped(unfinished(stopReason) ?? 'bad_response', detail);

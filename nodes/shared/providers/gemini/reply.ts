@@ -1,11 +1,11 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { ApiFormat } from '../apiFormat';
-import { stopped, unfinished } from '../finishReasons';
+import { isCut, stopped, unfinished } from '../finishReasons';
 import { count, tokensOf } from '../usage';
 
 const BOTCHED_CALLS = ['MALFORMED_FUNCTION_CALL', 'UNEXPECTED_TOOL_CALL'];
 
-export const read: ApiFormat['read'] = (body, toolsOffered) => {
+export const read: ApiFormat['read'] = (body, { toolsOffered, acceptsCut }) => {
 	const blockReason = asString(asObject(body.promptFeedback).blockReason);
 	const [candidate] = asObjects(body.candidates);
 	if (!candidate)
@@ -14,7 +14,7 @@ export const read: ApiFormat['read'] = (body, toolsOffered) => {
 	const finishReason = asString(candidate.finishReason);
 	if (toolsOffered && BOTCHED_CALLS.includes(finishReason))
 		return stopped('invalid_json', finishReason);
-	if (finishReason !== 'STOP' && finishReason !== '') {
+	if (finishReason !== 'STOP' && finishReason !== '' && !(acceptsCut && isCut(finishReason))) {
 		return stopped(unfinished(finishReason) ?? 'bad_response', finishReason);
 	}
 

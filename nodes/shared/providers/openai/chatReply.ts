@@ -1,10 +1,10 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { ApiFormat } from '../apiFormat';
-import { stopped, unfinished } from '../finishReasons';
+import { isCut, stopped, unfinished } from '../finishReasons';
 import { toolArguments } from '../toolArguments';
 import { count, tokensOf } from '../usage';
 
-export const read: ApiFormat['read'] = (body) => {
+export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	const [choice] = asObjects(body.choices);
 	if (!choice) return undefined;
 
@@ -12,7 +12,7 @@ export const read: ApiFormat['read'] = (body) => {
 	// A gateway may say "stop" and keep the upstream's reason beside it.
 	for (const finishReason of [choice.finish_reason, choice.native_finish_reason].map(asString)) {
 		const reason = unfinished(finishReason);
-		if (reason) return stopped(reason, finishReason);
+		if (reason && !(acceptsCut && isCut(finishReason))) return stopped(reason, finishReason);
 	}
 
 	const { message } = choice;

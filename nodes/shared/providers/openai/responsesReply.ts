@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { ApiFormat } from '../apiFormat';
-import { stopped, unfinished } from '../finishReasons';
+import { isCut, stopped, unfinished } from '../finishReasons';
 import { toolArguments } from '../toolArguments';
 import { count, tokensOf } from '../usage';
 
@@ -27,10 +27,10 @@ export const refusalsIn = (items: JsonObject[]): JsonObject[] =>
 		.flatMap((item) => asObjects(item.content))
 		.filter((part) => part.type === 'refusal');
 
-export const read: ApiFormat['read'] = (body) => {
+export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	if (!Array.isArray(body.output)) return undefined;
 	const ending = asString(asObject(body.incomplete_details).reason) || asString(body.status);
-	if (ending !== 'completed' && ending !== '') {
+	if (ending !== 'completed' && ending !== '' && !(acceptsCut && isCut(ending))) {
 		return stopped(unfinished(ending) ?? 'bad_response', ending);
 	}
 

@@ -1,0 +1,51 @@
+import {
+	NodeConnectionTypes,
+	type IHookFunctions,
+	type INodeType,
+	type INodeTypeDescription,
+	type IWebhookFunctions,
+} from 'n8n-workflow';
+import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
+import { methods } from '../shared/n8n/methods';
+import { credentials, properties, webhooks } from './fields';
+import { serve } from './serve';
+import { refuseUnusable, testKeys } from './setUp';
+
+export class LlmFallbackChainEndpoint implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'LLM Fallback Chain Endpoint',
+		name: 'llmFallbackChainEndpoint',
+		icon: { light: 'file:../../icons/chain.svg', dark: 'file:../../icons/chain.dark.svg' },
+		group: ['trigger'],
+		version: 1,
+		subtitle: `={{ ${CHAIN_IN_WORDS} }}`,
+		description: 'Serve a chain to any OpenAI client, and start the workflow after each answer',
+		eventTriggerDescription: 'Waiting for a chat completion request at the test URL',
+		activationMessage: 'OpenAI clients can now call the production URL.',
+		defaults: { name: 'LLM Fallback Chain Endpoint' },
+		inputs: [],
+		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
+		outputNames: ['Success', 'Stale', 'Degraded'],
+		credentials,
+		webhooks,
+		properties,
+	};
+
+	methods = { ...methods, credentialTest: { ...methods?.credentialTest, testKeys } };
+
+	/** There is nothing to register elsewhere. n8n calls these as it publishes, which is when to check. */
+	webhookMethods = {
+		default: {
+			async checkExists(this: IHookFunctions) {
+				await refuseUnusable(this);
+				return true;
+			},
+			create: async () => true,
+			delete: async () => true,
+		},
+	};
+
+	async webhook(this: IWebhookFunctions) {
+		return serve(this);
+	}
+}

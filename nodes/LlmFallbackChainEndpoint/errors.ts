@@ -1,0 +1,134 @@
+/** Failures as a caller is told of them: in OpenAI's shape, and never in a provider's words. */
+
+import { statusOf } from '../shared/engine/breaker/circuit';
+import type { ChainResponse } from '../shared/engine/chain';
+import type { FailReason } from '../shared/engine/failures';
+import type { Skip } from '../shared/engine/result';
+import type { Settings } from '../shared/settings/settings';
+
+export interface ApiError {
+	status: keyof typeof TYPES;
+	code: string;
+	message: string;
+	param?: string;
+	headers?: Record<string, string>;
+}
+
+const TYPES = {
+	400: 'invalid_request_error',
+	401: 'invalid_request_error',
+	413: 'invalid_request_error',
+	429: 'rate_limit_error',
+	503: 'server_error',
+};
+
+/** OpenAI's clients obey this header, and would otherwise send a 429 or a 503 twice more. */
+const NO_RETRY = { 'x-should-retry': 'false' };
+
+export const errorBody = ({ status, code, message, param }: ApiError) => ({
+	error: { message, type: TYPES[status], param: param ?? null, code },
+});
+
+export const WRONG_KEY: ApiError = {
+	status: 401,
+	code: 'invalid_api_key',
+	message: 'The key is missing or wrong. Send it in the header "Authorization: Bearer <key>".',
+	headers: { 'www-authenticate': 'Bearer' },
+};
+
+export const TOO_LARGE: ApiError = {
+	status: 413,
+	code: 'request_too_large',
+	message: 'The body is larger than this server takes.',
+};
+
+export const NOT_SET_UP: ApiError = {
+	status: 503,
+	code: 'endpoint_misconfigured',
+	message: 'This endpoint has a fault in its set-up. Its owner can see the cause in n8n.',
+	headers: NO_RETRY,
+};
+
+/** `message` opens with the parameter's name in quotes, as an InputError's does. */
+export const badRequest = (message: string): ApiError => ({
+	status: 400,
+	code: 'invalid_request',
+	message,
+	param: /^"([^"]+)"/.exec(message)?.[1],
+});
+
+/** Causes that sending the same request again will not mend, the most telling first. */
+const REQUEST_FAULTS: Array<[FailReason, code: string, message: string]> = [
+	['refusal', 'content_filter', 'The request was refused by the model or its content filter.'],
+	['truncated', 'output_limit_reached', 'The answer did not fit in the limit on output tokens.'],
+	[
+		'context_too_long',
+		'context_length_exceeded',
+		"The messages exceed the model's context length.",
+	],
+	['bad_request', 'request_not_accepted', 'No model accepted this request.'],
+];
+
+/** Why each row that could be used gave no answer in the end. */
+function causesOf({ result }: ChainResponse): Array<FailReason | Skip['reason'] | undefined> {
+	const causes = new Map([
+		...result.attempts.map(({ provider, fail_reason }) => [provider, fail_reason] as const),
+		...result.skipped.map(({ provider, reason }) => [provider, reason] as const),
+	]);
+	return [...causes.values()].filter((cause) => cause !== 'not_configured');
+}
+
+/** For each row that is out for a known time: when it is back, and whether it is only throttled. */
+function absencesOf({ result, state }: ChainResponse) {
+	const skips = result.skipped.flatMap(({ provider, retry_at }) =>
+		retry_at === null ? [] : { provider, until: Date.parse(retry_at) },
+	);
+	const circuits = [...state.circuits.values()].map(({ provider, circuit }) => ({
+		provider,
+		...statusOf(circuit, state.now),
+	}));
+	const isDown = (name: string) =>
+		circuits.some(({ provider, type }) => provider === name && /open/i.test(type));
+	const calls = circuits.flatMap(({ provider, until }) =>
+		until && result.attempts.some((one) => one.provider === provider) ? { provider, until } : [],
+	);
+	return [...skips, ...calls].map((one) => ({ ...one, isDown: isDown(one.provider) }));
+}
+
+/** The error for a request that got no answer. */
+export function noAnswer(response: ChainResponse, { policy }: Settings): ApiError {
+	const causes = causesOf(response);
+	const absences = absencesOf(response);
+	const waitMs = Math.min(...absences.map(({ until }) => until)) - response.state.now;
+	const headers: ApiError['headers'] =
+		waitMs < Infinity ? { 'retry-after': String(Math.max(1, Math.ceil(waitMs / 1000))) } : {};
+
+	if (response.result.status_code === 429) {
+		const message = 'The daily budget is spent. It starts again at midnight UTC.';
+		return {
+			status: 429,
+			code: 'insufficient_quota',
+			message,
+			headers: { ...headers, ...NO_RETRY },
+		};
+	}
+
+	const faults = REQUEST_FAULTS.filter(([reason]) => causes.includes(reason));
+	const [fault] = faults;
+	if (fault && causes.every((cause) => faults.some(([reason]) => reason === cause))) {
+		return { status: 400, code: fault[1], message: fault[2] };
+	}
+
+	const isWaiting = (cause: unknown) => cause === 'rate_limited' || cause === 'circuit_open';
+	if (causes.length > 0 && causes.every(isWaiting) && !absences.some(({ isDown }) => isDown)) {
+		const message = 'A rate limit was reached. Please try again shortly.';
+		return { status: 429, code: 'rate_limit_exceeded', message, headers };
+	}
+	return { status: 503, code: 'service_unavailable', message: policy.degradedMessage, headers };
+}
+
+export const BROKEN_OFF: ApiError = {
+	status: 503,
+	code: 'answer_incomplete',
+	message: 'The answer broke off, and no model could finish it.',
+};

@@ -1,0 +1,55 @@
+import type {
+	ICredentialsDecrypted,
+	IHookFunctions,
+	INodeCredentialTestResult,
+	IWebhookFunctions,
+} from 'n8n-workflow';
+import { quoted } from '../shared/base/text';
+import { nodeError } from '../shared/n8n/context';
+import { settingsOf, settingsVary } from '../shared/n8n/parameters';
+import type { Settings } from '../shared/settings/settings';
+import { EDITION, KEYS_CREDENTIAL } from './fields';
+import { readKeys, type KeyList } from './keys';
+
+const SHORTEST_SAFE_KEY = 16;
+const NO_KEYS = 'Enter a name:key for each caller.';
+
+type Source = IHookFunctions | IWebhookFunctions;
+
+export const loadSettings = (context: Source): Settings =>
+	settingsOf(context, EDITION, (name) => context.getNodeParameter(name, null));
+
+export const loadKeys = async (context: Source): Promise<KeyList> =>
+	readKeys((await context.getCredentials(KEYS_CREDENTIAL)).keys);
+
+/** Stops the publishing of an endpoint that could answer nobody. */
+export async function refuseUnusable(context: IHookFunctions): Promise<void> {
+	const fail = (cause: unknown) => nodeError(context.getNode(), cause);
+	const { callers, problems } = await loadKeys(context);
+	if (callers.length === 0) {
+		throw fail(["The Callers' Keys credential holds no key.", ...problems, NO_KEYS].join(' '));
+	}
+	try {
+		// An expression may read the request, and there is none yet.
+		if (!settingsVary(context)) loadSettings(context);
+	} catch (error) {
+		throw fail(error);
+	}
+}
+
+/** The credential's Test button. */
+export async function testKeys({
+	data,
+}: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
+	const { callers, problems } = readKeys(data?.keys);
+	const weak = callers.filter(({ key }) => key.length < SHORTEST_SAFE_KEY);
+	const names = quoted(weak.map(({ name }) => name));
+	const message = [
+		...problems,
+		...(callers.length === 0 ? [NO_KEYS] : []),
+		...(names
+			? [`The key of ${names} is easy to guess: use ${SHORTEST_SAFE_KEY} characters or more.`]
+			: []),
+	].join(' ');
+	return message ? { status: 'Error', message } : { status: 'OK', message: 'The keys can be used' };
+}
