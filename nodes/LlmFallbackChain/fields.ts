@@ -106,6 +106,15 @@ const inputFields: INodeProperties[] = [
 	},
 ];
 
+const allChainsField: INodeProperties = {
+	displayName: 'All Chains',
+	name: 'allChains',
+	type: 'boolean',
+	default: false,
+	displayOptions: { show: { operation: ['status', 'report'] } },
+	description: 'Whether to cover every chain in the store, with a line for each',
+};
+
 const outputModeField: INodeProperties = {
 	displayName: 'Output',
 	name: 'outputMode',
@@ -133,7 +142,7 @@ function shownWhereUsed(field: INodeProperties): INodeProperties {
 export const properties = (edition: Edition): INodeProperties[] => [
 	operationField,
 	...inputFields,
-	...(edition.version >= 2 ? [outputModeField] : []),
+	...(edition.version >= 2 ? [allChainsField, outputModeField] : []),
 	...credentialFields,
 	providersField(edition),
 	...fieldsOf(SERVICE_FIELDS, edition),

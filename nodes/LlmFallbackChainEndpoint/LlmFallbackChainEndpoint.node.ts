@@ -5,9 +5,10 @@ import {
 	type INodeTypeDescription,
 	type IWebhookFunctions,
 } from 'n8n-workflow';
+import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
-import { credentials, properties, webhooks } from './fields';
+import { credentials, EDITION, properties, webhooks } from './fields';
 import { serve } from './serve';
 import { refuseUnusable, testKeys } from './setUp';
 
@@ -23,7 +24,7 @@ export class LlmFallbackChainEndpoint implements INodeType {
 		eventTriggerDescription: 'Waiting for a chat completion request at the test URL',
 		activationMessage: 'OpenAI clients can now call the production URL.',
 		defaults: { name: 'LLM Fallback Chain Endpoint' },
-		inputs: [],
+		inputs: inputsWithModels(EDITION.version, []),
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
 		outputNames: ['Success', 'Stale', 'Degraded'],
 		credentials,

@@ -18,6 +18,11 @@ const PROCESS = {
 	sharedCalls: new SharedCalls(),
 };
 
+/** Drops what this process has learned of some rows: their speed, and a wait for a rate limit. */
+export function forgetRows(chain: string, circuits: Array<{ key: string }>): void {
+	for (const { key } of circuits) PROCESS.histories.forget(chain, key);
+}
+
 export interface RouterDeps {
 	storage: Storage;
 	alerting: Alerting;
@@ -26,7 +31,7 @@ export interface RouterDeps {
 	signal?: AbortSignal;
 }
 
-/** The chain, with its store and its alerts. Both nodes and the library answer through this. */
+/** The chain, with its store and its alerts. The nodes and the library answer through this. */
 export async function route(request: ResolvedRequest, deps: RouterDeps): Promise<ChainResponse> {
 	const { storage, alerting, warnings, signal } = deps;
 	const session = storage.open('request');

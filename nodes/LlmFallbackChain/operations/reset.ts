@@ -1,17 +1,37 @@
+import { endAlertWaits } from '../../shared/alerts/incidents';
+import { forgetRows } from '../../shared/router';
 import type { Inspection } from './inspection';
+import { unknownChain } from './unknownChain';
+
+const notInPostgres = (problem: string) =>
+	`Postgres is unavailable: ${problem}. Only this process's memory was reset, so reset again once Postgres is back.`;
 
 export const reset: Inspection = async ({ settings, router, field }) => {
-	const chain = settings.policy.chainName;
+	const { chainName: chain, strictReset } = settings.policy;
 	const session = (await router.storage(settings)).open('inspection');
+	const { store } = session;
+	const chains = await store.listChains();
 
 	// The rows may be another node's, of which this one knows only the chain's name.
-	const stored = [...(await session.store.readChain(chain)).circuits.values()];
+	const stored = [...(await store.readChain(chain)).circuits.values()];
 	const names = [...settings.rows.map((row) => row.name), ...stored.map((one) => one.provider)];
 	const known = [...new Set(names)];
 	const provider = field('resetProvider').oneOf(known);
+	const chosen = provider === undefined ? known : [provider];
 
-	await session.store.reset(chain, provider);
-	return [
-		{ chain, reset: provider === undefined ? known : [provider], warnings: session.warnings() },
-	];
+	await store.reset(chain, provider);
+	await endAlertWaits(store, chain);
+	forgetRows(
+		chain,
+		stored.filter((one) => chosen.includes(one.provider)),
+	);
+
+	if (session.problem === undefined && chains.includes(chain)) {
+		return [{ chain, reset: chosen, warnings: session.warnings() }];
+	}
+	const problem = session.problem
+		? notInPostgres(session.problem)
+		: `Nothing was reset. ${unknownChain(settings, chains)}`;
+	if (strictReset) throw new Error(problem);
+	return [{ chain, reset: [], warnings: [problem] }];
 };

@@ -1,32 +1,62 @@
+import type { Stats } from '../../shared/stores/stats';
 import { DEFAULT_PERIOD_HOURS } from '../fields';
-import { circuitLines } from '../report/circuits';
+import { circuitLines, type CircuitLine } from '../report/circuits';
 import { renderPage } from '../report/page';
-import { summarise, type ChainStatus } from '../report/summary';
+import { plainStatus, summarise, type ChainStatus } from '../report/summary';
 import type { Inspection, Subject } from './inspection';
+import { unknownChain } from './unknownChain';
+
+const HOUR_MS = 3_600_000;
 
 const INCOMPLETE =
 	'The memory store has dropped the oldest requests of this period. Use Postgres for whole figures.';
 
+const shortLog = ({ chain, keptMs }: Stats['shortLogs'][number]): string =>
+	`The log of "${chain}" is kept for ${Number((keptMs / HOUR_MS).toPrecision(4))} hours, so the figures cover no more than that. To keep more, raise Log Retention (in Options) on the node that answers.`;
+
+const otherKey = ({ provider }: CircuitLine): string =>
+	`The circuit of ${provider} was opened under another key or address than this node's. If that key has been replaced since, the circuit no longer applies.`;
+
 async function readStatus({ settings, router, field }: Subject) {
-	const chain = settings.policy.chainName;
+	const { chainName } = settings.policy;
 	const hours = field('periodHours').number({ min: 0.0001, max: 87_600 }) ?? DEFAULT_PERIOD_HOURS;
+	const isAll = field('allChains').boolean() ?? false;
 	const session = (await router.storage(settings)).open('inspection');
-	const snapshot = await session.store.readChain(chain);
-	const stats = await session.store.stats(chain, hours * 3_600_000);
-	const rows = settings.rows.map(router.rowFor);
+	const known = await session.store.listChains();
+	const stats = await session.store.stats(isAll ? undefined : chainName, hours * HOUR_MS);
+
+	const circuits: CircuitLine[] = [];
+	for (const chain of isAll ? known : [chainName]) {
+		const view = {
+			...(await session.store.readChain(chain)),
+			chain,
+			calls: stats.calls.filter((call) => call.chain === chain),
+			from: stats.now - hours * HOUR_MS,
+		};
+		circuits.push(...(await circuitLines(isAll ? [] : settings.rows.map(router.rowFor), view)));
+	}
+
+	const isKnown = isAll || known.includes(chainName);
 	const status: ChainStatus = {
-		chain,
+		chain: isAll ? null : chainName,
 		period_hours: hours,
-		circuits: await circuitLines(rows, snapshot),
+		circuits,
 		...summarise(stats),
-		warnings: [...session.warnings(), ...(stats.complete ? [] : [INCOMPLETE])],
+		warnings: [
+			...session.warnings(),
+			...(isKnown || session.problem ? [] : [unknownChain(settings, known)]),
+			...(stats.complete ? [] : [INCOMPLETE]),
+			...stats.shortLogs.map(shortLog),
+			...circuits.filter((line) => line.other_key).map(otherKey),
+		],
 	};
-	return { status, stats };
+	const item = settings.policy.richItems ? status : plainStatus(status);
+	return { item, page: () => renderPage(status, stats, isKnown && !session.problem) };
 }
 
-export const status: Inspection = async (subject) => [(await readStatus(subject)).status];
+export const status: Inspection = async (subject) => [(await readStatus(subject)).item];
 
 export const report: Inspection = async (subject) => {
-	const { status, stats } = await readStatus(subject);
-	return [{ ...status, html: renderPage(status, stats) }];
+	const { item, page } = await readStatus(subject);
+	return [{ ...item, html: page() }];
 };

@@ -1,7 +1,9 @@
 import { NEW_CIRCUIT, statusOf, type Circuit } from '../../shared/engine/breaker/circuit';
+import type { OpenedBy } from '../../shared/engine/breaker/trip';
 import type { FailReason } from '../../shared/engine/failures';
 import type { Row } from '../../shared/engine/model';
-import type { ChainState } from '../../shared/engine/store';
+import type { ChainState, StoredCircuit } from '../../shared/engine/store';
+import type { CallCount } from '../../shared/stores/stats';
 
 const STATES = {
 	closed: 'closed',
@@ -11,6 +13,7 @@ const STATES = {
 } as const;
 
 export interface CircuitLine {
+	chain: string;
 	provider: string;
 	model: string;
 	state: (typeof STATES)[keyof typeof STATES];
@@ -19,11 +22,30 @@ export interface CircuitLine {
 	last_cause: FailReason | null;
 	/** False for a row of this node that has no usable credential. */
 	configured: boolean;
+	opened_by: OpenedBy | 'rate_limit' | null;
+	/** Whether it stands for a row of this node, but was opened under another key or address. */
+	other_key: boolean;
 }
 
-function lineOf(provider: string, model: string, circuit: Circuit, now: number): CircuitLine {
+/** One chain's circuits, and its calls since `from`. */
+export interface ChainView extends ChainState {
+	chain: string;
+	calls: CallCount[];
+	from: number;
+}
+
+function openedBy(circuit: Circuit, now: number): CircuitLine['opened_by'] {
+	if (statusOf(circuit, now).type === 'closed') return null;
+	return circuit.state === 'resting' ? 'rate_limit' : (circuit.openedBy ?? 'consecutive');
+}
+
+function lineOf(
+	{ provider, model, circuit }: Omit<StoredCircuit, 'key'>,
+	{ chain, now }: ChainView,
+): CircuitLine {
 	const { type, until } = statusOf(circuit, now);
 	return {
+		chain,
 		provider,
 		model,
 		state: STATES[type],
@@ -31,35 +53,39 @@ function lineOf(provider: string, model: string, circuit: Circuit, now: number):
 		consecutive_failures: circuit.failures,
 		last_cause: circuit.lastCause,
 		configured: true,
+		opened_by: openedBy(circuit, now),
+		other_key: false,
 	};
 }
 
-/** This node's rows, and then whatever other nodes of the chain are skipping right now. */
-export async function circuitLines(
-	rows: Row[],
-	{ circuits, now }: ChainState,
-): Promise<CircuitLine[]> {
-	const newestFirst = [...circuits.values()].reverse();
+/** A circuit stays in the store when its key is replaced. A later answer of its row shows that. */
+function isInForce({ provider, circuit }: StoredCircuit, { calls, from, now }: ChainView): boolean {
+	const { until } = statusOf(circuit, now);
+	if (circuit.state !== 'open') return until !== undefined;
+	const answers = calls.filter((call) => call.provider === provider && call.reason === null);
+	const isRecent = until !== undefined || circuit.triedAt > from;
+	return isRecent && answers.every(({ lastAt }) => lastAt <= circuit.triedAt);
+}
+
+/** This node's rows, and then whatever other nodes of the chain are skipping. */
+export async function circuitLines(rows: Row[], view: ChainView): Promise<CircuitLine[]> {
+	const inForce = [...view.circuits.values()].filter((one) => isInForce(one, view)).reverse();
+
 	const own = await Promise.all(
-		rows.map(async ({ name, model, load }) => {
+		rows.map(async ({ name: provider, model, load }) => {
 			const loaded = await load();
-			// Without the key, the row's newest circuit is the best that can be shown.
-			const stored =
-				'problem' in loaded
-					? newestFirst.find(({ provider }) => provider === name)
-					: circuits.get(loaded.circuitKey);
-			const line = lineOf(name, stored?.model ?? model, stored?.circuit ?? NEW_CIRCUIT, now);
-			return { ...line, configured: !('problem' in loaded) };
+			const configured = !('problem' in loaded);
+			const ours = configured ? view.circuits.get(loaded.circuitKey) : undefined;
+			const line = lineOf(ours ?? { provider, model, circuit: NEW_CIRCUIT }, view);
+			const theirs = inForce.find(
+				(one) => one.provider === provider && (one.model === model || !configured),
+			);
+			if (line.state !== 'closed' || !theirs) return { ...line, configured };
+			return { ...lineOf(theirs, view), configured, other_key: configured };
 		}),
 	);
 
-	// A circuit with the name and model of one of ours belongs to a key that has been replaced.
-	const others = newestFirst
-		.filter(
-			({ provider, model }) =>
-				!own.some((line) => line.provider === provider && line.model === model),
-		)
-		.map(({ provider, model, circuit }) => lineOf(provider, model, circuit, now))
-		.filter((line) => line.retry_at !== null);
-	return [...own, ...others];
+	const isListed = ({ provider, model }: StoredCircuit) =>
+		own.some((line) => line.provider === provider && line.model === model);
+	return [...own, ...inForce.filter((one) => !isListed(one)).map((one) => lineOf(one, view))];
 }

@@ -1,16 +1,24 @@
 import { FAILURES, type FailReason } from '../../shared/engine/failures';
-import type { Stats } from '../../shared/stores/storage';
+import type { Stats } from '../../shared/stores/stats';
 import type { CircuitLine } from './circuits';
-import { dollars, duration, percent, utc, whole } from './format';
+import { cost, duration, percent, utc, whole } from './format';
 import { markup, type Html } from './html';
 import { STYLE } from './style';
 import type { ChainStatus } from './summary';
+import { beyondPrimaryTable, callerTable, chainTable, rowTable } from './tables';
 import { timeline } from './timeline';
 
 const STATES = {
 	closed: 'Closed: in use',
 	half_open: 'Half open: on trial',
 	open: 'Open: skipped',
+};
+
+const OPENED_BY = {
+	consecutive: 'Opened by failures in a row.',
+	failure_rate: 'Opened by a high share of failures.',
+	slow: 'Opened by being far slower than usual.',
+	rate_limit: 'Waiting out a rate limit.',
 };
 
 /** Another release on the same database may have logged a reason that this one does not know. */
@@ -21,30 +29,41 @@ const lines = (items: Html[]) =>
 	markup`<ul class="lines">${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
 
 function figures(status: ChainStatus): Html {
-	const { requests, primary_hit_rate, stale, degraded, latency_ms, usage } = status;
+	const { requests, primary_hit_rate, stale, degraded, latency_ms, first_token_ms, usage } = status;
 	const shown = [
 		['Requests', whole(requests)],
 		['By the primary', percent(primary_hit_rate)],
 		['Stale / degraded', `${whole(stale)} / ${whole(degraded)}`],
 		['Latency p50', duration(latency_ms.p50)],
 		['Latency p95', duration(latency_ms.p95)],
-		['Cost', dollars(usage.cost_usd)],
+		['First token p50', duration(first_token_ms.p50)],
+		['First token p95', duration(first_token_ms.p95)],
+		['Cost', cost(usage)],
 	];
 	return markup`<dl class="figures">${shown.map(([name, value]) => markup`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
 }
 
-function circuit({ provider, model, state, retry_at, last_cause, configured }: CircuitLine): Html {
-	const isUnused = !configured && state === 'closed';
+function circuit(line: CircuitLine, { chain }: ChainStatus, isKnown: boolean): Html {
+	const { provider, model, state, retry_at, last_cause, opened_by, configured } = line;
+	const doubt = !isKnown ? 'Not known here' : !configured && 'No credential here';
+	const unsure = state === 'closed' && doubt;
 	const notes = [
+		opened_by && OPENED_BY[opened_by],
 		last_cause && `Last failure: ${meaningOf(last_cause)}.`,
 		retry_at && `Next try at ${utc(retry_at)}.`,
 	];
 	return markup`
 		<p class="spread">
-			<span><b>${provider}</b> <span class="quiet">${model}</span></span>
-			<span class="state ${isUnused ? 'quiet' : state}">${isUnused ? 'No credential here' : STATES[state]}</span>
+			<span><b>${chain === null && `${line.chain}: `}${provider}</b> <span class="quiet">${model}</span></span>
+			<span class="state ${unsure ? 'quiet' : state}">${unsure || STATES[state]}</span>
 		</p>
 		<p class="quiet">${notes.filter(Boolean).join(' ')}</p>`;
+}
+
+function spending(status: ChainStatus): Html {
+	const { unpriced_calls: unpriced = 0 } = status.usage;
+	const note = `Calls with no known price, which the costs leave out: ${whole(unpriced)}. Set their rows' prices in Row Options.`;
+	return markup`${rowTable(status)}${unpriced > 0 && markup`<p class="quiet">${note}</p>`}`;
 }
 
 function causes({ failures }: ChainStatus): Html {
@@ -60,21 +79,6 @@ function causes({ failures }: ChainStatus): Html {
 	);
 }
 
-function spending({ providers }: ChainStatus): Html {
-	const headings = ['Row', 'Served', 'Calls', 'Failed', 'Tokens in', 'Tokens out', 'Cost'];
-	const rows = providers.map(({ provider, share, calls, answered, usage }) => [
-		provider,
-		percent(share),
-		...[calls, calls - answered, usage.input_tokens, usage.output_tokens].map(whole),
-		dollars(usage.cost_usd),
-	]);
-	return markup`
-		<div class="wide"><table>
-			<tr>${headings.map((heading) => markup`<th>${heading}</th>`)}</tr>
-			${rows.map((cells) => markup`<tr>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>`)}
-		</table></div>`;
-}
-
 const recentFailures = ({ recent_failures }: ChainStatus): Html =>
 	lines(
 		recent_failures.map(
@@ -87,28 +91,32 @@ const recentFailures = ({ recent_failures }: ChainStatus): Html =>
 		),
 	);
 
-/** One page that needs nothing else: no script, no font, no request. */
-export function renderPage(status: ChainStatus, stats: Stats): string {
-	const { chain, period_hours, circuits, providers, warnings } = status;
+/** One page that needs nothing else. `isKnown` says whether the store could speak for the chain. */
+export function renderPage(status: ChainStatus, stats: Stats, isKnown: boolean): string {
+	const { period_hours, circuits, providers, callers, recent_failures, warnings } = status;
+	const chain = status.chain ?? 'All chains';
 	const period = period_hours === 1 ? 'the last hour' : `the last ${period_hours} hours`;
 	const rowNames = [...new Set([...circuits, ...providers].map(({ provider }) => provider))];
-	const circuitSection = section('Circuits', lines(circuits.map(circuit)));
+	const circuitSection = section(
+		'Circuits',
+		circuits.length > 0
+			? lines(circuits.map((line) => circuit(line, status, isKnown)))
+			: markup`<p class="quiet">None is open.</p>`,
+	);
+
 	const body =
 		status.requests === 0
-			? [
-					section(
-						`No requests in ${period}`,
-						markup`<p class="quiet">If there were some, give this node the Chain Name and Store of the node that answered them.</p>`,
-					),
-					circuitSection,
-				]
+			? [markup`<h2>No requests in ${period}${!isKnown && ' are known here'}</h2>`, circuitSection]
 			: [
 					figures(status),
 					circuitSection,
 					section('Who served', timeline(stats, rowNames, period_hours * 3_600_000)),
+					status.chain === null && section('Chains', chainTable(status)),
 					section('Calls, tokens and cost', spending(status)),
+					section('Beyond the primary', beyondPrimaryTable(status)),
+					callers.some(({ caller }) => caller) && section('Callers', callerTable(status)),
 					section('Failures by cause', causes(status)),
-					status.recent_failures.length > 0 && section('Recent failures', recentFailures(status)),
+					recent_failures.length > 0 && section('Recent failures', recentFailures(status)),
 				];
 
 	return markup`<!doctype html>

@@ -19,7 +19,7 @@ section, .figures div, .warning { background: var(--card); border: 1px solid var
 main > * + * { margin-top: .75rem }
 .quiet, dt, th, .axis { color: var(--quiet); font-size: .85rem; font-weight: 400 }
 .warning { border-color: var(--warn) }
-.figures { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)) }
+.figures { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fit, minmax(max(9rem, 22%), 1fr)) }
 .figures dd { font-size: 1.45rem; font-weight: 650 }
 .lines > li { padding: .55rem 0; border-top: 1px solid var(--line) }
 .lines > li:first-child { padding-top: 0; border: 0 }
@@ -37,9 +37,16 @@ main > * + * { margin-top: .75rem }
 .row0 { background: #2f7de1 } .row1 { background: #1fae88 } .row2 { background: #9a6ae6 }
 .row3 { background: #38bde0 } .row4 { background: #d864b5 } .row5 { background: #8aa630 }
 .cached { background: #8d97a6 } .stale { background: #eda320 } .degraded, .meter { background: #e04a4a }
-.wide { overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .4rem 0 .4rem .7rem; text-align: right; white-space: nowrap }
 td { border-top: 1px solid var(--line) }
-th:first-child, td:first-child { padding-left: 0; text-align: left }
+th:first-child, td:first-child { padding-left: 0; text-align: left; white-space: normal }
+@media (max-width: 44rem) {
+	thead { display: none }
+	tr { display: grid; grid-template-columns: repeat(3, 1fr); padding: .5rem 0; border-top: 1px solid var(--line) }
+	td { padding: .15rem 0; border: 0; text-align: left }
+	td::before { content: attr(data-heading); display: block; color: var(--quiet); font-size: .85rem }
+	td:first-child { grid-column: 1 / -1; font-weight: 650 }
+	td:first-child::before { content: none }
+}
 `);

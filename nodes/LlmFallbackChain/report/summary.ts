@@ -1,5 +1,13 @@
-import { totalUsage } from '../../shared/engine/result';
-import type { RequestCount, Stats } from '../../shared/stores/storage';
+import type { Usage } from '../../shared/engine/result';
+import {
+	addUp,
+	groupBy,
+	type CallCount,
+	type Percentiles,
+	type RequestCount,
+	type Stats,
+	type Totals,
+} from '../../shared/stores/stats';
 import type { CircuitLine } from './circuits';
 
 export const sumOf = (lines: Array<{ count: number }>): number =>
@@ -11,47 +19,96 @@ export const isLive = ({ status, cached }: RequestCount): boolean =>
 
 const ratio = (part: number, whole: number) => (whole === 0 ? null : part / whole);
 
-function failuresByCause(calls: Stats['calls']): Record<string, number> {
-	const reasons = new Set(calls.flatMap(({ reason }) => reason ?? []));
-	const counts = [...reasons].map(
-		(cause) => [cause, sumOf(calls.filter(({ reason }) => reason === cause))] as const,
+/** The cost is that of the priced calls, and null only if none of those cost anything. */
+function usageOf(lines: Totals[]): Usage {
+	const { inputTokens, outputTokens, costUsd, unpriced } = addUp(lines);
+	return {
+		input_tokens: inputTokens,
+		output_tokens: outputTokens,
+		cost_usd: unpriced > 0 && costUsd === 0 ? null : Number(costUsd.toPrecision(12)),
+		unpriced_calls: unpriced,
+	};
+}
+
+function failuresByCause(calls: CallCount[]): Record<string, number> {
+	const counts = groupBy(calls, ({ reason }) => reason).flatMap(([reason, own]) =>
+		reason ? [[reason, sumOf(own)] as const] : [],
 	);
 	return Object.fromEntries(counts.sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0])));
 }
 
-/** A period's figures, under their public names. Shares leave out requests that needed no call. */
-export function summarise({ requests, calls, latencyMs, recentFailures }: Stats) {
+function firstTokenOf({ firstTokenMs }: Stats, row: string | null): Percentiles {
+	const { p50 = null, p95 = null } = firstTokenMs.find(({ provider }) => provider === row) ?? {};
+	return { p50, p95 };
+}
+
+/** Shares leave out the requests that needed no call. */
+function outcomesOf(requests: RequestCount[]) {
 	const count = (test: (line: RequestCount) => boolean) => sumOf(requests.filter(test));
-	const asked = count(({ cached }) => !cached);
-
-	const providers = [...new Set(calls.map(({ provider }) => provider))].map((provider) => {
-		const own = calls.filter((call) => call.provider === provider);
-		const answered = count((line) => isLive(line) && line.provider === provider);
-		return {
-			provider,
-			answered,
-			share: ratio(answered, asked),
-			calls: sumOf(own),
-			failures: failuresByCause(own),
-			usage: totalUsage(own),
-		};
-	});
-
 	return {
 		requests: sumOf(requests),
 		primary_hit_rate: ratio(
 			count(({ byPrimary }) => byPrimary),
-			asked,
+			count(({ cached }) => !cached),
 		),
 		stale: count(({ status }) => status === 'stale'),
 		degraded: count(({ status }) => status === 'degraded'),
 		cached: count(({ cached }) => cached),
-		providers: providers.sort(
-			(a, b) => b.answered - a.answered || a.provider.localeCompare(b.provider),
-		),
+	};
+}
+
+function byRow(stats: Stats) {
+	const asked = sumOf(stats.requests.filter(({ cached }) => !cached));
+	const answers = stats.requests.filter(isLive);
+	const rows = groupBy(stats.calls, ({ provider }) => provider).map(([provider, calls]) => {
+		const answered = sumOf(answers.filter((line) => line.provider === provider));
+		return {
+			provider,
+			answered,
+			share: ratio(answered, asked),
+			calls: sumOf(calls),
+			failures: failuresByCause(calls),
+			usage: usageOf(calls),
+			first_token_ms: firstTokenOf(stats, provider),
+		};
+	});
+	return rows.sort((a, b) => b.answered - a.answered || a.provider.localeCompare(b.provider));
+}
+
+function byChain({ requests, calls }: Stats) {
+	const callsOf = new Map(groupBy(calls, ({ chain }) => chain));
+	return groupBy(requests, ({ chain }) => chain)
+		.map(([chain, own]) => ({
+			chain,
+			...outcomesOf(own),
+			usage: usageOf(callsOf.get(chain) ?? []),
+		}))
+		.sort((a, b) => b.requests - a.requests || a.chain.localeCompare(b.chain));
+}
+
+/** A period's figures, under their public names. */
+export function summarise(stats: Stats) {
+	const { requests, calls, callers, latencyMs, recentFailures } = stats;
+	const spentOn = (purpose: CallCount['purpose']) => {
+		const own = calls.filter((call) => call.purpose === purpose);
+		return { calls: sumOf(own), usage: usageOf(own) };
+	};
+
+	return {
+		...outcomesOf(requests),
+		providers: byRow(stats),
 		failures: failuresByCause(calls),
 		latency_ms: latencyMs,
-		usage: totalUsage(calls),
+		first_token_ms: firstTokenOf(stats, null),
+		usage: usageOf(calls),
+		beyond_primary: { failover: spentOn('failover'), repair: spentOn('repair') },
+		callers: callers.map((line) => ({
+			caller: line.scope || null,
+			requests: line.requests,
+			calls: line.count,
+			usage: usageOf([line]),
+		})),
+		chains: byChain(stats),
 		recent_failures: recentFailures.map(({ at, provider, model, httpStatus, reason, message }) => ({
 			at: new Date(at).toISOString(),
 			provider,
@@ -64,8 +121,25 @@ export function summarise({ requests, calls, latencyMs, recentFailures }: Stats)
 }
 
 export interface ChainStatus extends ReturnType<typeof summarise> {
-	chain: string;
+	/** Null when it covers all chains. */
+	chain: string | null;
 	period_hours: number;
 	circuits: CircuitLine[];
 	warnings: string[];
+}
+
+/** The status with version 1's keys alone, and a count of the unpriced calls where a sum lacks some. */
+export function plainStatus(status: ChainStatus): object {
+	const { first_token_ms: _t, beyond_primary: _b, callers: _c, chains: _h, ...plain } = status;
+	const plainUsage = ({ unpriced_calls, ...usage }: Usage) =>
+		unpriced_calls && usage.cost_usd !== null ? { ...usage, unpriced_calls } : usage;
+	return {
+		...plain,
+		circuits: status.circuits.map(({ chain: _c, opened_by: _o, other_key: _k, ...line }) => line),
+		providers: status.providers.map(({ first_token_ms: _t, ...row }) => ({
+			...row,
+			usage: plainUsage(row.usage),
+		})),
+		usage: plainUsage(status.usage),
+	};
 }

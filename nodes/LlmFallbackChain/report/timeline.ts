@@ -1,4 +1,4 @@
-import { BUCKETS, type RequestCount, type Stats } from '../../shared/stores/storage';
+import { BUCKETS, type RequestCount, type Stats } from '../../shared/stores/stats';
 import { utc, whole } from './format';
 import { markup, type Html } from './html';
 import { isLive, sumOf } from './summary';

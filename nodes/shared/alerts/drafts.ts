@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { dollars } from '../base/text';
 import type { CircuitChange } from '../engine/breaker/breaker';
 import { isSpent, nextMidnight, type CapUse } from '../engine/budgets';
 import type { ChainResponse } from '../engine/chain';
@@ -16,12 +17,6 @@ export interface Draft {
 	/** In place of the alert window. Its repeats are then no news, and are not counted. */
 	windowMs?: number;
 }
-
-const dollars = new Intl.NumberFormat('en-US', {
-	style: 'currency',
-	currency: 'USD',
-	maximumSignificantDigits: 4,
-});
 
 function aboutRequest(response: ChainResponse, chain: string, { incidents }: Policy): Draft[] {
 	const { result, failedOver } = response;
@@ -82,7 +77,7 @@ function aboutBudget(cap: CapUse, chain: string, now: number): Draft {
 		row: [`${chain}: the row ${inert(name)}`, 'it is skipped'],
 		scope: [`${chain}: the caller "${inert(name)}"`, 'no provider is called for them'],
 	}[of];
-	const amounts = `${dollars.format(spentUsd)} of ${dollars.format(capUsd)}`;
+	const amounts = `${dollars(spentUsd)} of ${dollars(capUsd)}`;
 	const share = Math.floor((100 * spentUsd) / capUsd + 1e-9);
 	const line = isSpent(cap)
 		? `🛑 ${spender} has spent the daily budget, ${amounts}. Until midnight UTC, or until it is raised, ${effect}.`

@@ -118,3 +118,12 @@ export async function claimIncidentAlerts(
 		};
 	});
 }
+
+/** Lets the next failure raise an alert at once. The incidents stay open, so their end is still told. */
+export async function endAlertWaits(store: SharedState, chain: string): Promise<void> {
+	await store.updateState<Incidents>(chain, INCIDENT, (incidents, now) => {
+		const update: IncidentUpdate = (incident) => incident && { ...incident, nextAlertAt: now };
+		const subjects = Object.keys(incidents ?? {});
+		return applying(subjects.map((subject) => ({ subject, update })))(incidents, now);
+	});
+}

@@ -8,3 +8,10 @@ export const seconds = (ms: number): string => `${Number((ms / 1000).toFixed(2))
 
 export const messageOf = (error: unknown): string =>
 	error instanceof Error ? error.message : String(error);
+
+const CENTS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+const FRACTIONS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 2 });
+
+/** In cents, or for a tiny amount to two digits, and never with an exponent. */
+export const dollars = (usd: number): string =>
+	usd === 0 || usd >= 0.1 ? CENTS.format(usd) : `$${FRACTIONS.format(usd)}`;

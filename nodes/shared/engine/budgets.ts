@@ -1,3 +1,4 @@
+import { dollars } from '../base/text';
 import type { Row } from './model';
 import type { ResolvedRequest } from './request';
 import type { LoggedAttempt, Spending } from './store';
@@ -57,7 +58,7 @@ export class Budgets {
 	refusalFor(row: Row): { message: string; retryAt: number } | undefined {
 		const cap = this.caps.find((one) => isSpent(one) && covers(one, row.name));
 		if (!cap) return undefined;
-		const message = `${WHOSE[cap.of]} of $${cap.capUsd} is spent. Raise it, or wait for midnight UTC.`;
+		const message = `${WHOSE[cap.of]} of ${dollars(cap.capUsd)} is spent. Raise it, or wait for midnight UTC.`;
 		return { message, retryAt: nextMidnight(this.now) };
 	}
 

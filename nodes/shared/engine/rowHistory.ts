@@ -15,18 +15,24 @@ export interface RowHistory {
 	poorReplies: number;
 }
 
+const keyOf = (chain: string, circuitKey: string) => `${circuitKey} ${chain}`;
+
 export class RowHistories {
 	private readonly rows = new LRUCache<string, RowHistory>({ max: MOST_ROWS });
 
 	constructor(private readonly clock: Clock) {}
 
 	of(chain: string, circuitKey: string): RowHistory {
-		const key = `${circuitKey} ${chain}`;
+		const key = keyOf(chain, circuitKey);
 		const known = this.rows.get(key);
 		if (known) return known;
 		const pacer = new Pacer(this.clock);
 		const history = { latency: new Latency(), pacer, answeredAt: -Infinity, poorReplies: 0 };
 		this.rows.set(key, history);
 		return history;
+	}
+
+	forget(chain: string, circuitKey: string): void {
+		this.rows.delete(keyOf(chain, circuitKey));
 	}
 }

@@ -3,11 +3,15 @@ import {
 	type IExecuteFunctions,
 	type INode,
 	type ISupplyDataFunctions,
+	type IWebhookFunctions,
 } from 'n8n-workflow';
 import { messageOf } from '../base/text';
 
-/** What n8n hands to either node. */
-export type Context = IExecuteFunctions | ISupplyDataFunctions;
+/** What n8n hands to the main node and to the chat model. */
+export type ItemContext = IExecuteFunctions | ISupplyDataFunctions;
+
+/** The same, or what it hands to the endpoint. */
+export type Context = ItemContext | IWebhookFunctions;
 
 const APOLOGY = 'Sorry, no answer can be given right now. Please try again in a moment.';
 

@@ -1,15 +1,16 @@
+import type { FunctionsBase } from 'n8n-workflow';
 import { asObject, asObjects, isObject, type JsonObject } from '../base/json';
 import { Field, Group } from '../options/field';
 import type { Edition, Surface, Version } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { readSettings, type Settings } from '../settings/settings';
-import type { Context } from './context';
+import type { ItemContext } from './context';
 import { readSubNodes } from './subNodes';
 
 const SERVICES = Object.keys(SERVICE_FIELDS);
 const SETTINGS = ['providers', 'validation', 'options', ...SERVICES];
 
-export const parameter = (context: Context, name: string, itemIndex: number): Field =>
+export const parameter = (context: ItemContext, name: string, itemIndex: number): Field =>
 	new Field(name, context.getNodeParameter(name, itemIndex, null));
 
 const flatRow = ({ provider, model, options }: JsonObject): JsonObject => ({
@@ -20,9 +21,10 @@ const flatRow = ({ provider, model, options }: JsonObject): JsonObject => ({
 
 /** `value` gives a parameter by its name. */
 export function settingsOf(
-	context: Pick<Context, 'getWorkflow'>,
+	context: FunctionsBase,
 	edition: Edition,
 	value: (name: string) => unknown,
+	itemIndex = 0,
 ): Settings {
 	return readSettings({
 		edition,
@@ -35,9 +37,18 @@ export function settingsOf(
 	});
 }
 
-export function readNodeSettings(context: Context, surface: Surface, itemIndex: number): Settings {
+export function readNodeSettings(
+	context: ItemContext,
+	surface: Surface,
+	itemIndex: number,
+): Settings {
 	const edition = { surface, version: context.getNode().typeVersion as Version };
-	return settingsOf(context, edition, (name) => parameter(context, name, itemIndex).value);
+	return settingsOf(
+		context,
+		edition,
+		(name) => parameter(context, name, itemIndex).value,
+		itemIndex,
+	);
 }
 
 const holdsExpression = (value: unknown): boolean =>
@@ -45,11 +56,11 @@ const holdsExpression = (value: unknown): boolean =>
 		? Object.values(value).some(holdsExpression)
 		: typeof value === 'string' && value.startsWith('=');
 
-export const settingsVary = (context: Pick<Context, 'getNode'>): boolean =>
+export const settingsVary = (context: FunctionsBase): boolean =>
 	SETTINGS.some((name) => holdsExpression(context.getNode().parameters[name]));
 
 /** Reads the settings for any item; just once for a whole batch, unless an expression can vary them. */
-export function settingsReader(context: Context): (itemIndex: number) => Settings {
+export function settingsReader(context: ItemContext): (itemIndex: number) => Settings {
 	const read = (itemIndex: number) => readNodeSettings(context, 'node', itemIndex);
 	if (settingsVary(context)) return read;
 	let settings: Settings | undefined;

@@ -1,4 +1,3 @@
-import type { IWebhookFunctions } from 'n8n-workflow';
 import type { Origin } from '../alerts/compose';
 import type { Delivery, Post } from '../alerts/delivery';
 import type { Alerting } from '../alerts/raise';
@@ -31,7 +30,7 @@ export class NodeRouter {
 		return 'problem' in config ? config : httpModel(row, config, this.http);
 	});
 
-	constructor(private readonly context: Context | IWebhookFunctions) {
+	constructor(private readonly context: Context) {
 		this.credentials = new Credentials(context);
 		this.http = n8nHttp(context.helpers);
 	}

@@ -1,4 +1,9 @@
-import { NodeConnectionTypes, type IConnection, type INode } from 'n8n-workflow';
+import {
+	NodeConnectionTypes,
+	type FunctionsBase,
+	type IConnection,
+	type INode,
+} from 'n8n-workflow';
 import { asObject, asString, isObject } from '../base/json';
 import { clip, messageOf } from '../base/text';
 import { connectedModel } from '../connected/connectedModel';
@@ -19,7 +24,7 @@ interface Wiring {
 	evaluateExpression(expression: string, itemIndex: number): unknown;
 }
 
-const wiringOf = (context: Context) => context as Context & Wiring;
+const wiringOf = (context: FunctionsBase) => context as FunctionsBase & Wiring;
 
 const expressionsIn = (value: unknown): string[] =>
 	typeof value === 'object' && value !== null
@@ -27,7 +32,10 @@ const expressionsIn = (value: unknown): string[] =>
 		: [asString(value)].filter((text) => text.startsWith('='));
 
 /** The node on each model input. An input may be empty. */
-export function readSubNodes(context: Context, itemIndex: number): Array<SubNode | undefined> {
+export function readSubNodes(
+	context: FunctionsBase,
+	itemIndex: number,
+): Array<SubNode | undefined> {
 	const wiring = wiringOf(context);
 	const parents = context.getParentNodes(context.getNode().name, {
 		connectionType: MODEL,

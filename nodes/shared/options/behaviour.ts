@@ -18,15 +18,12 @@ export interface Behaviour {
 	strictSettings: boolean;
 	/** Whether text is sent to people as it is written. */
 	liveText: boolean;
-<<<<<<< HEAD
 	/** Whether a row may be one of n8n's own chat models, plugged into the node. */
 	connectedRows: boolean;
-=======
 	/** Whether the log names a caller by its scope, or by a hash of that. */
 	logsScope: boolean;
 	/** Whether a reset that reaches no chain is an error, or a warning. */
 	strictReset: boolean;
->>>>>>> a0835e3 (wip)
 }
 
 export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
@@ -40,12 +37,9 @@ export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
 		richItems: false,
 		strictSettings: false,
 		liveText: false,
-<<<<<<< HEAD
 		connectedRows: false,
-=======
 		logsScope: false,
 		strictReset: false,
->>>>>>> a0835e3 (wip)
 	},
 	2: {
 		timeoutOf: 'silence',
@@ -57,11 +51,8 @@ export const BEHAVIOUR: Record<1 | 2, Behaviour> = {
 		richItems: true,
 		strictSettings: true,
 		liveText: true,
-<<<<<<< HEAD
 		connectedRows: true,
-=======
 		logsScope: true,
 		strictReset: true,
->>>>>>> a0835e3 (wip)
 	},
 };

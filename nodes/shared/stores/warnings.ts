@@ -27,6 +27,8 @@ export function requestWarning(fate: Fate, problem?: string, logProblem?: string
 
 export function inspectionWarning(problem: string | undefined, held: number): string[] {
 	if (problem !== undefined)
-		return [`Postgres is unavailable: ${problem}. Only this process's memory was used.`];
+		return [
+			`Postgres is unavailable: ${problem}. The chain's circuits and figures cannot be read until it is back: these are only what this process remembers.`,
+		];
 	return held > 0 ? [`Requests of this process that are not in the log yet: ${held}.`] : [];
 }

@@ -1,0 +1,11 @@
+import { quoted } from '../../shared/base/text';
+import type { Settings } from '../../shared/settings/settings';
+
+const MOST_NAMED = 10;
+
+/** Says that a store holds nothing of the node's chain, and what it does hold. */
+export function unknownChain({ store, policy }: Settings, known: string[]): string {
+	const place = store === 'memory' ? "This process's memory" : 'Postgres';
+	const others = known.length > 0 ? ` It holds ${quoted(known.slice(0, MOST_NAMED))}.` : '';
+	return `${place} holds nothing of the chain ${quoted([policy.chainName])}.${others} If that chain has had requests, give this node the Store and the Chain Name (in Options) of the node that answered them.`;
+}
