@@ -3,14 +3,28 @@ import { TIMED_OUT, within, type Clock } from '../base/clock';
 import { seconds } from '../base/text';
 import type { Circuit, CircuitUpdate } from '../engine/breaker/circuit';
 import { INCIDENT } from '../engine/store';
-import type { AnswerQuery, CircuitId, ChainState, RequestRecord, StateUpdate, Store } from '../engine/store';
+import type {
+	AnswerQuery,
+	CircuitId,
+	ChainState,
+	RequestRecord,
+	StateUpdate,
+	Store,
+} from '../engine/store';
 import { Countdown } from './countdown';
 import type { Health } from './health';
 import type { LogBuffer } from './logBuffer';
 import { toEntry } from './logEntry';
 import type { MemoryStore } from './memory';
 import { greaterOf } from './spend';
-import { TIME_LIMIT_MS, type Database, type Fault, type Purpose, type Session, type StoreAdmin } from './storage';
+import {
+	TIME_LIMIT_MS,
+	type Database,
+	type Fault,
+	type Purpose,
+	type Session,
+	type StoreAdmin,
+} from './storage';
 import { BUDGET_WITHOUT_DATABASE, inspectionWarning, requestWarning, type Fate } from './warnings';
 
 /** A shorter silence says nothing of the database. */

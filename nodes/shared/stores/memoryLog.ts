@@ -2,7 +2,14 @@ import { clip } from '../base/text';
 import type { RequestRecord } from '../engine/store';
 import { callerOf, callsOf } from './logEntry';
 import { addUp, BUCKETS, groupBy, MOST_CALLERS, MOST_RECENT_FAILURES } from './stats';
-import type { CallCount, CallerCount, Percentiles, RecentFailure, RequestCount, Stats } from './stats';
+import type {
+	CallCount,
+	CallerCount,
+	Percentiles,
+	RecentFailure,
+	RequestCount,
+	Stats,
+} from './stats';
 
 const MOST_ENTRIES = 50_000;
 const MOST_FAILURE_MESSAGES = 500;
@@ -42,14 +49,22 @@ function percentiles(values: number[]): Percentiles {
 	return { p50: at(0.5), p95: at(0.95) };
 }
 
-type LoggedRequest = Entry & Omit<RequestCount, 'bucket' | 'count'> & { scope: string; latencyMs: number };
-type LoggedCall = Entry & Omit<CallCount, 'lastAt'> & { scope: string; firstTokenMs: number | null };
+type LoggedRequest = Entry &
+	Omit<RequestCount, 'bucket' | 'count'> & { scope: string; latencyMs: number };
+type LoggedCall = Entry &
+	Omit<CallCount, 'lastAt'> & { scope: string; firstTokenMs: number | null };
 
 function callersOf(requests: LoggedRequest[], calls: LoggedCall[]): CallerCount[] {
 	const callsByScope = new Map(groupBy(calls, ({ scope }) => scope));
 	return groupBy(requests, ({ scope }) => scope)
-		.map(([scope, own]) => ({ scope, requests: own.length, ...addUp(callsByScope.get(scope) ?? []) }))
-		.sort((a, b) => b.costUsd - a.costUsd || b.requests - a.requests || (a.scope < b.scope ? -1 : 1))
+		.map(([scope, own]) => ({
+			scope,
+			requests: own.length,
+			...addUp(callsByScope.get(scope) ?? []),
+		}))
+		.sort(
+			(a, b) => b.costUsd - a.costUsd || b.requests - a.requests || (a.scope < b.scope ? -1 : 1),
+		)
 		.slice(0, MOST_CALLERS);
 }
 
@@ -77,7 +92,13 @@ export class MemoryLog {
 		for (const call of callsOf(record)) {
 			const { provider, model, purpose, fail_reason: reason = null } = call;
 			this.calls.add({
-				chain, at, scope, provider, model, reason, purpose,
+				chain,
+				at,
+				scope,
+				provider,
+				model,
+				reason,
+				purpose,
 				firstTokenMs: call.first_token_ms ?? null,
 				count: 1,
 				inputTokens: call.input_tokens,
@@ -87,7 +108,15 @@ export class MemoryLog {
 			});
 			if (!reason) continue;
 			const message = call.message && clip(call.message, 2000);
-			this.failures.add({ chain, at, provider, model, reason, message, httpStatus: call.http_status });
+			this.failures.add({
+				chain,
+				at,
+				provider,
+				model,
+				reason,
+				message,
+				httpStatus: call.http_status,
+			});
 		}
 	}
 

@@ -23,7 +23,8 @@ export function chargesOf({ attempts, policy: { cacheScope } }: RequestRecord): 
 /** Of two counts that may each lack some calls, the higher for every row and for the caller. */
 export function greaterOf(one: Spend, other: Spend): Spend {
 	const rows = new Map(Object.entries(one.rowUsd));
-	for (const [name, usd] of Object.entries(other.rowUsd)) rows.set(name, Math.max(usd, rows.get(name) ?? 0));
+	for (const [name, usd] of Object.entries(other.rowUsd))
+		rows.set(name, Math.max(usd, rows.get(name) ?? 0));
 	return spendOf(rows, Math.max(one.scopeUsd, other.scopeUsd));
 }
 

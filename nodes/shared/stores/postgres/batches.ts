@@ -40,7 +40,9 @@ export class Batches<Key, In, Out> {
 
 /** One read serves its whole batch. */
 export const sharedReads = <Key, Out>(read: (key: Key) => Promise<Out>) =>
-	new Batches<Key, void, Out>(async (key, inputs) => Array<Out>(inputs.length).fill(await read(key)));
+	new Batches<Key, void, Out>(async (key, inputs) =>
+		Array<Out>(inputs.length).fill(await read(key)),
+	);
 
 /** A value as it was read, and a compare-and-swap that fails if it has changed since. */
 export interface Cell<T> {

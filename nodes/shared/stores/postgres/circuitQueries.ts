@@ -37,7 +37,12 @@ export const selectChainState = (tables: Tables, chain: string): Sql => sql`
 			FROM ${tables.circuits} WHERE chain = ${chain}))`;
 
 /** Copies circuits to the table that people read, each `line` for which `condition` holds. */
-export function mirror(tables: Tables, chain: string, stored: StoredCircuit[], condition: Sql): Sql {
+export function mirror(
+	tables: Tables,
+	chain: string,
+	stored: StoredCircuit[],
+	condition: Sql,
+): Sql {
 	const lines = stored.map(({ provider, key, circuit }) => {
 		const until = circuit.state === 'closed' ? null : new Date(circuit.until).toISOString();
 		return { provider, key, until, failures: circuit.failures };

@@ -1,4 +1,11 @@
-import { DatabaseError, Query, type Connection, type Pool, type PoolClient, type QueryArrayResult } from 'pg';
+import {
+	DatabaseError,
+	Query,
+	type Connection,
+	type Pool,
+	type PoolClient,
+	type QueryArrayResult,
+} from 'pg';
 import { systemClock, TIMED_OUT, within } from '../../base/clock';
 import { Countdown } from '../countdown';
 import type { Sql } from './sql';

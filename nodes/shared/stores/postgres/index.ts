@@ -1,11 +1,27 @@
 import { DatabaseError } from 'pg';
 import { NEW_CIRCUIT, type Circuit, type CircuitUpdate } from '../../engine/breaker/circuit';
-import type { AnswerQuery, CircuitId, ChainState, Spend, StateChange, StateUpdate, StoredAnswer, Transition, WindowClaim } from '../../engine/store';
+import type {
+	AnswerQuery,
+	CircuitId,
+	ChainState,
+	Spend,
+	StateChange,
+	StateUpdate,
+	StoredAnswer,
+	Transition,
+	WindowClaim,
+} from '../../engine/store';
 import type { Stats } from '../stats';
 import { TIME_LIMIT_MS, type Batch, type Database } from '../storage';
 import { selectObstacles } from './accessQuery';
 import { sharedReads, sharedUpdates, type Cell } from './batches';
-import { resetCircuits, selectAnswer, selectChainState, swapCircuit, type ChainStateRow } from './circuitQueries';
+import {
+	resetCircuits,
+	selectAnswer,
+	selectChainState,
+	swapCircuit,
+	type ChainStateRow,
+} from './circuitQueries';
 import { diagnose } from './diagnose';
 import { execute } from './execute';
 import { LogWriter } from './logWriter';
@@ -18,7 +34,10 @@ import { selectChains, selectStats } from './statsQuery';
 import { claimWindow, shortenWindow } from './windowQueries';
 
 /** Short of the time that the caller waits, so that it hears the server's own word. */
-const STATEMENT_MS = { request: TIME_LIMIT_MS.request - 300, inspection: TIME_LIMIT_MS.inspection - 1000 };
+const STATEMENT_MS = {
+	request: TIME_LIMIT_MS.request - 300,
+	inspection: TIME_LIMIT_MS.inspection - 1000,
+};
 
 const NO_SPEND = { chainUsd: 0, scopeUsd: 0, rowUsd: {} };
 
@@ -42,7 +61,9 @@ export class PostgresStore implements Database {
 	private readonly spends = sharedReads(([chain, scope]: [string, string | undefined]) =>
 		this.value<Spend>(selectSpend(this.tables, chain, scope)),
 	);
-	private readonly circuits = sharedUpdates(([chain, id]: [string, CircuitId]) => this.readCircuit(chain, id));
+	private readonly circuits = sharedUpdates(([chain, id]: [string, CircuitId]) =>
+		this.readCircuit(chain, id),
+	);
 	private readonly states = sharedUpdates(([chain, name]: [string, string]) =>
 		readStateCell(this.value, this.tables, chain, name),
 	);

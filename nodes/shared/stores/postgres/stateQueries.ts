@@ -23,7 +23,12 @@ function swap(tables: Tables, chain: string, name: string, before: string | null
 export const selectState = (tables: Tables, chain: string, name: string): Sql =>
 	sql`(SELECT state FROM ${tables.state} WHERE chain = ${chain} AND name = ${name})`;
 
-export async function readStateCell(run: Run, tables: Tables, chain: string, name: string): Promise<Cell<unknown>> {
+export async function readStateCell(
+	run: Run,
+	tables: Tables,
+	chain: string,
+	name: string,
+): Promise<Cell<unknown>> {
 	const { now, text } = await run<{ now: number; text: string | null }>(sql`
 		SELECT json_build_object(
 			'now', ${milliseconds(sql`clock_timestamp()`)},

@@ -16,7 +16,9 @@ export function sweep(tables: Tables, chain: string, keeping: LogEntry['keeping'
 	const batch = (column: Sql, condition: Sql) => sql`
 		SELECT id FROM ${tables.requests} WHERE ${condition}
 		ORDER BY ${column} LIMIT ${SWEEP_BATCH} FOR UPDATE SKIP LOCKED`;
-	const isOld = keepMs ? sql`chain = ${chain} AND logged_at < now() - ${interval(keepMs)}` : sql`false`;
+	const isOld = keepMs
+		? sql`chain = ${chain} AND logged_at < now() - ${interval(keepMs)}`
+		: sql`false`;
 	const isSpent = sql`erase_output_at < now() AND id NOT IN (SELECT id FROM old)`;
 	const isUnused = sql`chain = ${chain} AND changed_at < now() - interval '30 days'`;
 	return sql`
