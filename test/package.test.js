@@ -4,13 +4,20 @@ const { dirname, join } = require('node:path');
 const { test } = require('node:test');
 const { credentials, nodes, nodeType } = require('./support/nodeTypes');
 
-test('each credential is an optional slot of both nodes, with a Test button', () => {
-	assert.equal(credentials.length, 7);
-	for (const { description, methods } of nodes.map((node) => nodeType(node.description.name))) {
-		for (const { name } of credentials) {
-			const slot = description.credentials.find((one) => one.name === name);
-			assert.equal(slot.required, false);
-			assert.equal(typeof methods.credentialTest[slot.testedBy], 'function', name);
+test("every slot is optional but the callers' keys, and each credential has a Test button", () => {
+	const slots = nodes.flatMap((node) => {
+		const { description, methods } = nodeType(node.description.name);
+		return description.credentials.map((slot) => ({ ...slot, methods }));
+	});
+	assert.deepEqual(
+		slots.filter(({ required }) => required).map(({ name }) => name),
+		['llmChainEndpointApi'],
+	);
+	for (const { name } of credentials) {
+		const own = slots.filter((slot) => slot.name === name);
+		assert.equal(own.length, name === 'llmChainEndpointApi' ? 1 : nodes.length, name);
+		for (const { methods, testedBy } of own) {
+			assert.equal(typeof methods.credentialTest[testedBy], 'function', name);
 		}
 	}
 });

@@ -93,7 +93,7 @@ for (const [store, on] of bothStores()) {
 					['8 budget', '10 budget'],
 				);
 				assert.equal(items.at(-1).status_code, 429);
-				assert.match(messages()[0].text, /has spent 80% of the daily budget, \$8 of \$10/);
+				assert.match(messages()[0].text, /has spent 80% of the daily budget, \$8\.00 of \$10\.00/);
 				assert.match(messages()[1].text, spent);
 			});
 		}

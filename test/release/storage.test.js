@@ -31,7 +31,7 @@ async function restore() {
 	return schema;
 }
 
-for (const typeVersion of [1]) {
+for (const typeVersion of [1, 2]) {
 	const ask = (schema, { options, ...settings } = {}) =>
 		rig.ask(
 			onPostgres(schema, {

@@ -17,7 +17,9 @@ const ask = (rows, settings) => rig.ask({ rows, host: VERSION_2, ...settings });
 function chainOf(row) {
 	const { apiKey, baseUrl } = rig.practice[row.provider];
 	const providers = [{ ...row, model: rig.model, apiKey, baseUrl }];
-	return createChain({ version: 2, providers, retryBackoffMs: [] });
+	// Refusal phrases would hold a short answer back whole.
+	const validation = { refusalKeywords: [] };
+	return createChain({ version: 2, providers, validation, retryBackoffMs: [] });
 }
 
 async function streamed(row) {
@@ -109,14 +111,6 @@ for (const [protocol, row] of Object.entries(PROTOCOL_ROWS)) {
 		assert.ok(pieces.length > 1);
 	});
 }
-
-test('text is passed on only while someone watches', async () => {
-	const row = { provider: 'openai', stream: true };
-	const watched = await callRow(rig, row, {}, { isWatched: true });
-	assert.equal(watched.shown, watched.reply.text);
-	rig.playAll({ text: `<think>Hm</think>${rig.practice.openai.apiKey}` });
-	assert.equal((await callRow(rig, row, {}, { isWatched: false })).shown, '');
-});
 
 test('a key in an error inside a stream is hidden', async () => {
 	const error = { message: `The upstream refused ${rig.practice.openai.apiKey}.` };

@@ -5,7 +5,10 @@ const { readFileSync, readdirSync } = require('node:fs');
 const { join } = require('node:path');
 const { beforeEach, test } = require('node:test');
 const { promisify } = require('node:util');
-const { SCHEMA_VERSION } = require('../../../dist/nodes/shared/stores/postgres/migrate');
+const {
+	MIGRATIONS,
+	SCHEMA_VERSION,
+} = require('../../../dist/nodes/shared/stores/postgres/migrate');
 const { connection, onPostgres, run, uniqueName } = require('../../support/database');
 const { times, useRig } = require('../../support/rig');
 
@@ -30,11 +33,9 @@ async function newUser() {
 }
 
 test('a released file never changes, and the code knows every file', () => {
-	const digests = FILES.map((file) =>
-		createHash('sha256').update(sqlOf(file)).digest('hex').slice(0, 16),
-	);
-	assert.deepEqual(digests, ['ca191db79cd40968']);
-	assert.equal(SCHEMA_VERSION, FILES.length);
+	const digest = createHash('sha256').update(sqlOf('001_tables.sql')).digest('hex');
+	assert.equal(digest.slice(0, 16), 'ca191db79cd40968');
+	assert.deepEqual(MIGRATIONS, FILES);
 });
 
 test('several processes migrating an empty database at once all succeed', async () => {

@@ -1,16 +1,17 @@
 const { randomUUID } = require('node:crypto');
+const { FallbackStore } = require('../../../dist/nodes/shared/stores/fallback');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
 const { PostgresStore } = require('../../../dist/nodes/shared/stores/postgres');
 const { openPool } = require('../../../dist/nodes/shared/stores/postgres/pool');
 const { connection, uniqueName } = require('../../support/database');
 
-/** A store with a pool of its own, as a worker has. */
+/** A store with a pool of its own, as a worker has, and with time enough never to use memory. */
 async function openPostgres(t, schema, config) {
 	const pool = openPool({ ...connection, ...config });
 	t.after(() => pool.end());
 	const store = new PostgresStore(pool, schema);
 	await store.readChain('');
-	return store;
+	return new FallbackStore(store).open('inspection').store;
 }
 
 /** Two workers' views of one store. */
@@ -29,7 +30,7 @@ const storePairs = [
 function record({ costs = [['a', null]], text = 'Hello', ...policy } = {}) {
 	const attempts = costs.map(([provider, cost_usd], n) => {
 		const valid = n === costs.length - 1;
-		const fail_reason = valid ? undefined : 'empty_output';
+		const fail_reason = valid ? undefined : 'empty';
 		return {
 			attempt: { provider, model: 'model', http_status: 200, valid, fail_reason, latency_ms: 5 },
 			usage: { input_tokens: 10, output_tokens: 5, cost_usd },
@@ -42,7 +43,7 @@ function record({ costs = [['a', null]], text = 'Hello', ...policy } = {}) {
 			cacheScope: '',
 			logText: true,
 			retentionMs: 0,
-			staleMaxAgeMs: 0,
+			cacheWindowMs: 0,
 			freshCacheMs: 0,
 			...policy,
 		},
@@ -61,6 +62,7 @@ function record({ costs = [['a', null]], text = 'Hello', ...policy } = {}) {
 		},
 		attempts,
 		byPrimary: provider === costs[0][0],
+		firstChoice: [costs[0][0]],
 		cacheForMs: 0,
 	};
 }

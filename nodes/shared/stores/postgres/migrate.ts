@@ -5,8 +5,8 @@ import { identifier, Sql, sql, tablesIn } from './sql';
 
 const FOLDER = join(__dirname, '../../../../sql');
 /** Append only. A released file never changes. */
-const FILES = ['001_tables.sql', '002_budgets_and_state.sql'];
-/** Long enough to index a large adopted table. No request waits for it beyond its own allowance. */
+export const MIGRATIONS = ['001_tables.sql', '002_budgets_and_state.sql'];
+/** Long enough to index a large adopted table. No request waits for it beyond its own time limit. */
 const STATEMENT_TIMEOUT_MS = 300_000;
 
 /** Raised only by a file that earlier releases cannot live with. Each file records itself, so it can be run by hand. */
@@ -53,7 +53,7 @@ export async function migrate(pool: Pool, schema: string): Promise<void> {
 		// A schema that may not be used is passed over in a search path, silently. This names the cause.
 		await run(sql`SELECT to_regclass(format('%I.llm_requests', ${schema}::text))`);
 		await run(sql`SET LOCAL search_path TO ${identifier(schema)}`);
-		for (const file of FILES) {
+		for (const file of MIGRATIONS) {
 			await run(new Sql([await readFile(join(FOLDER, file), 'utf8')]));
 		}
 		await run(sql`COMMIT`);
