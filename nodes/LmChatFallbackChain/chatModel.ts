@@ -62,6 +62,8 @@ async function answer(
 		rules: format && withFormat(rules, format),
 		toolChoice: honoursDemands && mustCallTool && tools.length > 0 ? 'required' : undefined,
 		onText: isLive ? onText : undefined,
+		// The agent gets an error, and its owner chooses what the visitor reads.
+		sendsApology: false,
 		isInteractive: onText !== undefined,
 	};
 	const response = await chain.ask(input, signal);

@@ -94,9 +94,10 @@ async function startPostgres({ tls = false, settings = {} } = {}) {
 	return {
 		connection,
 		certificatePath: tlsSettings.ssl_cert_file,
-		/** Drops every connection; the port and the data stay. */
-		async restart() {
+		/** Drops every connection, and runs `whileDown`. The port and the data stay. */
+		async restart(whileDown = () => {}) {
 			await server.stop();
+			await whileDown();
 			await launch();
 		},
 		async stop() {

@@ -39,6 +39,7 @@ async function assertHandsOver(from, to, edit = () => {}) {
 		edit(draft);
 	});
 	stage.practice[from].play(PARALLEL_CALLS, '500');
+	stage.practice[to].play({ writingMs: 100 });
 
 	const reply = await agent.say('Work out two sums.');
 
@@ -148,13 +149,14 @@ describe('a model that takes tools only through the Responses API', () => {
 			row.options.api = api;
 		});
 
-	test('fails on Chat Completions, with a message that names the remedy', async () => {
-		const { execution } = await (await publishWith('chat')).say('Work out a sum.');
+	test('gets them there, though its row says Chat Completions', async () => {
+		const { openai } = stage.practice;
+		openai.play(PARALLEL_CALLS, 'ok');
 
-		assert.match(
-			execution.error.message,
-			/gpt-6\.2-sol.*bad_request.*option.*API.*Responses.*It said/i,
-		);
+		const { body } = await (await publishWith('chat')).say('Work out two sums.');
+
+		assert.match(body.output, BOTH_RESULTS);
+		assert.match(openai.calls.at(-1).path, /responses$/);
 	});
 
 	test('completes its loop once the row says so', async () => {

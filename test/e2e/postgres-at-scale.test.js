@@ -1,8 +1,9 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { Pool } = require('pg');
+const { Client } = require('pg');
 const { createChain } = require('../..');
 const { startPgBouncer } = require('../../scripts/services/pgbouncer');
+const { waitFor } = require('../../scripts/system/wait');
 const { connection, onPostgres, run, uniqueName } = require('../support/database');
 const { times, useRig } = require('../support/rig');
 
@@ -26,7 +27,37 @@ test('behind PgBouncer in transaction mode, tables are made and requests are log
 	assert.deepEqual([requests, circuits[0].state], [20, 'open']);
 });
 
-test('with a million logged requests, no statement of a request reads through the log', async (t) => {
+for (const route of ['directly', 'behind PgBouncer']) {
+	test(`a locked log holds up no connection, and its rows are written once, ${route}`, async (t) => {
+		const bouncer = route !== 'directly' && (await startPgBouncer(connection));
+		t.after(() => bouncer && bouncer.stop());
+		const schema = uniqueName();
+		const ask = (chainName) =>
+			rig.ask(onPostgres(schema, { credential: bouncer.connection, options: { chainName } }));
+		const count = async (from) => (await run(`SELECT count(*)::int FROM ${from}`))[0].count;
+		const waiting = () => count(`pg_locks WHERE NOT granted`);
+		await ask('first');
+
+		const locker = new Client(connection);
+		await locker.connect();
+		await locker.query(`BEGIN; LOCK ${schema}.llm_requests IN SHARE MODE`);
+		const asking = times(30, (n) => ask(`chain ${n}`));
+		await waitFor('a write to meet the lock', waiting);
+		assert.ok((await waiting()) <= 8);
+		for (const { status, warnings } of await asking) {
+			assert.equal(status, 'success');
+			assert.match(warnings.join(), /not logged yet/);
+		}
+		await waitFor('the server to cancel them', async () => (await waiting()) === 0);
+
+		await locker.end();
+		await waitFor('the held rows', async () => (await count(`${schema}.llm_requests`)) >= 31);
+		assert.deepEqual((await ask('last')).warnings, []);
+		assert.equal(await count(`${schema}.llm_requests`), 32);
+	});
+}
+
+test("with a million logged requests, neither a request nor a day's status reads through the log", async (t) => {
 	const schema = uniqueName();
 	const { apiKey, baseUrl } = rig.practice.openai;
 	const open = () => {
@@ -49,12 +80,16 @@ test('with a million logged requests, no statement of a request reads through th
 		INSERT INTO llm_attempts (request_id, provider) SELECT id, 'openai' FROM llm_requests;
 		ANALYZE llm_requests, llm_attempts;`);
 
-	const { mock } = t.mock.method(Pool.prototype, 'query');
+	const { mock } = t.mock.method(Client.prototype, 'query');
 	const chain = open();
 	const answered = await chain.run({ prompt: 'One.' });
 	rig.playAll('500');
 	const degraded = await chain.run({ prompt: 'Two.' });
 	assert.deepEqual([answered.warnings, degraded.warnings], [[], []]);
+
+	const options = { chainName: 'default' };
+	const { requests } = await rig.ask(onPostgres(schema, { operation: 'status', options }));
+	assert.ok(requests > 33_000 && requests < 34_000);
 
 	const plans = [];
 	for (const { text, values } of mock.calls.map((call) => call.arguments[0])) {

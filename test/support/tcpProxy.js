@@ -6,7 +6,7 @@ const READY_FOR_QUERY = Buffer.from([0x5a, 0, 0, 0, 5]);
 /** Stands before a Postgres, counts its round trips, and can go silent as a dead network does. */
 async function startProxy({ host, port }) {
 	const sockets = new Set();
-	const proxy = { roundTrips: 0, connections: 0, silent: false };
+	const proxy = { roundTrips: 0, connections: 0, silent: false, losesAnswers: false };
 	const server = createServer((client) => {
 		proxy.connections++;
 		const upstream = connect(port, host);
@@ -16,7 +16,8 @@ async function startProxy({ host, port }) {
 		]) {
 			sockets.add(from);
 			from.on('error', () => {}).on('close', () => to.destroy());
-			from.on('data', (bytes) => proxy.silent || to.write(bytes));
+			const isLost = () => proxy.silent || (proxy.losesAnswers && to === client);
+			from.on('data', (bytes) => isLost() || to.write(bytes));
 		}
 		upstream.on('data', (bytes) => (proxy.roundTrips += bytes.includes(READY_FOR_QUERY)));
 	});

@@ -12,7 +12,7 @@ import { OptionalParams } from '../providers/optionalParams';
 import { readRateLimits } from '../providers/rateLimit';
 import { readReply } from '../providers/readReply';
 import { receivedIn } from './errors';
-import { addressOf, keysIn, type ChatModel } from './langChain';
+import { addressOf, keysIn, turnOffRetries, type ChatModel } from './langChain';
 import { ReplySoFar } from './reply';
 import { messagesFor, withTools } from './request';
 
@@ -43,8 +43,7 @@ export function connectedModel(
 	const host = address?.host ?? `the address of "${node.name}"`;
 	const keys = keysIn(model.lc_kwargs);
 	const config = { vendor: node.name, keys };
-	// Bedrock's client would try three times, and wait out a rate limit while other rows could answer.
-	model.client?.middlewareStack?.remove('retryMiddleware');
+	turnOffRetries(model);
 
 	/** Resolves once the provider has accepted the call. Not streamed, the reply is its one chunk. */
 	async function call(prompt: Prompt, { offer }: OptionalParams, signal: AbortSignal) {

@@ -27,7 +27,10 @@ export interface ChatModel extends Runnable {
 	lc_kwargs?: JsonObject;
 	/** `tools` are the vendor's own, such as web search, that the owner turned on in the sub-node. */
 	metadata?: JsonObject;
-	client?: { middlewareStack?: { remove(name: string): boolean } };
+	client?: {
+		middlewareStack?: { add(middleware: (next: unknown) => unknown, place: object): void };
+	};
+	_llmType?(): string;
 }
 
 export const isChatModel = (value: unknown): value is ChatModel =>
@@ -54,4 +57,10 @@ export function addressOf({ lc_kwargs: settings = {} }: ChatModel): URL | undefi
 	const { configuration, anthropicApiUrl, baseUrl } = settings;
 	const address = asString(asObject(configuration).baseURL ?? anthropicApiUrl ?? baseUrl);
 	return URL.canParse(address) ? new URL(address) : undefined;
+}
+
+/** Bedrock's client would try three times, and wait out a rate limit while other rows could answer. */
+export function turnOffRetries({ client }: ChatModel): void {
+	const place = { name: 'retryMiddleware', step: 'finalizeRequest', priority: 'high' };
+	client?.middlewareStack?.add((next) => next, { ...place, override: true });
 }

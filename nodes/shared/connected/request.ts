@@ -43,12 +43,33 @@ const assistantMessage = ({ parts, native }: Message): object => ({
 	})),
 });
 
+/** Parallel calls as one call after another, each followed by its result. */
+function oneCallAtATime(messages: Message[]): Message[] {
+	return messages.flatMap((message, index): Message[] => {
+		const calls = partsOf('toolCall', messages[index - 1]?.parts ?? []);
+		const [firstCall] = partsOf('toolCall', message.parts);
+		const parts = message.parts.filter((part) => part.type !== 'toolCall' || part === firstCall);
+		if (calls.length < 2) return [{ ...message, parts }];
+
+		const results = partsOf('toolResult', parts);
+		const exchanges = calls.flatMap((call): Message[] => [
+			{ role: 'assistant', parts: [call] },
+			{ role: 'user', parts: results.filter(({ callId }) => callId === call.id) },
+		]);
+		const rest = parts.filter(({ type }) => type !== 'toolResult');
+		// The first call stays in the turn before, with its text and its signature.
+		return [...exchanges.slice(1), { role: 'user', parts: rest }];
+	});
+}
+
 /** As plain objects, which LangChain turns into its own messages. */
 export function messagesFor(model: ChatModel, { system, messages }: Prompt): object[] {
 	const usesResponsesApi = model.lc_kwargs?.useResponsesApi === true;
+	// Gemini wants all results of a turn together, and its integration sends each by itself.
+	const turns = model._llmType?.() === 'googlegenerativeai' ? oneCallAtATime(messages) : messages;
 	return [
 		...(system ? [{ role: 'system', content: system }] : []),
-		...messages.flatMap((message) =>
+		...turns.flatMap((message) =>
 			message.role === 'user' ? userMessages(message, usesResponsesApi) : assistantMessage(message),
 		),
 	];

@@ -55,7 +55,7 @@ function testExecution(stage, edit) {
 			'2. openai (gpt-6-luna): auth_failed, HTTP 401',
 			'3. gemini (gemini-3.5-flash-lite): server_error, HTTP 500',
 		]);
-		assert.equal(slack.messages.filter(({ text }) => /degraded/.test(text)).length, 1);
+		assert.equal(slack.messages.filter(({ text }) => /is (degraded|down)/.test(text)).length, 1);
 	});
 }
 

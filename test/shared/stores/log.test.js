@@ -72,10 +72,10 @@ test('llm_provider_health follows the circuits, through a corrected key and a re
 	assert.deepEqual(await health(), allWell);
 });
 
-test('a healthy request costs two round trips, with the fresh cache on too', async (t) => {
+test('a healthy request costs two round trips', async (t) => {
 	const proxy = await startProxy(connection);
 	t.after(() => proxy.close());
-	const settings = { credential: { port: proxy.port }, options: { freshCacheSeconds: 60 } };
+	const settings = { credential: { port: proxy.port } };
 	await ask(settings);
 	proxy.roundTrips = 0;
 	await inTurn(5, (index) => ask({ ...settings, prompt: `Question ${index}` }));

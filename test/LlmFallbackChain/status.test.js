@@ -1,0 +1,143 @@
+// What status, the report and reset say of costs, callers and chains that they cannot reach.
+
+const assert = require('node:assert/strict');
+const { describe, test } = require('node:test');
+const { cost, percent } = require('../../dist/nodes/LlmFallbackChain/report/format');
+const { freePort } = require('../../scripts/system/ports');
+const { bothStores, onPostgres, uniqueName } = require('../support/database');
+const { inTurn, story, useRig } = require('../support/rig');
+
+const rig = useRig();
+const host = { node: { typeVersion: 2 } };
+/** A call reads 10 tokens and writes 20, and so costs 2 cents. */
+const priced = (provider) => ({ provider, inputPrice: 0, outputPrice: 1000 });
+const rows = ['anthropic', 'openai'].map(priced);
+
+for (const [store, on] of bothStores()) {
+	describe(store, () => {
+		const ask = (settings) => rig.ask(on({ rows, host, ...settings }));
+		const status = (settings) => ask({ operation: 'status', ...settings });
+
+		for (const typeVersion of [1, 2]) {
+			test(`version ${typeVersion} adds up the known costs, and counts the unpriced calls`, async () => {
+				const mixed = { rows: [priced('anthropic'), 'openai'], host: { node: { typeVersion } } };
+				rig.practice.anthropic.play('ok', '500');
+				await inTurn(2, () => ask(mixed));
+				const { usage, html } = await ask({ ...mixed, operation: 'report' });
+				assert.deepEqual([usage.cost_usd, usage.unpriced_calls], [0.02, 1]);
+				assert.match(html, /\$0\.02\+/);
+			});
+		}
+
+		test('the cost is broken down by caller, and by what went beyond the primary', async () => {
+			await ask({ options: { cacheScope: 'ann' } });
+			rig.practice.anthropic.play('empty');
+			await ask({ options: { cacheScope: '<bob>' } });
+
+			const { callers, beyond_primary, first_token_ms, html } = await ask({ operation: 'report' });
+			assert.deepEqual(
+				callers.map(({ caller, requests, calls, usage }) => [
+					caller,
+					requests,
+					calls,
+					usage.cost_usd,
+				]),
+				[
+					['<bob>', 1, 3, 0.06],
+					['ann', 1, 1, 0.02],
+				],
+			);
+			const { failover, repair } = beyond_primary;
+			assert.deepEqual([failover.calls, failover.usage.cost_usd, repair.calls], [1, 0.02, 1]);
+			assert.equal(typeof first_token_ms.p50, 'number');
+			assert.match(html, /First token p50.*Beyond the primary.*&#60;bob&#62;/s);
+		});
+
+		test('all chains can be covered at once', async () => {
+			const chainName = uniqueName();
+			await ask();
+			rig.practice.anthropic.play('401');
+			await inTurn(3, () => ask({ options: { chainName } }));
+
+			const all = await status({ allChains: true });
+			const requestsOf = (name) => all.chains.find(({ chain }) => chain === name).requests;
+			assert.deepEqual([all.chain, requestsOf(rig.chain), requestsOf(chainName)], [null, 1, 3]);
+			const [circuit, ...more] = all.circuits.filter(({ chain }) => chain === chainName);
+			assert.deepEqual(
+				[circuit.provider, circuit.opened_by, more],
+				['anthropic', 'consecutive', []],
+			);
+		});
+
+		test('a preferred row that answers is not the primary', async () => {
+			await ask({ options: { preferredProvider: 'openai' } });
+			assert.equal((await status()).primary_hit_rate, 0);
+		});
+
+		test('a circuit that another key opened is shown, until the row answers again', async () => {
+			await inTurn(3, () => ask({ keys: { anthropic: { apiKey: 'wrong' } } }));
+			const { circuits, warnings } = await status();
+			assert.notEqual(circuits[0].state, 'closed');
+			assert.match(warnings.join(), /anthropic was opened under another key/);
+
+			await ask();
+			const after = await status();
+			assert.deepEqual([after.circuits[0].state, after.warnings], ['closed', []]);
+		});
+
+		test('status and reset say that the store does not know a chain', async () => {
+			await ask();
+			const options = { chainName: 'misspelt' };
+			const unknown = /holds nothing of the chain "misspelt"\. It holds .*Chain Name/;
+			assert.match((await status({ options })).warnings.join(), unknown);
+
+			const reset = (host) => rig.run(on({ operation: 'reset', options, host }));
+			assert.match((await reset(host)).error.message, unknown);
+			const [item] = (await reset()).success;
+			assert.deepEqual(item.reset, []);
+			assert.match(item.warnings.join(), /^Nothing was reset/);
+		});
+
+		test('reset ends the wait for a rate limit', async () => {
+			rig.practice.anthropic.play({ fault: '429', retryAfterSeconds: 600 }, 'ok');
+			await ask();
+			assert.equal((await status()).circuits[0].opened_by, 'rate_limit');
+			await ask({ operation: 'reset' });
+			assert.deepEqual(story(await ask()), ['anthropic ok']);
+		});
+	});
+}
+
+test('with Postgres down, status says that it cannot know, and reset that it did not reach it', async () => {
+	const down = { credential: { port: await freePort() }, host };
+	const { warnings, html } = await rig.ask(onPostgres('public', { ...down, operation: 'report' }));
+	assert.equal(warnings.length, 1);
+	assert.match(warnings[0], /circuits and figures cannot be read until it is back/);
+	assert.doesNotMatch(html, /Closed|Chain Name/);
+
+	const { error } = await rig.run(onPostgres('public', { ...down, operation: 'reset' }));
+	assert.match(error.message, /Only this process's memory was reset/);
+});
+
+test('a period longer than the log is kept is said to be short', async () => {
+	const schema = uniqueName();
+	await rig.ask(onPostgres(schema, { options: { retentionDays: 2 } }));
+	const warningsFor = async (periodHours) =>
+		(await rig.ask(onPostgres(schema, { operation: 'status', periodHours }))).warnings;
+	assert.deepEqual(await warningsFor(48), []);
+	assert.match((await warningsFor(72)).join(), /kept for 48 hours.*Log Retention/);
+});
+
+test('only all is 100%, and a tiny cost has no exponent', () => {
+	assert.deepEqual([1, 2999 / 3000, 0.5, 1 / 3000, 0].map(percent), [
+		'100%',
+		'99.9%',
+		'50%',
+		'<0.1%',
+		'0%',
+	]);
+	assert.deepEqual(
+		[5e-7, 0.01234, 1234.5, 0, null].map((cost_usd) => cost({ cost_usd })),
+		['$0.0000005', '$0.012', '$1,234.50', '$0.00', 'no price'],
+	);
+});
