@@ -4,7 +4,7 @@ const { parseArgs } = require('node:util');
 const { showLoggedRows } = require('./demo/logged-rows');
 const { runTour } = require('./demo/tour');
 const { N8N_VERSION, startN8n } = require('./n8n');
-const { createPracticeCredentials, publishSample } = require('./n8n/sample');
+const { createPracticeCredentials, publishEndpoint, publishSample } = require('./n8n/sample');
 const { startPractice } = require('./practice');
 const { startPostgres } = require('./services/postgres');
 const { runScript } = require('./system/cleanup');
@@ -26,7 +26,7 @@ function readFlags() {
 	}
 }
 
-function invitation({ n8n, practice, sample, postgres }) {
+function invitation({ n8n, practice, sample, endpoint, postgres }) {
 	const { user, password, host, port, database } = postgres ?? {};
 	const postgresLine = `\n  Postgres  postgresql://${user}:${password}@${host}:${port}/${database}`;
 	return `
@@ -38,6 +38,9 @@ n8n is up. Ctrl-C stops it, and discards it with all that you changed in it.
 
 Ask:
   curl ${sample.webhookUrl} -H '${sample.key.name}: ${sample.key.value}' -H 'content-type: application/json' -d '{"prompt": "Hello"}'
+
+Point any OpenAI client at the chain:
+  export OPENAI_BASE_URL=${endpoint.baseUrl} OPENAI_API_KEY=${endpoint.keys.me}
 
 Make a practice provider fail, and heal it:
   curl -X POST ${practice.url}/play/anthropic/500
@@ -71,9 +74,10 @@ runScript(async () => {
 	if (postgres) await showLoggedRows(postgres);
 	if (flags.once) return console.log('\nEvery step went as it should.');
 
+	const endpoint = await publishEndpoint(n8n, credentials);
 	practice.slack.onMessage = ({ channel, text }) =>
 		console.log(`\nPractice Slack, ${channel}:\n${text}`);
-	console.log(invitation({ n8n, practice, sample, postgres }));
+	console.log(invitation({ n8n, practice, sample, endpoint, postgres }));
 	await n8n.exitCode;
 	throw new Error(`n8n ended unexpectedly:\n${n8n.log().slice(-2000)}`);
 });

@@ -2,7 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { credentialFields } from '../shared/n8n/fields/credentials';
 import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
 import { providersField } from '../shared/n8n/fields/providers';
-import { IDENTITY_OPTIONS } from '../shared/options/chain';
+import { IDENTITY_OPTIONS, rowList } from '../shared/options/chain';
 import type { Edition } from '../shared/options/option';
 import { TUNING_OPTIONS } from '../shared/options/row';
 import { SERVICE_FIELDS } from '../shared/options/services';
@@ -94,17 +94,19 @@ const inputFields: INodeProperties[] = [
 		hint: SAME_CHAIN,
 		description: 'How far back the figures reach',
 	},
-	{
-		displayName: 'Row to Reset',
-		name: 'resetProvider',
-		type: 'string',
-		default: '',
-		placeholder: 'e.g. anthropic',
-		displayOptions: { show: { operation: ['reset'] } },
-		hint: SAME_CHAIN,
-		description: 'The name of one row; empty resets them all',
-	},
 ];
+
+const resetField = ({ version }: Edition): INodeProperties => ({
+	displayName: 'Row to Reset',
+	name: 'resetProvider',
+	type: 'string',
+	default: '',
+	placeholder: 'All rows',
+	displayOptions: { show: { operation: ['reset'] } },
+	hint: SAME_CHAIN,
+	description: 'The name of one row; empty resets them all',
+	...(version >= 2 && rowList('options')),
+});
 
 const allChainsField: INodeProperties = {
 	displayName: 'All Chains',
@@ -142,6 +144,7 @@ function shownWhereUsed(field: INodeProperties): INodeProperties {
 export const properties = (edition: Edition): INodeProperties[] => [
 	operationField,
 	...inputFields,
+	resetField(edition),
 	...(edition.version >= 2 ? [allChainsField, outputModeField] : []),
 	...credentialFields,
 	providersField(edition),

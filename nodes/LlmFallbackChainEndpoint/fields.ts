@@ -58,8 +58,7 @@ export const properties: INodeProperties[] = [
 		hint: "A client's base URL is the URL above, up to and including /v1",
 	},
 	...credentialFields,
-	// Current OpenAI models refuse tools on chat completions, and callers bring tools.
-	providersField(EDITION, { api: 'responses' }),
+	providersField(EDITION),
 	...fieldsOf(SERVICE_FIELDS, EDITION),
 	validationField(EDITION),
 	withUnreadBody(optionsField(EDITION)),

@@ -3,6 +3,7 @@ import type { INodeExecutionData, IWebhookFunctions, IWebhookResponseData } from
 import { asObject } from '../shared/base/json';
 import { messageOf } from '../shared/base/text';
 import type { Result, Status } from '../shared/engine/result';
+import { nodeError } from '../shared/n8n/context';
 import { NodeRouter } from '../shared/n8n/router';
 import { BEHAVIOUR } from '../shared/options/behaviour';
 import { InputError } from '../shared/options/field';
@@ -105,7 +106,8 @@ async function respond(
 		const policy = { ...owner.policy, cacheScope: caller };
 		return await complete(context, responder, { ...owner, policy });
 	} catch (error) {
-		if (!responder.signal.aborted) return refuse(responder, NOT_SET_UP, messageOf(error));
+		if (responder.signal.aborted) return;
+		return refuse(responder, NOT_SET_UP, nodeError(context.getNode(), error).message);
 	}
 }
 

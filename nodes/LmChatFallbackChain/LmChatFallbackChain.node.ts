@@ -36,8 +36,7 @@ function nodeOf(version: Version): INodeType {
 			credentials: credentialSlots,
 			properties: [
 				...credentialFields,
-				// Current OpenAI models refuse tools on chat completions, and an agent brings tools.
-				providersField(edition, { api: 'responses' }),
+				providersField(edition),
 				...fieldsOf(SERVICE_FIELDS, edition),
 				validationField(edition),
 				optionsField(edition),

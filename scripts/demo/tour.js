@@ -4,6 +4,7 @@ const { isDeepStrictEqual } = require('node:util');
 
 const PROMPT = 'Why should a workflow have more than one LLM provider?';
 const MAX_REQUESTS_TO_OPEN = 5;
+const REQUESTS_TO_LEARN = 20;
 
 function describeAttempt({ provider, http_status, valid, fail_reason }) {
 	return `${provider} ${http_status ?? '-'} ${valid ? 'ok' : fail_reason}`;
@@ -28,10 +29,19 @@ function stepsOf({ practice, sample, credentials }) {
 		return { ...body, httpStatus: status };
 	}
 
-	function showAlert(expectedCount) {
-		const { messages } = practice.slack;
-		expect('the number of Slack messages', messages.length, expectedCount);
-		console.log(`   Practice Slack, ${messages.at(-1).channel}:\n${indent(messages.at(-1).text)}`);
+	/** Shows the Slack messages since the last call, each of which must match its pattern. */
+	function showAlerts(...patterns) {
+		const messages = practice.slack.messages.splice(0);
+		for (const { channel, thread_ts, text } of messages) {
+			console.log(`   Practice Slack, ${channel}${thread_ts ? ', in the thread' : ''}:
+${indent(text)}`);
+		}
+		const matches = patterns.map((pattern) => messages.some(({ text }) => pattern.test(text)));
+		expect(
+			'the Slack messages',
+			[messages.length, ...matches],
+			[patterns.length, ...patterns.map(() => true)],
+		);
 	}
 
 	return {
@@ -41,12 +51,22 @@ function stepsOf({ practice, sample, credentials }) {
 			expect('the provider', reply.final_provider, 'anthropic');
 		},
 
-		async 'The Anthropic key is wrong: OpenAI answers'() {
+		async 'Anthropic hangs: the chain has learned its speed, and gives up long before the timeout'() {
+			for (let count = 0; count < REQUESTS_TO_LEARN; count++) await sample.ask({ prompt: PROMPT });
+			practice.anthropic.play('hang', 'ok');
+			expect('the provider', (await ask(PROMPT)).final_provider, 'openai');
+			const [{ message }] = (await sample.lastItem()).attempts;
+			console.log(indent(message));
+			expect('the limit to be a learned one', message.includes('adaptiveTimeout'), true);
+		},
+
+		async 'The Anthropic key is wrong: OpenAI answers, and Slack hears of the key'() {
 			await credentials.anthropic.update({ apiKey: 'practice-wrong-key-0000' });
 			const reply = await ask(PROMPT);
 			console.log(indent(reply.output));
 			expect('the first failure', reply.attempts[0].fail_reason, 'auth_failed');
 			expect('the provider', reply.final_provider, 'openai');
+			showAlerts(/needs action/);
 		},
 
 		async 'It keeps failing: its circuit opens, and it is no longer called'() {
@@ -57,7 +77,7 @@ function stepsOf({ practice, sample, credentials }) {
 			const [skipped] = (await sample.lastItem()).skipped;
 			expect('the reason for skipping', skipped?.reason, 'circuit_open');
 			console.log(indent(`${skipped.provider} is skipped until ${skipped.retry_at}`));
-			expect('the number of Slack messages', practice.slack.messages.length, 0);
+			showAlerts();
 		},
 
 		async 'Every provider is down: a question asked before gets its stale answer'() {
@@ -65,20 +85,21 @@ function stepsOf({ practice, sample, credentials }) {
 			const reply = await ask(PROMPT);
 			console.log(indent(reply.output));
 			expect('the reply', [reply.httpStatus, reply.stale], [200, true]);
-			showAlert(1);
+			showAlerts(/is down/);
 		},
 
-		async 'Still down, and a new question: a 503, and an alert'() {
+		async 'Still down, and a new question: a 503, and no second alert for the same outage'() {
 			const reply = await ask('What has nobody asked before?');
 			console.log(indent(reply.output));
 			expect('the reply', [reply.httpStatus, reply.degraded], [503, true]);
-			showAlert(2);
+			showAlerts();
 		},
 
 		async 'The key is corrected and the providers are back: Anthropic answers at once'() {
 			providers.forEach((provider) => provider.play());
 			await credentials.anthropic.update({ apiKey: practice.anthropic.apiKey });
 			expect('the provider', (await ask(PROMPT)).final_provider, 'anthropic');
+			showAlerts(/The outage hit 2 requests/, /anthropic .* has recovered/);
 		},
 	};
 }

@@ -27,6 +27,18 @@ async function installPackage(userFolder, source) {
 	await run('npm', ['install', source, ...flags], { cwd });
 }
 
+/** A port that was free a moment ago may be taken by now, so n8n's own word is what counts. */
+async function launchOnFreePort(installation, port, environmentFor, triesLeft = 3) {
+	const env = await environmentFor(port ?? (await freePort()));
+	const isReady = (log) => log.includes('Editor is now accessible');
+	try {
+		return { env, server: await launch(installation, { command: ['start'], env, isReady }) };
+	} catch (error) {
+		if (triesLeft === 1 || !/port \d+ is already in use/.test(error.message)) throw error;
+		return launchOnFreePort(installation, undefined, environmentFor, triesLeft - 1);
+	}
+}
+
 /**
  * Resolves to an `N8nClient`, signed in as the owner, that also has `login`, `log()` and `stop()`.
  * `tarball` may be anything that `npm install` takes; by default it is the one that the test runner
@@ -42,18 +54,12 @@ async function startN8n({
 	const folder = scratchFolder('n8n');
 	await installPackage(folder.path, tarball ?? process.env.TEST_TARBALL ?? (await pack()));
 
-	const port = await freePort(preferredPort);
-	const env = {
+	const { server, env } = await launchOnFreePort(installation, preferredPort, async (port) => ({
 		...(await sandboxEnvironment({ version, userFolder: folder.path, port })),
 		...extraEnv,
-	};
-	const server = await launch(installation, {
-		command: ['start'],
-		env,
-		isReady: (log) => log.includes('Editor is now accessible'),
-	});
+	}));
 
-	const client = new N8nClient(`http://127.0.0.1:${port}`, installation.modules);
+	const client = new N8nClient(`http://127.0.0.1:${env.N8N_PORT}`, installation.modules);
 	const login = {
 		email: 'owner@example.com',
 		password: `Practice-1-${randomBytes(6).toString('hex')}`,

@@ -2,6 +2,7 @@
 
 const { randomUUID } = require('node:crypto');
 const { name: PACKAGE_NAME } = require('../../package.json');
+const ENDPOINT_SAMPLE = require('../../workflows/endpoint.json');
 const SAMPLE = require('../../workflows/llm-fallback-chain.json');
 
 const CHAIN_NODE_TYPE = `${PACKAGE_NAME}.llmFallbackChain`;
@@ -69,4 +70,25 @@ async function publishSample(n8n, credentials, edit = () => {}) {
 	};
 }
 
-module.exports = { CHAIN_NODE_TYPE, createPracticeCredentials, publishSample };
+/**
+ * Publishes the endpoint's sample, with a new key for each of `callers`. `edit` may first change its
+ * node, and the workflow.
+ */
+async function publishEndpoint(n8n, credentials, { callers = ['me'], edit = () => {} } = {}) {
+	const workflow = structuredClone(ENDPOINT_SAMPLE);
+	const node = workflow.nodes.find(({ type }) => type === `${CHAIN_NODE_TYPE}Endpoint`);
+	node.webhookId = randomUUID();
+	edit(node, workflow);
+
+	const keys = Object.fromEntries(callers.map((name) => [name, randomUUID()]));
+	const list = callers.map((name) => `${name}:${keys[name]}`).join('\n');
+	const credential = await n8n.createCredential('llmChainEndpointApi', { keys: list }, 'Callers');
+	const published = await n8n.publish(workflow, [credential, ...Object.values(credentials)]);
+	const path = `${node.parameters.path}/v1`;
+	// n8n registers the two routes one after the other.
+	await n8n.callWebhook(`${path}/chat/completions`, {});
+	await n8n.callWebhook(`${path}/models`, undefined, { method: 'GET' });
+	return { ...published, keys, credential, baseUrl: `${n8n.url}/webhook/${path}` };
+}
+
+module.exports = { CHAIN_NODE_TYPE, createPracticeCredentials, publishEndpoint, publishSample };

@@ -12,8 +12,8 @@ function isFree(port) {
 	});
 }
 
-async function freePort(preferred) {
-	let port = preferred ?? randomInt(...PORT_RANGE);
+async function freePort() {
+	let port = randomInt(...PORT_RANGE);
 	while (!(await isFree(port))) port = randomInt(...PORT_RANGE);
 	return port;
 }

@@ -50,6 +50,24 @@ test('a lead without the webhook key is turned away before any call', async () =
 	assert.deepEqual(stage.practice.anthropic.calls, []);
 });
 
+for (const [what, status, body, headers] of [
+	['an empty body', 400, ''],
+	['an empty object', 400, {}],
+	['a body that n8n does not parse', 400, { a: 1 }, { 'content-type': 'application/ld+json' }],
+	['a body of 9 MB', 413, { message: 'x'.repeat(9_000_000) }],
+]) {
+	test(`${what} gets a ${status} that says why, before any call`, async () => {
+		const reply = await stage.sample.call(body, { headers: { [KEY.name]: KEY.value, ...headers } });
+
+		assert.equal(reply.status, status);
+		assert.match(reply.body.error, status === 413 ? /limit/ : /application\/json/);
+		assert.deepEqual(stage.practice.anthropic.calls, []);
+	});
+}
+
+const queued = async (queue) =>
+	(await stage.sample.lastExecution()).runData[queue][0].data.main[0][0].json;
+
 for (const [queue, score, points] of [
 	['hot', 70, assessment(25, 20, 15, 10)],
 	['warm', 69, assessment(25, 20, 15, 9)],
@@ -70,6 +88,8 @@ for (const [queue, score, points] of [
 			stale: false,
 		});
 		assert.match(JSON.stringify(anthropic.calls[0].body.messages), /We need 40 seats/);
+		const { lead } = await queued(queue[0].toUpperCase() + queue.slice(1));
+		assert.deepEqual(lead, { message: 'We need 40 seats.' });
 	});
 }
 
@@ -103,5 +123,6 @@ test('when nobody answers, a new lead goes to a person, and it alerts', async ()
 	const { status, body } = await submit({ message: 'We have never written before.' });
 
 	assert.deepEqual([status, body], [200, { queue: 'review' }]);
+	assert.match((await queued('Review by hand')).lead.message, /never written/);
 	await assertAlertReachesBothChats('degraded');
 });

@@ -6,6 +6,7 @@ const { test } = require('node:test');
 const { startQueueMode } = require('../../scripts/n8n/queue-mode');
 const { createPracticeCredentials, publishSample } = require('../../scripts/n8n/sample');
 const { waitFor } = require('../../scripts/system/wait');
+const { testOtherSurfaces } = require('./queue-mode/otherSurfaces');
 const REQUEST = require('./support/request.json');
 const { useStage } = require('./support/stage');
 
@@ -26,9 +27,10 @@ const stage = useStage(async ({ practice, postgres }) => {
 });
 
 /** A chain of its own, whose replies name the worker that ran it. */
-function publishChain(options) {
+function publishChain(options, firstRowOptions = {}) {
 	return publishSample(stage.n8n, stage.credentials, ({ webhook, chain, respond }) => {
 		webhook.path = randomUUID();
+		chain.providers.values[0].options = firstRowOptions;
 		Object.assign(chain.options, { chainName: webhook.path, retryBackoffMs: '' }, options);
 		respond.options.responseHeaders = {
 			entries: [{ name: 'x-worker', value: '={{ $env.WORKER_NAME }}' }],
@@ -83,7 +85,7 @@ test('50 requests as a cooldown ends make one probe, and all are answered', asyn
 	assert.deepEqual(distinct(replies.map(workerOf)), WORKERS);
 });
 
-test('an outage that both workers meet makes one alert', async () => {
+test('an outage that both workers meet is one incident', async () => {
 	const { anthropic, slack } = stage.practice;
 	const sample = await publishChain({ timeoutSeconds: 120, totalTimeoutSeconds: 180 });
 	stage.breakAllProviders();
@@ -94,7 +96,28 @@ test('an outage that both workers meet makes one alert', async () => {
 	assert.deepEqual(distinct(replies.map(({ status }) => status)), [503]);
 	assert.deepEqual(distinct(replies.map(workerOf)), WORKERS);
 	assert.equal(slack.messages.length, 1);
+
+	for (const name of ['anthropic', 'openai', 'gemini']) stage.practice[name].play();
+	await waitFor('an answer', async () => (await sample.ask(REQUEST)).status === 200);
+	await askAsCrowd(sample);
+	const [begun, recovered, ...more] = slack.messages;
+	assert.deepEqual([recovered.thread_ts, more], [begun.ts, []]);
+	assert.match(recovered.text, /has recovered.*hit 5\d requests/s);
 });
+
+test("a row's requests per minute hold across both workers", async () => {
+	const { anthropic, openai } = stage.practice;
+	const sample = await publishChain({}, { requestsPerMinute: 10 });
+	const allHaveChosen = () => anthropic.calls.length + openai.calls.length >= CROWD;
+	for (const provider of [anthropic, openai]) provider.play(holdUntil(allHaveChosen, 'ok'));
+
+	const replies = await askAsCrowd(sample);
+
+	assert.deepEqual([anthropic.calls.length, openai.calls.length], [10, CROWD - 10]);
+	assert.deepEqual(distinct(replies.map(workerOf)), WORKERS);
+});
+
+testOtherSurfaces(stage);
 
 test("one worker's answer is served stale by the other, and after a restart", async () => {
 	const sample = await publishChain();

@@ -52,6 +52,8 @@ test('the page does not overflow sideways on a phone, however long a name is', a
 	const { page } = await show(await reportWith(UNBROKEN), { viewport: PHONE });
 
 	assert.equal(await page.evaluate('document.documentElement.scrollWidth'), PHONE.width);
+	const cost = await page.locator('td[data-heading=Cost]').first().boundingBox();
+	assert.ok(cost.x >= 0 && cost.x + cost.width <= PHONE.width);
 });
 
 test('the page is dark text on light, or the reverse, as the reader prefers', async () => {

@@ -2,6 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { readdirSync } = require('node:fs');
+const { createServer } = require('node:net');
 const { after, test } = require('node:test');
 const { cleanUp } = require('../../scripts/system/cleanup');
 const { Subprocess, run } = require('../../scripts/system/processes');
@@ -43,6 +44,7 @@ test('with --once --postgres it shows every step and the logged rows, and exits 
 
 	for (const shown of [
 		/anthropic 401 auth_failed → openai 200 ok/,
+		/anthropic - timeout → openai 200 ok/,
 		/200 stale/,
 		/503 degraded/,
 		/llm_attempts/,
@@ -52,7 +54,12 @@ test('with --once --postgres it shows every step and the logged rows, and exits 
 	await assertNothingIsLeft(started);
 });
 
-test('it stays up, its curl line works, and Ctrl-C ends all of it', async () => {
+test('with its port taken it stays up, its lines to paste work, and Ctrl-C ends all of it', async (t) => {
+	// If this fails to listen, the port is taken already.
+	const squatter = createServer()
+		.on('error', () => {})
+		.listen(5678, '127.0.0.1');
+	t.after(() => squatter.close());
 	const started = npmStart();
 	const { command } = started;
 	await command.waitUntilReady(() => command.output.includes('n8n is up'));
@@ -60,6 +67,12 @@ test('it stays up, its curl line works, and Ctrl-C ends all of it', async () => 
 
 	const [curl] = /curl \S+\/webhook\/.*/.exec(command.output);
 	assert.match(await run('sh', ['-c', curl]), /"final_provider":"anthropic"/);
+
+	const [exports] = /export OPENAI_BASE_URL.*/.exec(command.output);
+	const client = `new (require("openai"))().chat.completions.create({ model: "chain", messages: [{ role: "user", content: "Hi" }] })`;
+	const program = `${client}.then(({ choices }) => console.log(choices[0].message.content))`;
+	const answer = await run('sh', ['-c', `${exports}; node -e '${program}'`], { cwd: ROOT });
+	assert.match(answer, /This is a practice answer from anthropic/);
 
 	// A terminal sends Ctrl-C to the whole process group.
 	process.kill(-command.pid, 'SIGINT');

@@ -1,5 +1,6 @@
 import { endAlertWaits } from '../../shared/alerts/incidents';
 import { forgetRows } from '../../shared/router';
+import { readRowName } from '../../shared/settings/rowNames';
 import type { Inspection } from './inspection';
 import { unknownChain } from './unknownChain';
 
@@ -14,10 +15,9 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 
 	// The rows may be another node's, of which this one knows only the chain's name.
 	const stored = [...(await store.readChain(chain)).circuits.values()];
-	const names = [...settings.rows.map((row) => row.name), ...stored.map((one) => one.provider)];
-	const known = [...new Set(names)];
-	const provider = field('resetProvider').oneOf(known);
-	const chosen = provider === undefined ? known : [provider];
+	const rows = [...settings.rows, ...stored.map(({ provider: name }) => ({ name }))];
+	const provider = readRowName(field('resetProvider'), rows);
+	const chosen = provider === undefined ? [...new Set(rows.map(({ name }) => name))] : [provider];
 
 	await store.reset(chain, provider);
 	await endAlertWaits(store, chain);

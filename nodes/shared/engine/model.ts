@@ -93,7 +93,8 @@ export interface Row {
 export const DRILL: Model = {
 	circuitKey: 'drill',
 	async *stream() {
-		const message = 'This is a drill: the row is named in simulateFailure and was not called.';
+		const message =
+			'This is a drill: the row is named in Simulate Failure (simulateFailure) and was not called.';
 		yield { type: 'error', failure: { reason: 'simulated', message } };
 	},
 };

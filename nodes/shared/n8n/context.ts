@@ -6,6 +6,8 @@ import {
 	type IWebhookFunctions,
 } from 'n8n-workflow';
 import { messageOf } from '../base/text';
+import { InputError } from '../options/field';
+import { withLabels } from './labels';
 
 /** What n8n hands to the main node and to the chat model. */
 export type ItemContext = IExecuteFunctions | ISupplyDataFunctions;
@@ -43,7 +45,7 @@ function describe(error: NodeOperationError, { headline, details, forVisitor }: 
 
 /** `itemIndex` is left out where no execution runs, and so no visitor can see the error. */
 export function nodeError(node: INode, cause: unknown, itemIndex?: number): NodeOperationError {
-	const message = messageOf(cause);
+	const message = cause instanceof InputError ? withLabels(cause.message, node) : messageOf(cause);
 	const error = new NodeOperationError(node, message, { itemIndex });
 	// n8n swaps a message that mentions a network error code for a general one.
 	error.message = message;

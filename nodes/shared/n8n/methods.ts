@@ -3,47 +3,35 @@ import type {
 	ICredentialTestFunctions,
 	ILoadOptionsFunctions,
 	INodeCredentialTestResult,
-	INodeListSearchResult,
+	INodePropertyOptions,
 	INodeType,
 } from 'n8n-workflow';
 import { findSlackProblem } from '../alerts/slack';
-import { Field } from '../options/field';
+import { asString } from '../base/json';
 import { readProviderConfig } from '../providers/config';
 import { findCredentialProblem } from '../providers/credentialTest';
-import { listModels } from '../providers/models';
 import { PROVIDERS } from '../providers/slots';
-import { nodeError } from './context';
-import { Credentials, PROVIDER_CREDENTIALS } from './credentials';
-import { credentialTestHttp, n8nHttp } from './http';
+import { CONNECTED, inputLabel } from '../settings/connectedRows';
+import { nameOf } from '../settings/rowNames';
+import { PROVIDER_CREDENTIALS } from './credentials';
+import { credentialTestHttp } from './http';
+import { writtenRows } from './parameters';
+import { searchModels } from './searchModels';
 
-const MOST_PAGES_SEARCHED = 10;
-
-/** No provider can search its list, so a search reads on through the pages. */
-async function searchModels(
-	this: ILoadOptionsFunctions,
-	filter = '',
-	paginationToken?: string,
-): Promise<INodeListSearchResult> {
-	const provider = new Field('provider', this.getCurrentNodeParameter('&provider')).oneOf(
-		PROVIDERS,
-	);
-	const config = await new Credentials(this).config(provider ?? 'anthropic');
-	if ('problem' in config) throw nodeError(this.getNode(), config.problem);
-
-	const wanted = filter.trim().toLowerCase();
-	const results = [];
-	let cursor = paginationToken;
-	for (let pagesLeft = wanted ? MOST_PAGES_SEARCHED : 1; pagesLeft > 0; pagesLeft--) {
-		const page = await listModels(n8nHttp(this.helpers), config, cursor);
-		if ('problem' in page) throw nodeError(this.getNode(), page.problem);
-		const matching = page.models.filter(({ id, name }) =>
-			`${id} ${name}`.toLowerCase().includes(wanted),
-		);
-		results.push(...matching.map(({ id }) => ({ name: id, value: id })));
-		cursor = page.next;
-		if (!cursor) break;
-	}
-	return { results, paginationToken: cursor };
+/** The rows' names. The editor sends no sub-node along, so a connected row goes by its input. */
+async function listRows(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	const rows = writtenRows(this.getCurrentNodeParameter('providers')).map((row) => ({
+		provider: asString(row.provider),
+		model: asString(row.model).trim(),
+		name: asString(row.name).trim() || undefined,
+	}));
+	const names = rows.map((row, index) => {
+		const name = row.provider === CONNECTED ? (row.name ?? inputLabel(index)) : nameOf(row, rows);
+		return { name, value: name, description: `Row ${index + 1}` };
+	});
+	// A list of one choice cannot be emptied, and for a reset, empty means all.
+	const isReset = this.getCurrentNodeParameter('operation') === 'reset';
+	return isReset ? [{ name: 'All Rows', value: '' }, ...names] : names;
 }
 
 const verdict = (problem?: string): INodeCredentialTestResult =>
@@ -68,6 +56,7 @@ async function testSlack(this: ICredentialTestFunctions, { data = {} }: ICredent
 
 /** What the editor calls. */
 export const methods: INodeType['methods'] = {
+	loadOptions: { listRows },
 	listSearch: { searchModels },
 	credentialTest: { testProvider, testSlack },
 };

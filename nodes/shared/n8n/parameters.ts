@@ -5,19 +5,25 @@ import type { Edition, Surface, Version } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { readSettings, type Settings } from '../settings/settings';
 import type { ItemContext } from './context';
+import { Credentials } from './credentials';
+import { withLabels } from './labels';
 import { readSubNodes } from './subNodes';
 
 const SERVICES = Object.keys(SERVICE_FIELDS);
 const SETTINGS = ['providers', 'validation', 'options', ...SERVICES];
+/** These call no row. */
+const STORE_OPERATIONS = ['status', 'report', 'reset'];
 
 export const parameter = (context: ItemContext, name: string, itemIndex: number): Field =>
 	new Field(name, context.getNodeParameter(name, itemIndex, null));
 
-const flatRow = ({ provider, model, options }: JsonObject): JsonObject => ({
-	...asObject(options),
-	provider,
-	model: isObject(model) ? model.value : model,
-});
+/** The `providers` parameter as flat rows, which is how a program writes them. */
+export const writtenRows = (providers: unknown): JsonObject[] =>
+	asObjects(asObject(providers).values).map(({ provider, model, options }) => ({
+		...asObject(options),
+		provider,
+		model: isObject(model) ? model.value : model,
+	}));
 
 /** `value` gives a parameter by its name. */
 export function settingsOf(
@@ -26,15 +32,20 @@ export function settingsOf(
 	value: (name: string) => unknown,
 	itemIndex = 0,
 ): Settings {
-	return readSettings({
+	const node = context.getNode();
+	const credentials = new Credentials(context);
+	const settings = readSettings({
 		edition,
-		rows: asObjects(asObject(value('providers')).values).map(flatRow),
+		rows: writtenRows(value('providers')),
+		needsRows: !STORE_OPERATIONS.includes(node.parameters.operation as string),
+		hasKey: (provider) => credentials.slotProblem(provider) === undefined,
 		validation: value('validation'),
 		options: new Group(asObject(value('options'))),
 		services: new Group(Object.fromEntries(SERVICES.map((name) => [name, value(name)]))),
 		defaultChainName: context.getWorkflow().id ?? 'unsaved workflow',
 		subNodes: () => readSubNodes(context, itemIndex),
 	});
+	return { ...settings, warnings: settings.warnings.map((warning) => withLabels(warning, node)) };
 }
 
 export function readNodeSettings(

@@ -2,6 +2,13 @@ import * as kind from './kinds';
 import { option } from './option';
 import { TUNING_OPTIONS } from './row';
 
+/** The editor's list of the rows' names. A name that it lacks, such as a connected node's, is kept. */
+export const rowList = (type: 'options' | 'multiOptions') => ({
+	type,
+	allowArbitraryValues: true,
+	typeOptions: { loadOptionsMethod: 'listRows', loadOptionsDependsOn: ['providers.values'] },
+});
+
 /** Which chain is meant. Every operation needs these. */
 export const IDENTITY_OPTIONS = {
 	chainName: option(kind.name, {
@@ -27,7 +34,7 @@ const REQUEST_OPTIONS = {
 	}),
 	binaryProperties: option(kind.words, {
 		label: 'Attachments',
-		help: 'Names of input binary fields whose images or PDFs go with the prompt',
+		help: 'Names of input binary fields whose images, PDFs or text files go with the prompt',
 		placeholder: 'e.g. data',
 		default: '',
 		on: ['node'],
@@ -60,6 +67,7 @@ const RETRY_OPTIONS = {
 		label: 'Preferred Provider',
 		help: 'The name of a row to try first',
 		placeholder: 'e.g. openai',
+		v2: { help: 'A row to try first', placeholder: undefined, editor: rowList('options') },
 	}),
 	totalTimeoutSeconds: option(kind.seconds(0.01), {
 		label: 'Timeout in Total (Seconds)',
@@ -95,6 +103,11 @@ const RETRY_OPTIONS = {
 		help: 'Names of rows to fail without calling them, as a drill',
 		placeholder: 'e.g. anthropic, openai',
 		default: '',
+		v2: {
+			help: 'Rows to fail without calling them, as a drill',
+			placeholder: undefined,
+			editor: { ...rowList('multiOptions'), default: [] },
+		},
 	}),
 };
 

@@ -148,7 +148,7 @@ export class Field {
 		} catch (error) {
 			const cause = clip(messageOf(error), 200).replace(/\s+/g, ' ');
 			return this.fail(
-				`is not valid JSON, which has straight quotes and no comments or trailing commas: ${cause}`,
+				`is not valid JSON (${cause}). Look for curly or single quotes, a comment, or a comma too many`,
 			);
 		}
 	}

@@ -47,7 +47,7 @@ export interface ChatInput
 export function refuseLargeAttachments(bytes: number): void {
 	const limit = LIMITS.attachmentMegabytes;
 	if (bytes <= limit * MEGABYTE) return;
-	throw new InputError(`The attachments ("binaryProperties") are over the limit of ${limit} MB.`);
+	throw new InputError(`The attachments are over the limit of ${limit} MB.`);
 }
 
 const textBytes = (part: Part): number =>
@@ -70,7 +70,7 @@ export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 			tools.reduce((sum, tool) => sum + Buffer.byteLength(JSON.stringify(tool)), 0)
 		: 0;
 	if (systemBytes + toolBytes + total(textBytes) > LIMITS.promptMegabytes * MEGABYTE) {
-		throw new InputError(`The "prompt" text is over the limit of ${LIMITS.promptMegabytes} MB.`);
+		throw new InputError(`"prompt" is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}
 	refuseLargeAttachments(total(fileBytes));
 }

@@ -18,7 +18,7 @@ export const inputLabel = (rowIndex: number): string => `Model ${rowIndex + 1}`;
 /** Row options that shape a request, which a connected node builds by itself. */
 const SET_IN_THE_NODE = ['extraBody', 'maxTokens', 'temperature'];
 
-export const ignoredOptions = (row: JsonObject, name: string): string[] =>
+export const ignoredOptions = (row: JsonObject, index: number): string[] =>
 	SET_IN_THE_NODE.filter((key) => ![undefined, '', '{}'].includes(row[key] as string)).map(
-		(key) => `${name}: a connected row ignores its option "${key}". Set it in the connected node.`,
+		(key) => `"providers[${index}].${key}" is ignored. Set it in the connected node.`,
 	);

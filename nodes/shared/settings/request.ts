@@ -6,6 +6,7 @@ import type { Behaviour } from '../options/behaviour';
 import { Field, Group, InputError } from '../options/field';
 import { refuseOversized, type ChatInput } from './chatInput';
 import { readMessages, refuseWrongEnding, type Conversation } from './messages';
+import { readRowName } from './rowNames';
 import { readRules, refuseImpossible, snakeCase } from './rules';
 import type { Settings } from './settings';
 import { readTools } from './tools';
@@ -67,12 +68,11 @@ function readInput(body: unknown, settings: Settings): ChatInput {
 	const { richItems } = settings.policy;
 	const warnings: string[] = [];
 	const field = anyCase(request, richItems, warnings);
-	const rowNames = settings.rows.map((row) => row.name);
 	return {
 		...readConversation(field, richItems),
 		...(richItems && readTools(request)),
 		rules: readAddedRules(field('validation'), settings, warnings),
-		preferredProvider: field('preferred_provider', 'preferredProvider').oneOf(rowNames),
+		preferredProvider: readRowName(field('preferred_provider', 'preferredProvider'), settings.rows),
 		warnings,
 	};
 }

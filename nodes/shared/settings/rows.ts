@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json';
 import type { Row } from '../engine/model';
-import { Field, Group, InputError } from '../options/field';
+import { BEHAVIOUR } from '../options/behaviour';
+import { Field, Group } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { resolve, type Edition, type Resolved } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
@@ -8,6 +9,7 @@ import { contextInBody } from '../providers/callerContext';
 import { PROVIDERS, type Provider } from '../providers/slots';
 import { CONNECTED, ignoredOptions, inputLabel, type SubNode } from './connectedRows';
 import type { PolicyDocument } from './policyJson';
+import { nameOf, readRowNames } from './rowNames';
 
 export interface RowSettings
 	extends Resolved<typeof ROW_OPTIONS>, Pick<Row, 'callerContext' | 'tuning'> {
@@ -15,6 +17,7 @@ export interface RowSettings
 	/** For a connected row, unless its input is empty. */
 	subNode?: SubNode;
 	name: string;
+	alias?: string;
 	model: string;
 	/** Where the row stands in the list as it was written. */
 	index: number;
@@ -23,8 +26,17 @@ export interface RowSettings
 /** A row's prices are those of its own model, and not of one that a policy puts in its place. */
 const NO_PRICES = { inputPrice: undefined, outputPrice: undefined, cachedInputPrice: undefined };
 
-/** The node on each model input. Not given where a row cannot be connected. */
-export type SubNodes = () => Array<SubNode | undefined>;
+/** The rows as a node or a program wrote them. */
+export interface WrittenRows {
+	edition: Edition;
+	rows: JsonObject[];
+	/** True if not given. */
+	needsRows?: boolean;
+	/** Whether a provider has a credential. True if not given. */
+	hasKey?: (provider: Provider) => boolean;
+	/** The node on each model input. Not given where a row cannot be connected. */
+	subNodes?: () => Array<SubNode | undefined>;
+}
 
 export function tuningOf({ temperature, maxTokens, extraBody }: Resolved<typeof ROW_OPTIONS>) {
 	const isTuned = (temperature ?? maxTokens ?? Object.keys(extraBody)[0]) !== undefined;
@@ -47,7 +59,7 @@ function readRow(
 		...resolve(ROW_OPTIONS, edition, { written: (key) => row.field(key), inherited }),
 	};
 	if (settings.extraBody.stream) {
-		row.field('extraBody').fail('cannot turn streaming on: a reply is validated whole');
+		row.field('extraBody').fail('cannot turn streaming on. Remove its key stream');
 	}
 	row.refuseUnknown();
 
@@ -59,56 +71,62 @@ function readRow(
 function connect(row: ReturnType<typeof readRow>, subNode?: SubNode): RowSettings {
 	const { model = 'none', tuning, callerContext } = subNode ?? {};
 	const name = row.name ?? subNode?.name ?? inputLabel(row.index);
-	return { ...row, name, model, tuning, callerContext, subNode };
+	return { ...row, name, alias: inputLabel(row.index), model, tuning, callerContext, subNode };
 }
 
-/** The rows to call, in order, and the names of all rows, those that a policy leaves out included. */
-export function readRows(
-	written: JsonObject[],
-	edition: Edition,
-	inherited: JsonObject,
+/** A row with no key is skipped, so it may lack a model too. */
+function keyed(
+	row: ReturnType<typeof readRow>,
+	name: string,
+	hasKey: boolean,
 	policy: PolicyDocument,
-	subNodes?: SubNodes,
-) {
-	if (written.length === 0) throw new InputError('"providers" is empty. Add at least one row.');
-	if (written.length > LIMITS.rows) {
-		throw new InputError(
-			`"providers" has ${written.length} rows, over the limit of ${LIMITS.rows}.`,
+): RowSettings {
+	const chosen = policy.section('models').field(name).label() ?? row.model;
+	if (chosen === undefined && hasKey) {
+		new Field(`providers[${row.index}].model`, chosen).fail('is empty. Choose a model');
+	}
+	const isSwapped = row.model !== undefined && chosen !== row.model;
+	const alias = row.name === undefined ? row.provider : undefined;
+	return { ...row, ...(isSwapped && NO_PRICES), name, alias, model: chosen ?? '' };
+}
+
+function refuseRepeatedName(rows: RowSettings[]): void {
+	for (const { name, index } of rows) {
+		const first = rows.find((other) => other.name === name && other.model !== '');
+		if (!first || first.index >= index) continue;
+		new Field(`providers[${index}].name`, name).fail(
+			`must be set to a name of its own: an earlier row is called "${name}" too`,
 		);
 	}
+}
 
-	const providers = subNodes ? [...PROVIDERS, CONNECTED] : PROVIDERS;
+/** The `rows` to call, in order, and `all` of them, those that a policy leaves out included. */
+export function readRows(source: WrittenRows, inherited: JsonObject, policy: PolicyDocument) {
+	const { edition, rows: written, needsRows = true, hasKey = () => true, subNodes } = source;
+	const list = new Field('providers', written);
+	if (written.length === 0 && needsRows) list.fail('is empty. Add at least one row');
+	if (written.length > LIMITS.rows) {
+		list.fail(`has ${written.length} rows, over the limit of ${LIMITS.rows}`);
+	}
+
+	const canConnect = subNodes && BEHAVIOUR[edition.version].connectedRows;
+	const providers = canConnect ? [...PROVIDERS, CONNECTED] : PROVIDERS;
 	const unnamed = written.map((row, index) => readRow(row, index, edition, inherited, providers));
 	const connected = unnamed.filter(({ provider }) => provider === CONNECTED);
 	const plugged = connected.length > 0 ? subNodes?.() : [];
-	const rows = unnamed.map((row): RowSettings => {
-		if (row.provider === CONNECTED) return connect(row, plugged?.[connected.indexOf(row)]);
-		const isShared = unnamed.some((other) => other !== row && other.provider === row.provider);
-		const name = row.name ?? (isShared ? `${row.provider}/${row.model}` : row.provider);
-		const model = policy.section('models').field(name).label() ?? row.model;
-		const missing = new Field(`providers[${row.index}].model`, model);
-		const isSwapped = row.model !== undefined && model !== row.model;
-		return {
-			...row,
-			...(isSwapped && NO_PRICES),
-			name,
-			model: model ?? missing.fail(`is empty. Choose a model for the row "${name}"`),
-		};
-	});
-	const names = rows.map((row) => row.name);
-	const repeated = names.find((name, index) => names.indexOf(name) !== index);
-	if (repeated) {
-		throw new InputError(
-			`Two rows of "providers" are called "${repeated}". Give one another "name".`,
-		);
-	}
+	const all = unnamed.map((row) =>
+		row.provider === CONNECTED
+			? connect(row, plugged?.[connected.indexOf(row)])
+			: keyed(row, nameOf(row, unnamed), hasKey(row.provider), policy),
+	);
+	refuseRepeatedName(all);
 
 	const orderField = policy.field('provider_order');
-	const order = orderField.choices(names) ?? names;
-	if (order.length === 0) orderField.fail('is empty, so no row would be called');
-	const ordered = [...new Set(order)].flatMap((name) => rows.filter((row) => row.name === name));
-	const warnings = rows
-		.filter(({ provider }) => provider === CONNECTED)
-		.flatMap(({ index, name }) => ignoredOptions(written[index] ?? {}, name));
-	return { rows: ordered, names, warnings };
+	const order = readRowNames(orderField, all);
+	if (order?.length === 0) orderField.fail('is empty, so no row would be called');
+	const rows = order
+		? [...new Set(order)].flatMap((name) => all.filter((row) => row.name === name))
+		: all;
+	const warnings = connected.flatMap(({ index }) => ignoredOptions(written[index] ?? {}, index));
+	return { rows, all, warnings };
 }

@@ -1,4 +1,3 @@
-import type { JsonObject } from '../base/json';
 import type { Policy } from '../engine/policy';
 import type { Rules } from '../engine/validation/rules';
 import { BEHAVIOUR } from '../options/behaviour';
@@ -7,18 +6,16 @@ import { Field, Group } from '../options/field';
 import { resolve, type Edition, type Resolved } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { PolicyDocument } from './policyJson';
-import { readRows, type RowSettings, type SubNodes } from './rows';
+import { readRowName, readRowNames } from './rowNames';
+import { readRows, type RowSettings, type WrittenRows } from './rows';
 import { readRules, refuseImpossible } from './rules';
 
 /** The owner's settings as a node or a program wrote them. */
-export interface Written {
-	edition: Edition;
-	rows: JsonObject[];
+export interface Written extends WrittenRows {
 	validation: unknown;
 	options: Group;
 	services?: Group;
 	defaultChainName: string;
-	subNodes?: SubNodes;
 }
 
 export interface Settings extends Resolved<typeof SERVICE_FIELDS> {
@@ -42,14 +39,13 @@ export function readSettings(written: Written): Settings {
 	const chain = resolve(CHAIN_OPTIONS, edition, from(options));
 	const { maxTokens, temperature, timeoutMs, repairAttempts } = chain;
 	const inherited = { maxTokens, temperature, timeoutMs, repairAttempts };
-	const subNodes = BEHAVIOUR[edition.version].connectedRows ? written.subNodes : undefined;
-	const { rows, names, warnings } = readRows(written.rows, edition, inherited, shared, subNodes);
+	const { rows, all, warnings } = readRows(written, inherited, shared);
 	const policy = {
 		...chain,
 		...BEHAVIOUR[edition.version],
 		chainName: chain.chainName ?? written.defaultChainName,
-		preferredProvider: options.field('preferredProvider').oneOf(rows.map((row) => row.name)),
-		simulateFailure: options.field('simulateFailure').choices(names) ?? [],
+		preferredProvider: readRowName(options.field('preferredProvider'), rows),
+		simulateFailure: readRowNames(options.field('simulateFailure'), all) ?? [],
 	};
 
 	const validation = new Field('validation', written.validation).group();

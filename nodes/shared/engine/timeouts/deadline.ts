@@ -8,8 +8,8 @@ export const SHORTEST_CALL_MS = 10;
 
 export interface AttemptTimeout {
 	ms: number;
-	/** Says which limit this is, and so which setting to raise. */
-	limit: string;
+	/** Says which limit this is, unless it is the row's own timeout. */
+	limit?: string;
 	/** False under half the usual timeout; timing out then does not count against the row. */
 	isFair: boolean;
 }
@@ -53,7 +53,7 @@ export class Deadline {
 		const rest = `what remained of the ${seconds(this.totalMs)} total timeout (totalTimeoutSeconds)`;
 		const limit =
 			ms === timeoutMs
-				? 'the timeout per attempt (timeoutSeconds)'
+				? undefined
 				: `${share === SHARE_WHEN_FOLLOWED ? 'two thirds of ' : share < 1 ? 'a share of ' : ''}${rest}`;
 		return { ms, limit, isFair: ms >= usualMs / 2 };
 	}

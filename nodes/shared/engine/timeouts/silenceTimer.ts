@@ -145,7 +145,7 @@ export class SilenceTimer implements AttemptTimer {
 	private silentTooLong(ms: number): Failure {
 		const { limit, isFair } = this.limits.timeout;
 		const isFirst = this.phase === 'waiting';
-		const which = isFirst ? limit : 'the timeout (timeoutSeconds)';
+		const which = (isFirst && limit) || 'the Timeout of Silence (timeoutSeconds)';
 		return {
 			reason: 'timeout',
 			message: `The row was silent for ${seconds(ms)}${isFirst ? '' : ' in mid-answer'}, which is ${which}. Raise it if the model needs longer.`,
@@ -167,7 +167,7 @@ export class SilenceTimer implements AttemptTimer {
 			reason: 'timeout',
 			outcome: 'ignored',
 			message:
-				'The answer was not finished when the total timeout (totalTimeoutSeconds) ran short. Raise it if the model needs longer.',
+				'The answer was not finished when the Timeout in Total (totalTimeoutSeconds) ran short. Raise it if the model needs longer.',
 		};
 	}
 }

@@ -23,7 +23,7 @@ export function replyTimer({ ms, limit, isFair }: AttemptTimeout): AttemptTimer 
 		end: () => false,
 		failure: () => ({
 			reason: 'timeout',
-			message: `No whole reply came within ${seconds(ms)}, which is ${limit}. Raise it if the model needs longer.`,
+			message: `No whole reply came within ${seconds(ms)}, which is ${limit ?? 'the timeout per attempt (timeoutSeconds)'}. Raise it if the model needs longer.`,
 			...(!isFair && { outcome: 'ignored' }),
 		}),
 	};

@@ -1,0 +1,57 @@
+import type { INode } from 'n8n-workflow';
+import { asObject, asObjects, asString } from '../base/json';
+import { CHAIN_OPTIONS } from '../options/chain';
+import { columnOf, type Edition, type Table } from '../options/option';
+import { ROW_OPTIONS } from '../options/row';
+import { RULES } from '../options/rules';
+import { SERVICE_FIELDS } from '../options/services';
+import { SLOTS, type Provider } from '../providers/slots';
+
+/** The fields that stand in no option table. */
+const LABELS = {
+	operation: 'Operation',
+	prompt: 'Prompt',
+	request: 'Request',
+	periodHours: 'Period (Hours)',
+	resetProvider: 'Row to Reset',
+	providers: 'Providers',
+	provider: 'Provider',
+	model: 'Model',
+	validation: 'Validation',
+};
+
+/** A setting's path in quotes: a row's index or a section, a key, and perhaps keys inside its JSON. */
+const PATH = /"(?:providers\[(\d+)\]\.|(validation)\.)?(\w+)(?:\.([^"]+))?"/g;
+
+function rowLabel({ parameters }: INode, index: number): string {
+	const { provider } = asObjects(asObject(parameters.providers).values)[index] ?? {};
+	const label = (SLOTS as Partial<typeof SLOTS>)[asString(provider) as Provider]?.label;
+	return `row ${index + 1} (${label ?? 'Connected Model'})`;
+}
+
+/** A message about settings, with the editor's labels in place of the keys that a program writes. */
+export function withLabels(message: string, node: INode): string {
+	const isFirst = node.typeVersion === 1 && !node.type.endsWith('Endpoint');
+	const edition: Edition = { version: isFirst ? 1 : 2, surface: 'node' };
+
+	return message.replace(PATH, (path, row?: string, section?: string, ...keys: unknown[]) => {
+		const [key, inner, at] = keys as [string, string | undefined, number];
+		// Further on in a message, a plain word in quotes is a value that someone typed.
+		if (at > 0 && !row && !section && !/[A-Z]/.test(key)) return path;
+
+		const labelIn = (table: Table, place: string) => {
+			const option = Object.hasOwn(table, key) && table[key];
+			return option && `"${columnOf(option, edition).label}"${place}`;
+		};
+		const plain = Object.hasOwn(LABELS, key) && `"${LABELS[key as keyof typeof LABELS]}"`;
+		const inRow = ` in ${rowLabel(node, Number(row))}`;
+		const label = row
+			? labelIn(ROW_OPTIONS, ` in the Row Options of ${rowLabel(node, Number(row))}`) ||
+				(plain && plain + inRow)
+			: section
+				? labelIn(RULES, ' in Validation')
+				: labelIn(CHAIN_OPTIONS, ' in Options') || labelIn(SERVICE_FIELDS, '') || plain;
+		if (!label) return path;
+		return inner ? `"${inner}" of ${label}` : label;
+	});
+}

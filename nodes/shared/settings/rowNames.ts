@@ -1,0 +1,37 @@
+import type { Field } from '../options/field';
+
+/** What names a row, as it was written. */
+interface Naming {
+	provider: string;
+	model?: string;
+	name?: string;
+}
+
+/** A row is called by its provider, or by `provider/model` where rows share a provider. */
+export function nameOf(row: Naming, rows: Naming[]): string {
+	const isShared = rows.some((other) => other !== row && other.provider === row.provider);
+	return row.name ?? (isShared ? `${row.provider}/${row.model ?? ''}` : row.provider);
+}
+
+/** A row's name, and a second one that holds when rows are added or a node is renamed. */
+export interface Named {
+	name: string;
+	alias?: string;
+}
+
+/** The name that each name and alias stands for. An alias goes to the first row that has it. */
+function namesIn(rows: Named[]): Map<string, string> {
+	const names = new Map(rows.map(({ name }) => [name, name]));
+	for (const { name, alias = name } of rows) if (!names.has(alias)) names.set(alias, name);
+	return names;
+}
+
+/** The name of the row that a field names. */
+export function readRowName(field: Field, rows: Named[]): string | undefined {
+	const names = namesIn(rows);
+	const chosen = field.oneOf([...names.keys()]);
+	return chosen && names.get(chosen);
+}
+
+export const readRowNames = (field: Field, rows: Named[]): string[] | undefined =>
+	field.list()?.flatMap((entry) => readRowName(entry, rows) ?? []);

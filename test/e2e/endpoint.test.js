@@ -1,0 +1,208 @@
+// The endpoint in real n8n, called by clients that we did not write.
+
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { startN8n } = require('../../scripts/n8n');
+const { createPracticeCredentials } = require('../../scripts/n8n/sample');
+const { waitFor } = require('../../scripts/system/wait');
+const { connectRows } = require('./connected/models');
+const { HELLO, errorOf, openEndpoint } = require('./endpoint/client');
+const { testErrors } = require('./endpoint/errors');
+const { testKeys } = require('./endpoint/keys');
+const { AI_NODES, publishAgent, streaming } = require('./support/agent');
+const { useStage } = require('./support/stage');
+
+const stage = useStage(async ({ practice }) => {
+	const n8n = await startN8n();
+	const providers = ['anthropic', 'openai', 'gemini', 'openai2'];
+	return { n8n, credentials: await createPracticeCredentials(n8n, practice, { providers }) };
+});
+
+const CITY = {
+	type: 'object',
+	properties: { city: { type: 'string' } },
+	required: ['city'],
+	additionalProperties: false,
+};
+
+test('a completion fails over, and then starts the workflow with its item', async () => {
+	const endpoint = await openEndpoint(stage);
+	stage.practice.anthropic.play('529');
+	stage.practice.openai.play({ text: 'Hello.' });
+
+	const { data, response } = await endpoint.client.chat.completions.create(HELLO).withResponse();
+
+	const [{ message, finish_reason }] = data.choices;
+	assert.deepEqual(
+		[message.content, finish_reason, data.usage.total_tokens],
+		['Hello.', 'stop', 30],
+	);
+	assert.equal(response.headers.get('x-llm-chain-status'), 'success');
+	const [[item], ...others] = await endpoint.outputs();
+	assert.deepEqual([item.final_provider, item.caller, others], ['openai', 'ann', [[], []]]);
+});
+
+test('the models are the chain and its rows, and a row that is named goes first', async () => {
+	const { client } = await openEndpoint(stage);
+	const { data } = await client.models.list();
+	assert.deepEqual(
+		data.map(({ id }) => id),
+		['chain', 'anthropic', 'openai', 'gemini'],
+	);
+
+	const answerOf = async (model) =>
+		(await client.chat.completions.create({ ...HELLO, model })).choices[0].message.content;
+	assert.match(await answerOf('gemini'), /from gemini/);
+	assert.match(await answerOf('gpt-4o'), /from anthropic/);
+});
+
+test('a stream comes word by word, and goes on when its provider dies', async () => {
+	const { client } = await openEndpoint(stage);
+	const chunks = ['The fox ', 'jumps over ', 'the lazy ', 'cat.'];
+	stage.practice.anthropic.play({ chunks, fault: 'drop', afterChunks: 3, writingMs: 400 });
+	stage.practice.openai.play({ text: 'jumps over the lazy dog.' });
+
+	const pieces = [];
+	const stream = client.chat.completions
+		.stream({ ...HELLO, stream_options: { include_usage: true } })
+		.on('content', (piece) => pieces.push(piece));
+	const { choices, usage } = await stream.finalChatCompletion();
+
+	assert.deepEqual(
+		[pieces[0], choices[0].message.content],
+		['The fox', 'The fox jumps over the lazy dog.'],
+	);
+	assert.ok(usage.completion_tokens >= 20);
+});
+
+for (const stream of [false, true]) {
+	test(`runTools crosses two vendors, with stream ${stream}`, async () => {
+		const { client } = await openEndpoint(stage);
+		const toolCalls = ['Oslo', 'Rome'].map((city) => ({ name: 'weather', input: { city } }));
+		stage.practice.anthropic.play({ toolCalls }, '500');
+		const weather = ({ city }) => `Sun in ${city}`;
+		const tool = { function: weather, parse: JSON.parse, parameters: CITY, description: 'Weather' };
+
+		const tools = [{ type: 'function', function: tool }];
+		const answer = await client.chat.completions
+			.runTools({ ...HELLO, stream, tools })
+			.finalContent();
+
+		assert.match(answer, /from openai.*Sun in Oslo and Sun in Rome/);
+	});
+}
+
+test('parse gets JSON that fits its schema, without the prose around it', async () => {
+	const { client } = await openEndpoint(stage);
+	stage.practice.anthropic.play('off-schema', { text: 'Here:\n```json\n{"city": "Oslo"}\n```' });
+	const json_schema = { name: 'place', strict: true, schema: CITY };
+
+	const { choices } = await client.chat.completions.parse({
+		...HELLO,
+		response_format: { type: 'json_schema', json_schema },
+	});
+
+	assert.deepEqual(choices[0].message.parsed, { city: 'Oslo' });
+});
+
+test('an image, a temperature and stop texts reach the provider', async () => {
+	const { client } = await openEndpoint(stage);
+	const data = Buffer.from('\x89PNG\r\n\x1a\n and the rest', 'latin1').toString('base64');
+	const content = [
+		{ type: 'text', text: 'What is this?' },
+		{ type: 'image_url', image_url: { url: `data:image/png;base64,${data}` } },
+	];
+
+	const messages = [{ role: 'user', content }];
+	await client.chat.completions.create({
+		model: 'gemini',
+		messages,
+		temperature: 0.3,
+		stop: 'END',
+	});
+
+	const [{ body }] = stage.practice.gemini.calls;
+	const { temperature, stopSequences } = body.generationConfig;
+	assert.deepEqual([temperature, stopSequences], [0.3, ['END']]);
+	assert.ok(JSON.stringify(body.contents).includes(data));
+});
+
+test("max_tokens can only lower the owner's, and a text that it cuts is the answer", async () => {
+	const { client } = await openEndpoint(
+		stage,
+		({ parameters }) => (parameters.options.maxTokens = 100),
+	);
+	const { anthropic } = stage.practice;
+	anthropic.play('ok', 'truncated');
+
+	await client.chat.completions.create({ ...HELLO, max_tokens: 5000 });
+	const { choices } = await client.chat.completions.create({ ...HELLO, max_tokens: 20 });
+
+	assert.deepEqual(
+		anthropic.calls.map(({ body }) => body.max_tokens),
+		[100, 20],
+	);
+	assert.equal(choices[0].finish_reason, 'length');
+});
+
+test('a caller that leaves stops the call, and no other row is asked', async () => {
+	const { client } = await openEndpoint(stage);
+	const { anthropic, openai } = stage.practice;
+	anthropic.play('hang');
+	const caller = new AbortController();
+
+	const failing = errorOf(client.chat.completions.create(HELLO, { signal: caller.signal }));
+	await waitFor('the call', () => anthropic.calls.length === 1);
+	caller.abort();
+
+	assert.equal((await failing).constructor.name, 'APIUserAbortError');
+	await waitFor('the call to be closed', () => anthropic.calls[0].closed);
+	assert.deepEqual(openai.calls, []);
+});
+
+test('a reader that pauses gets the whole text, in far fewer events than were written', async () => {
+	const endpoint = await openEndpoint(stage);
+	const chunks = Array.from({ length: 40_000 }, (_, n) => `${String(n).padEnd(300, ' word')}.`);
+	stage.practice.anthropic.play({ chunks });
+
+	const response = await endpoint.post(JSON.stringify({ ...HELLO, stream: true }));
+	await endpoint.lastExecution();
+	const events = (await response.text()).match(/(?<=^data: ){.*/gm).map((json) => JSON.parse(json));
+
+	const text = events.map(({ choices }) => choices[0].delta.content ?? '').join('');
+	assert.ok(text === chunks.join(''));
+	assert.ok(events.length < chunks.length * 0.8, `${events.length} events`);
+});
+
+test("one of n8n's own models is a row of the endpoint", async () => {
+	const { baseUrl: url, apiKey } = stage.practice.anthropic;
+	const anthropicApi = await stage.n8n.createCredential('anthropicApi', { url, apiKey });
+	const credentials = { ...stage.credentials, anthropicApi };
+	const { client } = await openEndpoint({ ...stage, credentials }, (node, workflow) =>
+		connectRows(workflow, node, ['backup', 'Anthropic']),
+	);
+	stage.practice.openai2.play('500');
+
+	assert.match(await client.chat.completions.stream(HELLO).finalContent(), /from anthropic/);
+	assert.equal((await client.models.list()).data.at(-1).id, 'Anthropic');
+});
+
+test("n8n's OpenAI Chat Model, under an agent of another workflow, runs a tool loop through it", async () => {
+	const { baseUrl: url, keys } = await openEndpoint(stage);
+	const openAiApi = await stage.n8n.createCredential('openAiApi', { url, apiKey: keys.bob });
+	const agent = await publishAgent({ ...stage, credentials: { openAiApi } }, (draft) => {
+		const model = { __rl: true, mode: 'id', value: 'chain' };
+		const parameters = { model, responsesApiEnabled: false };
+		Object.assign(draft.model, { type: `${AI_NODES}.lmChatOpenAi`, typeVersion: 1.3, parameters });
+		streaming(draft);
+	});
+	stage.practice.anthropic.play(
+		{ toolCalls: [{ name: 'Calculator', input: { input: '6 * 7' } }] },
+		'500',
+	);
+
+	assert.match((await agent.say('Work it out.')).shown, /from openai.*The tools returned: .*42/);
+});
+
+testKeys(stage);
+testErrors(stage);
