@@ -75,8 +75,8 @@ test("with a million logged requests, neither a request nor a day's status reads
 	await open().run({ prompt: 'Make the tables.' });
 	await run(`
 		SET search_path TO ${schema};
-		INSERT INTO llm_requests (prompt_hash, prompt_text, final_output, chain, logged_at, reusable)
-		SELECT md5(n::text), 'p', 'a', 'default', now() - n * interval '2.6 s', true FROM generate_series(1, 1000000) n;
+		INSERT INTO llm_requests (prompt_hash, prompt_text, final_output, chain, logged_at, reusable, drill)
+		SELECT md5(n::text), 'p', 'a', 'default', now() - n * interval '2.6 s', true, false FROM generate_series(1, 1000000) n;
 		INSERT INTO llm_attempts (request_id, provider) SELECT id, 'openai' FROM llm_requests;
 		ANALYZE llm_requests, llm_attempts;`);
 

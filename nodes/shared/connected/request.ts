@@ -1,6 +1,7 @@
 import { asArray, asObject } from '../base/json';
 import { partsOf, textOf, type Message, type Part, type Prompt } from '../engine/conversation';
 import { dataUrl, isImage } from '../providers/history';
+import { forGemini, isGemini } from './gemini';
 import type { ChatModel, Runnable } from './langChain';
 
 /** In the shapes that n8n's own agent gives these models. */
@@ -43,30 +44,10 @@ const assistantMessage = ({ parts, native }: Message): object => ({
 	})),
 });
 
-/** Parallel calls as one call after another, each followed by its result. */
-function oneCallAtATime(messages: Message[]): Message[] {
-	return messages.flatMap((message, index): Message[] => {
-		const calls = partsOf('toolCall', messages[index - 1]?.parts ?? []);
-		const [firstCall] = partsOf('toolCall', message.parts);
-		const parts = message.parts.filter((part) => part.type !== 'toolCall' || part === firstCall);
-		if (calls.length < 2) return [{ ...message, parts }];
-
-		const results = partsOf('toolResult', parts);
-		const exchanges = calls.flatMap((call): Message[] => [
-			{ role: 'assistant', parts: [call] },
-			{ role: 'user', parts: results.filter(({ callId }) => callId === call.id) },
-		]);
-		const rest = parts.filter(({ type }) => type !== 'toolResult');
-		// The first call stays in the turn before, with its text and its signature.
-		return [...exchanges.slice(1), { role: 'user', parts: rest }];
-	});
-}
-
 /** As plain objects, which LangChain turns into its own messages. */
 export function messagesFor(model: ChatModel, { system, messages }: Prompt): object[] {
 	const usesResponsesApi = model.lc_kwargs?.useResponsesApi === true;
-	// Gemini wants all results of a turn together, and its integration sends each by itself.
-	const turns = model._llmType?.() === 'googlegenerativeai' ? oneCallAtATime(messages) : messages;
+	const turns = isGemini(model) ? forGemini(messages) : messages;
 	return [
 		...(system ? [{ role: 'system', content: system }] : []),
 		...turns.flatMap((message) =>

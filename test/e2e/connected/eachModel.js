@@ -72,8 +72,12 @@ function testModel(stage, name) {
 			provider().play(fault);
 			const { attempts, final_provider } = await chain.ask();
 			found[fault] = attempts[0].fail_reason;
-			const calls = attempts.length - 1;
-			assert.deepEqual([fault, provider().calls.length, final_provider], [fault, calls, 'backup']);
+			const calls = attempts.filter((attempt) => attempt.provider === name).length;
+			assert.deepEqual(
+				[fault, provider().calls.length, final_provider],
+				[fault, calls, 'backup'],
+				JSON.stringify(attempts),
+			);
 		}
 		assert.deepEqual(found, expected);
 	});

@@ -14,10 +14,8 @@ async function openEndpoint({ n8n, credentials }, edit = () => {}) {
 		callers: ['ann', 'bob'],
 		edit(node, workflow) {
 			({ name } = node);
-			Object.assign(node.parameters, {
-				path: chainName,
-				options: { chainName, retryBackoffMs: '' },
-			});
+			node.parameters.path = chainName;
+			Object.assign(node.parameters.options, { chainName, retryBackoffMs: '' });
 			edit(node, workflow);
 		},
 	});

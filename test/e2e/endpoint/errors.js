@@ -26,7 +26,7 @@ function testErrors(stage) {
 			'rate_limit_exceeded',
 		],
 		['a prompt that is too long', 'too-long', BadRequestError, 'context_length_exceeded'],
-		['a refusal', 'refusal', BadRequestError, 'content_filter'],
+		['a refusal', { text: '', finish: 'refusal' }, BadRequestError, 'content_filter'],
 	]) {
 		test(`${what} is a ${Class.name} that tells nothing of a provider, streamed or not`, async () => {
 			const endpoint = await openEndpoint(stage);

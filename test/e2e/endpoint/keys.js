@@ -3,6 +3,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { AuthenticationError } = require('openai');
+const { waitFor } = require('../../../scripts/system/wait');
 const SAMPLE = require('../../../workflows/endpoint.json');
 const { HELLO, errorOf, openEndpoint } = require('./client');
 
@@ -13,7 +14,16 @@ function testKeys(stage) {
 		await assert.rejects(n8n.publish(SAMPLE, providers), /[Cc]redential/);
 
 		const nameless = await n8n.createCredential('llmChainEndpointApi', { keys: 'just-a-key' });
-		await assert.rejects(n8n.publish(SAMPLE, [nameless, ...providers]), /Entry 1 is not name:key/);
+		const { id } = await n8n.publish(SAMPLE, [nameless, ...providers]);
+		// n8n registers a trigger, and so hears our objection, after it has answered.
+		await waitFor(
+			'the objection',
+			async () =>
+				JSON.stringify(await n8n.rest('GET', `/workflows/${id}/publication-status`)).includes(
+					'Entry 1 is not name:key',
+				),
+			{ timeoutMs: 30_000 },
+		);
 	});
 
 	test('a wrong, missing or removed key gets a 401, costs nothing and starts nothing', async () => {
