@@ -9,7 +9,17 @@ const { Subprocess, run } = require('./system/processes');
 const { findNode } = require('./toolchain/n8n');
 const { ROOT, pack } = require('./toolchain/project');
 
-const SECTIONS = ['webhook', 'faults', 'engine', 'soak', 'lookup', 'linearity', 'library'];
+const SECTIONS = [
+	'webhook',
+	'faults',
+	'bad-days',
+	'streams',
+	'engine',
+	'soak',
+	'lookup',
+	'linearity',
+	'library',
+];
 
 function readArguments() {
 	const { values, positionals } = parseArgs({

@@ -23,7 +23,8 @@ function lineOf(row: RowSettings, response: ChainResponse): string {
 	if (last) {
 		const status = last.http_status === null ? '' : `, HTTP ${last.http_status}`;
 		const count = own.length > 1 ? `, after ${own.length} attempts` : '';
-		return `${last.fail_reason}${status}${count}. ${last.message} ${nextTry(row, response)}`;
+		const message = last.message?.replace(/(?<![.!?])$/, '.');
+		return `${last.fail_reason}${status}${count}. ${message} ${nextTry(row, response)}`;
 	}
 	const skip = skipped.find(({ provider }) => provider === row.name);
 	if (!skip) return 'not called.';

@@ -20,6 +20,9 @@ const VOCABULARY = [
 	['▁', 1],
 ];
 
+/** It writes only small letters, since the server refuses its own output when that is not UTF-8. */
+const LOUDNESS = VOCABULARY.map(([text]) => (/^<0x(6[1-9A-F]|7[0-9A])>$/.test(text) ? 20 : 0));
+
 const METADATA = {
 	'general.architecture': ['string', 'llama'],
 	'llama.context_length': ['uint32', 4096],
@@ -67,7 +70,8 @@ function tinyModel() {
 	let offset = 0;
 	const tensors = TENSORS.map(([name, shape]) => {
 		const length = shape.reduce((product, size) => product * size);
-		const data = bytesOf(Float32Array.from({ length }, weight));
+		const scale = (at) => (name === 'output' ? LOUDNESS[Math.floor(at / WIDTH)] : 1);
+		const data = bytesOf(Float32Array.from({ length }, (_, at) => weight() * scale(at)));
 		const info = [
 			encode.string(`${name}.weight`),
 			encode.uint32(shape.length),

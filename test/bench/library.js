@@ -29,8 +29,9 @@ runSection('The library', async () => {
 		...account,
 	}));
 	const chain = createChain({ providers });
+	const streaming = createChain({ version: 2, providers });
 
-	const [byHttp, byFetch, ours, aiRetry] = await interleave(
+	const [byHttp, byFetch, ours, oursStreamed, aiRetry] = await interleave(
 		[
 			contender('Bare node:http', async (prompt) =>
 				answerIn((await bareHttpCall(account, prompt)).body),
@@ -38,7 +39,11 @@ runSection('The library', async () => {
 			contender('Bare fetch', async (prompt) =>
 				answerIn(await (await fetch(...bareRequest(account, prompt))).json()),
 			),
-			contender('createChain().run', async (prompt) => (await chain.run({ prompt })).output),
+			contender('chain.run, version 1', async (prompt) => (await chain.run({ prompt })).output),
+			contender(
+				'chain.run, version 2, in 40 events',
+				async (prompt) => (await streaming.run({ prompt })).output,
+			),
 			contender(
 				`ai-retry ${VERSIONS['ai-retry']}, AI SDK ${VERSIONS.ai}`,
 				await createAiRetry(providers),
@@ -64,6 +69,7 @@ runSection('The library', async () => {
 				...overheads(ours, byHttp),
 				...target(`≤ ${MOST_ADDED_MS} ms over fetch`, addedMs(ours, byFetch) <= MOST_ADDED_MS),
 			}),
+			row(oursStreamed, overheads(oursStreamed, byHttp)),
 			row(aiRetry, {
 				...overheads(aiRetry, byFetch),
 				...target('the library is ahead', ours.medianMs < aiRetry.medianMs),

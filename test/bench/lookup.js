@@ -29,14 +29,18 @@ async function fillLog(postgres, schema, size) {
 		postgres,
 		`INSERT INTO ${schema}.llm_requests (
 			prompt_hash, prompt_text, final_output, final_provider, model, row_model,
-			chain, request_uuid, logged_at, status, reusable)
+			chain, request_uuid, logged_at, status, reusable, drill, latency_ms)
 		SELECT encode(sha256(n::text::bytea), 'hex'), 'Question ' || n, 'Answer ' || n, 'openai', $1, $1,
-			$2, gen_random_uuid(), now() - interval '12 hours' * (1 - n / $3::int::float), 'success', true
+			$2, gen_random_uuid(), now() - interval '12 hours' * (1 - n / $3::int::float), 'success', true, false, n % 999
 		FROM generate_series(1, $3::int) AS n`,
 		[MODEL, CHAIN, size],
 	);
+	await query(
+		postgres,
+		`INSERT INTO ${schema}.llm_attempts (request_id, provider, valid) SELECT id, 'openai', true FROM ${schema}.llm_requests`,
+	);
 	// Otherwise autovacuum would do this in the middle of the measuring.
-	await query(postgres, `VACUUM ANALYZE ${schema}.llm_requests`);
+	await query(postgres, `VACUUM ANALYZE ${schema}.llm_requests, ${schema}.llm_attempts`);
 }
 
 async function contendersFor(size, postgres, account) {
@@ -47,6 +51,7 @@ async function contendersFor(size, postgres, account) {
 	await fillLog(postgres, schema, size);
 
 	const chain = createChain({
+		version: 2,
 		providers: [{ provider: 'openai', model: MODEL, ...account }],
 		chainName: CHAIN,
 		postgres,
@@ -59,13 +64,13 @@ async function contendersFor(size, postgres, account) {
 			name: 'Finding a stored answer',
 			prepare: () => 1 + randomInt(size),
 			run: lookUp,
-			check: ({ answer }, number) => assert.equal(answer.output, `Answer ${number}`),
+			check: (answer, number) => assert.equal(answer.output, `Answer ${number}`),
 		},
 		{
 			name: 'Finding that there is none',
 			prepare: () => -randomInt(size),
 			run: lookUp,
-			check: ({ answer }) => assert.equal(answer, undefined),
+			check: (answer) => assert.equal(answer, undefined),
 		},
 		{
 			name: 'A whole request, called and logged',
@@ -75,6 +80,29 @@ async function contendersFor(size, postgres, account) {
 				assert.deepEqual([output, warnings], [answerTo(ticket), []]),
 		},
 	];
+}
+
+/** The log's rows are spread evenly over 12 hours, so a share of that time holds that share of them. */
+async function measureStatus(postgres) {
+	const store = new PostgresStore(openPool(postgres), `log_of_${LARGE_LOG}`);
+	const [{ age }] = await query(
+		postgres,
+		`SELECT extract(epoch FROM now() - max(logged_at))::float8 * 1000 AS age FROM log_of_${LARGE_LOG}.llm_requests WHERE scope IS NULL`,
+	);
+	const rows = [];
+	for (const share of [0.01, 1 / 30, 1]) {
+		const startedAt = performance.now();
+		const { requests } = await store.stats(CHAIN, age + (share * WINDOW_MS) / 2);
+		const count = requests.reduce((sum, line) => sum + line.count, 0);
+		rows.push({
+			'Requests in the period': asCount(count),
+			Time: asMs(performance.now() - startedAt),
+		});
+	}
+	printTable(
+		`The status of a period, with ${asCount(LARGE_LOG)} requests in the log. One run each.`,
+		rows,
+	);
 }
 
 runSection('Postgres with a long log', async () => {
@@ -101,4 +129,5 @@ runSection('Postgres with a long log', async () => {
 			};
 		}),
 	);
+	await measureStatus(connection);
 });

@@ -8,14 +8,21 @@ const { interleave } = require('./support/interleave');
 const { startProvider } = require('./support/provider');
 const { IS_QUICK, printTable, runSection, target } = require('./support/section');
 const { answerTo, newQuestion } = require('./support/texts');
-const { publishBuiltIn, publishChain, publishHttpRequest } = require('./support/workflows');
+const {
+	publishBuiltIn,
+	publishChain,
+	publishEndpointFor,
+	publishHttpRequest,
+} = require('./support/workflows');
 
 const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 30, rounds: 150 };
+/** The endpoint's execution runs after its response, and must not be timed as part of the next request. */
+const AFTER_RESPONSE_MS = 30;
 const ENGINES = {
 	// It builds a new isolate in the background. Without a pause every other request waits for that
 	// and takes twice as long, and chance decides on which side of the gap a median falls.
 	default: { pauseMs: 80 },
-	legacy: { env: { N8N_EXPRESSION_ENGINE: 'legacy' } },
+	legacy: { env: { N8N_EXPRESSION_ENGINE: 'legacy' }, pauseMs: AFTER_RESPONSE_MS },
 };
 
 const contender = (name, { ask, answerIn }, mostRatio) => ({
@@ -36,6 +43,12 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 			contender('One HTTP Request node', await publishHttpRequest(n8n, accounts)),
 			contender('This node, memory', await publishChain(n8n, accounts), 1.05),
 			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
+			contender(
+				'This node, version 1, memory',
+				await publishChain(n8n, accounts, { version: 1 }),
+				1.05,
+			),
+			contender('The endpoint, by itself', await publishEndpointFor(n8n, accounts), 1),
 			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
 		],
 		{ ...COUNTS, pauseMs },
@@ -71,9 +84,11 @@ runSection('A request through real n8n', async () => {
 
 	printTable(
 		`${COUNTS.rounds} requests to each workflow, one at a time, after ${COUNTS.warmUpRounds} to warm
-		up. Prompt and answer are 2 KB, and the first provider answers at once. n8n saves every
+		up. Prompt and answer are 2 KB, and the first provider answers at once: in 40 events where
+		version 2 asks for a stream, and otherwise whole. n8n saves every
 		execution in SQLite; the node's Postgres has fsync on. On the default engine, requests are
-		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate.`,
+		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate; on the
+		legacy one, ${AFTER_RESPONSE_MS} ms.`,
 		rows,
 	);
 });

@@ -57,7 +57,7 @@ test('a sub-node that is missing, deactivated or broken costs its row alone', as
 	assert.match(missing, /^Model 1: No model is connected to the input "Model 1"/);
 	assert.equal(deactivated, 'Gemini: The connected node "Gemini" is deactivated.');
 	assert.match(broken, /^OpenAI: The connected node "OpenAI" cannot be used: .*Extra Body/);
-	assert.match(item.warnings.join(), /Anthropic: a connected row ignores its option "temperature"/);
+	assert.match(item.warnings.join(), /"Temperature" in the Row Options of row 4 .* is ignored/);
 });
 
 test("a circuit opens for one model of a node, and shows in the chain's status", async () => {

@@ -6,29 +6,27 @@ const { join } = require('node:path');
 const { afterEach, test } = require('node:test');
 const { NodeHelpers } = require('n8n-workflow');
 const { startN8n } = require('../../scripts/n8n');
-const { CHAIN_NODE_TYPE, createPracticeCredentials } = require('../../scripts/n8n/sample');
+const { createPracticeCredentials } = require('../../scripts/n8n/sample');
 const { PROVIDER_NAMES } = require('../../scripts/practice');
 const { startBrowser } = require('./editor/browser');
 const { Canvas } = require('./editor/canvas');
+const { NODE, addPracticeKey, openChain } = require('./editor/chain');
+const { testChat } = require('./editor/chat');
 const { eventually } = require('./editor/eventually');
 const { NodePanel } = require('./editor/node-panel');
+const { testRows } = require('./editor/rows');
 const { useStage } = require('./support/stage');
 
 const SAMPLES = join(__dirname, '..', '..', 'workflows');
-const NODE = 'LLM Fallback Chain';
 const MODEL_NODE = 'LLM Fallback Chain Model';
-const [CLAUDE, GPT, GEMINI] = [
-	'Anthropic claude-haiku-5-5',
-	'OpenAI gpt-6-luna',
-	'Gemini gemini-3.5-flash-lite',
-];
 const FIRST_SLOTS = ['Anthropic Key', 'OpenAI Key', 'Gemini Key'];
 
 const stage = useStage(async () => {
 	const n8n = await startN8n();
 	// Tall enough for all three rows, since a row cannot be dragged to where it is not seen.
 	const viewport = { width: 1400, height: 1600 };
-	return { n8n, canvas: await Canvas.signIn(await startBrowser(), n8n, { viewport }) };
+	const browser = await startBrowser();
+	return { n8n, browser, canvas: await Canvas.signIn(browser, n8n, { viewport }) };
 });
 
 // The editor attaches any credential that exists, unasked.
@@ -39,26 +37,7 @@ afterEach(async () => {
 	}
 });
 
-/** Opens a workflow of a manual trigger and the node, which has the practice keys of `providers`. */
-async function openChain({ providers = [], parameters = {} } = {}) {
-	const { n8n, practice, canvas } = stage;
-	const credentials = await createPracticeCredentials(n8n, practice, { providers });
-	const nodes = [
-		{ name: 'Start', type: 'n8n-nodes-base.manualTrigger', position: [0, 0], parameters: {} },
-		{ name: NODE, type: CHAIN_NODE_TYPE, position: [240, 0], parameters },
-	].map((node) => ({ ...node, typeVersion: 1 }));
-	const connections = { Start: { main: [[{ node: NODE, type: 'main', index: 0 }]] } };
-	const keys = providers.map((provider) => credentials[provider]);
-	await canvas.open(await n8n.createWorkflow({ nodes, connections }, keys));
-	return canvas.openNode(NODE);
-}
-
-async function addPracticeKey(panel, slot, { baseUrl, apiKey }) {
-	const dialog = await panel.addCredential(slot, { baseUrl, apiKey });
-	await dialog.waitFor({ state: 'hidden' });
-}
-
-test('a newcomer finds the node, adds one key, types a prompt and gets an answer', async () => {
+test('a newcomer finds the node, adds one key and one row, types a prompt and gets an answer', async () => {
 	const { canvas, practice } = stage;
 	await canvas.openEmpty();
 	await canvas.page.getByTestId('canvas-plus-button').click();
@@ -68,26 +47,42 @@ test('a newcomer finds the node, adds one key, types a prompt and gets an answer
 		await canvas.search('');
 		await eventually(async () => (await canvas.offeredNodes()).includes(NODE), false);
 		await canvas.search(word);
-		await eventually(async () => (await canvas.offeredNodes()).slice(0, 2), [NODE, MODEL_NODE]);
+		await eventually(
+			async () => (await canvas.offeredNodes()).slice(0, 3).sort(),
+			[NODE, `${NODE} Endpoint`, MODEL_NODE],
+		);
 	}
 	await canvas.pick(NODE, 'Generate an answer');
 	const panel = await NodePanel.whenOpen(canvas.page);
 
 	await panel.type('prompt', 'Why keep a spare tyre?');
+	await panel.run();
+	await panel.error.getByText('"Providers" is empty. Add at least one row.').waitFor();
 	await addPracticeKey(panel, 'OpenAI Key', practice.openai);
+	await panel.addRow('OpenAI');
+	await panel.modelInput(0).click();
+	await panel.listedModel('gpt-6-sol').click();
+	await eventually(() => panel.chain(), ['OpenAI gpt-6-sol']);
 	await panel.run();
 
 	await panel.output.getByText('This is a practice answer from openai.').waitFor();
-	await panel.output.getByText('No credential is selected for: Anthropic, Gemini.').waitFor();
 	assert.equal(practice.openai.calls[0].body.messages.at(-1).content, 'Why keep a spare tyre?');
 });
 
 test('the first view is short, and further slots appear only when they are asked for', async () => {
-	const panel = await openChain();
+	const panel = await openChain(stage);
 	await eventually(
 		() => panel.labels(),
 		[
-			...['Operation', 'Input', 'Prompt', ...FIRST_SLOTS, 'OpenAI-Compatible Keys', 'Providers'],
+			...[
+				'Operation',
+				'Input',
+				'Prompt',
+				'Output',
+				...FIRST_SLOTS,
+				'OpenAI-Compatible Keys',
+				'Providers',
+			],
 			...['Store', 'Slack Alerts', 'Validation', 'Options'],
 		],
 	);
@@ -107,20 +102,9 @@ test('the first view is short, and further slots appear only when they are asked
 	await expectNewSlot('Slack');
 });
 
-test('a second key leaves every row its model, and takes over when the first fails', async () => {
-	const panel = await openChain({ providers: ['anthropic'], parameters: { prompt: 'Hello?' } });
-	stage.practice.anthropic.play('529');
-
-	await addPracticeKey(panel, 'OpenAI Key', stage.practice.openai);
-	await panel.run();
-
-	await panel.output.getByText('This is a practice answer from openai.').waitFor();
-	assert.deepEqual(await panel.chain(), [CLAUDE, GPT, GEMINI]);
-});
-
 test('the credential dialog says what is wrong, and closes once it is put right', async () => {
 	const { baseUrl, apiKey } = stage.practice.anthropic;
-	const panel = await openChain();
+	const panel = await openChain(stage);
 
 	const dialog = await panel.addCredential('Anthropic Key', { baseUrl, apiKey: 'a-wrong-key' });
 	await dialog.getByText('More details').click();
@@ -151,68 +135,8 @@ for (const name of [...PROVIDER_NAMES, 'slack']) {
 	});
 }
 
-test("a row lists its own provider's models, page by page, and searches all pages", async () => {
-	const panel = await openChain({ providers: ['anthropic', 'gemini'] });
-	await panel.setModelMode(2, 'From list');
-	await panel.modelInput(2).click();
-
-	await panel.listedModel('gemini-practice-100').scrollIntoViewIfNeeded();
-	await panel.listedModel('gemini-4-hydrogen').click();
-	await eventually(() => panel.chain(), [CLAUDE, GPT, 'Gemini gemini-4-hydrogen']);
-
-	await panel.setModelMode(0, 'From list');
-	await panel.modelInput(0).click();
-	await panel.rows.first().getByTestId('rlc-search').fill('OPUS');
-	await panel.listedModel('claude-practice-1').waitFor({ state: 'hidden' });
-	await panel.listedModel('claude-opus-5-6').click();
-	await eventually(async () => (await panel.chain())[0], 'Anthropic claude-opus-5-6');
-});
-
-test('changing the provider of a row changes its list', async () => {
-	const panel = await openChain({ providers: ['anthropic', 'openai'] });
-	await panel.setModelMode(0, 'From list');
-	await panel.modelInput(0).click();
-	await panel.listedModel('claude-practice-1').click();
-
-	await panel.choose(panel.field('provider').first(), 'OpenAI');
-	await eventually(() => panel.chain(), ['OpenAI claude-practice-1', GPT, GEMINI]);
-	await panel.modelInput(0).click();
-	await panel.listedModel('gpt-6-sol').click();
-
-	await eventually(() => panel.chain(), ['OpenAI gpt-6-sol', GPT, GEMINI]);
-});
-
-test('a row without a key says why it has no list', async () => {
-	const panel = await openChain({ providers: ['anthropic'] });
-	await panel.setModelMode(2, 'From list');
-	await panel.modelInput(2).click();
-
-	const problem = await panel.rows.last().getByTestId('rlc-error-container').innerText();
-	assert.match(problem, /No Gemini credential is selected/);
-});
-
-test('a model that no list has can be typed', async () => {
-	const panel = await openChain({ providers: ['anthropic'], parameters: { prompt: 'Hello?' } });
-	await panel.modelInput(0).fill('claude-of-tomorrow');
-	await panel.run();
-
-	await panel.output.getByText('This is a practice answer from anthropic.').waitFor();
-	assert.equal(stage.practice.anthropic.calls[0].body.model, 'claude-of-tomorrow');
-});
-
-test('a dragged row keeps its model, and the subtitle shows the new order', async () => {
-	const panel = await openChain();
-
-	await panel.dragRow(1, 0);
-	await panel.close();
-
-	await stage.canvas.node(NODE).getByText('openai → anthropic → gemini').waitFor();
-	await stage.canvas.openNode(NODE);
-	await eventually(() => panel.chain(), [GPT, CLAUDE, GEMINI]);
-});
-
 test('Generate has three labelled outputs, and another operation has one', async () => {
-	const panel = await openChain();
+	const panel = await openChain(stage);
 	await eventually(() => stage.canvas.outputsOf(NODE), ['Success', 'Stale', 'Degraded']);
 
 	await panel.choose(panel.field('operation'), 'Get Status');
@@ -221,18 +145,22 @@ test('Generate has three labelled outputs, and another operation has one', async
 });
 
 test('a hint points out an item that left by an output that leads nowhere', async () => {
-	const panel = await openChain({ providers: ['openai'], parameters: { prompt: 'Anyone there?' } });
+	const panel = await openChain(stage, {
+		providers: ['openai'],
+		parameters: { prompt: 'Anyone there?' },
+	});
 	stage.practice.openai.play('401');
 
 	await panel.run();
 
 	const hint = await panel.output.getByText('not connected to anything').innerText();
 	assert.match(hint, /1 item left by the Degraded output/);
+	await panel.output.getByText('No credential is selected for: Anthropic, Gemini.').waitFor();
 });
 
 test('the icon has a light and a dark version', async () => {
 	const { canvas } = stage;
-	await (await openChain()).close();
+	await (await openChain(stage)).close();
 	const shownIcon = () =>
 		canvas
 			.node(NODE)
@@ -245,7 +173,7 @@ test('the icon has a light and a dark version', async () => {
 	await eventually(shownIcon, 'chain.svg');
 });
 
-test("the chat model is offered at an AI Agent's model connector", async () => {
+test("the chat model is offered at an AI Agent's model connector, and a connected row gives it an input", async () => {
 	const { n8n, canvas } = stage;
 	const type = '@n8n/n8n-nodes-langchain.agent';
 	const agent = { name: 'Agent', type, typeVersion: 3.1, position: [0, 0], parameters: {} };
@@ -255,11 +183,15 @@ test("the chat model is offered at an AI Agent's model connector", async () => {
 	await canvas.pick(MODEL_NODE, 'Add to workflow');
 
 	const panel = await NodePanel.whenOpen(canvas.page);
-	await eventually(() => panel.chain(), [CLAUDE, GPT, GEMINI]);
+	await panel.addRow('Connected Model');
 	await panel.close();
+	await canvas.node(MODEL_NODE).getByText('Model 1').first().waitFor();
 	const { connections } = await canvas.exported();
 	assert.equal(connections[MODEL_NODE].ai_languageModel[0][0].node, 'Agent');
 });
+
+testRows(stage);
+testChat(stage);
 
 /** The parts of `whole` that `shape` has too. */
 function cutTo(shape, whole) {

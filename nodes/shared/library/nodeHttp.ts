@@ -26,10 +26,11 @@ export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>
 	new Promise((resolve, reject) => {
 		const send = url.startsWith('https:') ? tlsRequest : plainRequest;
 		const options = { method, signal, headers: { 'user-agent': 'llm-fallback-chain', ...headers } };
-		send(url, options, (response) => {
+		const request = send(url, options, (response) => {
 			const { statusCode = 0, headers } = response;
+			// That server closes a connection after a stream, having said that it would keep it.
+			if (headers.server === 'llama.cpp') request.shouldKeepAlive = false;
 			resolve({ status: statusCode, headers, body: decoded(response) });
-		})
-			.on('error', reject)
-			.end(body);
+		});
+		request.on('error', reject).end(body);
 	});

@@ -7,7 +7,7 @@ import type {
 	INodeType,
 } from 'n8n-workflow';
 import { findSlackProblem } from '../alerts/slack';
-import { asString } from '../base/json';
+import { asObject, asString } from '../base/json';
 import { readProviderConfig } from '../providers/config';
 import { findCredentialProblem } from '../providers/credentialTest';
 import { PROVIDERS } from '../providers/slots';
@@ -29,9 +29,17 @@ async function listRows(this: ILoadOptionsFunctions): Promise<INodePropertyOptio
 		const name = row.provider === CONNECTED ? (row.name ?? inputLabel(index)) : nameOf(row, rows);
 		return { name, value: name, description: `Row ${index + 1}` };
 	});
-	// A list of one choice cannot be emptied, and for a reset, empty means all.
-	const isReset = this.getCurrentNodeParameter('operation') === 'reset';
-	return isReset ? [{ name: 'All Rows', value: '' }, ...names] : names;
+	// The editor drops a choice that the list lacks, whenever a credential changes.
+	const { operation, resetProvider, options } = asObject(this.getCurrentNodeParameters());
+	const chosen = asString(
+		operation === 'reset' ? resetProvider : asObject(options).preferredProvider,
+	);
+	const isListed = !chosen || names.some(({ value }) => value === chosen);
+	return [
+		...(operation === 'reset' ? [{ name: 'All Rows', value: '' }] : []),
+		...names,
+		...(isListed ? [] : [{ name: chosen, value: chosen }]),
+	];
 }
 
 const verdict = (problem?: string): INodeCredentialTestResult =>

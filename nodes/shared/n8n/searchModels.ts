@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ILoadOptionsFunctions, INodeListSearchResult } from 'n8n-workflow';
 import { asObject, asString } from '../base/json';
 import { Field } from '../options/field';
@@ -8,6 +9,7 @@ import { Credentials } from './credentials';
 import { n8nHttp } from './http';
 
 const MOST_PAGES_SEARCHED = 10;
+const GATHERING_MS = 150;
 
 /** No provider can search its list, so a search reads on through the pages. */
 async function search(
@@ -26,7 +28,7 @@ async function search(
 		const matching = page.models.filter(({ id, name }) =>
 			`${id} ${name}`.toLowerCase().includes(wanted),
 		);
-		// Without an address, the editor rewrites a chosen entry, which spoils the other rows' look-ups.
+		// With an address, the editor has nothing to add to a chosen entry when it looks it up again.
 		results.push(
 			...matching.map(({ id }) => ({ name: id, value: id, url: SLOTS[provider].modelsPage })),
 		);
@@ -36,9 +38,28 @@ async function search(
 	return { results, paginationToken: cursor };
 }
 
+/** The look-ups in flight, by workflow. */
+const lookUps = new Map<string, Promise<unknown>>();
+
+/** Resolves once the other look-ups are done too, those that are about to arrive included. */
+async function together<T>(workflowId: string, lookUp: Promise<T>): Promise<T> {
+	let all: Promise<unknown> | undefined = Promise.allSettled([
+		lookUps.get(workflowId),
+		lookUp,
+		sleep(GATHERING_MS),
+	]);
+	lookUps.set(workflowId, all);
+	for (; all; all = lookUps.get(workflowId)) {
+		await all;
+		if (lookUps.get(workflowId) === all) lookUps.delete(workflowId);
+	}
+	return lookUp;
+}
+
 /**
  * A row's list of models. Whenever any credential of the node changes, the editor empties each model
  * that its first page lacks. So that page always holds the chosen one, even if the provider fails.
+ * It also empties a model whose page comes after it has acted on another row's, so all come together.
  */
 export async function searchModels(
 	this: ILoadOptionsFunctions,
@@ -47,7 +68,10 @@ export async function searchModels(
 ): Promise<INodeListSearchResult> {
 	const provider = new Field('provider', this.getCurrentNodeParameter('&provider'));
 	const wanted = filter.trim().toLowerCase();
-	const found = await search(this, provider.oneOf(PROVIDERS) ?? 'anthropic', wanted, cursor);
+	const found = await together(
+		this.getWorkflow().id ?? '',
+		search(this, provider.oneOf(PROVIDERS) ?? 'anthropic', wanted, cursor),
+	);
 
 	const { value, cachedResultName, cachedResultUrl } = asObject(
 		this.getCurrentNodeParameter('&model'),

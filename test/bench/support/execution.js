@@ -26,6 +26,7 @@ function execution({
 		key,
 	]);
 	const node = {
+		node: { typeVersion: 2 },
 		credentials: { ...Object.fromEntries(keys), ...(postgres && { postgres }) },
 		parameters: {
 			inputMode: 'request',

@@ -22,16 +22,19 @@ function figuresOf(samplesMs) {
  * `run(prepare())` is timed, and `check(outcome, prepared)` throws at a wrong answer.
  * Resolves to the contenders, each with `medianMs`, `lowMs`, `highMs` and `meanMs`.
  */
-async function interleave(contenders, { warmUpRounds, rounds, pauseMs = 0 }) {
+async function interleave(
+	contenders,
+	{ warmUpRounds, rounds, pauseMs = 0, now = () => performance.now() },
+) {
 	const samplesMs = new Map(contenders.map((contender) => [contender, []]));
 	for (let round = -warmUpRounds; round < rounds; round++) {
 		for (const contender of shuffled(contenders)) {
 			if (pauseMs > 0) await sleep(pauseMs);
 			const prepared = contender.prepare();
-			const startedAt = performance.now();
+			const startedAt = now();
 			const outcome = await contender.run(prepared);
-			const elapsedMs = performance.now() - startedAt;
-			contender.check(outcome, prepared);
+			const elapsedMs = now() - startedAt;
+			await contender.check(outcome, prepared);
 			if (round >= 0) samplesMs.get(contender).push(elapsedMs);
 		}
 	}

@@ -3,23 +3,37 @@
 
 const { createServer } = require('node:http');
 const { anthropic } = require('../../../scripts/practice/anthropic');
+const { splitInto } = require('../../../scripts/practice/events');
 const { openai } = require('../../../scripts/practice/openai');
 const { send } = require('../../../scripts/practice/wire');
-const { answerTo, ticketIn } = require('./texts');
+const { USUAL_EVENTS, answerTo, ticketIn } = require('./texts');
 
 /** The first segment of the path says how to reply. */
-function replyTo(path, requestText) {
-	const { fault, ...reply } = JSON.parse(Buffer.from(path.split('/')[1], 'hex'));
+function reply(path, requestText, response) {
+	const {
+		fault,
+		events = USUAL_EVENTS,
+		...shape
+	} = JSON.parse(Buffer.from(path.split('/')[1], 'hex'));
 	const vendor = path.endsWith('/messages') ? anthropic : openai;
-	if (fault) return vendor.errors[fault]();
+	if (fault) return send(response, vendor.errors[fault]());
 
-	const answer = { text: answerTo(ticketIn(requestText), reply), toolCalls: [], finish: 'stop' };
-	return { status: 200, body: vendor.protocols[0].write(answer, { model: 'instant' }) };
+	const [protocol] = vendor.protocols;
+	const request = { model: 'instant', includeUsage: true };
+	const answer = { text: answerTo(ticketIn(requestText), shape), toolCalls: [], finish: 'stop' };
+	const body = protocol.write(answer, request);
+	if (!requestText.includes('"stream":true')) return send(response, { status: 200, body });
+
+	const chunks = splitInto(answer.text, events);
+	const { opening, frames } = protocol.stream(body, { ...answer, chunks }, request);
+	response.writeHead(200, { 'content-type': 'text/event-stream' }).write(opening);
+	for (const { data } of frames) response.write(data);
+	response.end();
 }
 
 const server = createServer((request, response) => {
 	const chunks = [];
 	request.on('data', (chunk) => chunks.push(chunk));
-	request.on('end', () => send(response, replyTo(request.url, Buffer.concat(chunks).toString())));
+	request.on('end', () => reply(request.url, Buffer.concat(chunks).toString(), response));
 });
 server.listen(0, '127.0.0.1', () => console.log(server.address().port));

@@ -1,6 +1,8 @@
 // What is asked and answered. The provider and the checks both work an answer out from here.
 
 const USUAL_CHARS = 2000;
+/** Into how many pieces a stream cuts an answer. */
+const USUAL_EVENTS = 40;
 const SENTENCE = 'The parcel left our depot on Monday, and it should reach you within three days. ';
 const RECORD = JSON.stringify({ parcel: 4711, depot: 'North', isOnTime: true });
 
@@ -22,4 +24,4 @@ function newQuestion(chars = USUAL_CHARS) {
 
 const ticketIn = (text) => /Question (\d+)/.exec(text)?.[1];
 
-module.exports = { USUAL_CHARS, answerTo, newQuestion, ticketIn };
+module.exports = { USUAL_CHARS, USUAL_EVENTS, answerTo, newQuestion, ticketIn };

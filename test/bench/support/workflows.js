@@ -2,11 +2,17 @@
 // response, with the settings that a new node has unless they are named here.
 
 const { randomUUID } = require('node:crypto');
-const { CHAIN_NODE_TYPE } = require('../../../scripts/n8n/sample');
+const { createInterface } = require('node:readline');
+const { Readable } = require('node:stream');
+const { CHAIN_NODE_TYPE, publishEndpoint } = require('../../../scripts/n8n/sample');
 const { PROVIDER_CREDENTIALS } = require('../../../dist/nodes/shared/n8n/credentials');
 
 const LANGCHAIN = '@n8n/n8n-nodes-langchain';
-const MODELS = { anthropic: 'claude-haiku-5-5', openai: 'gpt-6-luna' };
+const MODELS = {
+	anthropic: 'claude-haiku-5-5',
+	openai: 'gpt-6-luna',
+	gemini: 'gemini-3.5-flash-lite',
+};
 
 const node = (name, type, typeVersion, parameters) => ({
 	name,
@@ -42,18 +48,28 @@ async function publish(n8n, subject, { credentials, plugged = [] }) {
 	return (prompt, options) => call({ prompt }, options);
 }
 
-/** `accounts` has a `{ baseUrl, apiKey }` for each of the three default rows. */
-async function publishChain(n8n, accounts, { postgres, schema, options = {} } = {}) {
-	const chain = node('Chain', CHAIN_NODE_TYPE, 1, {
+const byId = (value) => ({ __rl: true, mode: 'id', value });
+
+/** `accounts` has a `{ baseUrl, apiKey }` for each row's provider. */
+const rowsFor = (accounts) => ({
+	values: Object.keys(accounts).map((provider) => ({ provider, model: byId(MODELS[provider]) })),
+});
+
+const keysFor = (accounts) =>
+	Object.entries(accounts).map(([name, { baseUrl, apiKey }]) => [
+		PROVIDER_CREDENTIALS[name].type,
+		{ baseUrl, apiKey },
+	]);
+
+async function publishChain(n8n, accounts, { postgres, schema, options = {}, version = 2 } = {}) {
+	const chain = node('Chain', CHAIN_NODE_TYPE, version, {
 		inputMode: 'request',
+		providers: rowsFor(accounts),
 		options,
 		...(postgres && { store: 'postgres' }),
 		...(schema && { validation: { jsonSchema: JSON.stringify(schema) } }),
 	});
-	const credentials = Object.entries(accounts).map(([name, { baseUrl, apiKey }]) => [
-		PROVIDER_CREDENTIALS[name].type,
-		{ baseUrl, apiKey },
-	]);
+	const credentials = keysFor(accounts);
 	if (postgres) credentials.push(['postgres', postgres]);
 	return { ask: await publish(n8n, chain, { credentials }), answerIn: (body) => body.output };
 }
@@ -92,7 +108,7 @@ async function publishBuiltIn(n8n, { anthropic, openai }, { schema } = {}) {
 	});
 	const model = (name, type, version) =>
 		node(name, `${LANGCHAIN}.${type}`, version, {
-			model: { __rl: true, mode: 'id', value: MODELS[name] },
+			model: byId(MODELS[name]),
 		});
 	const plugged = [
 		[model('anthropic', 'lmChatAnthropic', 1.6), 'ai_languageModel', 0],
@@ -113,4 +129,75 @@ async function publishBuiltIn(n8n, { anthropic, openai }, { schema } = {}) {
 	};
 }
 
-module.exports = { publishBuiltIn, publishChain, publishHttpRequest };
+/** The endpoint alone. Also has the `baseUrl` and `apiKey` for a client. */
+async function publishEndpointFor(n8n, accounts) {
+	const credentials = [];
+	for (const key of keysFor(accounts)) credentials.push(await n8n.createCredential(...key));
+	const path = randomUUID();
+	const { baseUrl, keys } = await publishEndpoint(n8n, credentials, {
+		edit: ({ parameters }) =>
+			Object.assign(parameters, { path, providers: rowsFor(accounts), options: {} }),
+	});
+	const headers = { authorization: `Bearer ${keys.me}` };
+	return {
+		baseUrl,
+		apiKey: keys.me,
+		ask: (content) =>
+			n8n.callWebhook(
+				`${path}/v1/chat/completions`,
+				{ messages: [{ role: 'user', content }] },
+				{ headers },
+			),
+		answerIn: (body) => body.choices[0].message.content,
+	};
+}
+
+/**
+ * An agent on n8n's `own` OpenAI model, or on ours with a `native` or `connected` row. Resolves to a
+ * function that asks, and resolves at the first text with `rest`, a promise of the whole.
+ */
+async function publishStreamingAgent(n8n, openai, kind) {
+	const path = randomUUID();
+	const parameters = { httpMethod: 'POST', path, responseMode: 'streaming' };
+	const providers =
+		kind === 'native' ? rowsFor({ openai }) : { values: [{ provider: 'connected' }] };
+	const nodes = [
+		node('Webhook', 'n8n-nodes-base.webhook', 2.1, parameters),
+		node('Agent', `${LANGCHAIN}.agent`, 3.1, { promptType: 'define', text: 'Hello?' }),
+		kind !== 'own' && node('Chain', CHAIN_NODE_TYPE.replace('.llm', '.lmChat'), 2, { providers }),
+		kind !== 'native' &&
+			node('OpenAI', `${LANGCHAIN}.lmChatOpenAi`, 1.2, { model: byId(MODELS.openai) }),
+	].filter(Boolean);
+	const link = (type, { name }) => ({ [type]: [[{ node: name, type, index: 0 }]] });
+	const connections = Object.fromEntries([
+		['Webhook', link('main', nodes[1])],
+		...nodes.slice(2).map(({ name }, index) => [name, link('ai_languageModel', nodes[index + 1])]),
+	]);
+	const credentials = [
+		await n8n.createCredential(...keysFor({ openai })[0]),
+		await n8n.createCredential('openAiApi', { url: openai.baseUrl, apiKey: openai.apiKey }),
+	];
+	const { call, webhookUrl } = await n8n.publish({ nodes, connections }, credentials);
+	await call({});
+
+	return () =>
+		new Promise((resolve, reject) => {
+			const rest = fetch(webhookUrl, { method: 'POST' }).then(async ({ body }) => {
+				let text = '';
+				for await (const line of createInterface(Readable.fromWeb(body))) {
+					text += JSON.parse(line).content ?? '';
+					if (text) resolve({ rest });
+				}
+				return text;
+			});
+			rest.then(() => reject(new Error('No text came.')), reject);
+		});
+}
+
+module.exports = {
+	publishBuiltIn,
+	publishChain,
+	publishEndpointFor,
+	publishHttpRequest,
+	publishStreamingAgent,
+};

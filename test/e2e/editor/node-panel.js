@@ -6,13 +6,19 @@ class NodePanel {
 	constructor(page) {
 		this.page = page;
 		this.output = page.getByTestId('output-panel');
+		this.error = this.output.getByTestId('node-error-message');
 		this.rows = page.getByTestId('fixed-collection-providers').locator('[data-draggable]');
 	}
 
 	static async whenOpen(page) {
 		const panel = new NodePanel(page);
-		// The buttons of the rows' options are the last part to load.
-		await panel.rows.last().getByTestId('collection-parameter-add').waitFor();
+		await page.getByRole('button', { name: 'Add Provider' }).last().waitFor();
+		// The buttons of the collections are the last part to load.
+		await page
+			.getByText('Add Option', { exact: true })
+			.or(page.getByPlaceholder('Add Option'))
+			.last()
+			.waitFor();
 		return panel;
 	}
 
@@ -34,7 +40,11 @@ class NodePanel {
 
 	async choose(select, label) {
 		await select.click();
-		await this.page.getByRole('option').getByText(label, { exact: true }).click();
+		await this.page
+			.getByRole('option')
+			.getByText(label, { exact: true })
+			.locator('visible=true')
+			.click();
 	}
 
 	/** The labels of all fields but those inside the rows. */
@@ -54,11 +64,19 @@ class NodePanel {
 		return (await labels.allInnerTexts()).map((label) => label.trim());
 	}
 
+	slot(label) {
+		return this.page
+			.getByTestId('credentials-label')
+			.filter({ has: this.page.getByText(label, { exact: true }) });
+	}
+
+	chooseCredential(slot, name) {
+		return this.choose(this.slot(slot).getByTestId('node-credentials-select'), name);
+	}
+
 	/** Fills in a new credential and saves it, upon which the editor tests it. */
 	async addCredential(slot, fields) {
-		await this.page
-			.getByTestId('credentials-label')
-			.filter({ has: this.page.getByText(slot, { exact: true }) })
+		await this.slot(slot)
 			.getByRole('button', { name: /^Connect to/ })
 			.click();
 		return this.saveCredential(fields);
@@ -79,12 +97,27 @@ class NodePanel {
 		return providers.map((provider, index) => `${provider} ${models[index]}`.trim());
 	}
 
+	async addRow(provider) {
+		await this.page.getByRole('button', { name: 'Add Provider' }).last().click();
+		await this.choose(this.field('provider', this.rows.last()), provider);
+	}
+
+	async deleteRow(index) {
+		await this.rows.nth(index).hover();
+		await this.rows.nth(index).getByTestId('fixed-collection-delete').click();
+	}
+
 	setModelMode(rowIndex, mode) {
 		return this.choose(this.rows.nth(rowIndex).getByTestId('rlc-mode-selector'), mode);
 	}
 
 	modelInput(rowIndex) {
 		return this.rows.nth(rowIndex).getByTestId('rlc-input');
+	}
+
+	async searchModels(rowIndex, words) {
+		await this.modelInput(rowIndex).click();
+		await this.rows.nth(rowIndex).getByTestId('rlc-search').fill(words);
 	}
 
 	/** An entry of the open list of models. */

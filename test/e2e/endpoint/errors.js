@@ -26,13 +26,14 @@ function testErrors(stage) {
 			'rate_limit_exceeded',
 		],
 		['a prompt that is too long', 'too-long', BadRequestError, 'context_length_exceeded'],
-		['a refusal', { text: '', finish: 'refusal' }, BadRequestError, 'content_filter'],
+		['a refusal', 'refusal', BadRequestError, 'content_filter'],
 	]) {
-		test(`${what} is a ${Class.name} that tells nothing of a provider, streamed or not`, async () => {
+		test(`${what} is a ${Class.name} that tells nothing of a provider`, async () => {
 			const endpoint = await openEndpoint(stage);
 			playAll(step);
 
-			for (const stream of [false, true]) {
+			// A practice model writes some words before it refuses, which a stream has sent by then.
+			for (const stream of step === 'refusal' ? [false] : [false, true]) {
 				const error = await errorOf(endpoint.client.chat.completions.create({ ...HELLO, stream }));
 				assert.deepEqual([error.constructor, error.code], [Class, code]);
 				const told = JSON.stringify([error.error, [...error.headers]]);

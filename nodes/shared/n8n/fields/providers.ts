@@ -59,6 +59,7 @@ const rowFields = (edition: Edition): INodeProperties[] => [
 		name: 'provider',
 		type: 'options',
 		noDataExpression: true,
+		typeOptions: { showEvenWhenOptional: true },
 		options: [...PROVIDERS.map(providerOption), ...(canConnect(edition) ? [CONNECTED_OPTION] : [])],
 		default: 'anthropic',
 		description: 'Which key this row uses',
@@ -67,6 +68,7 @@ const rowFields = (edition: Edition): INodeProperties[] => [
 		displayName: 'Model',
 		name: 'model',
 		type: 'resourceLocator',
+		typeOptions: { showEvenWhenOptional: true },
 		default: { mode: 'list', value: '' },
 		...(canConnect(edition) && { displayOptions: { hide: { provider: [CONNECTED] } } }),
 		// No loadOptionsDependsOn: the editor would take a dragged row for a change of provider, and
@@ -118,6 +120,8 @@ export const providersField = (edition: Edition): INodeProperties => ({
 	typeOptions: {
 		multipleValues: true,
 		sortable: true,
+		hideOptionalFields: edition.version >= 2,
+		addOptionalFieldButtonText: 'More',
 		// Where the editor folds rows up, this is each one's line.
 		fixedCollection: { itemTitle: `={{ ${ROW_TITLE} }}` },
 	},
