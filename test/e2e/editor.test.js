@@ -60,8 +60,7 @@ test('a newcomer finds the node, adds one key and one row, types a prompt and ge
 	await panel.error.getByText('"Providers" is empty. Add at least one row.').waitFor();
 	await addPracticeKey(panel, 'OpenAI Key', practice.openai);
 	await panel.addRow('OpenAI');
-	await panel.modelInput(0).click();
-	await panel.listedModel('gpt-6-sol').click();
+	await panel.pickModel(0, 'gpt-6-sol');
 	await eventually(() => panel.chain(), ['OpenAI gpt-6-sol']);
 	await panel.run();
 

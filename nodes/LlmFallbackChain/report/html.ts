@@ -1,3 +1,5 @@
+import { escapeHtml } from '../../shared/base/text';
+
 /** Markup that we wrote. Everything else that goes into a page is escaped. */
 export class Html {
 	constructor(readonly markup: string) {}
@@ -9,7 +11,7 @@ function render(content: Content): string {
 	if (content instanceof Html) return content.markup;
 	if (Array.isArray(content)) return content.map(render).join('');
 	if (content === false || content === null || content === undefined) return '';
-	return String(content).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+	return escapeHtml(String(content));
 }
 
 export const markup = (strings: TemplateStringsArray, ...contents: Content[]): Html =>

@@ -15,3 +15,6 @@ const FRACTIONS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 2 }
 /** In cents, or for a tiny amount to two digits, and never with an exponent. */
 export const dollars = (usd: number): string =>
 	usd === 0 || usd >= 0.1 ? CENTS.format(usd) : `$${FRACTIONS.format(usd)}`;
+
+export const escapeHtml = (text: string): string =>
+	text.replace(/[&<>"'`]/g, (sign) => `&#${sign.charCodeAt(0)};`);

@@ -5,7 +5,7 @@ import {
 	type ISupplyDataFunctions,
 	type IWebhookFunctions,
 } from 'n8n-workflow';
-import { messageOf } from '../base/text';
+import { escapeHtml, messageOf } from '../base/text';
 import { InputError } from '../options/field';
 import { withLabels } from './labels';
 
@@ -27,9 +27,6 @@ export class ExplainedError extends Error {
 		super([headline, ...details].join('\n'));
 	}
 }
-
-const escapeHtml = (text: string): string =>
-	text.replace(/[&<>"`]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 /**
  * A streaming chat shows its visitor an error's `description`, so that names no cause. The editor

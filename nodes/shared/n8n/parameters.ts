@@ -19,10 +19,10 @@ export const parameter = (context: ItemContext, name: string, itemIndex: number)
 
 /** The `providers` parameter as flat rows, which is how a program writes them. */
 export const writtenRows = (providers: unknown): JsonObject[] =>
-	asObjects(asObject(providers).values).map(({ provider, model, options }) => ({
+	asObjects(asObject(providers).values).map(({ provider, listedModel, model, options }) => ({
 		...asObject(options),
 		provider,
-		model: isObject(model) ? model.value : model,
+		model: listedModel || (isObject(model) ? model.value : model),
 	}));
 
 /** `value` gives a parameter by its name. */

@@ -6,7 +6,7 @@ import { TUNING_OPTIONS } from './row';
 export const rowList = (type: 'options' | 'multiOptions') => ({
 	type,
 	allowArbitraryValues: true,
-	typeOptions: { loadOptionsMethod: 'listRows', loadOptionsDependsOn: ['providers.values'] },
+	typeOptions: { loadOptionsMethod: 'offerRows', loadOptionsDependsOn: ['providers.values'] },
 });
 
 /** Which chain is meant. Every operation needs these. */

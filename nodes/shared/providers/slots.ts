@@ -7,8 +7,6 @@ export interface CredentialSlot {
 	label: string;
 	protocol: Protocol;
 	defaultBaseUrl: string;
-	/** Where a person can read about its models. */
-	modelsPage: string;
 	/** What to assume of a server that is not known. */
 	quirks?: Quirks;
 }
@@ -17,7 +15,6 @@ const compatible = (number: number): CredentialSlot => ({
 	label: `OpenAI-Compatible ${number}`,
 	protocol: openAi,
 	defaultBaseUrl: '',
-	modelsPage: 'https://huggingface.co/models',
 });
 
 /** The values of a row's `provider`. An n8n node holds one credential per type, hence the numbers. */
@@ -26,13 +23,11 @@ export const SLOTS = {
 		label: 'Anthropic',
 		protocol: anthropic,
 		defaultBaseUrl: 'https://api.anthropic.com',
-		modelsPage: 'https://platform.claude.com/docs/en/about-claude/models/overview',
 	},
 	openai: {
 		label: 'OpenAI',
 		protocol: openAi,
 		defaultBaseUrl: 'https://api.openai.com/v1',
-		modelsPage: 'https://platform.openai.com/docs/models',
 		// An unknown server in this slot is most likely a gateway to OpenAI.
 		quirks: { newLimitName: true },
 	},
@@ -40,7 +35,6 @@ export const SLOTS = {
 		label: 'Gemini',
 		protocol: gemini,
 		defaultBaseUrl: 'https://generativelanguage.googleapis.com',
-		modelsPage: 'https://ai.google.dev/gemini-api/docs/models',
 	},
 	openai2: compatible(2),
 	openai3: compatible(3),

@@ -1,5 +1,7 @@
 // What a person does in the panel of an opened node.
 
+const { waitFor } = require('../../../scripts/system/wait');
+
 const valuesOf = (inputs) => inputs.evaluateAll((all) => all.map(({ value }) => value));
 
 class NodePanel {
@@ -38,13 +40,19 @@ class NodePanel {
 		await input.blur();
 	}
 
+	/** A list that is still loading ignores the click that should open it. */
 	async choose(select, label) {
-		await select.click();
-		await this.page
-			.getByRole('option')
-			.getByText(label, { exact: true })
-			.locator('visible=true')
-			.click();
+		const option = this.page.getByRole('option').getByText(label, { exact: true });
+		await waitFor(`the option ${label}`, async () => {
+			await select.click();
+			return option
+				.locator('visible=true')
+				.click({ timeout: 5000 })
+				.then(
+					() => true,
+					() => false,
+				);
+		});
 	}
 
 	/** The labels of all fields but those inside the rows. */
@@ -92,9 +100,15 @@ class NodePanel {
 
 	/** Each row in brief: 'Anthropic claude-haiku-5-5'. */
 	async chain() {
-		const providers = await valuesOf(this.field('provider').locator('input'));
-		const models = await valuesOf(this.rows.getByTestId('rlc-input'));
-		return providers.map((provider, index) => `${provider} ${models[index]}`.trim());
+		const rows = await Promise.all(
+			(await this.rows.all()).map((row) => valuesOf(row.locator('input'))),
+		);
+		const isChrome = (text) => ['', 'By ID', 'From list', 'Type an ID'].includes(text);
+		return rows.map((texts) => texts.filter((text) => !isChrome(text)).join(' '));
+	}
+
+	pickModel(rowIndex, id) {
+		return this.choose(this.field('listedModel', this.rows.nth(rowIndex)), id);
 	}
 
 	async addRow(provider) {

@@ -28,34 +28,28 @@ function testRows(stage) {
 		assert.deepEqual(await panel.chain(), [CLAUDE, GPT, GEMINI]);
 	});
 
-	test("a row lists its own provider's models, page by page, and searches all pages", async () => {
+	test("a row lists all pages of its provider's models, and a dragged row keeps its own", async () => {
 		const panel = await openChain(stage, { providers: ['anthropic', 'gemini'] });
-		await panel.setModelMode(2, 'From list');
-		await panel.modelInput(2).click();
+		await panel.pickModel(2, 'gemini-4-hydrogen');
+		await panel.pickModel(0, 'claude-opus-5-6');
+		const [claude, gemini] = ['Anthropic claude-opus-5-6', 'Gemini gemini-4-hydrogen'];
+		await eventually(() => panel.chain(), [claude, GPT, gemini]);
 
-		await panel.listedModel('gemini-practice-100').scrollIntoViewIfNeeded();
-		await panel.listedModel('gemini-4-hydrogen').click();
-		await eventually(() => panel.chain(), [CLAUDE, GPT, 'Gemini gemini-4-hydrogen']);
+		await panel.dragRow(2, 0);
+		await panel.close();
 
-		await panel.setModelMode(0, 'From list');
-		await panel.searchModels(0, 'OPUS');
-		await panel.listedModel('claude-practice-1').waitFor({ state: 'hidden' });
-		await panel.listedModel('claude-opus-5-6').click();
-		await eventually(async () => (await panel.chain())[0], 'Anthropic claude-opus-5-6');
+		await stage.canvas.node(NODE).getByText('gemini → anthropic → openai').waitFor();
+		await stage.canvas.openNode(NODE);
+		await eventually(() => panel.chain(), [gemini, claude, GPT]);
 	});
 
 	test('changing the provider of a row changes its list, and points out the old model', async () => {
 		const panel = await openChain(stage, { providers: ['anthropic', 'openai'] });
-		await panel.setModelMode(0, 'From list');
-		await panel.modelInput(0).click();
-		await panel.listedModel('claude-practice-1').click();
+		const notice = panel.rows.first().getByText("This looks like another vendor's model");
 
 		await panel.choose(panel.field('provider').first(), 'OpenAI');
-		await eventually(() => panel.chain(), ['OpenAI claude-practice-1', GPT, GEMINI]);
-		const notice = panel.rows.first().getByText("This looks like another vendor's model");
 		await notice.waitFor();
-		await panel.modelInput(0).click();
-		await panel.listedModel('gpt-6-sol').click();
+		await panel.pickModel(0, 'gpt-6-sol');
 
 		await eventually(() => panel.chain(), ['OpenAI gpt-6-sol', GPT, GEMINI]);
 		await notice.waitFor({ state: 'hidden' });
@@ -63,11 +57,14 @@ function testRows(stage) {
 
 	test('a row without a key says why it has no list', async () => {
 		const panel = await openChain(stage, { providers: ['anthropic'] });
-		await panel.setModelMode(2, 'From list');
-		await panel.searchModels(2, 'pro');
 
-		const problem = await panel.rows.last().getByTestId('rlc-error-container').innerText();
-		assert.match(problem, /No Gemini credential is selected/);
+		await eventually(
+			() => panel.field('listedModel').last().locator('input').inputValue(),
+			'Type an ID',
+		);
+		await panel.field('listedModel').last().click();
+
+		await stage.canvas.page.getByText('No Gemini credential is selected').waitFor();
 	});
 
 	test('a model that no list has can be typed', async () => {
@@ -82,71 +79,60 @@ function testRows(stage) {
 		assert.equal(stage.practice.anthropic.calls[0].body.model, 'claude-of-tomorrow');
 	});
 
-	test('a dragged row keeps its model, and the subtitle shows the new order', async () => {
-		const panel = await openChain(stage);
-
-		await panel.dragRow(1, 0);
+	/** Adds one credential and switches another twice, and resolves to the rows as they are stored. */
+	async function changeCredentials(panel) {
+		const { practice, canvas } = stage;
+		await addPracticeKey(panel, 'OpenAI Key', practice.openai);
+		for (const name of ['A dead key', 'Practice anthropic']) {
+			await panel.chooseCredential('Anthropic Key', name);
+			// The editor would empty a model a moment after it has looked it up.
+			await canvas.page.waitForTimeout(1500);
+		}
+		const shown = await panel.chain();
 		await panel.close();
+		const { parameters } = (await canvas.exported()).nodes.find(({ name }) => name === NODE);
+		return {
+			shown,
+			stored: parameters.providers.values.map((row) => row.listedModel ?? row.model.value),
+		};
+	}
 
-		await stage.canvas.node(NODE).getByText('openai → anthropic → gemini').waitFor();
-		await stage.canvas.openNode(NODE);
-		await eventually(() => panel.chain(), [GPT, CLAUDE, GEMINI]);
+	const addDeadKey = () =>
+		stage.n8n.createCredential(
+			'llmChainAnthropicApi',
+			{ apiKey: 'a-wrong-key', baseUrl: stage.practice.anthropic.baseUrl },
+			'A dead key',
+		);
+
+	test('picked and typed models outlast adding and switching credentials', async () => {
+		await addDeadKey();
+		const panel = await openChain(stage, { providers: ['anthropic', 'gemini'] });
+		await panel.pickModel(0, 'claude-practice-1');
+		await panel.pickModel(2, 'gemini-4-hydrogen');
+
+		assert.deepEqual(await changeCredentials(panel), {
+			shown: ['Anthropic claude-practice-1', GPT, 'Gemini gemini-4-hydrogen'],
+			stored: ['claude-practice-1', 'gpt-6-luna', 'gemini-4-hydrogen'],
+		});
 	});
 
 	for (const typeVersion of [1, 2]) {
-		test(`on version ${typeVersion}, models from a list outlast adding and switching credentials`, async () => {
-			const { n8n, practice, canvas } = stage;
-			const wrong = { apiKey: 'a-wrong-key', baseUrl: practice.anthropic.baseUrl };
-			await n8n.createCredential('llmChainAnthropicApi', wrong, 'A dead key');
-			const panel = await openChain(stage, { providers: ['anthropic', 'gemini'], typeVersion });
-			for (const [row, model] of [
-				[0, 'claude-practice-1'],
-				[2, 'gemini-4-hydrogen'],
-			]) {
-				await panel.setModelMode(row, 'From list');
-				await panel.searchModels(row, model);
-				await panel.listedModel(model).first().click();
-			}
-			// A model that was typed and not picked.
-			await panel.setModelMode(1, 'From list');
-			const chosen = ['Anthropic claude-practice-1', GPT, 'Gemini gemini-4-hydrogen'];
-			await eventually(() => panel.chain(), chosen);
+		test(`on version ${typeVersion}, models in the From List mode stay stored`, async () => {
+			await addDeadKey();
+			const values = ['anthropic', 'openai', 'gemini'].map((provider) => ({
+				provider,
+				model: { __rl: true, mode: 'list', value: 'unlisted' },
+			}));
+			const parameters = { providers: { values } };
+			const panel = await openChain(stage, { providers: ['anthropic'], parameters, typeVersion });
+			await panel.searchModels(0, 'OPUS');
+			await panel.listedModel('claude-opus-5-6').click();
 
-			for (const change of [
-				() => addPracticeKey(panel, 'OpenAI Key', practice.openai),
-				() => panel.chooseCredential('Anthropic Key', 'A dead key'),
-				() => panel.chooseCredential('Anthropic Key', 'Practice anthropic'),
-			]) {
-				await change();
-				// The editor would empty a model a moment after it has looked it up.
-				await canvas.page.waitForTimeout(1500);
-				assert.deepEqual(await panel.chain(), chosen);
-			}
-			await panel.close();
-			const { parameters } = (await canvas.exported()).nodes.find(({ name }) => name === NODE);
-			assert.deepEqual(
-				parameters.providers.values.map(({ model }) => model.value),
-				chosen.map((row) => row.split(' ')[1]),
-			);
+			const { stored } = await changeCredentials(panel);
+
+			assert.deepEqual(stored, ['claude-opus-5-6', 'unlisted', 'unlisted']);
 		});
 	}
-
-	test('models of an imported workflow outlast a change of credential, with or without a key', async () => {
-		const values = ['anthropic', 'openai', 'gemini', 'anthropic'].map((provider, index) => ({
-			provider,
-			model: { __rl: true, mode: 'list', value: `unlisted-${index}` },
-		}));
-		const parameters = { providers: { values } };
-		const panel = await openChain(stage, { providers: ['anthropic'], parameters });
-		await eventually(async () => (await panel.chain()).length, 4);
-		const before = await panel.chain();
-
-		await addPracticeKey(panel, 'OpenAI Key', stage.practice.openai);
-		await stage.canvas.page.waitForTimeout(2000);
-
-		assert.deepEqual(await panel.chain(), before);
-		assert.equal(before[3], 'Anthropic unlisted-3');
-	});
 
 	test('deleted rows stay deleted, and nothing is called', async () => {
 		const panel = await openChain(stage, {

@@ -5,33 +5,17 @@ import { ROW_OPTIONS } from '../../options/row';
 import { PROVIDERS, SLOTS, type Provider } from '../../providers/slots';
 import { CONNECTED } from '../../settings/connectedRows';
 import { PROVIDER_CREDENTIALS } from '../credentials';
+import { modelFields } from './model';
 import { collection, fieldsOf } from './options';
 
 /** The body of an expression that gives a row's name, as `nameOf` does. */
-const ROW_NAME = `(row.options && row.options.name) || (row.provider === "connected" ? "Model " + (index + 1) : rows.filter((other) => other.provider === row.provider).length > 1 ? row.provider + "/" + (row.model && row.model.__rl ? row.model.value : row.model) : row.provider)`;
+const ROW_NAME = `(row.options && row.options.name) || (row.provider === "connected" ? "Model " + (index + 1) : rows.filter((other) => other.provider === row.provider).length > 1 ? row.provider + "/" + (row.listedModel || (row.model && row.model.__rl ? row.model.value : row.model)) : row.provider)`;
 
 /** The same for all rows in order, for the canvas. */
 export const CHAIN_IN_WORDS = `($parameter.providers.values || []).map((row, index, rows) => ${ROW_NAME}).join(" → ")`;
 
 const ROW_TITLE =
-	'[$collection.item.value.options?.name || $collection.item.value.provider, $collection.item.value.model?.value].filter(Boolean).join(": ")';
-
-/** How each vendor's own models are named. */
-const MODEL_NAMES = { anthropic: 'claude', openai: 'gpt-|o\d', gemini: 'gemini' };
-
-/** The editor cannot empty a model when its row's provider changes, so it says so. */
-const wrongVendorNotices = Object.keys(MODEL_NAMES).map((provider): INodeProperties => {
-	const others = Object.entries(MODEL_NAMES).filter(([name]) => name !== provider);
-	const regex = `^(${others.map(([, pattern]) => pattern).join('|')})`;
-	return {
-		displayName:
-			"This looks like another vendor's model. Choose one of this provider's, unless its Base URL is a gateway's.",
-		name: `${provider}Notice`,
-		type: 'notice',
-		default: '',
-		displayOptions: { show: { provider: [provider], model: [{ _cnd: { regex } }] } },
-	};
-});
+	'[$collection.item.value.options?.name || $collection.item.value.provider, $collection.item.value.listedModel || $collection.item.value.model?.value].filter(Boolean).join(": ")';
 
 function providerOption(provider: Provider): INodePropertyOptions {
 	const { fromKeys } = PROVIDER_CREDENTIALS[provider];
@@ -64,32 +48,7 @@ const rowFields = (edition: Edition): INodeProperties[] => [
 		default: 'anthropic',
 		description: 'Which key this row uses',
 	},
-	{
-		displayName: 'Model',
-		name: 'model',
-		type: 'resourceLocator',
-		typeOptions: { showEvenWhenOptional: true },
-		default: { mode: 'list', value: '' },
-		...(canConnect(edition) && { displayOptions: { hide: { provider: [CONNECTED] } } }),
-		// No loadOptionsDependsOn: the editor would take a dragged row for a change of provider, and
-		// empty its model. The list follows the provider without it.
-		modes: [
-			{
-				displayName: 'From List',
-				name: 'list',
-				type: 'list',
-				typeOptions: { searchListMethod: 'searchModels', searchable: true },
-			},
-			{
-				displayName: 'By ID',
-				name: 'id',
-				type: 'string',
-				placeholder: "The provider's ID for the model",
-			},
-		],
-		description: "Choose from the provider's own list, or type any ID",
-	},
-	...wrongVendorNotices,
+	...modelFields(edition),
 	collection(
 		{ displayName: 'Row Options', name: 'options', placeholder: 'Add Row Option' },
 		fieldsOf(ROW_OPTIONS, edition),
