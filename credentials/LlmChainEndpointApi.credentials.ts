@@ -6,6 +6,7 @@ export class LlmChainEndpointApi implements ICredentialType {
 	icon: Icon = { light: 'file:../icons/chain.svg', dark: 'file:../icons/chain.dark.svg' };
 	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-llm-fallback-chain';
 	properties: INodeProperties[] = [
+		// eslint-disable-next-line @n8n/community-nodes/credential-unnecessary-password -- it holds the keys
 		{
 			displayName: 'Keys',
 			name: 'keys',

@@ -60,7 +60,7 @@ test('under "continue", a bad item leaves by Degraded and the others run', async
 		node: { onError: 'continueRegularOutput' },
 	});
 	assert.deepEqual(outputs.map(paired), [[0, 2], [], [1]]);
-	assert.match(degraded[0].output, /"prompt" is empty/);
+	assert.match(degraded[0].output, /"Prompt" is empty/);
 });
 
 test('under "continue using error output", a bad item leaves by that output', async () => {
@@ -68,7 +68,7 @@ test('under "continue using error output", a bad item leaves by that output', as
 		node: { onError: 'continueErrorOutput' },
 	});
 	assert.deepEqual(outputs.map(paired), [[0], [], [], [1]]);
-	assert.match(errors[0].error, /"prompt" is empty/);
+	assert.match(errors[0].error, /"Prompt" is empty/);
 });
 
 test('under "continue", settings that are bad for every item send none by Success', async () => {

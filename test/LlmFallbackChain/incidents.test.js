@@ -77,7 +77,7 @@ for (const [store, on] of bothStores()) {
 				'chain',
 				{ dailyBudgetUsd: 10 },
 				{},
-				/chain "[^"]+" has spent the daily budget, \$10 of \$10/,
+				/chain "[^"]+" has spent the daily budget, \$10\.00 of \$10\.00/,
 			],
 			['row', {}, { dailyBudgetUsd: 10 }, /the row openai has spent.*it is skipped/],
 			['caller', { scopeDailyBudgetUsd: 10, cacheScope: '@acme' }, {}, /the caller "＠acme"/],

@@ -165,25 +165,34 @@ const manyRows = Array.from({ length: 21 }, (_, index) => ({
 }));
 
 const BAD_SETTINGS = [
-	[{ prompt: '' }, /"prompt" is empty/],
+	[{ prompt: '' }, /"Prompt" is empty/],
 	[{ rows: manyRows }, /limit of 20/],
-	[{ rows: ['openai', 'openai'] }, /Two rows.*another "name"/],
-	[{ rows: [{ provider: 'openai', model: ' ' }] }, /"providers\[0\].model" is empty/],
+	[{ rows: ['openai', 'openai'] }, /"Name" in the Row Options of row 2 \(OpenAI\) must be set/],
+	[{ rows: [{ provider: 'openai', model: ' ' }] }, /"Model" in row 1 \(OpenAI\) is empty/],
 	[
 		{ rows: [{ provider: 'openai', extraBody: '{oops' }] },
-		/"providers\[0\].extraBody" is not valid JSON/,
+		/"Extra Body" in the Row Options of row 1 \(OpenAI\) is not valid JSON/,
 	],
 	[{ rows: [{ provider: 'openai', extraBody: '{"stream": true}' }] }, /streaming/],
-	[{ options: { timeoutSeconds: 0 } }, /"timeoutSeconds" must be a number from/],
-	[{ options: { retryBackoffMs: '1,000' } }, /"retryBackoffMs" is ambiguous/],
-	[{ options: { retryBackoffMs: '1s' } }, /"retryBackoffMs" must be a number/],
-	[{ options: { simulateFailure: 'claude' } }, /"simulateFailure" must be one of/],
-	[{ options: { preferredProvider: 'claude' } }, /"preferredProvider" must be one of/],
-	[{ options: { policyJson: '{"timeout": 5}' } }, /"policyJson.timeout" is not a known key/],
-	[{ options: { policyJson: '{"models": {"claude": "x"}}' } }, /"policyJson.models.claude"/],
-	[{ options: { policyJson: '{"provider_order": ["claude"]}' } }, /"policyJson.provider_order"/],
-	[{ options: { binaryProperties: 'data' } }, /"binaryProperties" names "data"/],
-	[{ validation: { jsonSchema: '{"type": 7}' } }, /"validation.jsonSchema"/],
+	[
+		{ options: { timeoutSeconds: 0 } },
+		/"Timeout per Attempt \(Seconds\)" in Options must be a number from/,
+	],
+	[{ options: { retryBackoffMs: '1,000' } }, /"Retry Backoff \(Ms\)" in Options is ambiguous/],
+	[{ options: { retryBackoffMs: '1s' } }, /"Retry Backoff \(Ms\)" in Options must be a number/],
+	[{ options: { simulateFailure: 'claude' } }, /"Simulate Failure" in Options must be one of/],
+	[{ options: { preferredProvider: 'claude' } }, /"Preferred Provider" in Options must be one of/],
+	[
+		{ options: { policyJson: '{"timeout": 5}' } },
+		/"timeout" of "Policy JSON" in Options is not a known key/,
+	],
+	[{ options: { policyJson: '{"models": {"claude": "x"}}' } }, /"models.claude" of "Policy JSON"/],
+	[
+		{ options: { policyJson: '{"provider_order": ["claude"]}' } },
+		/"provider_order" of "Policy JSON"/,
+	],
+	[{ options: { binaryProperties: 'data' } }, /"Attachments" in Options names "data"/],
+	[{ validation: { jsonSchema: '{"type": 7}' } }, /"JSON Schema" in Validation/],
 ];
 
 for (const [settings, message] of BAD_SETTINGS) {

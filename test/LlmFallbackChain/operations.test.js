@@ -146,5 +146,5 @@ test('test names a Slack token that is wrong, or lacks its scope', async () => {
 
 test('resetting a row that does not exist is an error', async () => {
 	const { error } = await rig.run({ operation: 'reset', resetProvider: 'claude' });
-	assert.match(error.message, /"resetProvider" must be one of/);
+	assert.match(error.message, /"Row to Reset" must be one of/);
 });

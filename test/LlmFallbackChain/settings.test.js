@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { createChain } = require('../..');
-const { useRig } = require('../support/rig');
+const { story, useRig } = require('../support/rig');
 
 const rig = useRig();
 
@@ -21,6 +21,19 @@ for (const version of [1, 2]) {
 		}
 	});
 
+	test(`on version ${version}, rows without a model are skipped, unless they have a key`, async () => {
+		const rows = [{ provider: 'openai', model: '' }, { provider: 'openai', model: '' }, 'gemini'];
+		assert.deepEqual(story(await rig.ask({ host, rows, keys: { openai: null } })), ['gemini ok']);
+		const { error } = await rig.run({ host, rows });
+		assert.equal(error.message, '"Model" in row 1 (OpenAI) is empty. Choose a model.');
+	});
+
+	test(`on version ${version}, a provider's name still means its first row once it has two`, async () => {
+		const rows = ['gemini', { provider: 'openai', model: 'a' }, { provider: 'openai', model: 'b' }];
+		const item = await rig.request({ prompt: 'Hi', preferred_provider: 'openai' }, { host, rows });
+		assert.equal(item.final_provider, 'openai/a');
+	});
+
 	test(`on version ${version}, a model that a policy swaps in is not given the row's prices`, async () => {
 		const rows = [{ provider: 'anthropic', inputPrice: 1e6, outputPrice: 0 }];
 		const usageWith = async (anthropic) =>
@@ -31,3 +44,28 @@ for (const version of [1, 2]) {
 		assert.equal((await usageWith('another-model')).cost_usd, null);
 	});
 }
+
+const host = { node: { typeVersion: 2 } };
+
+test('a model that was picked from the list is called, and a drill may be a list or a text', async () => {
+	const providers = {
+		values: ['gemini', 'openai'].map((provider) => ({ provider, listedModel: 'picked' })),
+	};
+	for (const simulateFailure of [['gemini'], 'gemini']) {
+		const item = await rig.ask({ host, providers, options: { simulateFailure } });
+		assert.deepEqual([story(item), item.model], [['gemini simulated', 'openai ok'], 'picked']);
+	}
+});
+
+test('version 2 with no rows calls nothing, but can still show a status', async () => {
+	assert.match((await rig.run({ host, providers: {} })).error.message, /^"Providers" is empty/);
+	assert.equal((await rig.ask({ host, providers: {}, operation: 'status' })).requests, 0);
+	assert.equal(rig.callCount, 0);
+});
+
+test('the library and a JSON request keep their own keys in messages', async () => {
+	const providers = [{ provider: 'openai', model: 'm', timeoutSeconds: 0 }];
+	assert.throws(() => createChain({ version: 2, providers }), /"providers\[0\].timeoutSeconds"/);
+	const { output } = await rig.request({ prompt: 'Hi', validation: { min_chars: 'x' } }, { host });
+	assert.match(output, /^"validation.min_chars" must be/);
+});

@@ -73,7 +73,7 @@ const applying =
 			const incident = update(all?.[subject], now);
 			if (incident === all?.[subject]) return all;
 			const others = Object.entries(all ?? {}).filter(([name]) => name !== subject);
-			return Object.fromEntries([...others, [subject, incident]].slice(-MOST_KEPT));
+			return Object.fromEntries([...others, [subject, incident] as const].slice(-MOST_KEPT));
 		}, incidents);
 
 /** What to say of a change to an incident, if anything. */

@@ -57,7 +57,10 @@ export function connectedModel(
 			: [await runnable.invoke(input, options)];
 	}
 
-	async function* stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent> {
+	async function* stream(
+		prompt: Prompt,
+		options: CallOptions,
+	): AsyncGenerator<ModelEvent, void, void> {
 		const { signal, omit, isWatched } = options;
 		const optional = new OptionalParams(circuitKey, omit);
 		const reply = new ReplySoFar();

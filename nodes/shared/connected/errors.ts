@@ -38,7 +38,7 @@ function headersOf({ headers, $response, response }: JsonObject): Received['head
 	const sent = headers ?? asObject($response ?? response).headers;
 	// Not `instanceof`, since an SDK may bring a class of its own.
 	const isList = typeof asObject(sent).entries === 'function';
-	return (isList ? Object.fromEntries(sent as Headers) : asObject(sent)) as Received['headers'];
+	return isList ? Object.fromEntries(sent as Headers) : asObject(sent);
 }
 
 /** The provider's error body, as far as the SDK has kept it. */

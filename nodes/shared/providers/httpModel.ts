@@ -79,7 +79,10 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		message: scrubMessage(failure.message, config.secrets),
 	});
 
-	async function* stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent> {
+	async function* stream(
+		prompt: Prompt,
+		options: CallOptions,
+	): AsyncGenerator<ModelEvent, void, void> {
 		const { signal, omit, isWatched } = options;
 		const optional = new OptionalParams(`${circuitKey} ${target.api}`, omit);
 		const call = { target, config, circuitKey, offer: optional.offer };

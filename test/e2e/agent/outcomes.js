@@ -87,8 +87,8 @@ function testOutcomes(stage) {
 		const reply = await agent.say('Hello?');
 
 		assert.match(errorsShown(reply).join(), /^Sorry, no answer can be given right now\./);
-		assert.doesNotMatch(reply.text, /retryBackoffMs/);
-		assert.match(reply.execution.error.message, /retryBackoffMs/);
+		assert.doesNotMatch(reply.text, /Retry Backoff/);
+		assert.match(reply.execution.error.message, /Retry Backoff/);
 	});
 
 	test('a message of only spaces calls nobody, and the visitor is asked for another', async () => {

@@ -53,6 +53,7 @@ const locator: INodeProperties = {
 	description: "Search the provider's own list, or type any ID",
 };
 
+/* eslint-disable n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options, n8n-nodes-base/node-param-description-wrong-for-dynamic-options -- an ID has a field of its own */
 const list: INodeProperties = {
 	displayName: 'Model',
 	name: 'listedModel',
