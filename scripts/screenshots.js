@@ -3,6 +3,7 @@
 const { join } = require('node:path');
 const { startBrowser } = require('../test/e2e/editor/browser');
 const { Canvas } = require('../test/e2e/editor/canvas');
+const { openChain } = require('../test/e2e/editor/chain');
 const HEALTH_SAMPLE = require('../workflows/chain-health.json');
 const { startN8n } = require('./n8n');
 const { createPracticeCredentials, publishSample } = require('./n8n/sample');
@@ -79,6 +80,24 @@ async function shootCanvas(browser, n8n, sample) {
 	await canvas.page.screenshot({ path: join(IMAGES, 'canvas.png'), clip: { x, y, width, height } });
 }
 
+async function shootPanel(browser, n8n, practice) {
+	const canvas = await Canvas.signIn(browser, n8n, { viewport: { width: 1400, height: 1120 } });
+	const values = [
+		{ provider: 'anthropic', listedModel: 'claude-haiku-5-5' },
+		{ provider: 'openai', listedModel: 'gpt-6-luna' },
+	];
+	const parameters = { prompt: 'Why keep a spare tyre?', providers: { values } };
+	const panel = await openChain({ n8n, practice, canvas }, { providers: ['anthropic', 'openai'], parameters });
+	practice.reset();
+	await panel.run();
+	await panel.output.getByText('Schema', { exact: true }).click();
+	await panel.output.getByText('This is a practice answer').waitFor();
+	const toasts = '.el-notification { display: none }';
+	const { x } = await canvas.page.getByTestId('node-parameters').boundingBox();
+	const clip = { x, y: 24, width: 1376 - x, height: 1072 };
+	await canvas.page.screenshot({ path: join(IMAGES, 'panel.png'), clip, style: toasts });
+}
+
 async function shootReport(browser, n8n, credentials) {
 	const [user, password] = ['owner', 'practice-password'];
 	const login = await n8n.createCredential('httpBasicAuth', { user, password });
@@ -107,4 +126,5 @@ runScript(async () => {
 	const browser = await startBrowser();
 	await shootReport(browser, n8n, credentials);
 	await shootCanvas(browser, n8n, sample);
+	await shootPanel(browser, n8n, practice);
 });

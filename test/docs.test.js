@@ -3,7 +3,9 @@ const { existsSync, readFileSync, readdirSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { test } = require('node:test');
 const { FAILURES } = require('../dist/nodes/shared/engine/failures');
-const { resultOf } = require('../dist/nodes/shared/engine/result');
+const { BEHAVIOUR } = require('../dist/nodes/shared/options/behaviour');
+const { invalidResult } = require('../dist/nodes/shared/settings/request');
+const { files } = require('../package.json');
 const { withReference } = require('../scripts/reference');
 
 const ROOT = join(__dirname, '..');
@@ -50,21 +52,24 @@ test('every key of the item is documented', () => {
 	const keys = rowsOf(section('docs/output.md', 'The item').split('| Key |')[1]).flatMap(
 		([names]) => names.split(', '),
 	);
-	assert.deepEqual(keys.sort(), Object.keys(resultOf('success', {})).sort());
+	assert.deepEqual(keys.sort(), Object.keys(invalidResult('', BEHAVIOUR[2])).sort());
 });
 
-test('every link leads to a file, and to a heading that it has', () => {
+/** As GitHub makes them of headings. */
+const anchorsIn = (path) =>
+	[...page(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+		heading.toLowerCase().replace(/\]\(.*|[^\w -]/g, '').replaceAll(' ', '-'),
+	);
+
+test('every link leads to a file that the package holds, and to a heading that it has', () => {
 	const pages = readdirSync(join(ROOT, 'docs')).filter((file) => file.endsWith('.md'));
 	for (const path of ['README.md', ...pages.map((file) => `docs/${file}`)]) {
 		for (const [link, file, anchor] of page(path).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
 			const target = file ? join(dirname(path), file) : path;
 			assert.ok(existsSync(join(ROOT, target)), `${path}: ${link}`);
+			assert.ok([...files, 'README.md', 'LICENSE'].includes(target.split('/')[0]), `${path}: ${link}`);
 			if (anchor)
-				assert.match(
-					page(target),
-					new RegExp(`^#+ ${anchor.replaceAll('-', '.')}$`, 'im'),
-					`${path}: ${link}`,
-				);
+				assert.ok(anchorsIn(target).includes(anchor), `${path}: ${link}`);
 		}
 	}
 });
