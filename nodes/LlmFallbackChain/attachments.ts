@@ -1,20 +1,22 @@
+import { isUtf8 } from 'node:buffer';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
+import { decode, labelToName } from 'whatwg-encoding';
 import { clip, quoted } from '../shared/base/text';
 import type { FilePart, TextPart } from '../shared/engine/conversation';
 import type { Policy } from '../shared/engine/policy';
 import { Field } from '../shared/options/field';
 import { refuseLargeAttachments } from '../shared/settings/chatInput';
-import { conversionAdvice, MEDIA_TYPES, readText, sniffMediaType } from './fileTypes';
+import { conversionAdvice, isText, MEDIA_TYPES, sniffMediaType } from './fileTypes';
 
-export interface Attachment {
-	part: FilePart | TextPart;
-	warning?: string;
-}
+export type Attachment = FilePart | TextPart;
 
 interface File extends Pick<IBinaryData, 'mimeType' | 'fileName'> {
 	property: string;
 	content: Buffer;
 }
+
+const UNKNOWN_ENCODING =
+	'a text that is not UTF-8 and does not say what it is. Save it as UTF-8 (in Excel, "CSV UTF-8"), or read it with the Extract from File node and its encoding option';
 
 const fail = (property: string, problem: string): never =>
 	new Field('binaryProperties', property).fail(`names ${quoted([property])}, ${problem}`);
@@ -28,20 +30,17 @@ function asMedia(file: File, { richItems }: Policy): Attachment | undefined {
 	const mediaType = sniffMediaType(file.content) ?? trusted;
 	if (!mediaType) return undefined;
 	const base64 = file.content.toString('base64');
-	return { part: { type: 'file', mediaType, base64, name: file.fileName } };
+	return { type: 'file', mediaType, base64, name: file.fileName };
 }
 
 function asText({ property, content, mimeType = '', fileName }: File): Attachment | undefined {
-	const read = readText(content, /charset="?([\w-]+)/i.exec(mimeType)?.[1]);
-	if (!read) return undefined;
+	const [, charset = ''] = /charset="?([\w-]+)/i.exec(mimeType) ?? [];
+	const text = decode(content, labelToName(charset) ?? 'UTF-8');
+	if (!isText(text)) return undefined;
+	if (text.includes('\uFFFD') && !isUtf8(content)) fail(property, UNKNOWN_ENCODING);
+	// The tags tell the model where one file ends, and the next or the question begins.
 	const name = JSON.stringify(clip(fileName ?? property, 200));
-	return {
-		// The tags tell the model where one file ends, and the next or the question begins.
-		part: { type: 'text', text: `<file name=${name}>\n${read.text}\n</file>` },
-		warning: read.isGuessed
-			? `The attachment ${name} is not UTF-8, so it was read as Western European text. If it is in another script, save it as UTF-8 (in Excel, "CSV UTF-8").`
-			: undefined,
-	};
+	return { type: 'text', text: `<file name=${name}>\n${text}\n</file>` };
 }
 
 function refuse(file: File): never {

@@ -58,49 +58,15 @@ const CONVERTERS = [
 
 /* eslint-enable no-control-regex */
 
-const BYTE_ORDER_MARKS = {
-	'utf-8': /^\xef\xbb\xbf/,
-	'utf-16le': /^\xff\xfe/,
-	'utf-16be': /^\xfe\xff/,
-};
-
-/** What Excel's plain "CSV" is in the Americas and western Europe. */
-const LEGACY_ENCODING = 'windows-1252';
-
 export const MEDIA_TYPES = Object.keys(SIGNATURES);
 
-function firstMatch(patterns: Record<string, RegExp>, content: Buffer): string | undefined {
-	const head = headOf(content);
-	return Object.entries(patterns).find(([, pattern]) => pattern.test(head))?.[0];
-}
-
 /** The type of an image or a PDF. */
-export const sniffMediaType = (content: Buffer) => firstMatch(SIGNATURES, content);
-
-function decode(content: Buffer, encoding: string): string | undefined {
-	try {
-		const decoder = new TextDecoder(encoding, { fatal: true });
-		// Unless it streams, Node 20 reads windows-1252 as Latin-1, and loses the euro sign.
-		return decoder.decode(content, { stream: true }) + decoder.decode();
-	} catch {
-		return undefined;
-	}
+export function sniffMediaType(content: Buffer): string | undefined {
+	const head = headOf(content);
+	return Object.entries(SIGNATURES).find(([, pattern]) => pattern.test(head))?.[0];
 }
 
-/** Undefined if the file is not text. `charset` is the one that it was declared to have. */
-export function readText(
-	content: Buffer,
-	charset?: string,
-): { text: string; isGuessed: boolean } | undefined {
-	const marked = firstMatch(BYTE_ORDER_MARKS, content);
-	const candidates = [marked ?? 'utf-8', charset].filter((encoding) => encoding !== undefined);
-	for (const encoding of candidates) {
-		const text = decode(content, encoding);
-		if (text !== undefined && !BINARY.test(text)) return { text, isGuessed: false };
-	}
-	const text = decode(content, LEGACY_ENCODING);
-	return text === undefined || BINARY.test(text) ? undefined : { text, isGuessed: true };
-}
+export const isText = (decoded: string): boolean => !BINARY.test(decoded);
 
 /** How to make a file readable in n8n. `label` is its declared type and then its name. */
 export function conversionAdvice(content: Buffer, label: string): string {

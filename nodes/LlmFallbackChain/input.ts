@@ -39,12 +39,8 @@ function withAttachments(input: ChatInput, attachments: Attachment[]): ChatInput
 	const at = input.messages.findLastIndex(isQuestion);
 	const last = input.messages[at];
 	if (!last || attachments.length === 0) return input;
-	const parts = [...attachments.map(({ part }) => part), ...last.parts];
-	return {
-		...input,
-		messages: input.messages.with(at, { ...last, parts }),
-		warnings: [...(input.warnings ?? []), ...attachments.flatMap(({ warning }) => warning ?? [])],
-	};
+	const parts = [...attachments, ...last.parts];
+	return { ...input, messages: input.messages.with(at, { ...last, parts }) };
 }
 
 /** A caller's mistake is a result, the 400. The owner's mistake is thrown. */

@@ -73,8 +73,8 @@ async function complete(
 			id: responder.requestId,
 			onText: isLive ? (text) => responder.text(text) : undefined,
 			// The status line and its headers depend on these, and go first.
-			sendsApology: false,
-			sendsStored: false,
+			showsDegraded: false,
+			showsStored: false,
 			isInteractive: true,
 		},
 		request.settings,

@@ -1,6 +1,7 @@
 import {
 	NodeConnectionTypes,
 	VersionedNodeType,
+	type INodeProperties,
 	type INodeType,
 	type INodeTypeBaseDescription,
 } from 'n8n-workflow';
@@ -9,6 +10,7 @@ import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
 import { CHAIN_IN_WORDS, providersField } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
+import { BEHAVIOUR } from '../shared/options/behaviour';
 import type { Version } from '../shared/options/option';
 import { SERVICE_FIELDS } from '../shared/options/services';
 import { supplyChain } from './supply';
@@ -23,6 +25,14 @@ const base: INodeTypeBaseDescription = {
 	defaultVersion: 2,
 };
 
+const CONNECT_NOTICE: INodeProperties = {
+	displayName:
+		'To keep your present model nodes and their keys, add a row for each with the provider <b>Connected Model</b>, and plug the node into its new input',
+	name: 'connectNotice',
+	type: 'notice',
+	default: '',
+};
+
 function nodeOf(version: Version): INodeType {
 	const edition = { version, surface: 'model' } as const;
 	return {
@@ -35,6 +45,7 @@ function nodeOf(version: Version): INodeType {
 			outputNames: ['Model'],
 			credentials: credentialSlots,
 			properties: [
+				...(BEHAVIOUR[version].connectedRows ? [CONNECT_NOTICE] : []),
 				...credentialFields,
 				providersField(edition),
 				...fieldsOf(SERVICE_FIELDS, edition),

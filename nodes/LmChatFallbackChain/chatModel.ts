@@ -63,7 +63,7 @@ async function answer(
 		toolChoice: honoursDemands && mustCallTool && tools.length > 0 ? 'required' : undefined,
 		onText: isLive ? onText : undefined,
 		// The agent gets an error, and its owner chooses what the visitor reads.
-		sendsApology: false,
+		showsDegraded: false,
 		isInteractive: onText !== undefined,
 	};
 	const response = await chain.ask(input, signal);

@@ -1,10 +1,8 @@
+import { utcTime } from '../shared/base/text';
 import { statusOf } from '../shared/engine/breaker/circuit';
 import type { ChainResponse } from '../shared/engine/chain';
 import { ExplainedError } from '../shared/n8n/context';
 import type { RowSettings } from '../shared/settings/rows';
-
-const utcTime = (time: number | string): string =>
-	`${new Date(time).toISOString().replace(/T(.{8}).*/, ' $1')} UTC`;
 
 function nextTry({ name, model }: RowSettings, { state }: ChainResponse): string {
 	const waitsUntil = [...state.circuits.values()]

@@ -39,12 +39,11 @@ for (const [mediaType, start] of [
 const CSV = 'name;price\r\nZoë;5 €\r\n';
 const utf16 = () => Buffer.from(`\uFEFF${CSV}`, 'utf16le');
 
-for (const [encoding, content, warnings = 0] of [
+for (const [encoding, content] of [
 	['UTF-8', Buffer.from(CSV)],
 	['UTF-8 with a byte order mark', Buffer.from(`\uFEFF${CSV}`)],
 	['UTF-16LE', utf16()],
 	['UTF-16BE', utf16().swap16()],
-	['Windows-1252', bytes('name;price\r\nZo\xeb;5 \x80\r\n'), 1],
 ]) {
 	test(`a CSV in ${encoding} goes as text, before the question`, async () => {
 		const declared = { mimeType: 'application/vnd.ms-excel', fileName: 'prices.csv' };
@@ -53,9 +52,15 @@ for (const [encoding, content, warnings = 0] of [
 			sent().map(({ text }) => text),
 			[`<file name="prices.csv">\n${CSV}\n</file>`, 'A question.'],
 		);
-		assert.equal(success[0].warnings.length, warnings);
+		assert.deepEqual(success[0].warnings, []);
 	});
 }
+
+test('a text in an encoding that it does not declare is refused, with the way out', async () => {
+	const { error } = await attach(bytes('name;price\r\nZo\xeb;5 \x80\r\n'));
+	assert.match(error.message, /not UTF-8.*"CSV UTF-8".*Extract from File/);
+	assert.equal(rig.callCount, 0);
+});
 
 test('a declared charset is used for text that is not UTF-8', async () => {
 	const { success } = await attach(bytes('\xe4\xe0'), {

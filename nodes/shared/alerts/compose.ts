@@ -1,4 +1,4 @@
-import { clip } from '../base/text';
+import { clip, utcTime } from '../base/text';
 import type { ChainResponse } from '../engine/chain';
 import { FAILURES, isRequestTrouble } from '../engine/failures';
 import type { Attempt, Result } from '../engine/result';
@@ -26,9 +26,6 @@ export const inert = (text: string): string =>
 		.replace(/[<>&@]|:(?=\/\/)|\.(?=\p{L}{2})/gu, (sign) => LOOK_ALIKES[sign] ?? '');
 
 export const chainLabel = (chainName: string): string => `LLM chain "${inert(chainName)}"`;
-
-export const utcTime = (time: number | string): string =>
-	`${new Date(time).toISOString().slice(11, 19)} UTC`;
 
 export function duration(ms: number): string {
 	const seconds = Math.round(ms / 1000);

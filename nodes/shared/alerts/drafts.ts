@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { dollars } from '../base/text';
+import { dollars, utcTime } from '../base/text';
 import type { CircuitChange } from '../engine/breaker/breaker';
 import { isSpent, nextMidnight, type CapUse } from '../engine/budgets';
 import type { ChainResponse } from '../engine/chain';
 import { FAILURES } from '../engine/failures';
 import type { Policy } from '../engine/policy';
 import type { AlertEvent } from '../options/chain';
-import { causes, chainLabel, duration, inert, isOwnTrouble, utcTime } from './compose';
+import { causes, chainLabel, duration, inert, isOwnTrouble } from './compose';
 import { isOutage, wantsOnlyRecovery } from './incidents';
 
 /** An alert that is raised once in a window. */

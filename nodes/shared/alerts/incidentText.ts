@@ -1,5 +1,6 @@
+import { utcTime } from '../base/text';
 import type { Attempt, Result } from '../engine/result';
-import { causeOf, causes, duration, inert, utcTime } from './compose';
+import { causeOf, causes, duration, inert } from './compose';
 import { isFlapping, type Incident } from './incident';
 
 /** What is said of one kind of incident. */

@@ -18,3 +18,6 @@ export const dollars = (usd: number): string =>
 
 export const escapeHtml = (text: string): string =>
 	text.replace(/[&<>"'`]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+export const utcTime = (time: number | string): string =>
+	`${new Date(time).toISOString().slice(11, 19)} UTC`;

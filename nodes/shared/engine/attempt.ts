@@ -5,6 +5,7 @@ import type { Failure, UnsupportedParam } from './failures';
 import type { FinalEvent, Model, ModelEvent, Reply, Row } from './model';
 import type { Run } from './run';
 import type { AttemptTimer } from './timeouts/timer';
+import { needsWhole } from './validation/rules';
 import { validateReply } from './validation/validate';
 
 export type AttemptResult =
@@ -41,6 +42,7 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 	const { clock, output } = run;
 	const prompt = output.begin(call.prompt);
 	const startedAt = clock.now();
+	const takesAnyText = !needsWhole(run.rules);
 	let httpStatus: number | null = null;
 	let firstTokenMs: number | null = null;
 	let final: FinalEvent | undefined;
@@ -52,10 +54,12 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 		} else if (event.type === 'finish' || event.type === 'error') {
 			final = event;
 		} else {
-			if (firstTokenMs === null) run.blame.confirm();
+			if (firstTokenMs === null) run.blame.confirmErrors();
 			firstTokenMs ??= clock.now() - startedAt;
 			timer.progress(event);
-			if (event.type === 'text-delta') output.push(event.text);
+			if (event.type !== 'text-delta') return;
+			if (takesAnyText) run.blame.confirmEmpties(model.circuitKey);
+			output.push(event.text);
 		}
 	}
 

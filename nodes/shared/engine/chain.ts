@@ -36,9 +36,10 @@ export interface ChainResponse {
 
 type Found = Pick<Result, 'status' | 'output'> & Partial<Result> & { answer?: Answer };
 
-const PIECED = 'A row stopped in mid-answer, so two models, or two calls of one, wrote this text.';
+const CONTINUED =
+	'A row stopped in mid-answer, so two models, or two calls of one, wrote this text.';
 
-/** The order of fallbacks: a fresh answer from the cache, the rows, a stale answer, an apology. */
+/** The order of fallbacks: a fresh answer from the cache, the rows, a stale answer, the degraded message. */
 async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Promise<Found> {
 	const { output, log, blame } = run;
 	const fresh = await reuse(run, cached);
@@ -52,7 +53,7 @@ async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Pr
 	if (round.type === 'ok') {
 		const { reply, parsed, modelId: model, row } = round;
 		const text = output.finish(reply.text);
-		if (output.isPieced) log.warnings.push(PIECED);
+		if (output.isContinued) log.warnings.push(CONTINUED);
 		const item = { output: text, parsed, model, final_provider: row.name };
 		return { status: 'success', ...item, answer: { ...round, reply: { ...reply, text } } };
 	}
@@ -63,36 +64,36 @@ async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Pr
 	}
 
 	run.signal?.throwIfAborted();
-	const apology = {
+	const degraded = {
 		status: 'degraded',
 		output: output.shown || run.policy.degradedMessage,
 	} as const;
-	return log.isOverBudget ? { ...apology, status_code: 429 } : apology;
+	return log.isOverBudget ? { ...degraded, status_code: 429 } : degraded;
 }
 
 async function answerAndLog(
 	request: ResolvedRequest,
 	deps: Deps,
 	cache: CachePlan,
-	waitedMs = 0,
+	spentMs = 0,
 ): Promise<ChainResponse> {
 	const { policy } = request;
 	const { store, clock } = deps;
-	const startedAt = clock.now() - waitedMs;
-	const { id = randomUUID(), sendsApology = true, sendsStored = true } = request;
+	const startedAt = clock.now() - spentMs;
+	const { id = randomUUID(), showsDegraded = true, showsStored = true } = request;
 	const [state, cached, caps] = await Promise.all([
 		store.readChain(policy.chainName),
 		cache.fresh && lookUp({ ...request, ...deps }, cache.fresh),
 		readCaps(request, store),
 	]);
 	const { rows, primary } = orderRows(request.rows, request.preferredRow, deps.random);
-	const run = startRun({ ...request, rows }, deps, { id, startedAt, waitedMs, state, caps });
+	const run = startRun({ ...request, rows }, deps, { id, startedAt, spentMs, state, caps });
 	const { log, output, budgets } = run;
 	log.warnings.push(...cache.warnings);
 
 	const { answer, ...found } = await findAnswer(run, cache, cached);
 	const isBrokenOff = !answer && output.shown !== '';
-	const isSent = found.status === 'degraded' ? sendsApology : sendsStored;
+	const isSent = found.status === 'degraded' ? showsDegraded : showsStored;
 	if (!answer && !isBrokenOff && isSent) output.show(found.output);
 	log.warnings.push(...budgets.warnings(request, log.attempts));
 	const result = resultOf(found.status, {
@@ -114,7 +115,7 @@ async function answerAndLog(
 		attempts: log.attempts,
 		answeredBy: result.drill ? undefined : answer?.permit.id,
 		source: answer && sourceOf(answer.row, answer.model),
-		cacheForMs: answer && !output.isPieced && !answer.reply.isCut ? cache.keepForMs : 0,
+		cacheForMs: answer && !output.isContinued && !answer.reply.isCut ? cache.keepForMs : 0,
 	});
 	if (answer) await run.breaker.recordAnswer(answer.permit, answer.isSlow, latest);
 
@@ -136,7 +137,7 @@ async function answerAndLog(
 export async function runChain(request: ResolvedRequest, deps: Deps): Promise<ChainResponse> {
 	deps.signal?.throwIfAborted();
 	const cache = planCache(request);
-	const answer = (waitedMs?: number) => answerAndLog(request, deps, cache, waitedMs);
+	const answer = (spentMs?: number) => answerAndLog(request, deps, cache, spentMs);
 	const { shareCalls, totalTimeoutMs } = request.policy;
 	if (!shareCalls || !cache.fresh || !deps.sharedCalls) return answer();
 	// Half, so that a request whose twin fails still has time to try for itself.

@@ -1,7 +1,7 @@
 interface Treatment {
 	/** When the same row is asked again within one request. */
 	retry: 'later' | 'repair' | 'never';
-	/** What the failure says about the row, for its circuit. */
+	/** What the row's circuit records. A row that replied, however badly, is up: a `success`. */
 	outcome: 'failure' | 'rateLimited' | 'success' | 'ignored';
 	/** In our own words, for alerts and reports, where a provider's words could quote a prompt. */
 	meaning: string;

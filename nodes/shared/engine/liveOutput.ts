@@ -1,6 +1,6 @@
 import { textMessage, type Prompt } from './conversation';
 import { mayBeRefusal } from './validation/refusal';
-import type { Rules } from './validation/rules';
+import { needsWhole, type Rules } from './validation/rules';
 
 /** A longer overlap than this is found only when the model starts again from the very beginning. */
 const LONGEST_OVERLAP = 2000;
@@ -12,14 +12,6 @@ const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** Scripts that put no space between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\u3000-\u303f\uff00-\uffef]/u;
 const NO_SPACE_BEFORE = /[\s.,;:!?)\]}%'’”…]/;
-
-/** Whether a rule can only judge the whole answer, so that none of it may be shown early. */
-const needsWhole = (rules: Rules): boolean =>
-	rules.requireJson ||
-	rules.requiredKeywords.length + rules.forbiddenKeywords.length > 0 ||
-	rules.maxChars < Infinity ||
-	rules.minChars > 1 ||
-	rules.validate !== undefined;
 
 /** `next` less what it repeats of the end of `shown`, with a space if the joint needs one. */
 export function continuation(shown: string, next: string): string {
@@ -39,7 +31,7 @@ export function continuation(shown: string, next: string): string {
 export class LiveOutput {
 	shown = '';
 	/** Whether more than one attempt wrote it. */
-	isPieced = false;
+	isContinued = false;
 	readonly isWatched: boolean;
 	/** What was shown before this attempt, and what the attempt has written. */
 	private before = '';
@@ -80,12 +72,12 @@ export class LiveOutput {
 	/** The attempt's reply is valid. Shows the rest of it, and returns the whole output. */
 	finish(text: string): string {
 		const { before, written, isFlowing } = this;
-		this.isPieced = before !== '';
+		this.isContinued = before !== '';
 		if (!isFlowing) this.show(before ? continuation(before, text) : text);
 		else if (text.startsWith(written)) this.show(text.slice(written.length));
 		else {
 			// What was shown has turned out to be reasoning, whose opening tag never came.
-			this.isPieced = true;
+			this.isContinued = true;
 			this.show(`\n\n${text}`);
 		}
 		return this.shown;

@@ -17,9 +17,9 @@ export interface ResolvedRequest {
 	/** Gets the output piece by piece, as far as the rules allow. The pieces add up to `output`. */
 	onText?: (text: string) => void;
 	/** Whether `onText` gets the degraded message too. True if not given. */
-	sendsApology?: boolean;
+	showsDegraded?: boolean;
 	/** Whether it gets a cached or stale answer too. True if not given. */
-	sendsStored?: boolean;
+	showsStored?: boolean;
 	/** Whether a person waits for the answer, which limits the wait for a rate limit. */
 	isInteractive?: boolean;
 }

@@ -40,7 +40,7 @@ interface Start {
 	id: string;
 	startedAt: number;
 	/** The time already spent waiting for an identical request. */
-	waitedMs: number;
+	spentMs: number;
 	state: ChainState;
 	caps: CapUse[];
 }
@@ -49,7 +49,7 @@ export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Ru
 	const { policy, rules } = request;
 	const { clock, store, histories = new RowHistories(clock) } = deps;
 	const { id, startedAt, state } = start;
-	const deadline = new Deadline(policy.totalTimeoutMs, clock, start.waitedMs);
+	const deadline = new Deadline(policy.totalTimeoutMs, clock, start.spentMs);
 	const breaker = new CircuitBreaker(id, policy, { store, clock, deadline }, state);
 	return {
 		...request,

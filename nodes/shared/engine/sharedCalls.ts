@@ -12,16 +12,16 @@ export class SharedCalls {
 		key: string,
 		limitMs: number,
 		timing: Timing,
-		answer: (waitedMs: number) => Promise<T>,
+		answer: (spentMs: number) => Promise<T>,
 	): Promise<T> {
 		const startedAt = timing.clock.now();
-		const waitedMs = () => timing.clock.now() - startedAt;
+		const spentMs = () => timing.clock.now() - startedAt;
 		for (let leader = this.leaders.get(key); leader; leader = this.leaders.get(key)) {
 			const waiting = leader;
-			const isDone = await within(limitMs - waitedMs(), timing, () => waiting);
-			if (isDone === TIMED_OUT || isDone) return answer(waitedMs());
+			const isDone = await within(limitMs - spentMs(), timing, () => waiting);
+			if (isDone === TIMED_OUT || isDone) return answer(spentMs());
 		}
-		const answering = answer(waitedMs());
+		const answering = answer(spentMs());
 		const end = (isDone: boolean) => () => this.leaders.delete(key) && isDone;
 		this.leaders.set(key, answering.then(end(true), end(false)));
 		return answering;

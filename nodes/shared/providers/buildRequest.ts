@@ -44,7 +44,7 @@ function withExtra(body: JsonObject, extra: JsonObject): JsonObject {
 	return { ...body, ...Object.fromEntries(merged) };
 }
 
-/** A server may refuse a stream or an API for only one of these, and is then spared only that one. */
+/** The kind of request. A server may refuse a stream or an API for one kind, and take it for the others. */
 const kindOf = ({ tools, json }: Prompt) => (tools.length > 0 ? 'tools' : json ? 'json' : 'text');
 
 /** The row's API, or the other one if the server has refused it. */

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { UnsupportedParam } from '../engine/failures';
 import { blame, type Param, type Rejection } from './blame';
 
-/** Returns `value` if it may be sent, and notes that it was. */
+/** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
 export type Offer = <T>(param: Param, value: T | undefined) => T | undefined;
 
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */

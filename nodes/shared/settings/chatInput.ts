@@ -34,7 +34,7 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 export interface ChatInput
 	extends
 		Pick<Prompt, 'toolChoice' | 'stop'>,
-		Pick<ResolvedRequest, 'id' | 'onText' | 'sendsApology' | 'sendsStored' | 'isInteractive'> {
+		Pick<ResolvedRequest, 'id' | 'onText' | 'showsDegraded' | 'showsStored' | 'isInteractive'> {
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];
@@ -89,8 +89,8 @@ export function resolveRequest(
 		onText,
 		isInteractive: input.isInteractive ?? onText !== undefined,
 		id: input.id,
-		sendsApology: input.sendsApology,
-		sendsStored: input.sendsStored,
+		showsDegraded: input.showsDegraded,
+		showsStored: input.showsStored,
 		rows: settings.rows.map(rowFor),
 		preferredRow: input.preferredProvider ?? settings.policy.preferredProvider,
 	};

@@ -27,6 +27,7 @@ const BYTES_AROUND_AN_ANSWER = 600;
 const MOST_CIRCUITS = 10_000;
 const MOST_CIRCUITS_PER_CHAIN = 200;
 const MOST_CHAINS = 2000;
+const MOST_WINDOWS_PER_CHAIN = 5000;
 const MOST_STATES = 5000;
 
 interface Answer extends Omit<StoredAnswer, 'ageMs'> {
@@ -174,6 +175,10 @@ export class MemoryStore implements Store, StoreAdmin, Storage {
 
 	setWindow(chain: string, name: string, remainingMs: number): void {
 		const windows = this.windows.get(chain) ?? new Map<string, Window>();
+		windows.delete(name);
+		// Each caller that nears its budget has windows of its own.
+		const [oldest] = windows.keys();
+		if (oldest && windows.size >= MOST_WINDOWS_PER_CHAIN) windows.delete(oldest);
 		this.windows.set(chain, windows.set(name, { endsAt: this.now() + remainingMs, heldBack: 0 }));
 	}
 

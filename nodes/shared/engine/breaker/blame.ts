@@ -55,14 +55,26 @@ export class Blame {
 		this.suspicions.set(permit.id.key, { permit, outcome, history });
 	}
 
-	/** A row has begun to answer, so the request is sound. The answer may be long, and is not held up. */
-	confirm(): void {
-		// A second beginning means that a row broke off, which the request may make every row do.
-		if (this.hasBegun) return;
+	/** A row has begun to answer, so the request is sound, and earlier errors were their rows' own. */
+	confirmErrors(): void {
+		// Only the first to begin counts. If it breaks off, this request may make every row do that.
+		if (!this.hasBegun) this.confirm(({ outcome }) => outcome.severity === 'down');
 		this.hasBegun = true;
-		for (const [key, { permit, outcome }] of this.suspicions) {
-			if (outcome.severity !== 'down') continue;
+	}
+
+	/** A row is writing text that no rule will reject, so another row's empty answer was its own fault. */
+	confirmEmpties(writerKey: string): void {
+		this.confirm(
+			({ permit, outcome }) => outcome.severity === 'empty' && permit.id.key !== writerKey,
+		);
+	}
+
+	/** Does not wait for the store, lest that hold up the answer. */
+	private confirm(isProven: (suspicion: Suspicion) => boolean): void {
+		for (const [key, suspicion] of this.suspicions) {
+			if (!isProven(suspicion)) continue;
 			this.suspicions.delete(key);
+			const { permit, outcome } = suspicion;
 			this.recording = this.recording.then(() => this.breaker.record(permit, outcome));
 		}
 	}

@@ -11,7 +11,7 @@ function referredTo(reference: string, document: unknown): unknown {
 }
 
 /** The top-level keys that a schema lists or requires, through its branches and local references. */
-export function keysOfSchema(document: unknown): string[] {
+function keysOfSchema(document: unknown): string[] {
 	// A Set visits what is added to it on the way, and a $ref loop only once.
 	const schemas = new Set([document]);
 	for (const schema of schemas) {

@@ -36,3 +36,11 @@ export const tighten = (owner: Rules, caller: Rules): Rules => ({
 	requiredKeys: union(owner.requiredKeys, caller.requiredKeys),
 	schemas: union(owner.schemas, caller.schemas),
 });
+
+/** Whether a rule can only judge the whole answer, so that none of it may be shown early. */
+export const needsWhole = (rules: Rules): boolean =>
+	rules.requireJson ||
+	rules.requiredKeywords.length + rules.forbiddenKeywords.length > 0 ||
+	rules.maxChars < Infinity ||
+	rules.minChars > 1 ||
+	rules.validate !== undefined;

@@ -8,7 +8,7 @@ interface Waiter<In, Out> {
  * Turns a burst of calls about one thing into few statements. Each key has one batch in flight,
  * and whoever comes meanwhile joins the next, so no one gets an answer older than their call.
  */
-export class Batches<Key, In, Out> {
+class Batches<Key, In, Out> {
 	private readonly waiting = new Map<string, Array<Waiter<In, Out>>>();
 
 	/** `run` gives an output for each input, or none to be run again. */

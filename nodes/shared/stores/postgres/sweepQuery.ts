@@ -31,6 +31,7 @@ export function sweep(tables: Tables, chain: string, keeping: LogEntry['keeping'
 			WHERE id = ANY (ARRAY(TABLE spent))),
 		unused_circuits AS (DELETE FROM ${tables.circuits} WHERE ${isUnused}),
 		unused_state AS (DELETE FROM ${tables.state} WHERE ${isUnused} AND name <> ${RETENTION}),
+		old_windows AS (DELETE FROM ${tables.windows} WHERE chain = ${chain} AND ends_at < now() - interval '30 days'),
 		old_spend AS (DELETE FROM ${tables.spend} WHERE chain = ${chain} AND day < ${utcDay(sql`now()`)} - 1),
 		retention AS (
 			INSERT INTO ${tables.state} AS stored (chain, name, state)
