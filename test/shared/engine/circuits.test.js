@@ -53,6 +53,23 @@ test('a row whose answers are empty is passed over, and then costs one call a re
 	assert.ok(traffic.calls.length < 1.15 * requests.length, `${traffic.calls.length} calls`);
 });
 
+test('empty answers count as soon as the backup writes, however long it takes to finish', async () => {
+	const traffic = new Traffic({
+		primary: () => ({ text: '' }),
+		backup: () => ({ writingMs: 50_000 }),
+	});
+	await traffic.send(20, 1000);
+	assert.ok(callsTo(traffic, 'primary').length < 12, `${callsTo(traffic, 'primary').length} calls`);
+});
+
+test('probes that write a whole useless answer are spaced out', async () => {
+	const traffic = new Traffic({ primary: () => ({ text: '', writingMs: 5000 }), backup: healthy });
+	await traffic.send(120, 1000);
+	const probes = callsTo(traffic, 'primary').filter(({ at }) => at > 15_000);
+	const waits = probes.slice(1).map(({ at }, index) => at - probes[index].at);
+	assert.ok(waits.length > 1 && Math.min(...waits) >= 20_000, waits.join());
+});
+
 test('a rule that no row can meet opens nothing', async () => {
 	const validation = { requiredKeywords: 'unicorn' };
 	const traffic = new Traffic({ primary: healthy, backup: healthy }, { validation });

@@ -105,10 +105,12 @@ function afterFailure(
 	const { openedAt = now, generation } = circuit;
 	// A failed early probe leaves the cooldown as it was.
 	const isEarly = circuit.state === 'open' && circuit.lease?.early;
+	const wasPaid = circuit.state === 'open' && ['empty', 'poor'].includes(outcome.severity);
+	const paidMs = wasPaid ? now - circuit.triedAt : 0;
 	return {
 		...counted,
 		state: 'open',
-		until: isEarly ? circuit.until : now + policy.cooldownMs(now - openedAt),
+		until: isEarly ? circuit.until : now + policy.cooldownMs(now - openedAt, paidMs),
 		triedAt: now,
 		lease: null,
 		generation: generation + 1,
