@@ -9,6 +9,7 @@ import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
 import { credentials, EDITION, properties, webhooks } from './fields';
+import { withQuickCredentials } from './quickCredentials';
 import { serve } from './serve';
 import { refuseUnusable, testKeys } from './setUp';
 
@@ -47,6 +48,6 @@ export class LlmFallbackChainEndpoint implements INodeType {
 	};
 
 	async webhook(this: IWebhookFunctions) {
-		return serve(this);
+		return serve(withQuickCredentials(this));
 	}
 }

@@ -1,6 +1,8 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { NodeHelpers } = require('n8n-workflow');
 const { createChain } = require('../..');
+const { nodeType } = require('../support/nodeTypes');
 const { story, useRig } = require('../support/rig');
 
 const rig = useRig();
@@ -30,7 +32,8 @@ for (const version of [1, 2]) {
 
 	test(`on version ${version}, a provider's name still means its first row once it has two`, async () => {
 		const rows = ['gemini', { provider: 'openai', model: 'a' }, { provider: 'openai', model: 'b' }];
-		const item = await rig.request({ prompt: 'Hi', preferred_provider: 'openai' }, { host, rows });
+		const items = [{ json: { body: { prompt: 'Hi', preferred_provider: 'openai' } } }];
+		const item = await rig.ask({ inputMode: 'request', host: { ...host, items }, rows });
 		assert.equal(item.final_provider, 'openai/a');
 	});
 
@@ -66,6 +69,47 @@ test('version 2 with no rows calls nothing, but can still show a status', async 
 test('the library and a JSON request keep their own keys in messages', async () => {
 	const providers = [{ provider: 'openai', model: 'm', timeoutSeconds: 0 }];
 	assert.throws(() => createChain({ version: 2, providers }), /"providers\[0\].timeoutSeconds"/);
-	const { output } = await rig.request({ prompt: 'Hi', validation: { min_chars: 'x' } }, { host });
+	const { output } = await rig.request({ prompt: 'Hi', validation: { min_chars: 'x' } });
 	assert.match(output, /^"validation.min_chars" must be/);
+});
+
+test("a notice shows for another vendor's model, and for no other", () => {
+	const { properties } = nodeType('llmFallbackChain', 2).description;
+	const fields = properties.find(({ name }) => name === 'providers').options[0].values;
+	const noticesFor = (row) =>
+		fields.filter(
+			(field) => field.type === 'notice' && NodeHelpers.displayParameter(row, field, null, null),
+		).length;
+	const models = [
+		'',
+		'={{ $json.model }}',
+		'claude-x',
+		'deepseek',
+		'gemini-4',
+		'gemma',
+		'gpt-6',
+		'llama',
+	];
+	for (const [provider, expected] of Object.entries({
+		anthropic: ['gemini-4', 'gpt-6'],
+		openai: ['claude-x', 'gemini-4'],
+		openai2: [],
+	})) {
+		const typed = (value) => ({
+			provider,
+			listedModel: '',
+			model: { __rl: true, mode: 'id', value },
+		});
+		assert.deepEqual(
+			models.filter((value) => noticesFor(typed(value))),
+			expected,
+		);
+		assert.deepEqual(
+			models.filter(
+				(listedModel) =>
+					listedModel && !listedModel.startsWith('=') && noticesFor({ provider, listedModel }),
+			),
+			expected,
+		);
+	}
 });

@@ -19,9 +19,9 @@ const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 30, 
 /** The endpoint's execution runs after its response, and must not be timed as part of the next request. */
 const AFTER_RESPONSE_MS = 30;
 const ENGINES = {
-	// It builds a new isolate in the background. Without a pause every other request waits for that
+	// It builds a new isolate in the background, and two for the endpoint. Without a pause every other request waits for that
 	// and takes twice as long, and chance decides on which side of the gap a median falls.
-	default: { pauseMs: 80 },
+	default: { pauseMs: 150 },
 	legacy: { env: { N8N_EXPRESSION_ENGINE: 'legacy' }, pauseMs: AFTER_RESPONSE_MS },
 };
 

@@ -21,3 +21,7 @@ export const escapeHtml = (text: string): string =>
 
 export const utcTime = (time: number | string): string =>
 	`${new Date(time).toISOString().slice(11, 19)} UTC`;
+
+/** A pattern that matches any of the texts as they are. */
+export const anyOf = (texts: string[]): string =>
+	`(?:${texts.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|')})`;

@@ -1,5 +1,6 @@
+import { anyOf } from '../base/text';
 import { parseJson } from '../base/json';
-import { anyOf, BOX_TOKENS, END_TOKENS, findOutsideCode, isMention } from './markup';
+import { BOX_TOKENS, END_TOKENS, findOutsideCode, isMention } from './markup';
 
 const END_TOKEN = new RegExp(anyOf(END_TOKENS));
 const BOX_TOKEN = new RegExp(anyOf(BOX_TOKENS));

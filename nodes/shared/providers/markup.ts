@@ -1,3 +1,4 @@
+import { anyOf } from '../base/text';
 /** What self-hosted models leave in their text when a server does not parse their chat template. */
 
 type Block = [opening: string, closing: string];
@@ -89,10 +90,6 @@ export const TOOL_CALL_TOKENS = [
 	'<seed:tool_call>',
 	'<longcat_tool_call>',
 ];
-
-/** The source of a pattern that matches any of these texts. */
-export const anyOf = (texts: string[]): string =>
-	`(?:${texts.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|')})`;
 
 const CODE = '```[^]*?```|`[^`\\n]+`';
 /** An answer with more matches than this is about them. */

@@ -1,5 +1,6 @@
+import { anyOf } from '../base/text';
 import { parseJson } from '../base/json';
-import { anyOf, findOutsideCode, isMention, REASONING_BLOCKS, START_TOKENS } from './markup';
+import { findOutsideCode, isMention, REASONING_BLOCKS, START_TOKENS } from './markup';
 
 const OPENINGS = REASONING_BLOCKS.map(([opening]) => opening);
 export const CLOSINGS = REASONING_BLOCKS.map(([, closing]) => closing);

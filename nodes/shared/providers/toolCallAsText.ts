@@ -1,6 +1,7 @@
+import { anyOf } from '../base/text';
 import { asObject, parseJson } from '../base/json';
 import type { Failure } from '../engine/failures';
-import { anyOf, findOutsideCode, TOOL_CALL_TOKENS } from './markup';
+import { findOutsideCode, TOOL_CALL_TOKENS } from './markup';
 
 /** A call starts a line or follows a sentence, and goes on with a tag, JSON or a function's name. */
 const CALL = new RegExp(

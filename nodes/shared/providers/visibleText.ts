@@ -1,6 +1,7 @@
+import { anyOf } from '../base/text';
 import { keySpellings } from '../outbound/secrets';
 import { errorInText } from './errors/errorAsText';
-import { anyOf, BOX_TOKENS, END_TOKENS, TOOL_CALL_TOKENS } from './markup';
+import { BOX_TOKENS, END_TOKENS, TOOL_CALL_TOKENS } from './markup';
 import { CLOSINGS, Preamble } from './reasoning';
 import { BARE_CALL_STARTS } from './toolCallAsText';
 

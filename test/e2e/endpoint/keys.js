@@ -57,6 +57,13 @@ function testKeys(stage) {
 		assert.equal((await errorOf(clientWith(keys.bob).chat.completions.create(HELLO))).status, 503);
 	});
 
+	test("a credential's expressions are resolved", async () => {
+		const { clientWith, credential } = await openEndpoint(stage);
+		await credential.update({ keys: '=ann:{{ "made-" + "by-an-expression" }}' });
+
+		assert.equal((await clientWith('made-by-an-expression').models.list()).data[0].id, 'chain');
+	});
+
 	test("the execution's data holds no caller's key", async () => {
 		const { client, keys, lastExecution } = await openEndpoint(stage);
 		await client.chat.completions.create(HELLO);

@@ -1,3 +1,4 @@
+import { anyOf } from '../../base/text';
 import { DEFAULT_REFUSALS } from '../../options/rules';
 import { findJson } from './findJson';
 import { fold, indexOfKeyword } from './keywords';
@@ -8,6 +9,7 @@ import type { Rules } from './rules';
 const OPENING_CHARACTERS = 100;
 /** Room for a built-in phrase and its qualifier. */
 const LONGEST_BUILT_IN = 130;
+const ANY_BUILT_IN = new RegExp(anyOf(BUILT_IN_REFUSALS));
 const QUOTATION_MARK = /["“”„«»「」『』`]/g;
 const SINGLE_QUOTE_OR_BLOCKQUOTE = /(?:^| )(?:'|> )$/;
 
@@ -64,6 +66,8 @@ const opensQuotation = (before: string): boolean =>
 	(before.match(QUOTATION_MARK)?.length ?? 0) % 2 === 1 || SINGLE_QUOTE_OR_BLOCKQUOTE.test(before);
 
 function phraseIn({ phrases, text, qualifiers }: Search): string | undefined {
+	// One pass clears nearly every answer.
+	if (phrases === BUILT_IN_REFUSALS && !ANY_BUILT_IN.test(text)) return undefined;
 	const candidates = phrases.filter((phrase) => text.includes(phrase));
 	const opening = candidates.length > 0 ? openingLength(text) : 0;
 	return candidates.find((phrase) => {

@@ -48,6 +48,8 @@ export function findLoop(reply: string): Loop | undefined {
 	if (reply.length > LONGEST_LOOPING_REPLY) return undefined;
 	// A loop of "again, again" may close with a full stop.
 	const text = reply.endsWith('.') ? reply.slice(0, -1) : reply;
+	// A loop's last characters come earlier too, which clears most answers at a glance.
+	if (!text.slice(-WINDOW, -1).includes(text.slice(-40))) return undefined;
 	const ending = periodicEnding(text);
 	if (!ending) return undefined;
 	const { length, period } = ending;

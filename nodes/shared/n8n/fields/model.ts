@@ -1,24 +1,34 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { DisplayCondition, INodeProperties } from 'n8n-workflow';
 import type { Edition } from '../../options/option';
 import { CONNECTED } from '../../settings/connectedRows';
 
-/** How each vendor's own models are named. */
-const MODEL_NAMES = { anthropic: 'claude', openai: 'gpt-|o\\d', gemini: 'gemini' };
+/** How the names of the other two vendors' models start, in alphabetical order. */
+const OTHERS_PREFIXES = {
+	anthropic: ['gemini', 'gpt-'],
+	openai: ['claude', 'gemini'],
+	gemini: ['claude', 'gpt-'],
+} as const;
+
+/** As ranges of text: n8n's `regex` costs each execution milliseconds, and its `startsWith` can throw. */
+const startsWithNeither = ([first, second]: readonly [string, string]): DisplayCondition[] => [
+	{ _cnd: { lt: first } },
+	{ _cnd: { between: { from: `${first}~`, to: second } } },
+	{ _cnd: { gt: `${second}~` } },
+];
 
 /** The editor cannot empty a model when its row's provider changes, so this points it out. */
-const wrongVendorNotices = (field: string): INodeProperties[] =>
-	Object.keys(MODEL_NAMES).map((provider) => {
-		const others = Object.entries(MODEL_NAMES).filter(([name]) => name !== provider);
-		const regex = `^(${others.map(([, pattern]) => pattern).join('|')})`;
-		return {
-			displayName:
-				"This looks like another vendor's model. Choose one of this provider's, unless its Base URL is a gateway's.",
-			name: `${field}Notice${provider}`,
-			type: 'notice',
-			default: '',
-			displayOptions: { show: { provider: [provider], [field]: [{ _cnd: { regex } }] } },
-		};
-	});
+const wrongVendorNotices = ({ name, displayOptions }: INodeProperties): INodeProperties[] =>
+	Object.entries(OTHERS_PREFIXES).map(([provider, prefixes]) => ({
+		displayName:
+			"This looks like another vendor's model. Choose one of this provider's, unless its Base URL is a gateway's.",
+		name: `${name}Notice${provider}`,
+		type: 'notice',
+		default: '',
+		displayOptions: {
+			show: { ...displayOptions?.show, provider: [provider] },
+			hide: { [name]: startsWithNeither(prefixes) },
+		},
+	}));
 
 /**
  * When any credential of the node changes, the editor empties a locator's choice, unless its list
@@ -72,12 +82,12 @@ const list: INodeProperties = {
 
 /** The fields that say which model a row calls. */
 export function modelFields({ version }: Edition): INodeProperties[] {
-	if (version === 1) return [locator, ...wrongVendorNotices('model')];
+	if (version === 1) return [locator, ...wrongVendorNotices(locator)];
 	const typed = {
 		...locator,
 		displayName: 'Model ID',
 		default: { mode: 'id', value: '' },
 		displayOptions: { show: { listedModel: [''] }, hide: { provider: [CONNECTED] } },
 	};
-	return [list, typed, ...[list, typed].flatMap(({ name }) => wrongVendorNotices(name))];
+	return [list, typed, ...[list, typed].flatMap(wrongVendorNotices)];
 }
