@@ -44,6 +44,11 @@ export function endpoint(
 	path: string,
 	query: Record<string, string> = {},
 ): string {
+	// Most calls need no parsing, which would be a tenth of their overhead.
+	const isPlain =
+		/^[\w/]+$/.test(path) && !/[?#]/.test(root.href) && Object.keys(query).length === 0;
+	if (isPlain) return root.href.replace(/\/$/, '') + path;
+
 	const url = new URL(root);
 	const [pathname, search] = path.split('?');
 	url.pathname = root.pathname.replace(/\/$/, '') + pathname;

@@ -4,13 +4,12 @@ const UNSPACED =
 	/[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
 /** Marks after the 30th on one letter are dropped, since NFC sorts them in quadratic time (UAX #15, section 13). */
 const EXCESS_MARKS = /(?<!\p{M})(\p{M}{30})\p{M}+/gu;
+const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
 const ASCII_WORD = /\w*/y;
 
 /** Removes differences of case, Unicode form, apostrophe and spacing, so that texts compare as read. */
 export const fold = (text: string): string =>
-	text
-		.replace(EXCESS_MARKS, '$1')
-		.normalize('NFC')
+	(BEYOND_LATIN_1.test(text) ? text.replace(EXCESS_MARKS, '$1').normalize('NFC') : text)
 		.toLowerCase()
 		.replace(/[‘’ʼ´′＇]/g, "'")
 		.replace(/ς/g, 'σ')
