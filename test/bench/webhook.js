@@ -16,13 +16,18 @@ const {
 } = require('./support/workflows');
 
 const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 30, rounds: 150 };
-/** The endpoint's execution runs after its response, and must not be timed as part of the next request. */
-const AFTER_RESPONSE_MS = 30;
 const ENGINES = {
-	// It builds a new isolate in the background, and two for the endpoint. Without a pause every other request waits for that
+	// It builds a new isolate in the background. Without a pause every other request waits for that
 	// and takes twice as long, and chance decides on which side of the gap a median falls.
-	default: { pauseMs: 150 },
-	legacy: { env: { N8N_EXPRESSION_ENGINE: 'legacy' }, pauseMs: AFTER_RESPONSE_MS },
+	default: { pauseMs: 80 },
+	legacy: { env: { N8N_EXPRESSION_ENGINE: 'legacy' } },
+};
+
+/** The endpoint's execution runs after its response, and must not be timed as part of the next request. */
+const ENDPOINT_COUNTS = {
+	warmUpRounds: COUNTS.warmUpRounds,
+	rounds: COUNTS.rounds / 2,
+	pauseMs: 150,
 };
 
 const contender = (name, { ask, answerIn }, mostRatio) => ({
@@ -38,9 +43,10 @@ const contender = (name, { ask, answerIn }, mostRatio) => ({
 
 async function measureEngine({ env, pauseMs }, accounts, postgres) {
 	const n8n = await startN8n({ env });
-	const timings = await interleave(
+	const baseline = contender('One HTTP Request node', await publishHttpRequest(n8n, accounts));
+	const ofNodes = await interleave(
 		[
-			contender('One HTTP Request node', await publishHttpRequest(n8n, accounts)),
+			baseline,
 			contender('This node, memory', await publishChain(n8n, accounts), 1.05),
 			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
 			contender(
@@ -48,13 +54,16 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 				await publishChain(n8n, accounts, { version: 1 }),
 				1.05,
 			),
-			contender('The endpoint, by itself', await publishEndpointFor(n8n, accounts), 1),
 			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
 		],
 		{ ...COUNTS, pauseMs },
 	);
+	const endpoint = contender('The endpoint, by itself', await publishEndpointFor(n8n, accounts), 1);
+	const ofEndpoint = await interleave([baseline, endpoint], ENDPOINT_COUNTS);
 	await n8n.stop();
-	return timings;
+	return [ofNodes, ofEndpoint].flatMap((timings) =>
+		timings.map((timing) => ({ ...timing, ratio: timing.medianMs / timings[0].medianMs })),
+	);
 }
 
 runSection('A request through real n8n', async () => {
@@ -66,8 +75,7 @@ runSection('A request through real n8n', async () => {
 	const rows = [];
 	for (const [engine, setUp] of Object.entries(ENGINES)) {
 		const timings = await measureEngine(setUp, accounts, connection);
-		for (const { name, mostRatio, ...timing } of timings) {
-			const ratio = timing.medianMs / timings[0].medianMs;
+		for (const { name, mostRatio, ratio, ...timing } of timings) {
 			rows.push({
 				Expressions: engine,
 				'Between webhook and response': name,
@@ -87,8 +95,8 @@ runSection('A request through real n8n', async () => {
 		up. Prompt and answer are 2 KB, and the first provider answers at once: in 40 events where
 		version 2 asks for a stream, and otherwise whole. n8n saves every
 		execution in SQLite; the node's Postgres has fsync on. On the default engine, requests are
-		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate; on the
-		legacy one, ${AFTER_RESPONSE_MS} ms.`,
+		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate. The
+		endpoint has a run of its own, of ${ENDPOINT_COUNTS.rounds} requests ${ENDPOINT_COUNTS.pauseMs} ms apart.`,
 		rows,
 	);
 });

@@ -1,8 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import type { FunctionsBase } from 'n8n-workflow';
 import { asObject, asObjects, isObject, type JsonObject } from '../base/json';
 import { Field, Group } from '../options/field';
 import type { Edition, Surface, Version } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
+import { CONNECTED } from '../settings/connectedRows';
 import { readSettings, type Settings } from '../settings/settings';
 import type { ItemContext } from './context';
 import { Credentials } from './credentials';
@@ -70,14 +72,34 @@ const holdsExpression = (value: unknown): boolean =>
 export const settingsVary = (context: FunctionsBase): boolean =>
 	SETTINGS.some((name) => holdsExpression(context.getNode().parameters[name]));
 
-/** Reads the settings for any item; just once for a whole batch, unless an expression can vary them. */
+/** Settings that no expression varies, by all that they were read from. */
+const known = new LRUCache<string, Settings>({
+	max: 200,
+	maxSize: 4_000_000,
+	sizeCalculation: (_, key) => key.length,
+});
+
+function sourceKey(context: ItemContext): string {
+	const { type, typeVersion, parameters, credentials = {} } = context.getNode();
+	const values = [...SETTINGS, 'operation', 'openAiKeys'].map((name) => parameters[name]);
+	return JSON.stringify([
+		context.getWorkflow().id,
+		type,
+		typeVersion,
+		Object.keys(credentials),
+		values,
+	]);
+}
+
+/** Reads the settings for any item; just once for all executions, unless an expression can vary them. */
 export function settingsReader(context: ItemContext): (itemIndex: number) => Settings {
 	const read = (itemIndex: number) => readNodeSettings(context, 'node', itemIndex);
 	if (settingsVary(context)) return read;
-	let settings: Settings | undefined;
+	const key = sourceKey(context);
 	return (itemIndex) => {
+		const settings = known.get(key) ?? read(itemIndex);
 		// Each item gets connected models of its own, which keep state during a call.
-		if (!settings || settings.rows.some(({ subNode }) => subNode)) settings = read(itemIndex);
+		if (settings.rows.every(({ provider }) => provider !== CONNECTED)) known.set(key, settings);
 		return settings;
 	};
 }
