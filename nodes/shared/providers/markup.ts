@@ -1,4 +1,3 @@
-import { anyOf } from '../base/text';
 /** What self-hosted models leave in their text when a server does not parse their chat template. */
 
 type Block = [opening: string, closing: string];
