@@ -87,7 +87,10 @@ async function shootPanel(browser, n8n, practice) {
 		{ provider: 'openai', listedModel: 'gpt-6-luna' },
 	];
 	const parameters = { prompt: 'Why keep a spare tyre?', providers: { values } };
-	const panel = await openChain({ n8n, practice, canvas }, { providers: ['anthropic', 'openai'], parameters });
+	const panel = await openChain(
+		{ n8n, practice, canvas },
+		{ providers: ['anthropic', 'openai'], parameters },
+	);
 	practice.reset();
 	await panel.run();
 	await panel.output.getByText('Schema', { exact: true }).click();

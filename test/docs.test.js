@@ -58,7 +58,10 @@ test('every key of the item is documented', () => {
 /** As GitHub makes them of headings. */
 const anchorsIn = (path) =>
 	[...page(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
-		heading.toLowerCase().replace(/\]\(.*|[^\w -]/g, '').replaceAll(' ', '-'),
+		heading
+			.toLowerCase()
+			.replace(/\]\(.*|[^\w -]/g, '')
+			.replaceAll(' ', '-'),
 	);
 
 test('every link leads to a file that the package holds, and to a heading that it has', () => {
@@ -67,9 +70,11 @@ test('every link leads to a file that the package holds, and to a heading that i
 		for (const [link, file, anchor] of page(path).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
 			const target = file ? join(dirname(path), file) : path;
 			assert.ok(existsSync(join(ROOT, target)), `${path}: ${link}`);
-			assert.ok([...files, 'README.md', 'LICENSE'].includes(target.split('/')[0]), `${path}: ${link}`);
-			if (anchor)
-				assert.ok(anchorsIn(target).includes(anchor), `${path}: ${link}`);
+			assert.ok(
+				[...files, 'README.md', 'LICENSE'].includes(target.split('/')[0]),
+				`${path}: ${link}`,
+			);
+			if (anchor) assert.ok(anchorsIn(target).includes(anchor), `${path}: ${link}`);
 		}
 	}
 });
