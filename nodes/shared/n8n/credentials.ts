@@ -57,6 +57,11 @@ export class Credentials {
 		return this.isChosen(type) ? undefined : `${missing} Select one, or remove the row.`;
 	}
 
+	preload(provider: Provider): void {
+		if (this.slotProblem(provider)) return;
+		void this.load(PROVIDER_CREDENTIALS[provider].type, SLOTS[provider].label);
+	}
+
 	async config(provider: Provider): Promise<ProviderConfig | { problem: string }> {
 		const problem = this.slotProblem(provider);
 		if (problem) return { problem };

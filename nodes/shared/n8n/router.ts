@@ -43,10 +43,16 @@ export class NodeRouter {
 				? (post) => this.post(settings.slackChannel, post, signal)
 				: undefined,
 		};
+		const storage = await this.storage(settings, signal);
+		// The first row's credential is decrypted while Postgres is asked, and not after.
+		const [first] = settings.rows;
+		if (settings.store === 'postgres' && first && first.provider !== CONNECTED) {
+			this.credentials.preload(first.provider);
+		}
 		return route(resolveRequest(input, settings, this.rowFor), {
 			signal,
 			alerting,
-			storage: await this.storage(settings, signal),
+			storage,
 			warnings: [
 				...settings.warnings,
 				...(input.warnings ?? []),
