@@ -1,4 +1,4 @@
-import type { FunctionsBase } from 'n8n-workflow';
+import type { FunctionsBase, INode } from 'n8n-workflow';
 import { systemClock, TIMED_OUT, within } from '../base/clock';
 import type { JsonObject } from '../base/json';
 import { clip, messageOf, seconds } from '../base/text';
@@ -27,11 +27,15 @@ type Loaded = { credential: JsonObject } | { problem: string };
 /** A node's credentials, each decrypted when first needed. A missing one is a value, not a throw. */
 export class Credentials {
 	private readonly loaded = new Map<string, Promise<Loaded>>();
+	/** Kept, since n8n makes a deep copy each time that it is asked. */
+	private readonly node: INode;
 
-	constructor(private readonly source: Source) {}
+	constructor(private readonly source: Source) {
+		this.node = source.getNode();
+	}
 
 	isChosen(type: string): boolean {
-		return this.source.getNode().credentials?.[type] !== undefined;
+		return this.node.credentials?.[type] !== undefined;
 	}
 
 	async loadService(type: string, label: string, signal?: AbortSignal): Promise<Loaded> {
@@ -51,7 +55,7 @@ export class Credentials {
 	slotProblem(provider: Provider): string | undefined {
 		const { type, fromKeys = 1 } = PROVIDER_CREDENTIALS[provider];
 		const missing = `No ${SLOTS[provider].label} credential is selected.`;
-		if (Number(this.source.getNode().parameters.openAiKeys ?? 1) < fromKeys) {
+		if (Number(this.node.parameters.openAiKeys ?? 1) < fromKeys) {
 			return `${missing} Set "OpenAI-Compatible Keys" (openAiKeys) to ${fromKeys} to show its slot.`;
 		}
 		return this.isChosen(type) ? undefined : `${missing} Select one, or remove the row.`;

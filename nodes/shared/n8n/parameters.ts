@@ -69,8 +69,10 @@ const holdsExpression = (value: unknown): boolean =>
 		? Object.values(value).some(holdsExpression)
 		: typeof value === 'string' && value.startsWith('=');
 
-export const settingsVary = (context: FunctionsBase): boolean =>
-	SETTINGS.some((name) => holdsExpression(context.getNode().parameters[name]));
+export function settingsVary(context: FunctionsBase): boolean {
+	const { parameters } = context.getNode();
+	return SETTINGS.some((name) => holdsExpression(parameters[name]));
+}
 
 /** Settings that no expression varies, by all that they were read from. */
 const known = new LRUCache<string, Settings>({

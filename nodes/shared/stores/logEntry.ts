@@ -49,6 +49,7 @@ function promptText(messages: Message[]): string {
 		.join('\n\n')
 		.slice(0, LONGEST_PROMPT_BYTES)
 		.replaceAll('\0', '\uFFFD');
+	if (Buffer.byteLength(text) <= LONGEST_PROMPT_BYTES) return text;
 	// encodeInto stops before a character that would not fit.
 	const { read } = new TextEncoder().encodeInto(text, Buffer.allocUnsafe(LONGEST_PROMPT_BYTES));
 	return text.slice(0, read);
