@@ -2,6 +2,9 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { Client } = require('pg');
 const { createChain } = require('../..');
+const { execute } = require('../../dist/nodes/shared/stores/postgres/execute');
+const { openPool } = require('../../dist/nodes/shared/stores/postgres/pool');
+const { identifier, sql } = require('../../dist/nodes/shared/stores/postgres/sql');
 const { startPgBouncer } = require('../../scripts/services/pgbouncer');
 const { waitFor } = require('../../scripts/system/wait');
 const { connection, onPostgres, run, uniqueName } = require('../support/database');
@@ -25,6 +28,39 @@ test('behind PgBouncer in transaction mode, tables are made and requests are log
 	assert.equal(items.flatMap((item) => item.alerts).length, 1);
 	const { requests, circuits } = await ask({ operation: 'status' });
 	assert.deepEqual([requests, circuits[0].state], [20, 'open']);
+});
+
+test('a statement is prepared on a direct connection, and never behind PgBouncer', async (t) => {
+	const bouncer = await startPgBouncer(connection);
+	t.after(() => bouncer.stop());
+	const countPrepared = sql`SELECT count(*)::int FROM pg_prepared_statements`.prepared();
+	async function countsOver(config) {
+		const pool = openPool(config);
+		const counts = [];
+		while (counts.length < 3) counts.push(await execute(pool, countPrepared, 2000));
+		await pool.end();
+		return counts;
+	}
+
+	assert.deepEqual(await countsOver(connection), [0, 1, 1]);
+	assert.deepEqual(await countsOver(bouncer.connection), [0, 0, 0]);
+});
+
+test('a statement that a lock kept from being prepared runs once the lock is gone', async (t) => {
+	const table = uniqueName();
+	const countRows = sql`SELECT count(*)::int FROM ${identifier(table)}`.prepared();
+	await run(`CREATE TABLE ${table} ()`);
+	const pool = openPool(connection);
+	t.after(() => pool.end());
+	await execute(pool, sql`SELECT 1`, 2000);
+
+	const locker = new Client(connection);
+	await locker.connect();
+	await locker.query(`BEGIN; LOCK ${table}`);
+	await assert.rejects(execute(pool, countRows, 200), { code: '57014' });
+	await locker.end();
+
+	assert.equal(await execute(pool, countRows, 2000), 0);
 });
 
 for (const route of ['directly', 'behind PgBouncer']) {

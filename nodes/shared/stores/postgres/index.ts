@@ -150,7 +150,7 @@ export class PostgresStore implements Database {
 
 	/** Every use of the store begins here, so this is where the schema is looked after. */
 	private async selectChain(chain: string): Promise<ChainState> {
-		const select = () => this.value<ChainStateRow>(selectChainState(this.tables, chain));
+		const select = () => this.value<ChainStateRow>(selectChainState(this.tables, chain).prepared());
 		const row = await select().catch(unlessTablesAreMissing);
 		const version = row?.version ?? 0;
 		this.isChecked = version === SCHEMA_VERSION;

@@ -55,7 +55,7 @@ function mirrorHealthyRows(tables: Tables, entries: Batch): Sql {
 /** One statement, so that the log is whole or absent, and a request pays one round trip for it. */
 export function logRequests(tables: Tables, entries: Batch, now: number, sweeping: boolean): Sql {
 	const { chain, keeping } = entries.at(-1) ?? entries[0];
-	return sql`
+	const statement = sql`
 		WITH ${sweeping ? sweep(tables, chain, keeping) : sql``}
 			entries AS (${selectEntries(entries, now)}),
 			requests AS (${insertRequests(tables, chain)}),
@@ -66,4 +66,5 @@ export function logRequests(tables: Tables, entries: Batch, now: number, sweepin
 		SELECT json_build_object(
 			'snapshot', (${selectChainState(tables, chain)}),
 			'moreToSweep', ${sweeping ? IS_SWEEP_FULL : sql`false`})`;
+	return sweeping ? statement : statement.prepared();
 }

@@ -6,7 +6,7 @@ const CONNECT_MS = 5000;
 
 export type { Pool, PoolConfig };
 
-/** n8n has no shutdown hook, so a pool must let go by itself. Nothing here is session state. */
+/** n8n has no shutdown hook, so a pool must let go by itself. */
 export function openPool(config: PoolConfig): Pool {
 	const pool = new Pool({
 		application_name: 'llm-fallback-chain',

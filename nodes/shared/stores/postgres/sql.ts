@@ -8,7 +8,13 @@ export class Sql {
 	constructor(
 		private readonly strings: readonly string[],
 		private readonly values: unknown[] = [],
+		readonly isPrepared = false,
 	) {}
+
+	/** For what every request runs, and only where the best plan does not depend on the values. */
+	prepared(): Sql {
+		return new Sql(this.strings, this.values, true);
+	}
 
 	toQuery(): { text: string; values: unknown[] } {
 		const values: unknown[] = [];
