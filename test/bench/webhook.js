@@ -15,7 +15,8 @@ const {
 	publishHttpRequest,
 } = require('./support/workflows');
 
-const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 30, rounds: 150 };
+/** With fewer rounds a ratio moves by more than the 5% that it is to judge. */
+const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 100, rounds: 400 };
 const ENGINES = {
 	// It builds a new isolate in the background. Without a pause every other request waits for that
 	// and takes twice as long, and chance decides on which side of the gap a median falls.
@@ -25,8 +26,8 @@ const ENGINES = {
 
 /** The endpoint's execution runs after its response, and must not be timed as part of the next request. */
 const ENDPOINT_COUNTS = {
-	warmUpRounds: COUNTS.warmUpRounds,
-	rounds: COUNTS.rounds / 2,
+	warmUpRounds: COUNTS.warmUpRounds / 5,
+	rounds: COUNTS.rounds / 4,
 	pauseMs: 150,
 };
 
