@@ -1,4 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
+import { inTurn } from '../shared/base/inTurn';
 import { isQuestion, textMessage } from '../shared/engine/conversation';
 import type { Result } from '../shared/engine/result';
 import { parameter } from '../shared/n8n/parameters';
@@ -51,7 +52,7 @@ export async function checkItem(
 ): Promise<Task | Result> {
 	const input =
 		parameter(context, 'inputMode', itemIndex).value === 'request'
-			? readRequest(parameter(context, 'request', itemIndex).value, settings)
+			? await inTurn(() => readRequest(parameter(context, 'request', itemIndex).value, settings))
 			: readFields(context, itemIndex, settings);
 	if ('status' in input) return input;
 

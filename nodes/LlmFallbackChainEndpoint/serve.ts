@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { INodeExecutionData, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
+import { inTurn } from '../shared/base/inTurn';
 import { asObject } from '../shared/base/json';
 import { messageOf } from '../shared/base/text';
 import type { Result, Status } from '../shared/engine/result';
@@ -44,7 +45,7 @@ async function readRequest(
 		return asObject(error).status === 413 ? TOO_LARGE : badRequest('"body" could not be read.');
 	}
 	try {
-		return readCompletionRequest(incoming.rawBody.toString(), settings);
+		return await inTurn(() => readCompletionRequest(incoming.rawBody.toString(), settings));
 	} catch (error) {
 		return error instanceof InputError ? badRequest(error.message) : Promise.reject(error as Error);
 	}

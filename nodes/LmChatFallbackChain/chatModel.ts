@@ -1,3 +1,4 @@
+import { inTurn } from '../shared/base/inTurn';
 import { asObject } from '../shared/base/json';
 import { textStream } from '../shared/base/textStream';
 import type { ChainResponse } from '../shared/engine/chain';
@@ -53,7 +54,7 @@ async function answer(
 	const prompt = { ...readConversation(history), tools };
 	refuseOversized(prompt, chain.settings);
 	const honoursDemands = HONOURS_DEMANDS[edition.version];
-	const format = honoursDemands ? requestedFormat(prompt, rules) : undefined;
+	const format = honoursDemands ? await inTurn(() => requestedFormat(prompt, rules)) : undefined;
 	// JSON is handed on without the prose around it, so it cannot be sent as it was written.
 	const isLive = policy.liveText && !format && !rules.requireJson;
 

@@ -1,4 +1,5 @@
 import { TIMED_OUT } from '../shared/base/clock';
+import { inTurn } from '../shared/base/inTurn';
 import { asObject, isDeeperThan, isObject, parseJson } from '../shared/base/json';
 import { textOf, type Prompt } from '../shared/engine/conversation';
 import { checkJson } from '../shared/engine/validation/checkJson';
@@ -80,11 +81,11 @@ const cleanJson = (value: unknown) => ({ text: JSON.stringify(value).replaceAll(
 function jsonFormat(schema: Schema, rules: Rules, { isAgent = false } = {}): Format {
 	const advice = isAgent ? ` Give the answer by calling the tool ${FORMAT_TOOL}.` : '';
 	return async (text) => {
-		const fitting = withinCpuTime(LONGEST_CHECK_MS, () =>
+		const findFitting = () =>
 			parsersReadings(text)
 				.flatMap((value) => (isAgent ? agentsReadings(value) : [value]))
-				.find((value) => schema.complaints(value).length === 0),
-		);
+				.find((value) => schema.complaints(value).length === 0);
+		const fitting = await inTurn(() => withinCpuTime(LONGEST_CHECK_MS, findFitting));
 		// A check that takes too long is left to the parser.
 		if (fitting === TIMED_OUT) return { text };
 		if (fitting !== undefined) return cleanJson(fitting);

@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { inTurn, story, useRig } = require('../support/rig');
+const { inTurn, story, times, useRig } = require('../support/rig');
 
 const MB = 1024 * 1024;
 const ALL_THREE = ['anthropic server_error', 'openai server_error', 'gemini ok'];
@@ -78,6 +78,31 @@ describe('at the limits', { timeout: 120_000 }, () => {
 		const item = await rig.ask({ validation: { jsonSchema } });
 		assert.deepEqual(story(item), ['anthropic schema_mismatch', 'anthropic ok']);
 	});
+
+	const SCHEMA_SOURCES = {
+		'a request': (validation) => rig.request({ prompt: 'Hello.', validation }),
+		'the panel': (validation) => rig.ask({ validation }),
+	};
+	for (const [source, send] of Object.entries(SCHEMA_SOURCES)) {
+		test(`timers run between executions that each take a slow schema from ${source}`, async (t) => {
+			let ticks = 0;
+			const timer = setInterval(() => ticks++, 1);
+			t.after(() => clearInterval(timer));
+			const ticksAtRefusal = await times(3, async (caller) => {
+				const fields = Array.from({ length: 2400 }, (_, n) => [n, { pattern: `^a${n}` }]);
+				// The last field is a dead $ref, so that the schema is refused on a fast machine too.
+				const properties = { ...Object.fromEntries(fields), last: { $ref: '#/nowhere' } };
+				const jsonSchema = { title: `${source} ${caller}`, properties };
+				const refusal = await send({ jsonSchema }).then(
+					({ output }) => output,
+					({ message }) => message,
+				);
+				assert.match(refusal, /is not a usable JSON Schema/);
+				return ticks;
+			});
+			assert.equal(new Set(ticksAtRefusal).size, 3);
+		});
+	}
 
 	test('a million mismatches make one short message', async () => {
 		rig.practice.anthropic.play({ text: `[${'1,'.repeat(MB)}1]` }, { text: '["1"]' });

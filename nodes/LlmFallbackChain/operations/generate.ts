@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { IExecuteFunctions, INodeExecutionData, NodeOperationError } from 'n8n-workflow';
 import pMap from 'p-map';
+import { inTurn } from '../../shared/base/inTurn';
 import type { Result } from '../../shared/engine/result';
 import { nodeError } from '../../shared/n8n/context';
 import { settingsReader } from '../../shared/n8n/parameters';
@@ -42,7 +43,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 	}
 
 	async function check(index: number): Promise<Task | Result> {
-		const settings = settingsFor(index);
+		const settings = await inTurn(() => settingsFor(index));
 		const task = await checkItem(context, index, settings);
 		if (!isTask(task)) await liveOutput(context, settings)?.end({ result: task });
 		return task;

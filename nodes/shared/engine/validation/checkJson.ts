@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TIMED_OUT } from '../../base/clock';
+import { inTurn } from '../../base/inTurn';
 import { asObject } from '../../base/json';
 import { quoted } from '../../base/text';
 import { searchJson, type FoundJson, type JsonSearch } from './findJson';
-import { inTurn } from './inTurn';
 import type { Rules } from './rules';
 import { isSchemaEcho } from './schemaEcho';
 import { LONGEST_CHECK_MS, withinCpuTime } from './timeLimit';

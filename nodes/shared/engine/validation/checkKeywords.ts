@@ -1,7 +1,7 @@
 import { TIMED_OUT } from '../../base/clock';
+import { inTurn } from '../../base/inTurn';
 import { asString, parseJson } from '../../base/json';
 import { clip, quoted } from '../../base/text';
-import { inTurn } from './inTurn';
 import { fold, indexOfKeyword } from './keywords';
 import type { Rules } from './rules';
 import { LONGEST_CHECK_MS, withinCpuTime } from './timeLimit';

@@ -6,7 +6,7 @@ const LONGEST_RUN_MS = 50;
 let busyMs = 0;
 let reset: NodeJS.Immediate | undefined;
 
-/** Runs slow synchronous work. It lets the event loop pass first, so that many checks are not one block. */
+/** Runs slow synchronous work. It lets the event loop pass first, so that many callers are not one block. */
 export async function inTurn<T>(work: () => T): Promise<T> {
 	while (busyMs > LONGEST_RUN_MS) await nextPass();
 	const startedAt = performance.now();
