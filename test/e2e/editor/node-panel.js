@@ -139,10 +139,17 @@ class NodePanel {
 		return this.page.getByTestId('rlc-item').getByText(id, { exact: true });
 	}
 
-	async dragRow(from, to) {
-		const handle = this.rows.nth(from).getByTitle('Drag item');
-		await this.rows.nth(from).hover();
-		await handle.dragTo(this.rows.nth(to), { targetPosition: { x: 20, y: 10 }, steps: 10 });
+	/** Drags until the provider's row is first, since the editor can miss a simulated drag. */
+	async dragToTop(provider) {
+		const place = async () => (await this.chain()).findIndex((row) => row.startsWith(provider));
+		await waitFor(`${provider} at the top`, async () => {
+			const from = await place();
+			if (from === 0) return true;
+			await this.rows.nth(from).hover();
+			const handle = this.rows.nth(from).getByTitle('Drag item');
+			await handle.dragTo(this.rows.first(), { targetPosition: { x: 20, y: 10 }, steps: 10 });
+			return false;
+		});
 	}
 
 	run() {

@@ -35,7 +35,8 @@ function testRows(stage) {
 		const [claude, gemini] = ['Anthropic claude-opus-5-6', 'Gemini gemini-4-hydrogen'];
 		await eventually(() => panel.chain(), [claude, GPT, gemini]);
 
-		await panel.dragRow(2, 0);
+		await panel.dragToTop('Gemini');
+		await eventually(() => panel.chain(), [gemini, claude, GPT]);
 		await panel.close();
 
 		await stage.canvas.node(NODE).getByText('gemini → anthropic → openai').waitFor();
