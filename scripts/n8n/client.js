@@ -5,6 +5,7 @@ const { waitFor } = require('../system/wait');
 
 const WEBHOOK_TYPE = 'n8n-nodes-base.webhook';
 const UNFINISHED = ['new', 'running'];
+const STATUSES = [...UNFINISHED, 'waiting', 'success', 'error', 'canceled', 'crashed'];
 
 async function readReply(response) {
 	const text = await response.text();
@@ -118,7 +119,8 @@ class N8nClient {
 	}
 
 	async lastExecution(workflowId) {
-		const filter = encodeURIComponent(JSON.stringify({ workflowId }));
+		// With no status n8n lists running and ended executions apart, and misses one that ends between.
+		const filter = encodeURIComponent(JSON.stringify({ workflowId, status: STATUSES }));
 		const ids = await waitFor('an execution', async () => {
 			const { results } = await this.rest('GET', `/executions?filter=${filter}`);
 			return results.length > 0 && results.map(({ id }) => Number(id));
