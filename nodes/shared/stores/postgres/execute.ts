@@ -72,7 +72,8 @@ export async function execute<T>(pool: Pool, statement: Sql, limitMs: number): P
 		return value as T;
 	} catch (error) {
 		// After a failover the old primary is read-only, and only a new connection finds the new one.
-		// A statement that is cancelled (57014) while it is being prepared would pass for prepared.
+		// A cancelled (57014) prepared statement costs its connection too: pg marks the name as
+		// prepared once SETTINGS is parsed, though the server may never have got to the statement.
 		const harmless = name ? /^(22|23)/ : /^(22|23|57014)/;
 		isUsable = error instanceof DatabaseError && harmless.test(error.code ?? '');
 		throw error;
