@@ -1,5 +1,6 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
+import { inTurn } from './base/inTurn';
 import { hasBudget } from './engine/budgets';
 import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
@@ -36,7 +37,8 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const { storage, alerting, warnings, signal } = deps;
 	const session = storage.open('request');
 	const { store } = session;
-	const response = await runChain(request, { ...PROCESS, store, signal });
+	// It starts by hashing the prompt, which spreads many huge ones over several turns.
+	const response = await inTurn(() => runChain(request, { ...PROCESS, store, signal }));
 	if (response.reply) rememberTurn(response.reply);
 	await raiseAlerts(response, request.policy, store, alerting);
 	const { result } = response;

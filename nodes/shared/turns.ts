@@ -9,11 +9,12 @@ import type { Reply } from './engine/model';
 const turns = new LRUCache<string, Reply>({
 	maxSize: 16 * 1024 * 1024,
 	ttl: 24 * 3600 * 1000,
-	sizeCalculation: (reply) => JSON.stringify(reply).length * 2,
 });
 
 export function rememberTurn(reply: Reply): void {
-	for (const { id } of reply.toolCalls) turns.set(id, reply);
+	if (reply.toolCalls.length === 0) return;
+	const size = JSON.stringify(reply).length * 2;
+	for (const { id } of reply.toolCalls) turns.set(id, reply, { size });
 }
 
 export const recallTurn = (callId: string): Reply | undefined => turns.get(callId);

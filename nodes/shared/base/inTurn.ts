@@ -1,14 +1,18 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
 
 const LONGEST_RUN_MS = 50;
+const LONGEST_QUICK_TEXT = 250_000;
 
 /** The time spent in `inTurn` since the event loop last served timers and sockets. */
 let busyMs = 0;
 let reset: NodeJS.Immediate | undefined;
 
+/** Whether `inTurn` would wait. */
+export const isBusy = (): boolean => busyMs > LONGEST_RUN_MS;
+
 /** Runs slow synchronous work. It lets the event loop pass first, so that many callers are not one block. */
 export async function inTurn<T>(work: () => T): Promise<T> {
-	while (busyMs > LONGEST_RUN_MS) await nextPass();
+	while (isBusy()) await nextPass();
 	const startedAt = performance.now();
 	try {
 		return work();
@@ -19,3 +23,7 @@ export async function inTurn<T>(work: () => T): Promise<T> {
 		reset = setImmediate(() => (reset = setImmediate(() => (busyMs = 0))));
 	}
 }
+
+/** For work on a text. A usual one goes at once, so that it never waits behind others' huge ones. */
+export const inTurnIfLong = <T>(length: number, work: () => T): T | Promise<T> =>
+	length > LONGEST_QUICK_TEXT ? inTurn(work) : work();

@@ -1,5 +1,7 @@
 /** Outside JSON is `unknown`. These read it without ever throwing. */
 
+import { JsonMeter } from './jsonMeter';
+
 export type JsonObject = Record<string, unknown>;
 
 export const isObject = (value: unknown): value is JsonObject =>
@@ -13,8 +15,12 @@ export const asObjects = (value: unknown): JsonObject[] => asArray(value).filter
 
 export const asString = (value: unknown): string => (typeof value === 'string' ? value : '');
 
-/** Undefined, which JSON cannot express, means that the text is not JSON. */
-export function parseJson(text: string): unknown {
+/** Undefined, which JSON cannot express, means that the text is not JSON or is over the meter's limits. */
+export const parseJson = (text: string, meter = new JsonMeter()): unknown =>
+	meter.admits(text) ? parseMeasured(text) : undefined;
+
+/** The same, for text that a meter has already been over. */
+export function parseMeasured(text: string): unknown {
 	try {
 		return JSON.parse(text);
 	} catch {
@@ -25,4 +31,16 @@ export function parseJson(text: string): unknown {
 export function isDeeperThan(levels: number, value: unknown): boolean {
 	if (typeof value !== 'object' || value === null) return false;
 	return levels === 0 || Object.values(value).some((child) => isDeeperThan(levels - 1, child));
+}
+
+/** Stops counting at `most`, so a huge value costs little and a cycle ends. */
+export function hasMoreValuesThan(most: number, value: unknown): boolean {
+	const values = [value];
+	for (const parent of values) {
+		if (!isObject(parent) && !Array.isArray(parent)) continue;
+		const keys = isObject(parent) ? Object.keys(parent) : parent;
+		if (values.length + keys.length > most) return true;
+		for (const child of Object.values(parent)) values.push(child);
+	}
+	return false;
 }

@@ -1,4 +1,5 @@
 import { asObject, asObjects, asString, type JsonObject } from '../base/json';
+import { JsonMeter } from '../base/jsonMeter';
 import type { Failure } from '../engine/failures';
 import type { Delta, Tokens } from '../engine/model';
 import type { Content } from '../providers/apiFormat';
@@ -90,12 +91,13 @@ export class ReplySoFar {
 		const reason = unfinished(this.finishReason);
 		if (reason) return stopped(reason, this.finishReason);
 		const { content, additional_kwargs, response_metadata } = this.whole ?? {};
+		const meter = new JsonMeter();
 		return {
 			text: this.text,
 			toolCalls: this.calls.map(({ id, name, args }) => ({
 				vendorId: id,
 				name,
-				input: toolArguments(args),
+				input: toolArguments(args, meter),
 			})),
 			native: { content, additional_kwargs, response_metadata },
 		};

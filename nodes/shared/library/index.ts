@@ -9,13 +9,13 @@ import { httpModel } from '../providers/httpModel';
 import type { Provider } from '../providers/slots';
 import { route } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../settings/chatInput';
-import { readRequest } from '../settings/request';
 import { readSettings, type Settings } from '../settings/settings';
 import { FallbackStore } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { openPool } from '../stores/postgres/pool';
 import { nodeHttp } from './nodeHttp';
+import { readInTurn } from './readInTurn';
 import type { Chain, ChainOptions, RunOptions } from './types';
 
 export type { Result } from '../engine/result';
@@ -91,12 +91,12 @@ export function createChain(options: ChainOptions): Chain {
 	const alerting = { origin: () => ({}) };
 
 	async function answer(body: unknown, runOptions: RunOptions, onText?: ChatInput['onText']) {
-		const input = readRequest(body, settings);
-		if ('status' in input) return input;
+		const { signal } = runOptions;
 		const own = scoped(settings, runOptions, body);
+		const input = await readInTurn(body, settings);
+		if ('status' in input) return input;
 		const request = resolveRequest({ ...input, onText }, own.settings, rowFor);
 		const warnings = [...settings.warnings, ...(input.warnings ?? []), ...own.warnings];
-		const { signal } = runOptions;
 		return (await route(request, { storage, alerting, warnings, signal })).result;
 	}
 

@@ -1,4 +1,11 @@
-import { isDeeperThan, isObject, parseJson, type JsonObject } from '../base/json';
+import {
+	hasMoreValuesThan,
+	isDeeperThan,
+	isObject,
+	parseJson,
+	type JsonObject,
+} from '../base/json';
+import { JsonMeter } from '../base/jsonMeter';
 import { clip, messageOf, quoted } from '../base/text';
 import { LIMITS } from './limits';
 
@@ -143,8 +150,11 @@ export class Field {
 	json(): unknown {
 		if (this.isBlank) return undefined;
 		if (typeof this.value !== 'string') return this.value;
+		const text = this.value.trim().replace(CODE_FENCE, '$1');
+		const meter = new JsonMeter();
+		if (!meter.admits(text)) this.fail(`is over the limit of ${meter.overLimit}`);
 		try {
-			return JSON.parse(this.value.trim().replace(CODE_FENCE, '$1'));
+			return JSON.parse(text);
 		} catch (error) {
 			const cause = clip(messageOf(error), 200).replace(/\s+/g, ' ');
 			return this.fail(
@@ -166,6 +176,12 @@ export class Field {
 		return this.fail(`is over the limit of ${DEEPEST_SETTING} levels`);
 	}
 
+	/** Refuses this field's value if it would take too long to copy. */
+	refuseHuge(value: unknown): void {
+		if (!hasMoreValuesThan(LIMITS.values, value)) return;
+		this.fail(`is over the limit of ${LIMITS.values.toLocaleString('en')} values`);
+	}
+
 	/** The fields inside an object. */
 	group(): Group {
 		return new Group(this.object() ?? {}, `${this.name}.`);
@@ -184,6 +200,7 @@ export class Field {
 /** An object of fields. It records which keys were read, so that the others can be reported. */
 export class Group {
 	private readonly known = new Set<string>();
+	private allKeys?: string[];
 	private writtenKeys?: Map<string, string>;
 
 	constructor(
@@ -216,7 +233,7 @@ export class Group {
 	}
 
 	keys(): string[] {
-		return Object.keys(this.values);
+		return (this.allKeys ??= Object.keys(this.values));
 	}
 
 	/** The first few fields that were never read. */

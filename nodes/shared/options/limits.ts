@@ -2,8 +2,12 @@ export const LIMITS = {
 	rows: 20,
 	promptMegabytes: 8,
 	attachmentMegabytes: 32,
-	/** In a JSON request, from version 2. Each part of a turn's content, and each tool call, counts as one more. */
+	/** In a JSON request. Each part of a turn's content, and each tool call, counts as one more. */
 	turns: 20_000,
+	/** The same on version 1, whose turns are text alone. */
+	plainTurns: 200_000,
+	/** In a request's `tools`, and in its `messages` from version 2. */
+	values: 250_000,
 	tools: 1000,
 	argumentLevels: 200,
 	schemaKilobytes: 256,

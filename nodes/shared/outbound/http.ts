@@ -27,8 +27,8 @@ export interface HttpResponse {
 export type Http = (request: HttpRequest) => Promise<HttpResponse>;
 
 export class ReplyTooLargeError extends Error {
-	constructor() {
-		super(`The reply is over the limit of ${LARGEST_REPLY_MB} MB and was cut off`);
+	constructor(limit = `${LARGEST_REPLY_MB} MB`) {
+		super(`The reply is over the limit of ${limit} and was cut off`);
 	}
 }
 

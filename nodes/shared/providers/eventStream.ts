@@ -1,5 +1,6 @@
 import { createParser, type ParseError } from 'eventsource-parser';
 import { asObject, isObject, parseJson, type JsonObject } from '../base/json';
+import { JsonMeter } from '../base/jsonMeter';
 import { LARGEST_REPLY_BYTES, ReplyTooLargeError } from '../outbound/http';
 import { textDelta, THINKING } from './streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from './streamAccumulator';
@@ -13,6 +14,14 @@ export interface Body {
 	isCutOff: boolean;
 }
 
+/** Parses a reply, or an event of one. */
+export function parseReply(text: string): unknown {
+	const meter = new JsonMeter();
+	const json = parseJson(text, meter);
+	if (meter.overLimit) throw new ReplyTooLargeError(meter.overLimit);
+	return json;
+}
+
 const isError = ({ type, object, error }: JsonObject): boolean =>
 	type === 'error' ||
 	object === 'error' ||
@@ -20,6 +29,8 @@ const isError = ({ type, object, error }: JsonObject): boolean =>
 
 /** Server-sent events on their way into an accumulator. Errors look alike in every protocol. */
 export class EventStream {
+	/** How much has been fed since the last event. */
+	pendingLength = 0;
 	private error?: JsonObject;
 	private isDone = false;
 	private isBroken = false;
@@ -41,6 +52,7 @@ export class EventStream {
 	}
 
 	feed(text: string): void {
+		this.pendingLength += text.length;
 		this.parser.feed(text);
 		if (this.accumulator.isInThinkingBlock) this.lastDelta = THINKING;
 	}
@@ -81,12 +93,13 @@ export class EventStream {
 	}
 
 	private addData(data: string, isNamedError: boolean): void {
+		this.pendingLength = 0;
 		if (this.state === 'ended') return;
 		if (data.startsWith('[DONE]')) {
 			this.isDone = true;
 		} else if (data || isNamedError) {
 			this.lastData = data;
-			const event = parseJson(data);
+			const event = parseReply(data);
 			if (isObject(event)) this.add(event, isNamedError);
 			else if (isNamedError) this.add({ message: data }, true);
 			// An event that does not parse may have held text, and an answer with a hole is no answer.

@@ -1,3 +1,4 @@
+import { inTurnIfLong } from '../base/inTurn';
 import type { Prompt } from '../engine/conversation';
 import { FAILURES, type Failure } from '../engine/failures';
 import type { CallOptions, Delta, FinalEvent, Model, ModelEvent } from '../engine/model';
@@ -101,7 +102,8 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 
 		const toolsOffered = prompt.tools.length > 0;
 		const { acceptsCut } = target;
-		const reading = readReply(received, { format, config, origin, toolsOffered, acceptsCut });
+		const sent = { format, config, origin, toolsOffered, acceptsCut };
+		const reading = await inTurnIfLong(received.text.length, () => readReply(received, sent));
 		if (received.isCutOff) {
 			const { modelId, tokens } = reading;
 			return yield { type: 'error', failure: CUT_OFF, modelId, tokens };

@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
+import { inTurnIfLong } from '../base/inTurn';
 import { asObjects, parseJson } from '../base/json';
 import { LARGEST_REPLY_BYTES, ReplyTooLargeError, type HttpResponse } from '../outbound/http';
-import { EventStream, type Body } from './eventStream';
+import { EventStream, parseReply, type Body } from './eventStream';
 import type { Delta, StreamAccumulator } from './streamAccumulator';
 
 /** Each token comes in some 300 bytes of framing, so a long answer outgrows the limit on the wire. */
@@ -76,13 +77,14 @@ async function readHead(chunks: Chunks): Promise<string> {
 	return head;
 }
 
-async function readWhole(head: string, chunks: Chunks): Promise<Body> {
+async function readWhole(head: string, chunks: Chunks, parse = parseReply): Promise<Body> {
 	let text = head;
 	for (;;) {
 		const more = await chunks.next(LARGEST_REPLY_BYTES);
-		if (more === undefined) return { text, json: parseJson(text), isCutOff: false };
+		if (more === undefined) break;
 		text += more;
 	}
+	return { text, json: await inTurnIfLong(text.length, () => parse(text)), isCutOff: false };
 }
 
 function weigh({ json = null }: Body): void {
@@ -99,7 +101,8 @@ async function* readEvents(
 	let text: string | undefined = head;
 	while (text !== undefined) {
 		const before = events.state;
-		if (before !== 'ended') events.feed(text);
+		const chunk = text;
+		if (before !== 'ended') await inTurnIfLong(events.pendingLength, () => events.feed(chunk));
 		if (chunks.bytes > weighAt) {
 			weigh(events.body());
 			weighAt = chunks.bytes + WEIGHING_STEP_BYTES;
@@ -132,7 +135,8 @@ export async function* readBody(
 ): AsyncGenerator<Delta, Body> {
 	const chunks = new Chunks(response.body);
 	try {
-		if (response.status >= 300) return await readWhole('', chunks);
+		// An error over the limits for JSON is still known by its status.
+		if (response.status >= 300) return await readWhole('', chunks, parseJson);
 		const head = await readHead(chunks);
 		if (FIRST_FIELD.test(head)) {
 			return yield* readEvents(head, chunks, new EventStream(newAccumulator()));

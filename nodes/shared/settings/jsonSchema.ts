@@ -1,4 +1,4 @@
-import { isDeeperThan, isObject, type JsonObject } from '../base/json';
+import { hasMoreValuesThan, isDeeperThan, isObject, type JsonObject } from '../base/json';
 import { compileSchema, type Schema } from '../engine/validation/schema';
 import { plainKey, type Field } from '../options/field';
 import { LIMITS } from '../options/limits';
@@ -30,10 +30,13 @@ export function textWithinLimits(
 	document: unknown,
 	levels = LIMITS.schemaLevels,
 ): string {
+	const mostBytes = LIMITS.schemaKilobytes * 1024;
+	const refuseSize = () => field.fail(`is over the limit of ${LIMITS.schemaKilobytes} KB`);
+	// Values are counted first, since a huge document is slow to walk and to serialise.
+	if (hasMoreValuesThan(mostBytes / 2, document)) refuseSize();
 	if (isDeeperThan(levels, document)) field.fail(`is over the limit of ${levels} levels`);
 	const text = JSON.stringify(document);
-	if (Buffer.byteLength(text) <= LIMITS.schemaKilobytes * 1024) return text;
-	return field.fail(`is over the limit of ${LIMITS.schemaKilobytes} KB`);
+	return Buffer.byteLength(text) <= mostBytes ? text : refuseSize();
 }
 
 export function compiled(field: Field, text: string): Schema {

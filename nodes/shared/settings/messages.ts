@@ -3,7 +3,7 @@ import { isQuestion, paragraphs, type Message, type Part } from '../engine/conve
 import { Field, InputError, type Group } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { readParts, readText, textParts } from './content';
-import { readCalls, ToolTurns } from './toolTurns';
+import { ToolTurns } from './toolTurns';
 
 export interface Conversation {
 	system: string;
@@ -63,7 +63,7 @@ class ConversationReader {
 
 	private addAnswer(content: Field, turn: Group): void {
 		const source = turn.field('tool_calls', 'toolCalls');
-		const calls = readCalls(source);
+		const calls = this.tools.readCalls(source);
 		if (calls.length === 0) return this.addParts('assistant', textParts(readText(content)));
 		this.tools.refuseUnanswered();
 		this.messages.push(this.tools.call(readText(content), calls, source));
@@ -77,21 +77,22 @@ class ConversationReader {
 	}
 }
 
-function refuseTooMany(turns: unknown[], field: Field): void {
+function refuseTooMany(turns: unknown[], field: Field, most: number): void {
 	const inside = (turn: unknown) => {
 		const { content, tool_calls: calls, role } = asObject(turn);
 		return asArray(calls).length + (role === 'tool' ? 0 : asArray(content).length);
 	};
 	const total = () => turns.reduce((sum: number, turn) => sum + inside(turn), turns.length);
-	if (turns.length <= LIMITS.turns && total() <= LIMITS.turns) return;
-	field.fail(`is over the limit of ${LIMITS.turns} turns and parts`);
+	if (turns.length <= most && total() <= most) return;
+	field.fail(`is over the limit of ${most} turns and parts`);
 }
 
 /** OpenAI's `messages`. Unless `isRich`, they may hold text alone. */
 export function readMessages(field: Field, isRich: boolean): Conversation {
 	const turns = field.json() ?? [];
 	if (!Array.isArray(turns)) return field.fail('must be a list of { role, content }');
-	if (isRich) refuseTooMany(turns, field);
+	refuseTooMany(turns, field, isRich ? LIMITS.turns : LIMITS.plainTurns);
+	if (isRich) field.refuseHuge(turns);
 
 	const reader = new ConversationReader(isRich);
 	turns.forEach((value: unknown, index) => {

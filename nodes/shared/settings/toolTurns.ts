@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDeeperThan } from '../base/json';
+import { JsonMeter } from '../base/jsonMeter';
 import { quoted } from '../base/text';
 import type { Message, ToolCallPart, ToolResultPart } from '../engine/conversation';
 import { Field, type Group } from '../options/field';
@@ -9,11 +10,14 @@ import { recallTurn } from '../turns';
 import { readToolOutput, textParts } from './content';
 import { functionOf, readToolName } from './tools';
 
-function readCall(entry: Field): ToolCallPart {
+function readCall(entry: Field, meter: JsonMeter): ToolCallPart {
 	const id = entry.group().field('id');
 	const call = functionOf(entry);
 	const written = call.field('arguments');
-	const input = toolArguments(written.value) ?? written.fail('must be a JSON object, or its text');
+	const input = toolArguments(written.value, meter);
+	if (meter.overLimit) written.fail(`is over the limit of ${meter.overLimit}`);
+	if (!input) return written.fail('must be a JSON object, or its text');
+	written.refuseHuge(input);
 	if (isDeeperThan(LIMITS.argumentLevels, input)) {
 		written.fail(`is over the limit of ${LIMITS.argumentLevels} levels`);
 	}
@@ -23,12 +27,6 @@ function readCall(entry: Field): ToolCallPart {
 		name: readToolName(call),
 		input,
 	};
-}
-
-export function readCalls(field: Field): ToolCallPart[] {
-	const entries = field.value ?? [];
-	if (!Array.isArray(entries)) return field.fail('must be a list');
-	return entries.map((entry: unknown, at) => readCall(new Field(`${field.name}[${at}]`, entry)));
 }
 
 const essence = (calls: ToolCallPart[]) => calls.map(({ id, name, input }) => [id, name, input]);
@@ -47,6 +45,15 @@ export class ToolTurns {
 	private readonly unanswered = new Map<string, ToolCallPart>();
 	private readonly usedIds = new Set<string>();
 	private source = new Field('tool_calls', undefined);
+	private readonly meter = new JsonMeter();
+
+	readCalls(field: Field): ToolCallPart[] {
+		const entries = field.value ?? [];
+		if (!Array.isArray(entries)) return field.fail('must be a list');
+		return entries.map((entry: unknown, at) =>
+			readCall(new Field(`${field.name}[${at}]`, entry), this.meter),
+		);
+	}
 
 	call(text: string, written: ToolCallPart[], source: Field): Message {
 		this.source = source;

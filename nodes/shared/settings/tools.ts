@@ -36,6 +36,7 @@ function readList(field: Field): Tool[] {
 	const entries = field.json() ?? [];
 	if (!Array.isArray(entries)) return field.fail('must be a list of { type, function }');
 	if (entries.length > LIMITS.tools) field.fail(`is over the limit of ${LIMITS.tools} tools`);
+	field.refuseHuge(entries);
 
 	const names = new Set<string>();
 	return entries.map((entry: unknown, index) => {

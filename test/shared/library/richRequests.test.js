@@ -67,6 +67,8 @@ test('a data URL goes as a file, and an address is passed on unfetched', async (
 });
 
 const hi = user('Hi');
+const MANY_VALUES = Array(250_000).fill(1);
+const wideCall = (id) => call(id, `{${Array.from({ length: 60_000 }, (_, n) => `"k${n}":1`)}}`);
 const BAD_REQUESTS = [
 	[{ tools: {} }, /"tools" must be a list/],
 	[{ tools: [{ type: 'web_search' }] }, /"tools\[0\].type" must be one of "function"/],
@@ -88,6 +90,17 @@ const BAD_REQUESTS = [
 	[{ messages: [user([{ type: 'input_audio' }])] }, /content\[0\].type" must be one of/],
 	[{ messages: Array(20_001).fill(hi) }, /limit of 20000 turns/],
 	[{ messages: [user(Array(20_000).fill('a'))] }, /limit of 20000 turns/],
+	[
+		{ messages: [hi, calling(call('a')), result('a', MANY_VALUES)] },
+		/"messages" .* 250,000 values/,
+	],
+	[
+		{ messages: [hi, calling(call('a', `{"a":[${MANY_VALUES}]}`))] },
+		/arguments" .* 250,000 values/,
+	],
+	[{ messages: [hi, calling(...['a', 'b', 'c'].map(wideCall))] }, /100,000 different keys/],
+	[{ tools: [{ name: 'a', parameters: { enum: MANY_VALUES } }] }, /"tools" .* 250,000 values/],
+	[{ messages: `[${'{},'.repeat(1e6)}{}]` }, /"messages" .* 1,000,000 objects/],
 ];
 
 test('a mistake is a 400 that names its field, and nothing is called', async () => {
@@ -99,10 +112,12 @@ test('a mistake is a 400 that names its field, and nothing is called', async () 
 	assert.equal(rig.callCount, 0);
 });
 
-test('version 1 ignores tools, refuses images and tool turns, and takes any number of turns', async () => {
+test('version 1 ignores tools, refuses images and tool turns, and takes 200,000 turns', async () => {
 	const asReleased = (request) => run(request, { version: 1 });
 	await asReleased({ messages: Array(20_001).fill(hi), tools: [tool('tide')] });
 	assert.equal(sentTo('anthropic').tools, undefined);
+	const tooMany = await asReleased({ messages: Array(200_001).fill(hi) });
+	assert.match(tooMany.output, /limit of 200000 turns/);
 	assert.match((await asReleased({ messages: [user([image('x')])] })).output, /text only/);
 	assert.match((await asReleased({ messages: [result('a')] })).output, /role" must be one of/);
 });

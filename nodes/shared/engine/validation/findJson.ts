@@ -1,9 +1,8 @@
-import { parseJson } from '../../base/json';
+import { parseMeasured } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
 
 /** The nesting limit. Deeper values overflow the stack when they are serialised, in n8n too. */
 const DEEPEST_LEVEL = 256;
-/** The limit on objects and lists in one reply. Parsing several million blocks for seconds. */
-const MOST_CONTAINERS = 1_000_000;
 /** Only this many of the longest spans are parsed, since a failed parse is slow. */
 const MOST_CANDIDATES = 16;
 /** A reply with more fence lines is searched as prose, since each section has a cost. */
@@ -56,30 +55,6 @@ interface Section {
 	isJsonFence: boolean;
 }
 
-/** What the scan of one reply has met so far. */
-interface Tally {
-	containers: number;
-	isTooDeep: boolean;
-}
-
-/** The index after the bracket that closes the one at `start`, or -1 if none does within the limits. */
-function endOfBrackets(text: string, start: number, tally: Tally): number {
-	let depth = 0;
-	let inString = false;
-	for (let at = start; at < text.length; at++) {
-		const character = text[at];
-		if (inString) {
-			if (character === '\\') at++;
-			else if (character === '"') inString = false;
-		} else if (character === '"') inString = true;
-		else if (character === '{' || character === '[') {
-			tally.isTooDeep ||= depth === DEEPEST_LEVEL;
-			if (++depth > DEEPEST_LEVEL || ++tally.containers > MOST_CONTAINERS) break;
-		} else if ((character === '}' || character === ']') && --depth === 0) return at + 1;
-	}
-	return -1;
-}
-
 const isBracketed = (text: string): boolean => /^[{[]/.test(text);
 
 const holdsFencedJson = ({ isJsonFence, text }: Section): boolean =>
@@ -89,7 +64,7 @@ const longestOf = (spans: Span[]): Span[] =>
 	spans.sort((a, b) => b.text.length - a.text.length).slice(0, MOST_CANDIDATES);
 
 /** The longest outermost bracketed spans. Undefined if one is cut off. */
-function spansIn(section: Section, tally: Tally): Span[] | undefined {
+function spansIn(section: Section, meter: JsonMeter): Span[] | undefined {
 	const { text } = section;
 	const isFenced = holdsFencedJson(section);
 	let spans: Span[] = [];
@@ -99,7 +74,7 @@ function spansIn(section: Section, tally: Tally): Span[] | undefined {
 	OPENER.lastIndex = 0;
 	for (let opener = OPENER.exec(text); opener; opener = OPENER.exec(text)) {
 		const { index } = opener;
-		const end = endOfBrackets(text, index, tally);
+		const end = meter.endOfBrackets(text, index);
 		if (end === -1) return undefined;
 		const start = section.start + index;
 		const span = { text: text.slice(index, end), start, isFenced, isInSeries: false };
@@ -117,7 +92,7 @@ function spansIn(section: Section, tally: Tally): Span[] | undefined {
 }
 
 function parse(span: Span): FoundJson | undefined {
-	const value = parseJson(span.text);
+	const value = parseMeasured(span.text);
 	return value === undefined ? undefined : { ...span, value };
 }
 
@@ -167,12 +142,10 @@ export function searchJson(reply: string): JsonSearch {
 	const scalar = scalarIn(sections);
 	if (scalar) return { found: [scalar] };
 
-	const tally = { containers: 0, isTooDeep: false };
-	const spansBySection = sections.map((section) => spansIn(section, tally));
-	if (tally.containers > MOST_CONTAINERS) {
-		return { found: [], overLimit: `${MOST_CONTAINERS.toLocaleString('en')} objects and lists` };
-	}
-	const nothing = { found: [], ...(tally.isTooDeep && { overLimit: `${DEEPEST_LEVEL} levels` }) };
+	const meter = new JsonMeter(DEEPEST_LEVEL);
+	const spansBySection = sections.map((section) => spansIn(section, meter));
+	if (meter.overLimit) return { found: [], overLimit: meter.overLimit };
+	const nothing = { found: [], ...(meter.isTooDeep && { overLimit: `${DEEPEST_LEVEL} levels` }) };
 	// A reply that ends inside a value was cut off, so the values before it were not the answer.
 	if (!spansBySection.at(-1)) return nothing;
 

@@ -1,4 +1,5 @@
 import { asArray, asObject, asObjects, asString, parseJson } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
 import type { JsonObject } from '../../base/json';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
@@ -100,9 +101,10 @@ class MessageAccumulator implements StreamAccumulator {
 	/** Tool input that does not parse stays text, which the reader takes for a botched call. */
 	private stopMessage(): void {
 		this.state = 'ended';
+		const meter = new JsonMeter();
 		for (const block of this.content) {
 			if (typeof block.input !== 'string') continue;
-			block.input = parseJson(block.input.trim() || '{}') ?? block.input;
+			block.input = parseJson(block.input.trim() || '{}', meter) ?? block.input;
 		}
 	}
 }

@@ -4,6 +4,7 @@ import { unwrap, vendorError } from './envelopes';
 
 /** Enough for any real message, and it keeps the patterns that read one cheap. */
 export const LONGEST_READ = 4000;
+const MOST_DETAILS = 100;
 
 /** An error body of any vendor, brought to one shape. */
 export interface ProviderError {
@@ -19,10 +20,12 @@ export interface ProviderError {
 	isJson: boolean;
 }
 
+const firstDetails = (list: unknown) => asObjects(asArray(list).slice(0, MOST_DETAILS));
+
 /** FastAPI servers list their objections as `{ loc, msg }`, beside a copy of the input, left out here. */
 function wordsOf(value: unknown): string {
 	if (typeof value === 'string') return value;
-	return asObjects(isObject(value) ? value.detail : value)
+	return firstDetails(isObject(value) ? value.detail : value)
 		.map(({ loc, msg, type }) => {
 			const path = asArray(loc).map(asString).filter(Boolean).join('.');
 			return `${path}: ${asString(msg)} (${asString(type)})`;
@@ -41,7 +44,7 @@ function codesOf(error: JsonObject): unknown[] {
 		error.error_code,
 		error.__type, // AWS
 		asObject(details).error_code,
-		...asObjects(details).map((detail) => detail.reason),
+		...firstDetails(details).map((detail) => detail.reason),
 		asObject(innererror).code,
 		asObject(metadata).limit_source,
 		asObject(metadata).error_type,

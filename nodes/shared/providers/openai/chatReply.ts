@@ -1,4 +1,5 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
 import type { ApiFormat } from '../apiFormat';
 import { isCut, stopped, unfinished } from '../finishReasons';
 import { toolArguments } from '../toolArguments';
@@ -25,12 +26,13 @@ export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	const texts = chunks
 		.filter((chunk) => chunk.type === 'text')
 		.map((chunk) => asString(chunk.text));
+	const meter = new JsonMeter();
 	return {
 		text: asString(message.content) || texts.join(''),
 		toolCalls: asObjects(message.tool_calls).map((call) => ({
 			vendorId: asString(call.id),
 			name: asString(asObject(call.function).name),
-			input: toolArguments(asObject(call.function).arguments),
+			input: toolArguments(asObject(call.function).arguments, meter),
 		})),
 		native: message,
 	};

@@ -1,4 +1,5 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
 import type { ApiFormat } from '../apiFormat';
 import { isCut, stopped, unfinished } from '../finishReasons';
 import { toolArguments } from '../toolArguments';
@@ -37,6 +38,7 @@ export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	const items = asObjects(body.output);
 	if (refusalsIn(items).length > 0) return stopped('refusal', 'refusal');
 
+	const meter = new JsonMeter();
 	return {
 		text: answerIn(items),
 		toolCalls: items
@@ -44,7 +46,7 @@ export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 			.map((call) => ({
 				vendorId: asString(call.call_id),
 				name: asString(call.name),
-				input: toolArguments(call.arguments),
+				input: toolArguments(call.arguments, meter),
 			})),
 		native: items,
 	};

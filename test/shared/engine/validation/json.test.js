@@ -7,6 +7,8 @@ const { namedKeys } = require('../../../../dist/nodes/shared/engine/validation/n
 const { fc, holds } = require('../../../support/property');
 const { judge, read } = require('./judge');
 
+const objectOf = (keys) => `{${Array.from({ length: keys }, (_, n) => `"k${n}":1`)}}`;
+
 const ANY = { requireJson: true };
 const PET = {
 	jsonSchema: { type: 'object', properties: { pet: { type: 'string', title: 'Pet' } } },
@@ -39,7 +41,12 @@ for (const [text, validation, expected] of [
 
 	['['.repeat(257) + ']'.repeat(257), ANY, /limit of 256 levels/],
 	[`${fenced('{"a":'.repeat(300))}Done.`, ANY, /limit of 256 levels/],
-	[`[${'[],'.repeat(1e6)}[]]`, ANY, /limit of 1,000,000 objects and lists/],
+	[`[${'[],'.repeat(1e6)}[]]`, ANY, /limit of 1,000,000 objects, lists and strings/],
+	[`[${'"a",'.repeat(1e6)}"a"]`, ANY, /limit of 1,000,000 objects, lists and strings/],
+	[`[${'1,'.repeat(2e6)}1]`, ANY, /limit of 2,000,000 values/],
+	[objectOf(100_001), ANY, /limit of 100,000 different keys/],
+	[`[${Array(101).fill(objectOf(1128))}]`, ANY, /limit of 100,000 different keys/],
+	[`[${Array(100_001).fill('{"34" : 1}')}]`, ANY, /limit of 100,000 different keys/],
 	[`${'```sh\nls\n```\n'.repeat(6000)}{"a": 1}`, ANY, { a: 1 }],
 ]) {
 	const isFault = expected instanceof RegExp;
@@ -50,6 +57,16 @@ for (const [text, validation, expected] of [
 		assert.match(failure.correction, expected);
 	});
 }
+
+test('records with the same keys count once, and brackets inside a string not at all', async () => {
+	for (const text of [
+		objectOf(100_000),
+		`[${Array(2000).fill(objectOf(128))}]`,
+		JSON.stringify(['"a":{},\\'.repeat(1e6)]),
+	]) {
+		assert.ok(JSON.stringify((await judge(text, ANY)).parsed) === text);
+	}
+});
 
 test('JSON of 256 levels is within the limit', async () => {
 	assert.ok((await judge('['.repeat(256) + ']'.repeat(256), ANY)).parsed);
