@@ -18,6 +18,7 @@ const SECTIONS = [
 	'soak',
 	'lookup',
 	'linearity',
+	'stalls',
 	'library',
 ];
 

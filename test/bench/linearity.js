@@ -1,11 +1,7 @@
 // Whether cost keeps in step with size, and whether any reply is much dearer than its size.
 
 const assert = require('node:assert/strict');
-const { setTimeout: sleep } = require('node:timers/promises');
 const { findJson } = require('../../dist/nodes/shared/engine/validation/findJson');
-const { validateText } = require('../../dist/nodes/shared/engine/validation/validate');
-const { Group } = require('../../dist/nodes/shared/options/field');
-const { readRules } = require('../../dist/nodes/shared/settings/rules');
 const { execution } = require('./support/execution');
 const { asCount, asMs, asRatio } = require('./support/format');
 const { NOISE_RATIO, interleave } = require('./support/interleave');
@@ -124,88 +120,8 @@ async function measureUnbalanced(account) {
 	);
 }
 
-const LONGEST_BLOCK_MS = 1000;
-const HUGE = 15 * MEGABYTE;
-const filled = (piece, length = HUGE) => piece.repeat(length / Buffer.byteLength(piece));
-const numbered = (length, make) => Array.from({ length }, (_, index) => make(index));
-const propertiesOf = (count, make) =>
-	Object.fromEntries(numbered(count, (n) => [`field${n}`, make(n)]));
-
-/** This input has no target: its time is one call of `JSON.parse`, which cannot be split. */
-const PARSE_BOUND = 'An object of a million different keys';
-
-const KEYWORD = { requiredKeywords: 'parcel' };
-const ANY_JSON = { requireJson: true };
-const ALMOST_WORDS = `"${'word'.repeat(15)}!"`;
-
-// prettier-ignore
-/** Each gives the rules, the reply and how many callers send them at once. */
-const HARD_INPUTS = {
-	'160 KB of combining marks, a keyword': () => [KEYWORD, `a${filled('\u0301\u0316', 160_000)}`],
-	'15 MB of tab-separated text, a keyword': () => [KEYWORD, filled('a\t')],
-	'15 MB of a keyword inside words': () => [{ requiredKeywords: 'a' }, filled('banana ')],
-	'15 MB of JSON escapes, a keyword': () => [{ ...KEYWORD, ...ANY_JSON }, `"${filled('a\\n')}"`],
-	'15 MB of small code fences': () => [ANY_JSON, filled('```\n{}\n```\n')],
-	'15 MB of small JSON values': () => [ANY_JSON, filled('{"a":1}\n')],
-	'15 MB of empty objects in a list': () => [ANY_JSON, `[${filled('{},')}{}]`],
-	'15 MB of records in a list': () => [ANY_JSON, `[${filled('{"parcel":4711},')}{}]`],
-	[PARSE_BOUND]: () => [ANY_JSON, `{${numbered(1e6, (n) => `"k${n}":1`)}}`],
-	'A 14 MB list of keys, as text': () => [{ requiredKeys: filled('a,', 14 * MEGABYTE) }],
-	'A 14 MB list of keywords, as an array': () => [{ requiredKeywords: Array(3.5e6).fill('a') }],
-	'14 callers, a pattern that backtracks': () => [{ jsonSchema: { pattern: '^([a-zA-Z0-9]+\\s?)*$' } }, ALMOST_WORDS, 14],
-	'14 callers, the same with lookahead': () => [{ jsonSchema: { pattern: '^(?=w)([a-zA-Z0-9]+\\s?)*$' } }, ALMOST_WORDS, 14],
-	'A schema of 1,600 typed properties': () => [{ jsonSchema: { properties: propertiesOf(1600, () => ({ type: 'string', maxLength: 9 })) } }, '{}'],
-	'A schema of 2,400 patterns': () => [{ jsonSchema: { properties: propertiesOf(2400, (n) => ({ pattern: `^a${n}` })) } }, '{}'],
-};
-
-/** The longest wait of a timer that is due every millisecond. */
-async function longestBlockDuring(work) {
-	let longestMs = 0;
-	let lastTick = performance.now();
-	const timer = setInterval(() => {
-		longestMs = Math.max(longestMs, performance.now() - lastTick);
-		lastTick = performance.now();
-	}, 1);
-	const outcome = await work();
-	await sleep(5);
-	clearInterval(timer);
-	return { longestMs, outcome };
-}
-
-async function judge(validation, reply) {
-	try {
-		const rules = readRules(new Group(validation), { version: 1, surface: 'node' });
-		return (await validateText(reply, rules)).failure?.reason ?? 'accepted';
-	} catch (error) {
-		assert.equal(error.name, 'InputError');
-		return 'rules refused';
-	}
-}
-
-async function measureBlocks() {
-	const rows = [];
-	for (const [name, make] of Object.entries(HARD_INPUTS)) {
-		const [validation, reply, callers = 1] = make();
-		const { longestMs, outcome } = await longestBlockDuring(() =>
-			Promise.all(numbered(callers, () => judge(validation, reply))),
-		);
-		rows.push({
-			Input: name,
-			Outcome: outcome[0],
-			'Longest block': asMs(longestMs),
-			...(name !== PARSE_BOUND &&
-				target(`≤ ${asCount(LONGEST_BLOCK_MS)} ms`, longestMs <= LONGEST_BLOCK_MS)),
-		});
-	}
-	printTable(
-		'How long the event loop stands still while rules are read and a reply is checked. One run each.',
-		rows,
-	);
-}
-
 runSection('Cost and size', async () => {
 	const account = await startProvider();
 	await measureGrowth(account);
 	await measureUnbalanced(account);
-	await measureBlocks();
 });

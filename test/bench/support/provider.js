@@ -7,7 +7,7 @@ const { Subprocess } = require('../../../scripts/system/processes');
 const API_KEY = 'bench-key-0000';
 const MODEL = 'instant';
 
-/** Resolves to `account(reply)`. A reply is `{ fault }`, or the `{ shape, chars }` of the answer. */
+/** Resolves to `account(reply)`. A reply is `{ fault }`, hard `{ json, place }`, or an answer's `{ shape, chars }`. */
 async function startProvider() {
 	const server = new Subprocess(process.execPath, [join(__dirname, 'serve.js')]);
 	await server.waitUntilReady(() => server.output.endsWith('\n'));

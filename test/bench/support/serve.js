@@ -6,17 +6,24 @@ const { anthropic } = require('../../../scripts/practice/anthropic');
 const { splitInto } = require('../../../scripts/practice/events');
 const { openai } = require('../../../scripts/practice/openai');
 const { send } = require('../../../scripts/practice/wire');
+const { hardReply } = require('./hardJson');
 const { USUAL_EVENTS, answerTo, ticketIn } = require('./texts');
 
 /** The first segment of the path says how to reply. */
 function reply(path, requestText, response) {
 	const {
 		fault,
+		json,
+		place,
 		events = USUAL_EVENTS,
 		...shape
 	} = JSON.parse(Buffer.from(path.split('/')[1], 'hex'));
 	const vendor = path.endsWith('/messages') ? anthropic : openai;
 	if (fault) return send(response, vendor.errors[fault]());
+	if (json) {
+		const { status, body } = hardReply(json, place);
+		return response.writeHead(status).end(body);
+	}
 
 	const [protocol] = vendor.protocols;
 	const request = { model: 'instant', includeUsage: true };
