@@ -38,8 +38,8 @@ export function hasMoreValuesThan(most: number, value: unknown): boolean {
 	const values = [value];
 	for (const parent of values) {
 		if (!isObject(parent) && !Array.isArray(parent)) continue;
-		const keys = isObject(parent) ? Object.keys(parent) : parent;
-		if (values.length + keys.length > most) return true;
+		const { length } = isObject(parent) ? Object.keys(parent) : parent;
+		if (values.length + length > most) return true;
 		for (const child of Object.values(parent)) values.push(child);
 	}
 	return false;

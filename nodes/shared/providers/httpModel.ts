@@ -103,7 +103,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		const toolsOffered = prompt.tools.length > 0;
 		const { acceptsCut } = target;
 		const sent = { format, config, origin, toolsOffered, acceptsCut };
-		const reading = await inTurnIfLong(received.text.length, () => readReply(received, sent));
+		const reading = await inTurnIfLong(received.size, () => readReply(received, sent));
 		if (received.isCutOff) {
 			const { modelId, tokens } = reading;
 			return yield { type: 'error', failure: CUT_OFF, modelId, tokens };

@@ -7,7 +7,8 @@ import type { Delta, StreamAccumulator } from './streamAccumulator';
 
 /** Each token comes in some 300 bytes of framing, so a long answer outgrows the limit on the wire. */
 const LARGEST_STREAM_BYTES = 16 * LARGEST_REPLY_BYTES;
-/** Past the limit on the wire, the folded body is weighed this often. */
+/** The folded body is weighed each time the stream doubles, from the first size, and at least at each step. */
+const FIRST_WEIGHING_BYTES = 100_000;
 const WEIGHING_STEP_BYTES = LARGEST_REPLY_BYTES / 4;
 
 /**
@@ -18,6 +19,9 @@ const LINGER_MS = { complete: 1000, ended: 50 };
 
 const FIRST_FIELD = /^(data|event|id|retry|error)?:/;
 const LONGEST_FIELD = 'event:'.length;
+
+/** `size` tells a usual reply from one that is slow to read. Of a stream, it is the last weighing. */
+type SizedBody = Body & { size: number };
 
 /** A response's body as text, chunk by chunk. */
 class Chunks {
@@ -77,35 +81,40 @@ async function readHead(chunks: Chunks): Promise<string> {
 	return head;
 }
 
-async function readWhole(head: string, chunks: Chunks, parse = parseReply): Promise<Body> {
+async function readWhole(head: string, chunks: Chunks, parse = parseReply): Promise<SizedBody> {
 	let text = head;
 	for (;;) {
 		const more = await chunks.next(LARGEST_REPLY_BYTES);
 		if (more === undefined) break;
 		text += more;
 	}
-	return { text, json: await inTurnIfLong(text.length, () => parse(text)), isCutOff: false };
+	const size = text.length;
+	return { text, size, json: await inTurnIfLong(size, () => parse(text)), isCutOff: false };
 }
 
-function weigh({ json = null }: Body): void {
-	if (Buffer.byteLength(JSON.stringify(json)) > LARGEST_REPLY_BYTES) throw new ReplyTooLargeError();
+function weigh({ json = null }: Body): number {
+	const bytes = Buffer.byteLength(JSON.stringify(json));
+	if (bytes > LARGEST_REPLY_BYTES) throw new ReplyTooLargeError();
+	return bytes;
 }
 
 async function* readEvents(
 	head: string,
 	chunks: Chunks,
 	events: EventStream,
-): AsyncGenerator<Delta, Body> {
-	let weighAt = LARGEST_REPLY_BYTES;
+): AsyncGenerator<Delta, SizedBody> {
+	let size = 0;
+	let weighAt = FIRST_WEIGHING_BYTES;
 	let deadline = 0;
 	let text: string | undefined = head;
 	while (text !== undefined) {
 		const before = events.state;
 		const chunk = text;
-		if (before !== 'ended') await inTurnIfLong(events.pendingLength, () => events.feed(chunk));
+		const toParse = size + events.pendingLength;
+		if (before !== 'ended') await inTurnIfLong(toParse, () => events.feed(chunk));
 		if (chunks.bytes > weighAt) {
-			weigh(events.body());
-			weighAt = chunks.bytes + WEIGHING_STEP_BYTES;
+			size = await inTurnIfLong(toParse, () => weigh(events.body()));
+			weighAt = chunks.bytes + Math.min(chunks.bytes, WEIGHING_STEP_BYTES);
 		}
 		const deltas = events.takeDeltas();
 		for (const delta of deltas) yield delta;
@@ -122,7 +131,7 @@ async function* readEvents(
 	const body = events.body();
 	if (chunks.bytes > LARGEST_REPLY_BYTES) weigh(body);
 	yield* events.takeDeltas();
-	return body;
+	return { ...body, size: Math.max(size, body.text.length) };
 }
 
 /**
@@ -132,7 +141,7 @@ async function* readEvents(
 export async function* readBody(
 	response: HttpResponse,
 	newAccumulator: () => StreamAccumulator,
-): AsyncGenerator<Delta, Body> {
+): AsyncGenerator<Delta, SizedBody> {
 	const chunks = new Chunks(response.body);
 	try {
 		// An error over the limits for JSON is still known by its status.
@@ -150,7 +159,7 @@ export async function* readBody(
 		const folded = events.body();
 		if (folded.json === undefined) return whole;
 		yield* events.takeDeltas();
-		return { ...folded, text: whole.text };
+		return { ...folded, text: whole.text, size: whole.size };
 	} finally {
 		chunks.close();
 	}

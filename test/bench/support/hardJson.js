@@ -16,6 +16,14 @@ const completion = (message, extra = 0) =>
 
 const calling = (input) => ({ tool_calls: [{ function: { name: 'track', arguments: input } }] });
 
+function streamedCall(input) {
+	const event = (choice) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`;
+	const [first, ...rest] = input.match(/.{1,10000}/g);
+	const pieces = rest.map((piece) => ({ tool_calls: [{ function: { arguments: piece } }] }));
+	const events = [calling(first), ...pieces].map((delta) => event({ delta }));
+	return events.join('') + event({ finish_reason: 'tool_calls' });
+}
+
 /** Each gives a status and a body. */
 const PLACES = {
 	'as the answer': (json) => [200, completion({ content: json })],
@@ -25,6 +33,7 @@ const PLACES = {
 		`data: {"extra":${json},"choices":[{"delta":{"content":"{}"},"finish_reason":"stop"}]}\n\n`,
 	],
 	'in a tool call': (json) => [200, completion(calling(`{"parcels":${json}}`))],
+	'in a streamed tool call': (json) => [200, streamedCall(`{"parcels":${json}}`)],
 	'in an error': (json) => [400, `{"detail":${json}}`],
 };
 
