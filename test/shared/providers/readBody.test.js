@@ -35,7 +35,14 @@ for (const [what, pieces, status, json] of [
 	test(`${what} is returned whole`, async () => {
 		const body = await play('openai', pieces, status);
 		const text = pieces.join('').trimStart();
-		assert.deepEqual(body, { text, json, isCutOff: false, deltas: [], shown: '' });
+		assert.deepEqual(body, {
+			text,
+			size: text.length,
+			json,
+			isCutOff: false,
+			deltas: [],
+			shown: '',
+		});
 	});
 }
 
