@@ -1,20 +1,28 @@
 import { inTurn, isBusy } from '../base/inTurn';
-import { isObject } from '../base/json';
+import { isObject, type JsonObject } from '../base/json';
 import { readRequest } from '../settings/request';
 import type { Settings } from '../settings/settings';
 
+/** Turns are copied as JSON text, which is far quicker. The rest is not, since JSON would turn NaN into "not given". */
+function copyOf(body: JsonObject): JsonObject {
+	const { messages } = body;
+	return structuredClone(
+		Array.isArray(messages) ? { ...body, messages: JSON.stringify(messages) } : body,
+	);
+}
+
 /**
  * Reads a request so that many slow ones are not one block. The caller may reuse its object as
- * soon as this returns, so a request that must wait is kept as JSON text.
+ * soon as this returns, so a request that must wait is copied.
  */
 export function readInTurn(body: unknown, settings: Settings) {
 	const read = (request: unknown) => readRequest(request, settings);
 	if (!isObject(body) || !isBusy()) return inTurn(() => read(body));
 	try {
-		const text = JSON.stringify(body);
-		return inTurn(() => read(text));
+		const copy = copyOf(body);
+		return inTurn(() => read(copy));
 	} catch {
-		// A cycle or a BigInt has no JSON, but does no harm under a key that is never read.
+		// A function cannot be copied, but does no harm under a key that is never read.
 		return read(body);
 	}
 }

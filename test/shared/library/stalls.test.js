@@ -92,3 +92,15 @@ test('a request with a cycle under an unknown key is answered while others wait'
 	keepBusy();
 	assert.equal((await chain().run(request)).status, 'success');
 });
+
+for (const [name, request, status] of [
+	['a limit that is no number', { prompt: 'Hi', validation: { max_chars: NaN } }, 'invalid'],
+	['a huge value under an unknown key', { prompt: 'Hi', extra: HUGE_LIST }, 'success'],
+	['a function under an unknown key', { prompt: 'Hi', extra() {} }, 'success'],
+]) {
+	test(`a request with ${name} fares the same whether or not it waits`, async () => {
+		assert.equal((await chain(1).run(request)).status, status);
+		keepBusy();
+		assert.equal((await chain(1).run(request)).status, status);
+	});
+}
