@@ -37,7 +37,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const { storage, alerting, warnings, signal } = deps;
 	const session = storage.open('request');
 	const { store } = session;
-	// It starts by hashing the prompt, which spreads many huge ones over several turns.
+	// The chain waits its turn, since it starts by hashing the prompt, which may be huge.
 	const response = await inTurn(() => runChain(request, { ...PROCESS, store, signal }));
 	if (response.reply) rememberTurn(response.reply);
 	await raiseAlerts(response, request.policy, store, alerting);

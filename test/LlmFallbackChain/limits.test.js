@@ -3,6 +3,7 @@
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
 const { inTurn, story, times, useRig } = require('../support/rig');
+const { slowSchema } = require('../support/slowSchema');
 
 const MB = 1024 * 1024;
 const ALL_THREE = ['anthropic server_error', 'openai server_error', 'gemini ok'];
@@ -89,10 +90,7 @@ describe('at the limits', { timeout: 120_000 }, () => {
 			const timer = setInterval(() => ticks++, 1);
 			t.after(() => clearInterval(timer));
 			const ticksAtRefusal = await times(3, async (caller) => {
-				const fields = Array.from({ length: 2400 }, (_, n) => [n, { pattern: `^a${n}` }]);
-				// The last field is a dead $ref, so that the schema is refused on a fast machine too.
-				const properties = { ...Object.fromEntries(fields), last: { $ref: '#/nowhere' } };
-				const jsonSchema = { title: `${source} ${caller}`, properties };
+				const jsonSchema = slowSchema(`${source} ${caller}`);
 				const refusal = await send({ jsonSchema }).then(
 					({ output }) => output,
 					({ message }) => message,

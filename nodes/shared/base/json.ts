@@ -17,10 +17,10 @@ export const asString = (value: unknown): string => (typeof value === 'string' ?
 
 /** Undefined, which JSON cannot express, means that the text is not JSON or is over the meter's limits. */
 export const parseJson = (text: string, meter = new JsonMeter()): unknown =>
-	meter.admits(text) ? parseMeasured(text) : undefined;
+	meter.admits(text) ? parseTrusted(text) : undefined;
 
-/** The same, for text that a meter has already been over. */
-export function parseMeasured(text: string): unknown {
+/** The same, for text that a meter has already been over, or that we wrote. */
+export function parseTrusted(text: string): unknown {
 	try {
 		return JSON.parse(text);
 	} catch {

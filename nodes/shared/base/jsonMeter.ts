@@ -2,7 +2,7 @@
 const MOST_VALUES = 2_000_000;
 const MOST_OBJECTS = 1_000_000;
 const MOST_KEYS = 100_000;
-/** So much text goes unmeasured, since it is too short to reach a limit. */
+/** Text up to this length is not measured, since it cannot reach a limit. */
 const LONGEST_SAFE_TEXT = 3 * MOST_KEYS;
 
 /** An object's keys so far, and those that have followed them. V8 keeps such a tree, and a new branch is slow. */

@@ -6,7 +6,7 @@ export const LIMITS = {
 	turns: 20_000,
 	/** The same on version 1, whose turns are text alone. */
 	plainTurns: 200_000,
-	/** In a request's `tools`, and in its `messages` from version 2. */
+	/** In a reply's tool calls, and a request's `tools` or rich `messages`, which are copied several times. */
 	values: 250_000,
 	tools: 1000,
 	argumentLevels: 200,

@@ -1,4 +1,4 @@
-import { asObject, parseJson } from '../base/json';
+import { asObject, parseTrusted } from '../base/json';
 import type { Failure } from '../engine/failures';
 import type { Tokens } from '../engine/model';
 import type { Received } from './errors/diagnose';
@@ -10,7 +10,7 @@ const NEAR_THE_LIMIT = 0.9;
 
 /** The output limit in a request of any protocol, or 0. */
 function limitIn(asked = ''): number {
-	const body = asObject(parseJson(asked));
+	const body = asObject(parseTrusted(asked));
 	const { maxOutputTokens } = asObject(body.generationConfig);
 	return count(
 		body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens ?? maxOutputTokens,

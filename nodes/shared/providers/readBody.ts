@@ -7,8 +7,9 @@ import type { Delta, StreamAccumulator } from './streamAccumulator';
 
 /** Each token comes in some 300 bytes of framing, so a long answer outgrows the limit on the wire. */
 const LARGEST_STREAM_BYTES = 16 * LARGEST_REPLY_BYTES;
-/** The folded body is weighed each time the stream doubles, from the first size, and at least at each step. */
+/** A stream's folded body is weighed at this size on the wire, then each time that size doubles. */
 const FIRST_WEIGHING_BYTES = 100_000;
+/** The longest gap between weighings, so that a body cannot grow far past its limit. */
 const WEIGHING_STEP_BYTES = LARGEST_REPLY_BYTES / 4;
 
 /**

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { asObject, asString, hasMoreValuesThan, isDeeperThan } from '../base/json';
 import { clip } from '../base/text';
 import type { FinalEvent, Reply, Tokens } from '../engine/model';
+import { LIMITS } from '../options/limits';
 import { scrubAnswer } from '../outbound/secrets';
 import type { Content, ApiFormat } from './apiFormat';
 import type { ProviderConfig } from './config';
@@ -14,12 +15,10 @@ import { withoutReasoning } from './reasoning';
 import { toolCallInText } from './toolCallAsText';
 
 const DEEPEST_ARGUMENTS = 256;
-/** Tool calls are copied several times on their way, so their limit is below that of an answer's JSON. */
-const MOST_CALL_VALUES = 250_000;
 
 const HUGE_CALLS: Diagnosis = {
 	reason: 'bad_response',
-	message: `The tool calls are over the limit of ${MOST_CALL_VALUES.toLocaleString('en')} values. Ask for less at a time.`,
+	message: `The tool calls are over the limit of ${LIMITS.values.toLocaleString('en')} values. Ask for less at a time.`,
 	outcome: 'success',
 };
 
@@ -76,7 +75,7 @@ function readContent(received: Received, sent: Sent, tokens: Tokens): Content | 
 		sent.format.read(asObject(received.json), { toolsOffered: sent.toolsOffered }) ??
 		unreadable(received, sent.config.vendor);
 	if ('reason' in content) return withCutExplained(content, received, tokens);
-	if (hasMoreValuesThan(MOST_CALL_VALUES, content.toolCalls)) return HUGE_CALLS;
+	if (hasMoreValuesThan(LIMITS.values, content.toolCalls)) return HUGE_CALLS;
 
 	const text = answerIn(content);
 	const fault = content.toolCalls.length > 0 ? undefined : faultIn(text, received, sent, tokens);

@@ -112,7 +112,7 @@ test('a mistake is a 400 that names its field, and nothing is called', async () 
 	assert.equal(rig.callCount, 0);
 });
 
-test('version 1 ignores tools, refuses images and tool turns, and takes 200,000 turns', async () => {
+test('version 1 ignores tools, refuses images and tool turns, and has a higher limit on turns', async () => {
 	const asReleased = (request) => run(request, { version: 1 });
 	await asReleased({ messages: Array(20_001).fill(hi), tools: [tool('tide')] });
 	assert.equal(sentTo('anthropic').tools, undefined);

@@ -5,6 +5,7 @@ const { test } = require('node:test');
 const { createChain } = require('../../..');
 const { inTurn, isBusy } = require('../../../dist/nodes/shared/base/inTurn');
 const { story, times, useRig } = require('../../support/rig');
+const { slowSchema } = require('../../support/slowSchema');
 
 const rig = useRig();
 const HUGE_LIST = Array(1e6).fill({});
@@ -58,11 +59,8 @@ test('timers run between requests that each bring a slow schema', async (t) => {
 	let ticks = 0;
 	const timer = setInterval(() => ticks++, 1);
 	t.after(() => clearInterval(timer));
-	const fields = Array.from({ length: 2400 }, (_, n) => [n, { pattern: `^a${n}` }]);
-	// The last field is a dead $ref, so that the schema is refused on a fast machine too.
-	const properties = { ...Object.fromEntries(fields), last: { $ref: '#/nowhere' } };
 	const ticksAtRefusal = await times(3, async (caller) => {
-		const validation = { json_schema: { title: `${caller}`, properties } };
+		const validation = { json_schema: slowSchema(`${caller}`) };
 		assert.equal((await chain().run({ prompt: 'Hi', validation })).status, 'invalid');
 		return ticks;
 	});

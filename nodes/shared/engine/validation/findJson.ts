@@ -1,4 +1,4 @@
-import { parseMeasured } from '../../base/json';
+import { parseTrusted } from '../../base/json';
 import { JsonMeter } from '../../base/jsonMeter';
 
 /** The nesting limit. Deeper values overflow the stack when they are serialised, in n8n too. */
@@ -92,7 +92,7 @@ function spansIn(section: Section, meter: JsonMeter): Span[] | undefined {
 }
 
 function parse(span: Span): FoundJson | undefined {
-	const value = parseMeasured(span.text);
+	const value = parseTrusted(span.text);
 	return value === undefined ? undefined : { ...span, value };
 }
 

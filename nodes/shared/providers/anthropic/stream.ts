@@ -1,6 +1,6 @@
 import { asArray, asObject, asObjects, asString, parseJson } from '../../base/json';
-import { JsonMeter } from '../../base/jsonMeter';
 import type { JsonObject } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
 

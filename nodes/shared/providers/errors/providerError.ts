@@ -4,6 +4,7 @@ import { unwrap, vendorError } from './envelopes';
 
 /** Enough for any real message, and it keeps the patterns that read one cheap. */
 export const LONGEST_READ = 4000;
+/** Only this many entries of an error's list are read, since reading millions takes seconds. */
 const MOST_DETAILS = 100;
 
 /** An error body of any vendor, brought to one shape. */
