@@ -53,7 +53,7 @@ const CREDENTIALS = ['credentials/**/*.ts'];
 const NODES = ['nodes/L*/**/*.ts', 'nodes/shared/n8n/**/*.ts'];
 
 export default typescript.config(
-	{ ignores: ['dist', 'test/release/records'] },
+	{ ignores: ['dist', 'test/upgrade/records'] },
 	{
 		files: ['**/*.{js,mjs}'],
 		extends: [js.configs.recommended],

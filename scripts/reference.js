@@ -3,7 +3,7 @@
 const { readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { CHAIN_OPTIONS } = require('../dist/nodes/shared/options/chain');
-const { columnOf } = require('../dist/nodes/shared/options/option');
+
 const { ROW_OPTIONS } = require('../dist/nodes/shared/options/row');
 const { RULES } = require('../dist/nodes/shared/options/rules');
 const { SERVICE_FIELDS } = require('../dist/nodes/shared/options/services');
@@ -18,16 +18,15 @@ const TABLES = {
 const code = (value) => [value].flat().join(', ').replace(/.+/, '`$&`');
 
 function line(name, option, table) {
-	const { label, help, kind, on, since, default: now } = columnOf(option, { version: 2 });
+	const { label, help, kind, on, default: fallback } = option;
 	const isInherited = table === ROW_OPTIONS && name in CHAIN_OPTIONS;
 	const choices = kind.editor.options?.map(({ value }) => code(value));
 	const notes = [
 		help.replace(/\.$/, ''),
 		choices && `Values: ${choices.join(', ')}`,
 		on && table !== SERVICE_FIELDS && `On: ${on.join(', ')}`,
-		since ? `Version ${since}` : now !== option.default && `Version 1: ${code(option.default)}`,
 	];
-	const cells = [code(name), label, isInherited ? "the chain's" : code(now)];
+	const cells = [code(name), label, isInherited ? "the chain's" : code(fallback)];
 	return `| ${cells.join(' | ')} | ${notes.filter(Boolean).join('. ')}. |\n`;
 }
 

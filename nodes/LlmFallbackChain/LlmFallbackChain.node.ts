@@ -6,9 +6,9 @@ import {
 } from 'n8n-workflow';
 import { credentialSlots } from '../shared/n8n/fields/credentials';
 import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
-import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
+import { CHAIN_IN_WORDS, type Version } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
-import type { Version } from '../shared/options/option';
+
 import { properties } from './fields';
 import { runOperation } from './operations';
 import { OUTPUTS } from './outputs';
@@ -29,10 +29,10 @@ const nodeOf = (version: Version): INodeType => ({
 		...base,
 		version,
 		defaults: { name: base.displayName },
-		inputs: inputsWithModels(version, [NodeConnectionTypes.Main]),
+		inputs: inputsWithModels([NodeConnectionTypes.Main]),
 		outputs: OUTPUTS,
 		credentials: credentialSlots,
-		properties: properties({ version, surface: 'node' }),
+		properties: properties(version),
 	},
 	methods,
 	execute() {

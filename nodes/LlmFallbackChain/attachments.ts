@@ -6,7 +6,7 @@ import type { FilePart, TextPart } from '../shared/engine/conversation';
 import type { Policy } from '../shared/engine/policy';
 import { Field } from '../shared/options/field';
 import { refuseLargeAttachments } from '../shared/settings/chatInput';
-import { conversionAdvice, isText, MEDIA_TYPES, sniffMediaType } from './fileTypes';
+import { conversionAdvice, isText, sniffMediaType } from './fileTypes';
 
 export type Attachment = FilePart | TextPart;
 
@@ -24,10 +24,8 @@ const fail = (property: string, problem: string): never =>
 const declaredType = ({ mimeType = '' }: File): string =>
 	mimeType.replace(/;.*/, '').trim().toLowerCase().replace('image/jpg', 'image/jpeg');
 
-function asMedia(file: File, { richItems }: Policy): Attachment | undefined {
-	// Version 1 has always sent a file on the word of its declared type.
-	const trusted = MEDIA_TYPES.find((type) => !richItems && type === declaredType(file));
-	const mediaType = sniffMediaType(file.content) ?? trusted;
+function asMedia(file: File): Attachment | undefined {
+	const mediaType = sniffMediaType(file.content);
 	if (!mediaType) return undefined;
 	const base64 = file.content.toString('base64');
 	return { type: 'file', mediaType, base64, name: file.fileName };
@@ -73,7 +71,7 @@ export async function readAttachments(
 
 		const content = await context.helpers.getBinaryDataBuffer(itemIndex, property);
 		const file = { property, content, mimeType, fileName };
-		attachments.push(asMedia(file, policy) ?? asText(file) ?? refuse(file));
+		attachments.push(asMedia(file) ?? asText(file) ?? refuse(file));
 	}
 	return attachments;
 }

@@ -1,9 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { credentialFields } from '../shared/n8n/fields/credentials';
 import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
-import { providersField } from '../shared/n8n/fields/providers';
+import { providersField, type Version } from '../shared/n8n/fields/providers';
 import { IDENTITY_OPTIONS, rowList } from '../shared/options/chain';
-import type { Edition } from '../shared/options/option';
+
 import { TUNING_OPTIONS } from '../shared/options/row';
 import { SERVICE_FIELDS } from '../shared/options/services';
 
@@ -96,17 +96,16 @@ const inputFields: INodeProperties[] = [
 	},
 ];
 
-const resetField = ({ version }: Edition): INodeProperties => ({
+const resetField: INodeProperties = {
 	displayName: 'Row to Reset',
 	name: 'resetProvider',
-	type: 'string',
+	...rowList('options'),
 	default: '',
 	placeholder: 'All rows',
 	displayOptions: { show: { operation: ['reset'] } },
 	hint: SAME_CHAIN,
 	description: 'The name of one row; empty resets them all',
-	...(version >= 2 && rowList('options')),
-});
+};
 
 const allChainsField: INodeProperties = {
 	displayName: 'All Chains',
@@ -141,14 +140,15 @@ function shownWhereUsed(field: INodeProperties): INodeProperties {
 	return { ...field, displayOptions: { show: { '/operation': operations } } };
 }
 
-export const properties = (edition: Edition): INodeProperties[] => [
+export const properties = (version: Version): INodeProperties[] => [
 	operationField,
 	...inputFields,
-	resetField(edition),
-	...(edition.version >= 2 ? [allChainsField, outputModeField] : []),
+	resetField,
+	allChainsField,
+	outputModeField,
 	...credentialFields,
-	providersField(edition),
-	...fieldsOf(SERVICE_FIELDS, edition),
-	shownWhereUsed(validationField(edition)),
-	optionsField(edition, shownWhereUsed),
+	providersField('node', version),
+	...fieldsOf(SERVICE_FIELDS, 'node'),
+	shownWhereUsed(validationField('node')),
+	optionsField('node', shownWhereUsed),
 ];

@@ -58,8 +58,6 @@ const CONVERTERS = [
 
 /* eslint-enable no-control-regex */
 
-export const MEDIA_TYPES = Object.keys(SIGNATURES);
-
 /** The type of an image or a PDF. */
 export function sniffMediaType(content: Buffer): string | undefined {
 	const head = headOf(content);

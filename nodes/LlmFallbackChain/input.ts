@@ -16,19 +16,15 @@ export interface Task {
 }
 
 /** Whether an empty prompt is a fault of the item or of the agent, and not a field left blank. */
-function isPromptFromOutside(context: IExecuteFunctions, { policy }: Settings): boolean {
+function isPromptFromOutside(context: IExecuteFunctions): boolean {
 	const { prompt } = context.getNode().parameters;
 	const isExpression = typeof prompt === 'string' && prompt.startsWith('=');
-	return isTool(context) || (policy.richItems && isExpression);
+	return isTool(context) || isExpression;
 }
 
-function readFields(
-	context: IExecuteFunctions,
-	itemIndex: number,
-	settings: Settings,
-): ChatInput | Result {
+function readFields(context: IExecuteFunctions, itemIndex: number): ChatInput | Result {
 	const prompt = parameter(context, 'prompt', itemIndex);
-	if (prompt.isBlank && isPromptFromOutside(context, settings)) {
+	if (prompt.isBlank && isPromptFromOutside(context)) {
 		return invalidResult('"prompt" is empty for this item, so there was nothing to ask.');
 	}
 	const text = typeof prompt.value === 'number' ? String(prompt.value) : prompt.text();
@@ -53,7 +49,7 @@ export async function checkItem(
 	const input =
 		parameter(context, 'inputMode', itemIndex).value === 'request'
 			? await inTurn(() => readRequest(parameter(context, 'request', itemIndex).value, settings))
-			: readFields(context, itemIndex, settings);
+			: readFields(context, itemIndex);
 	if ('status' in input) return input;
 
 	// Files are read again when the item's turn comes, so that a batch never holds them all.

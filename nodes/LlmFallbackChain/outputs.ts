@@ -37,7 +37,7 @@ function itemOf(
 	result: Result,
 	rules?: Rules,
 ): INodeExecutionData {
-	if (isTool(context)) return toItem(toolReply(context, result), index);
+	if (isTool(context)) return toItem(toolReply(result), index);
 	if (context.getNode().parameters.outputMode !== 'merge') return toItem(result, index);
 	const { json = {}, binary } = context.getInputData()[index] ?? {};
 	const merged = merge(json, result, rules ? namedKeys(rules) : []);

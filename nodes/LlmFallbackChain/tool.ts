@@ -12,8 +12,8 @@ const NOTICES: Record<Status, string> = {
 export const isTool = (context: IExecuteFunctions): boolean =>
 	context.getNode().type.endsWith('Tool');
 
-/** All of this goes into the agent's prompt, so from version 2 it holds no alert, address or cause. */
-export function toolReply(context: IExecuteFunctions, result: Result): object {
-	const shown = context.getNode().typeVersion === 1 ? result : { output: result.output };
-	return { notice: NOTICES[result.status], ...shown };
-}
+/** All of this goes into the agent's prompt, so it holds no alert, address or cause. */
+export const toolReply = ({ status, output }: Result): object => ({
+	notice: NOTICES[status],
+	output,
+});

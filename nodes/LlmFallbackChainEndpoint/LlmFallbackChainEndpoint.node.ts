@@ -8,7 +8,7 @@ import {
 import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
-import { credentials, EDITION, properties, webhooks } from './fields';
+import { credentials, properties, webhooks } from './fields';
 import { withQuickCredentials } from './quickCredentials';
 import { serve } from './serve';
 import { refuseUnusable, testKeys } from './setUp';
@@ -25,7 +25,7 @@ export class LlmFallbackChainEndpoint implements INodeType {
 		eventTriggerDescription: 'Waiting for a chat completion request at the test URL',
 		activationMessage: 'OpenAI clients can now call the production URL.',
 		defaults: { name: 'LLM Fallback Chain Endpoint' },
-		inputs: inputsWithModels(EDITION.version, []),
+		inputs: inputsWithModels([]),
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
 		outputNames: ['Success', 'Stale', 'Degraded'],
 		credentials,

@@ -25,7 +25,7 @@ const toolCallOf = ({ id, name, arguments: input }: ToolCall) => ({
 
 function finishReasonOf({ result, reply }: Answer): string {
 	if (reply?.isCut) return 'length';
-	return result.tool_calls?.length ? 'tool_calls' : 'stop';
+	return result.tool_calls.length ? 'tool_calls' : 'stop';
 }
 
 const usageOf = ({ usage }: Result) => ({
@@ -36,7 +36,7 @@ const usageOf = ({ usage }: Result) => ({
 
 export function completion(heading: Heading, answer: Answer) {
 	const { result } = answer;
-	const calls = result.tool_calls?.map(toolCallOf) ?? [];
+	const calls = result.tool_calls.map(toolCallOf);
 	const message = {
 		role: 'assistant',
 		content: contentOf(result) || null,
@@ -60,7 +60,7 @@ export const chunk = (heading: Heading, delta: object, finish_reason: string | n
 /** What follows the text in a stream. */
 export function lastChunks(heading: Heading, answer: Answer, includeUsage: boolean): object[] {
 	const { result } = answer;
-	const calls = result.tool_calls?.map((call, index) => ({ index, ...toolCallOf(call) })) ?? [];
+	const calls = result.tool_calls.map((call, index) => ({ index, ...toolCallOf(call) }));
 	return [
 		...calls.map((call) => chunk(heading, { tool_calls: [call] })),
 		chunk(heading, {}, finishReasonOf(answer)),

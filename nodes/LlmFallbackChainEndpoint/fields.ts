@@ -8,9 +8,6 @@ import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/op
 import { providersField } from '../shared/n8n/fields/providers';
 import { SERVICE_FIELDS } from '../shared/options/services';
 
-/** The node's first version has the chain's second. */
-export const EDITION = { version: 2, surface: 'endpoint' } as const;
-
 export const KEYS_CREDENTIAL = 'llmChainEndpointApi';
 
 export const credentials: INodeCredentialDescription[] = [
@@ -58,8 +55,8 @@ export const properties: INodeProperties[] = [
 		hint: "A client's base URL is the URL above, up to and including /v1",
 	},
 	...credentialFields,
-	providersField(EDITION),
-	...fieldsOf(SERVICE_FIELDS, EDITION),
-	validationField(EDITION),
-	withUnreadBody(optionsField(EDITION)),
+	providersField('endpoint'),
+	...fieldsOf(SERVICE_FIELDS, 'endpoint'),
+	validationField('endpoint'),
+	withUnreadBody(optionsField('endpoint')),
 ];

@@ -38,7 +38,7 @@ function givenIn(body: unknown): Group {
 
 function readConversation(field: Field) {
 	if (field.isBlank) field.fail('is missing');
-	const conversation = readMessages(field, true);
+	const conversation = readMessages(field);
 	refuseWrongEnding(conversation);
 	return conversation;
 }
@@ -80,10 +80,7 @@ function withFormat(rules: Rules, field: Field): Rules {
 	const written = wrapper.field('schema');
 	const description = wrapper.field('description').text();
 	const document = written.object() ?? written.fail('is missing');
-	const schema = readSchema(written, description ? { description, ...document } : document, {
-		warn() {},
-		complain: (at, problem) => at.fail(problem),
-	});
+	const schema = readSchema(written, description ? { description, ...document } : document);
 	return { ...rules, requireJson: true, schemas: [...rules.schemas, schema] };
 }
 

@@ -6,7 +6,7 @@ import { messageOf } from '../shared/base/text';
 import type { Result, Status } from '../shared/engine/result';
 import { nodeError } from '../shared/n8n/context';
 import { NodeRouter } from '../shared/n8n/router';
-import { BEHAVIOUR } from '../shared/options/behaviour';
+
 import { InputError } from '../shared/options/field';
 import { invalidResult } from '../shared/settings/request';
 import type { Settings } from '../shared/settings/settings';
@@ -20,7 +20,7 @@ import {
 	WRONG_KEY,
 	type ApiError,
 } from './errors';
-import { EDITION } from './fields';
+
 import { findCaller } from './keys';
 import { CHAIN, readCompletionRequest, type CompletionRequest } from './request';
 import { Responder } from './responder';
@@ -54,7 +54,7 @@ async function readRequest(
 /** Sends the error, and returns its item, whose `output` is for the owner. */
 function refuse(responder: Responder, error: ApiError, output = error.message): Result {
 	responder.fail(error);
-	const result = invalidResult(output, BEHAVIOUR[EDITION.version]);
+	const result = invalidResult(output);
 	return { ...result, status_code: error.status, request_id: responder.requestId };
 }
 
@@ -87,7 +87,7 @@ async function complete(
 		responder.fail(error);
 		return { ...result, status_code: error.status };
 	}
-	if (!request.parallelToolCalls) result.tool_calls?.splice(1);
+	if (!request.parallelToolCalls) result.tool_calls.splice(1);
 	if (reply?.isCut) result.warnings.push(CUT);
 	responder.answer(response, request);
 	return result;

@@ -8,7 +8,7 @@ import { quoted } from '../shared/base/text';
 import { nodeError } from '../shared/n8n/context';
 import { settingsOf, settingsVary } from '../shared/n8n/parameters';
 import type { Settings } from '../shared/settings/settings';
-import { EDITION, KEYS_CREDENTIAL } from './fields';
+import { KEYS_CREDENTIAL } from './fields';
 import { readKeys, type KeyList } from './keys';
 
 const SHORTEST_SAFE_KEY = 16;
@@ -17,7 +17,7 @@ const NO_KEYS = 'Enter a name:key for each caller.';
 type Source = IHookFunctions | IWebhookFunctions;
 
 export const loadSettings = (context: Source): Settings =>
-	settingsOf(context, EDITION, (name) => context.getNodeParameter(name, null));
+	settingsOf(context, 'endpoint', (name) => context.getNodeParameter(name, null));
 
 export const loadKeys = async (context: Source): Promise<KeyList> =>
 	readKeys((await context.getCredentials(KEYS_CREDENTIAL)).keys);

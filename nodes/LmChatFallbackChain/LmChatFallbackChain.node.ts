@@ -8,10 +8,9 @@ import {
 import { credentialFields, credentialSlots } from '../shared/n8n/fields/credentials';
 import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
-import { CHAIN_IN_WORDS, providersField } from '../shared/n8n/fields/providers';
+import { CHAIN_IN_WORDS, providersField, type Version } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
-import { BEHAVIOUR } from '../shared/options/behaviour';
-import type { Version } from '../shared/options/option';
+
 import { SERVICE_FIELDS } from '../shared/options/services';
 import { supplyChain } from './supply';
 
@@ -34,23 +33,22 @@ const CONNECT_NOTICE: INodeProperties = {
 };
 
 function nodeOf(version: Version): INodeType {
-	const edition = { version, surface: 'model' } as const;
 	return {
 		description: {
 			...base,
 			version,
 			defaults: { name: base.displayName },
-			inputs: inputsWithModels(version, []),
+			inputs: inputsWithModels([]),
 			outputs: [NodeConnectionTypes.AiLanguageModel],
 			outputNames: ['Model'],
 			credentials: credentialSlots,
 			properties: [
-				...(BEHAVIOUR[version].connectedRows ? [CONNECT_NOTICE] : []),
+				CONNECT_NOTICE,
 				...credentialFields,
-				providersField(edition),
-				...fieldsOf(SERVICE_FIELDS, edition),
-				validationField(edition),
-				optionsField(edition),
+				providersField('model', version),
+				...fieldsOf(SERVICE_FIELDS, 'model'),
+				validationField('model'),
+				optionsField('model'),
 			],
 		},
 		methods,

@@ -20,9 +20,6 @@ export interface Chain {
 	fail(cause: unknown): Error;
 }
 
-/** Whether a version holds a model to what the node above it demands: a format, or a tool call. */
-const HONOURS_DEMANDS = { 1: false, 2: true };
-
 function toTool(tool: AgentTool, chain: Chain): Tool {
 	const { $schema: _draft, ...schema } = asObject(chain.schemaOf(tool));
 	// Every vendor wants an object here, even from a tool that takes nothing.
@@ -50,18 +47,17 @@ async function answer(
 	{ signal, onAnswer, mustCallTool }: CallConfig,
 	onText?: ChatInput['onText'],
 ): Promise<AgentReply> {
-	const { rules, rows, policy, edition } = chain.settings;
+	const { rules, rows } = chain.settings;
 	const prompt = { ...readConversation(history), tools };
 	refuseOversized(prompt, chain.settings);
-	const honoursDemands = HONOURS_DEMANDS[edition.version];
-	const format = honoursDemands ? await inTurn(() => requestedFormat(prompt, rules)) : undefined;
+	const format = await inTurn(() => requestedFormat(prompt, rules));
 	// JSON is handed on without the prose around it, so it cannot be sent as it was written.
-	const isLive = policy.liveText && !format && !rules.requireJson;
+	const isLive = !format && !rules.requireJson;
 
 	const input: ChatInput = {
 		...prompt,
 		rules: format && withFormat(rules, format),
-		toolChoice: honoursDemands && mustCallTool && tools.length > 0 ? 'required' : undefined,
+		toolChoice: mustCallTool && tools.length > 0 ? 'required' : undefined,
 		onText: isLive ? onText : undefined,
 		// The agent gets an error, and its owner chooses what the visitor reads.
 		showsDegraded: false,

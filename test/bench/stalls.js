@@ -76,7 +76,7 @@ async function timed(name, callers, work) {
 
 async function judge(validation, reply) {
 	try {
-		const rules = readRules(new Group(validation), { version: 1, surface: 'node' });
+		const rules = readRules(new Group(validation), 'node');
 		return (await validateText(reply, rules)).failure?.reason ?? 'accepted';
 	} catch (error) {
 		assert.equal(error.name, 'InputError');

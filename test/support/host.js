@@ -57,7 +57,7 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 		{
 			name: 'Chain',
 			type: 'n8n-nodes-llm-fallback-chain.llmFallbackChain',
-			typeVersion: 1,
+			typeVersion: 2,
 			position: [0, 0],
 			parameters: structuredClone(parameters),
 			credentials: Object.fromEntries(Object.keys(credentials).map((id) => [id, { id, name: id }])),

@@ -8,7 +8,7 @@ const notInPostgres = (problem: string) =>
 	`Postgres is unavailable: ${problem}. Only this process's memory was reset, so reset again once Postgres is back.`;
 
 export const reset: Inspection = async ({ settings, router, field }) => {
-	const { chainName: chain, strictReset } = settings.policy;
+	const { chainName: chain } = settings.policy;
 	const session = (await router.storage(settings)).open('inspection');
 	const { store } = session;
 	const chains = await store.listChains();
@@ -29,9 +29,9 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 	if (session.problem === undefined && chains.includes(chain)) {
 		return [{ chain, reset: chosen, warnings: session.warnings() }];
 	}
-	const problem = session.problem
-		? notInPostgres(session.problem)
-		: `Nothing was reset. ${unknownChain(settings, chains)}`;
-	if (strictReset) throw new Error(problem);
-	return [{ chain, reset: [], warnings: [problem] }];
+	throw new Error(
+		session.problem
+			? notInPostgres(session.problem)
+			: `Nothing was reset. ${unknownChain(settings, chains)}`,
+	);
 };

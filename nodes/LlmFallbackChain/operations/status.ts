@@ -2,7 +2,7 @@ import type { Stats } from '../../shared/stores/stats';
 import { DEFAULT_PERIOD_HOURS } from '../fields';
 import { circuitLines, type CircuitLine } from '../report/circuits';
 import { renderPage } from '../report/page';
-import { plainStatus, summarise, type ChainStatus } from '../report/summary';
+import { summarise, type ChainStatus } from '../report/summary';
 import type { Inspection, Subject } from './inspection';
 import { unknownChain } from './unknownChain';
 
@@ -50,8 +50,7 @@ async function readStatus({ settings, router, field }: Subject) {
 			...circuits.filter((line) => line.other_key).map(otherKey),
 		],
 	};
-	const item = settings.policy.richItems ? status : plainStatus(status);
-	return { item, page: () => renderPage(status, stats, isKnown && !session.problem) };
+	return { item: status, page: () => renderPage(status, stats, isKnown && !session.problem) };
 }
 
 export const status: Inspection = async (subject) => [(await readStatus(subject)).item];

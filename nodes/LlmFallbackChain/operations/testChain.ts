@@ -12,7 +12,7 @@ import type { Inspection, Subject } from './inspection';
 
 const INPUT = {
 	messages: [textMessage('user', 'Reply with the word OK.')],
-	rules: readRules(new Group({}), { version: 1, surface: 'node' }),
+	rules: readRules(new Group({}), 'node'),
 };
 
 const UNMEASURED = { model: null, http_status: null, latency_ms: null, warnings: [] };
@@ -24,11 +24,11 @@ async function testRow(row: RowSettings, { settings, router, signal }: Subject) 
 		retryBackoffMs: [],
 		repairAttempts: 0,
 		totalTimeoutMs: Infinity,
-		pacing: false,
 	};
 	const request = resolveRequest(INPUT, { ...settings, policy, rows: [row] }, router.rowFor);
 	const deps = { store: new MemoryStore(), clock: systemClock, random: Math.random, signal };
-	const { attempts, skipped, warnings } = (await runChain(request, deps)).result;
+	const { attempts, skipped, warnings } = (await runChain({ ...request, longestWaitMs: 0 }, deps))
+		.result;
 
 	const attempt = attempts.at(-1);
 	return {

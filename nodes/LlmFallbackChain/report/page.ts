@@ -61,7 +61,7 @@ function circuit(line: CircuitLine, { chain }: ChainStatus, isKnown: boolean): H
 }
 
 function spending(status: ChainStatus): Html {
-	const { unpriced_calls: unpriced = 0 } = status.usage;
+	const { unpriced_calls: unpriced } = status.usage;
 	const note = `Calls with no known price, which the costs leave out: ${whole(unpriced)}. Set their rows' prices in Row Options.`;
 	return markup`${rowTable(status)}${unpriced > 0 && markup`<p class="quiet">${note}</p>`}`;
 }

@@ -127,19 +127,3 @@ export interface ChainStatus extends ReturnType<typeof summarise> {
 	circuits: CircuitLine[];
 	warnings: string[];
 }
-
-/** The status with version 1's keys alone, and a count of the unpriced calls where a sum lacks some. */
-export function plainStatus(status: ChainStatus): object {
-	const { first_token_ms: _t, beyond_primary: _b, callers: _c, chains: _h, ...plain } = status;
-	const plainUsage = ({ unpriced_calls, ...usage }: Usage) =>
-		unpriced_calls && usage.cost_usd !== null ? { ...usage, unpriced_calls } : usage;
-	return {
-		...plain,
-		circuits: status.circuits.map(({ chain: _c, opened_by: _o, other_key: _k, ...line }) => line),
-		providers: status.providers.map(({ first_token_ms: _t, ...row }) => ({
-			...row,
-			usage: plainUsage(row.usage),
-		})),
-		usage: plainUsage(status.usage),
-	};
-}

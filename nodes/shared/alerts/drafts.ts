@@ -18,7 +18,7 @@ export interface Draft {
 	windowMs?: number;
 }
 
-function aboutRequest(response: ChainResponse, chain: string, { incidents }: Policy): Draft[] {
+function aboutRequest(response: ChainResponse, chain: string): Draft[] {
 	const { result, failedOver } = response;
 	// A request's own trouble has windows of its own, lest it hold back the news of an outage.
 	const isOwn = result.status !== 'success' && isOwnTrouble(response);
@@ -32,7 +32,7 @@ function aboutRequest(response: ChainResponse, chain: string, { incidents }: Pol
 		const headline = `🟠 ${chain} had a request refused, and the caller got an error.`;
 		return draft('degraded', headline, 'refused');
 	}
-	if (isOwn && incidents) {
+	if (isOwn) {
 		const outcome = result.stale ? 'a stale answer' : 'an error';
 		const headline = `🟠 ${chain} is up, but could not answer one request. The caller got ${outcome}.`;
 		return draft(result.stale ? 'stale' : 'degraded', headline);
@@ -101,11 +101,11 @@ export function draftAlerts(response: ChainResponse, policy: Policy): Draft[] {
 		return [];
 	}
 	const chain = chainLabel(policy.chainName);
-	const request = aboutRequest(response, chain, policy);
+	const request = aboutRequest(response, chain);
 	if (result.drill) return request.map(asDrill);
 
 	const circuits = circuitChanges.map((change) => aboutCircuit(change, chain));
-	if (!policy.incidents) return [...request, ...circuits];
+
 	const hearsOfCircuits = policy.alertOn.includes('circuit_open') || wantsOnlyRecovery(policy);
 	return [
 		...(isOutage(response) || response.isOverBudget ? [] : request),

@@ -66,7 +66,7 @@ export async function raiseAlerts(
 ): Promise<void> {
 	const { alerts, warnings, drill } = response.result;
 	const claimed = [
-		...(policy.incidents && !drill ? await claimIncidentAlerts(response, policy, store) : []),
+		...(drill ? [] : await claimIncidentAlerts(response, policy, store)),
 		...(await claimWindowAlerts(response, policy, store)),
 	].map((alert) => ({ ...alert, text: alertText(alert.lines, origin()) }));
 	alerts.push(...claimed.map(({ event, text }) => ({ event, text })));

@@ -17,7 +17,7 @@ export interface Position {
 	isQueueing?: boolean;
 }
 
-export type Admission = { type: 'admitted'; permit: Permit; turn?: Turn } | Step;
+export type Admission = { type: 'admitted'; permit: Permit; turn: Turn } | Step;
 
 /** All that may stand between a row and a call: the deadline, its budget, its rate limit, its circuit. */
 export async function admit(
@@ -44,10 +44,8 @@ export async function admit(
 	const { pacer } = run.histories.of(policy.chainName, circuitKey);
 	if (permit.type === 'denied') {
 		log.skipped(row, 'circuit_open', permit.message, permit.retryAt);
-		if (permit.next.type !== 'wait' || !policy.pacing) return permit.next;
+		if (permit.next.type !== 'wait') return permit.next;
 		pacer.hold(permit.next.waitMs);
-	} else if (!policy.pacing) {
-		return { type: 'admitted', permit };
 	}
 
 	const waitedBefore = run.waitedMs;

@@ -4,7 +4,7 @@ import type { Prompt } from './conversation';
 import type { Failure, UnsupportedParam } from './failures';
 import type { FinalEvent, Model, ModelEvent, Reply, Row } from './model';
 import type { Run } from './run';
-import type { AttemptTimer } from './timeouts/timer';
+import type { SilenceTimer } from './timeouts/silenceTimer';
 import { needsWhole } from './validation/rules';
 import { validateReply } from './validation/validate';
 
@@ -19,7 +19,7 @@ export interface Call {
 	model: Model;
 	prompt: Prompt;
 	omit: readonly UnsupportedParam[];
-	timer: AttemptTimer;
+	timer: SilenceTimer;
 	onResponse: (event: Extract<ModelEvent, { type: 'response' }>) => void;
 }
 

@@ -1,8 +1,8 @@
 import { costAtRowPrices, type ListPrice } from './cost';
 import type { Failure } from './failures';
 import type { Reply, Row, Tokens } from './model';
-import type { Policy } from './policy';
-import { totalUsage, type Result, type Skip, type Usage } from './result';
+
+import { totalUsage, type Result, type Skip } from './result';
 import type { LoggedAttempt } from './store';
 
 interface Call {
@@ -15,25 +15,13 @@ interface Call {
 	failure?: Failure;
 }
 
-/** The cost of the calls whose price is known, and the number of the others. */
-function knownUsage(usages: Usage[]): Usage {
-	const priced = usages.filter(({ cost_usd }) => cost_usd !== null);
-	const unpriced_calls = usages.length - priced.length;
-	const { cost_usd } = totalUsage(priced);
-	const isUnknown = unpriced_calls > 0 && cost_usd === 0;
-	return { ...totalUsage(usages), cost_usd: isUnknown ? null : cost_usd, unpriced_calls };
-}
-
 /** What happened during one request. */
 export class AttemptLog {
 	readonly attempts: LoggedAttempt[] = [];
 	readonly warnings: string[] = [];
 	private readonly skips = new Map<string, Skip>();
 
-	constructor(
-		private readonly policy: Policy,
-		private readonly listPrice?: ListPrice,
-	) {}
+	constructor(private readonly listPrice?: ListPrice) {}
 
 	/** Whether daily budgets alone kept every usable row from being called. */
 	get isOverBudget(): boolean {
@@ -54,7 +42,7 @@ export class AttemptLog {
 				valid: !failure,
 				...(failure && { fail_reason: failure.reason, message: failure.message }),
 				latency_ms: Math.round(latencyMs),
-				...(this.policy.richItems && { first_token_ms }),
+				first_token_ms,
 			},
 			usage: {
 				input_tokens: tokens.input,
@@ -75,18 +63,16 @@ export class AttemptLog {
 		const usages = this.attempts.map(({ usage }) => usage);
 		const wasCalled = (skip: Skip) => attempts.some(({ provider }) => provider === skip.provider);
 		const skipped = [...this.skips.values()].filter((skip) => !wasCalled(skip));
-		const summary = { attempts, skipped, warnings: this.warnings };
-		if (!this.policy.richItems) return { ...summary, usage: totalUsage(usages) };
 
 		const calls = reply?.toolCalls ?? [];
 		const tool_calls = calls.map(({ id, name, input = {} }) => ({ id, name, arguments: input }));
-		return { ...summary, usage: knownUsage(usages), tool_calls };
+		return { attempts, skipped, warnings: this.warnings, usage: totalUsage(usages), tool_calls };
 	}
 
 	/** The row's prices, else the server's own figure, else the built-in list. */
 	private costUsd(row: Row, tokens: Tokens, model: string, url?: string): number | undefined {
 		const own = costAtRowPrices(tokens, row);
-		if (own !== undefined || !this.policy.listPrices) return own;
+		if (own !== undefined) return own;
 		return tokens.costUsd ?? (url ? this.listPrice?.(url, model, tokens) : undefined);
 	}
 }

@@ -138,8 +138,8 @@ export async function runChain(request: ResolvedRequest, deps: Deps): Promise<Ch
 	deps.signal?.throwIfAborted();
 	const cache = planCache(request);
 	const answer = (spentMs?: number) => answerAndLog(request, deps, cache, spentMs);
-	const { shareCalls, totalTimeoutMs } = request.policy;
-	if (!shareCalls || !cache.fresh || !deps.sharedCalls) return answer();
+	const { totalTimeoutMs } = request.policy;
+	if (!cache.fresh || !deps.sharedCalls) return answer();
 	// Half, so that a request whose twin fails still has time to try for itself.
 	return deps.sharedCalls.run(sharingKey(request, cache), totalTimeoutMs / 2, deps, answer);
 }

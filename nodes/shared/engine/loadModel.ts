@@ -17,6 +17,5 @@ export async function loadModel(
 	if (loaded === TIMED_OUT) {
 		return { problem: `Its credential did not load within ${seconds(limitMs)}.` };
 	}
-	const problem = run.policy.strictSettings && 'conflict' in loaded && loaded.conflict;
-	return problem ? { problem } : loaded;
+	return 'conflict' in loaded && loaded.conflict ? { problem: loaded.conflict } : loaded;
 }

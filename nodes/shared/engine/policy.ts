@@ -1,9 +1,8 @@
-import type { Behaviour } from '../options/behaviour';
 import type { CHAIN_OPTIONS } from '../options/chain';
 import type { Resolved } from '../options/option';
 
 /** The chain's options, with every default applied. */
-export type Policy = Resolved<typeof CHAIN_OPTIONS> & Behaviour & { chainName: string };
+export type Policy = Resolved<typeof CHAIN_OPTIONS> & { chainName: string };
 
 export const isDrill = (policy: Policy): boolean => policy.simulateFailure.length > 0;
 

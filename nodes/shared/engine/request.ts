@@ -20,6 +20,6 @@ export interface ResolvedRequest {
 	showsDegraded?: boolean;
 	/** Whether it gets a cached or stale answer too. True if not given. */
 	showsStored?: boolean;
-	/** Whether a person waits for the answer, which limits the wait for a rate limit. */
-	isInteractive?: boolean;
+	/** The most that it may wait for rate limits. Without it, the total timeout is the only limit. */
+	longestWaitMs?: number;
 }

@@ -10,8 +10,8 @@ export interface Attempt {
 	fail_reason?: FailReason;
 	message?: string;
 	latency_ms: number;
-	/** From version 2. Null if the model wrote nothing. */
-	first_token_ms?: number | null;
+	/** Null if the model wrote nothing. */
+	first_token_ms: number | null;
 }
 
 export interface ToolCall {
@@ -31,8 +31,8 @@ export interface Usage {
 	input_tokens: number;
 	output_tokens: number;
 	cost_usd: number | null;
-	/** From version 2: the calls that `cost_usd` leaves out, as their price is not known. */
-	unpriced_calls?: number;
+	/** The calls that `cost_usd` leaves out, as their price is not known. */
+	unpriced_calls: number;
 }
 
 export interface Alert {
@@ -53,8 +53,7 @@ export interface Result {
 	drill: boolean;
 	output: string;
 	parsed: unknown;
-	/** From version 2. */
-	tool_calls?: ToolCall[];
+	tool_calls: ToolCall[];
 	final_provider: string | null;
 	model: string | null;
 	attempts: Attempt[];
@@ -68,13 +67,19 @@ export interface Result {
 	warnings: string[];
 }
 
-export function totalUsage(usages: Usage[]): Usage {
-	const sum = (key: keyof Usage) => usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
-	const priced = usages.every((usage) => usage.cost_usd !== null);
+export type CallUsage = Omit<Usage, 'unpriced_calls'>;
+
+/** The cost is that of the priced calls, and null only if none of those cost anything. */
+export function totalUsage(usages: CallUsage[]): Usage {
+	const sum = (key: keyof CallUsage) =>
+		usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+	const unpriced_calls = usages.filter(({ cost_usd }) => cost_usd === null).length;
+	const cost = Number(sum('cost_usd').toPrecision(12));
 	return {
 		input_tokens: sum('input_tokens'),
 		output_tokens: sum('output_tokens'),
-		cost_usd: priced ? Number(sum('cost_usd').toPrecision(12)) : null,
+		cost_usd: unpriced_calls > 0 && cost === 0 ? null : cost,
+		unpriced_calls,
 	};
 }
 
@@ -100,6 +105,7 @@ export function resultOf(status: Status, known: Partial<Result>): Result {
 		cache_age_seconds: null,
 		alerts: [],
 		warnings: [],
+		tool_calls: [],
 	};
 	return { ...blank, ...known };
 }

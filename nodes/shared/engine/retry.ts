@@ -57,7 +57,7 @@ async function tryRows(
 		}
 		const waitMs = step.type === 'retry' || step.type === 'wait' ? step.waitMs : undefined;
 		state.notBefore = waitMs === undefined ? undefined : run.clock.now() + waitMs;
-		state.isPaced = step.type === 'wait' && run.policy.pacing;
+		state.isPaced = step.type === 'wait';
 		if (!mode?.early && !state.isPaced) state.rounds += 1;
 		if (step.type === 'retry' || step.type === 'wait') pending.add(state);
 	}
@@ -101,7 +101,8 @@ async function nextRound(run: Run, pending: RowState[]): Promise<Round> {
 	}
 
 	const waitMs = waitBeforeRound(run, pending);
-	const isTooLongForAPerson = run.isInteractive && isOnlyWaiting && waitMs > patienceMs(run);
+	const isTooLongForAPerson =
+		run.longestWaitMs !== undefined && isOnlyWaiting && waitMs > patienceMs(run);
 	if (!run.deadline.leavesTimeAfter(waitMs) || isTooLongForAPerson) {
 		// This wait is too long, but a rate limit may end sooner.
 		return { type: 'unanswered', pending: isOnlyWaiting ? [] : waiting };

@@ -63,6 +63,6 @@ export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Ru
 		blame: new Blame(breaker, policy, startedAt),
 		budgets: new Budgets(start.caps, state.now),
 		output: new LiveOutput(rules, request.onText),
-		log: new AttemptLog(policy, deps.listPrice),
+		log: new AttemptLog(deps.listPrice),
 	};
 }

@@ -1,7 +1,7 @@
 import type { Circuit, CircuitUpdate } from './breaker/circuit';
 import type { Message } from './conversation';
 import type { Policy } from './policy';
-import type { Attempt, Result, Usage } from './result';
+import type { Attempt, CallUsage, Result } from './result';
 
 export interface CircuitId {
 	key: string;
@@ -47,7 +47,7 @@ export interface Transition {
 
 export interface LoggedAttempt {
 	attempt: Attempt;
-	usage: Usage;
+	usage: CallUsage;
 }
 
 export interface RequestRecord {

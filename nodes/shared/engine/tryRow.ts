@@ -8,7 +8,6 @@ import { nextStep, repairPrompt, type RowState, type Step } from './nextStep';
 import type { RowHistory } from './rowHistory';
 import type { Run } from './run';
 import { SilenceTimer } from './timeouts/silenceTimer';
-import { replyTimer, type AttemptTimer } from './timeouts/timer';
 
 /** After so many poor replies in a row, a repair is not worth its time while another row may answer. */
 const HOPELESS_REPLIES = 3;
@@ -24,10 +23,10 @@ async function timerFor(
 	{ row, isLastResort, prompt = run.prompt }: RowState,
 	{ latency }: RowHistory,
 	{ isFollowed, reserveMs }: Position,
-): Promise<AttemptTimer> {
+): Promise<SilenceTimer> {
 	const { clock, deadline, policy } = run;
 	const timeout = await deadline.attemptTimeout(row.timeoutMs, isFollowed, reserveMs);
-	if (policy.timeoutOf === 'reply') return replyTimer(timeout);
+
 	return new SilenceTimer(clock, deadline, {
 		timeout,
 		isFollowed,
@@ -52,8 +51,7 @@ export async function tryRow(
 		log.skipped(row, 'not_configured', model.problem);
 		return { type: 'drop' };
 	}
-	const flaw = model.conflict ?? model.warning;
-	if (flaw) log.warnings.push(`${row.name}: ${flaw}`);
+	if (model.warning) log.warnings.push(`${row.name}: ${model.warning}`);
 	const history = run.histories.of(policy.chainName, model.circuitKey);
 
 	for (;;) {
@@ -68,8 +66,7 @@ export async function tryRow(
 				omit,
 				prompt: state.prompt ?? run.prompt,
 				timer: await timerFor(run, state, history, position),
-				onResponse: ({ status, rateLimits }) =>
-					turn && history.pacer.observe(turn, status, rateLimits),
+				onResponse: ({ status, rateLimits }) => history.pacer.observe(turn, status, rateLimits),
 			}),
 		);
 		if (result.type === 'ok') {
@@ -79,7 +76,7 @@ export async function tryRow(
 		}
 		const { failure, text } = result;
 		const step = nextStep(failure, state, policy, run.output.hasForwarded);
-		if (step.type === 'wait' && turn) history.pacer.limited(step.waitMs);
+		if (step.type === 'wait') history.pacer.limited(step.waitMs);
 		if (FAILURES[failure.reason].retry === 'repair') history.poorReplies += 1;
 		await run.blame.record(permit, failure, history);
 
@@ -89,7 +86,7 @@ export async function tryRow(
 		} else if (step.type === 'repair') {
 			state.repairsLeft -= 1;
 			state.prompt = repairPrompt(run.prompt, text, failure);
-			const isHopeless = policy.circuits === 'adaptive' && history.poorReplies >= HOPELESS_REPLIES;
+			const isHopeless = history.poorReplies >= HOPELESS_REPLIES;
 			if (isHopeless && (await position.isFollowed())) return { type: 'defer' };
 		} else {
 			state.prompt = undefined;

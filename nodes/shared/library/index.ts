@@ -3,7 +3,7 @@ import { textStream } from '../base/textStream';
 import type { Policy } from '../engine/policy';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
-import { VERSIONS, type Version } from '../options/option';
+
 import { readProviderConfig } from '../providers/config';
 import { httpModel } from '../providers/httpModel';
 import type { Provider } from '../providers/slots';
@@ -28,7 +28,14 @@ export type {
 	RunOptions,
 } from './types';
 
-function readOptions({ providers, validation, validate, postgres: _, ...rest }: ChainOptions) {
+function readOptions({
+	providers,
+	validation,
+	validate,
+	postgres: _,
+	version: _version,
+	...rest
+}: ChainOptions) {
 	if (!Array.isArray(providers)) new Field('providers', providers).fail('must be a list');
 	if (validate && typeof validate !== 'function')
 		new Field('validate', validate).fail('must be a function');
@@ -38,9 +45,9 @@ function readOptions({ providers, validation, validate, postgres: _, ...rest }: 
 		return { row, credential: { apiKey, baseUrl, headerName, headerValue } };
 	});
 	const options = new Group(rest);
-	const version = Number(options.field('version').oneOf(VERSIONS.map(String)) ?? 1) as Version;
+
 	const written = {
-		edition: { version, surface: 'library' } as const,
+		surface: 'library' as const,
 		rows: rows.map(({ row }) => row),
 		validation,
 		options,
@@ -104,11 +111,9 @@ export function createChain(options: ChainOptions): Chain {
 		run: (body, runOptions = {}) => answer(body, runOptions),
 		stream: (body, runOptions = {}) =>
 			textStream(async (onText, left) => {
-				const { liveText } = settings.policy;
 				const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, left]) : left;
-				const result = await answer(body, { ...runOptions, signal }, liveText ? onText : undefined);
-				const wasSent = liveText && result.status !== 'invalid';
-				if (!wasSent && result.output) onText(result.output);
+				const result = await answer(body, { ...runOptions, signal }, onText);
+				if (result.status === 'invalid') onText(result.output);
 				return result;
 			}),
 		async close() {

@@ -2,7 +2,7 @@ import type { TextStream } from '../base/textStream';
 import type { Result, ToolCall } from '../engine/result';
 import type { Validate } from '../engine/validation/rules';
 import type { CHAIN_OPTIONS } from '../options/chain';
-import type { InputOf, Version } from '../options/option';
+import type { InputOf } from '../options/option';
 import type { ROW_OPTIONS } from '../options/row';
 import type { RULES } from '../options/rules';
 
@@ -20,8 +20,8 @@ export type Validation = InputOf<typeof RULES>;
 
 /** Each option means what it does on the node, and has the same default. */
 export interface ChainOptions extends InputOf<typeof CHAIN_OPTIONS> {
-	/** The node version whose defaults and behaviour to have. 1 if not given. */
-	version?: Version;
+	/** Has no effect. */
+	version?: 1 | 2;
 	providers: ProviderOptions[];
 	validation?: Validation;
 	validate?: Validate;
@@ -42,7 +42,6 @@ type ContentPart =
 type RequestedCall =
 	{ id: string; type?: 'function'; function: { name: string; arguments: string } } | ToolCall;
 
-/** Images, files and tool turns need version 2. */
 type Turn =
 	| { role: 'system' | 'user' | 'assistant'; content: string | ContentPart[] }
 	| { role: 'assistant'; content?: string | null; tool_calls?: RequestedCall[] }
@@ -53,7 +52,7 @@ export interface ChainRequest {
 	prompt?: string;
 	messages?: Turn[];
 	system?: string;
-	/** From version 2. The model's calls come back as the result's `tool_calls`. */
+	/** The model's calls come back as the result's `tool_calls`. */
 	tools?: Array<{
 		type: 'function';
 		function: { name: string; description?: string; parameters?: object };

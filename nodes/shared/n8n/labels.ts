@@ -1,7 +1,7 @@
 import type { INode } from 'n8n-workflow';
 import { asObject, asObjects, asString } from '../base/json';
 import { CHAIN_OPTIONS } from '../options/chain';
-import { columnOf, type Edition, type Table } from '../options/option';
+import { type Table } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
 import { RULES } from '../options/rules';
 import { SERVICE_FIELDS } from '../options/services';
@@ -31,9 +31,6 @@ function rowLabel({ parameters }: INode, index: number): string {
 
 /** A message about settings, with the editor's labels in place of the keys that a program writes. */
 export function withLabels(message: string, node: INode): string {
-	const isFirst = node.typeVersion === 1 && !node.type.endsWith('Endpoint');
-	const edition: Edition = { version: isFirst ? 1 : 2, surface: 'node' };
-
 	return message.replace(PATH, (path, row?: string, section?: string, ...keys: unknown[]) => {
 		const [key, inner, at] = keys as [string, string | undefined, number];
 		// Further on in a message, a plain word in quotes is a value that someone typed.
@@ -41,7 +38,7 @@ export function withLabels(message: string, node: INode): string {
 
 		const labelIn = (table: Table, place: string) => {
 			const option = Object.hasOwn(table, key) && table[key];
-			return option && `"${columnOf(option, edition).label}"${place}`;
+			return option && `"${option.label}"${place}`;
 		};
 		const plain = Object.hasOwn(LABELS, key) && `"${LABELS[key as keyof typeof LABELS]}"`;
 		const inRow = ` in ${rowLabel(node, Number(row))}`;

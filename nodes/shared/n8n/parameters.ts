@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { FunctionsBase } from 'n8n-workflow';
 import { asObject, asObjects, isObject, type JsonObject } from '../base/json';
 import { Field, Group } from '../options/field';
-import type { Edition, Surface, Version } from '../options/option';
+import type { Surface } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { CONNECTED } from '../settings/connectedRows';
 import { readSettings, type Settings } from '../settings/settings';
@@ -30,14 +30,14 @@ export const writtenRows = (providers: unknown): JsonObject[] =>
 /** `value` gives a parameter by its name. */
 export function settingsOf(
 	context: FunctionsBase,
-	edition: Edition,
+	surface: Surface,
 	value: (name: string) => unknown,
 	itemIndex = 0,
 ): Settings {
 	const node = context.getNode();
 	const credentials = new Credentials(context);
 	const settings = readSettings({
-		edition,
+		surface,
 		rows: writtenRows(value('providers')),
 		needsRows: !STORE_OPERATIONS.includes(node.parameters.operation as string),
 		hasKey: (provider) => credentials.slotProblem(provider) === undefined,
@@ -55,10 +55,9 @@ export function readNodeSettings(
 	surface: Surface,
 	itemIndex: number,
 ): Settings {
-	const edition = { surface, version: context.getNode().typeVersion as Version };
 	return settingsOf(
 		context,
-		edition,
+		surface,
 		(name) => parameter(context, name, itemIndex).value,
 		itemIndex,
 	);

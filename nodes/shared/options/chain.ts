@@ -48,9 +48,7 @@ const REQUEST_OPTIONS = {
 	streamOutput: option(kind.boolean, {
 		label: 'Stream Output',
 		help: 'Whether to send the answer as it is written when the workflow streams its response',
-		default: false,
-		since: 2,
-		v2: { default: true },
+		default: true,
 		on: ['node'],
 	}),
 	degradedMessage: option(kind.text(), {
@@ -65,22 +63,18 @@ const REQUEST_OPTIONS = {
 const RETRY_OPTIONS = {
 	preferredProvider: option(kind.name, {
 		label: 'Preferred Provider',
-		help: 'The name of a row to try first',
-		placeholder: 'e.g. openai',
-		v2: { help: 'A row to try first', placeholder: undefined, editor: rowList('options') },
+		help: 'A row to try first',
+		editor: rowList('options'),
 	}),
 	totalTimeoutSeconds: option(kind.seconds(0.01), {
 		label: 'Timeout in Total (Seconds)',
 		help: 'The most that all calls and waits for one request may take',
-		default: 180,
-		v2: { default: 600 },
+		default: 600,
 	}),
 	adaptiveTimeout: option(kind.boolean, {
 		label: 'Timeout Adapts',
 		help: 'Whether to try the next row sooner when one is silent far longer than it usually is',
-		default: false,
-		since: 2,
-		v2: { default: true },
+		default: true,
 	}),
 	retryBackoffMs: option(kind.waits, {
 		label: 'Retry Backoff (Ms)',
@@ -100,14 +94,9 @@ const RETRY_OPTIONS = {
 	}),
 	simulateFailure: option(kind.words, {
 		label: 'Simulate Failure',
-		help: 'Names of rows to fail without calling them, as a drill',
-		placeholder: 'e.g. anthropic, openai',
+		help: 'Rows to fail without calling them, as a drill',
 		default: '',
-		v2: {
-			help: 'Rows to fail without calling them, as a drill',
-			placeholder: undefined,
-			editor: { ...rowList('multiOptions'), default: [] },
-		},
+		editor: { ...rowList('multiOptions'), default: [] },
 	}),
 };
 
@@ -120,9 +109,8 @@ const CIRCUIT_OPTIONS = {
 	}),
 	cooldownSeconds: option(kind.seconds(), {
 		label: 'Circuit Cooldown (Seconds)',
-		help: 'How long a failing row is skipped before one request tries it again',
+		help: 'The longest that a failing row is skipped; the first tries come within seconds',
 		default: 300,
-		v2: { help: 'The longest that a failing row is skipped; the first tries come within seconds' },
 		policyKey: 'circuit_breaker.cooldown_seconds',
 	}),
 	rateLimitCooldownSeconds: option(kind.seconds(), {
@@ -167,28 +155,22 @@ const BUDGET_OPTIONS = {
 		label: 'Daily Budget (USD)',
 		help: 'No provider is called once the chain has cost this much in a UTC day',
 		initial: 10,
-		since: 2,
 	}),
 	scopeDailyBudgetUsd: option(kind.number({ min: 0 }), {
 		label: 'Daily Budget per Caller (USD)',
 		help: "The same for each Cache Scope, or on the endpoint for each caller's key",
 		initial: 1,
-		since: 2,
 	}),
 };
 
-const FIRST_EVENTS = {
+const alertEvents = kind.anyOf({
+	budget: ['Budget', 'A daily budget is 80% spent, or used up'],
 	circuit_open: ['Circuit Open', 'A row began to be skipped'],
 	degraded: ['Degraded', 'There was no answer at all'],
 	failover: ['Failover', 'A backup row answered'],
+	needs_action: ['Needs Action', 'A key, credit or model needs mending, although a backup answers'],
 	recovered: ['Recovered', 'An outage is over, or a skipped row answers again'],
 	stale: ['Stale', 'An earlier answer was served'],
-} as const;
-
-const alertEvents = kind.anyOf({
-	budget: ['Budget', 'A daily budget is 80% spent, or used up'],
-	...FIRST_EVENTS,
-	needs_action: ['Needs Action', 'A key, credit or model needs mending, although a backup answers'],
 });
 
 export type AlertEvent = NonNullable<typeof alertEvents.input>[number];
@@ -197,17 +179,12 @@ const ALERT_OPTIONS = {
 	alertOn: option(alertEvents, {
 		label: 'Alert On',
 		help: 'Which events raise an alert',
-		default: ['stale', 'degraded'],
-		editor: { options: kind.anyOf(FIRST_EVENTS).editor.options },
-		v2: { default: ['stale', 'degraded', 'recovered', 'needs_action', 'budget'], editor: {} },
+		default: ['stale', 'degraded', 'recovered', 'needs_action', 'budget'],
 	}),
 	alertWindowSeconds: option(kind.seconds(), {
 		label: 'Alert Window (Seconds)',
-		help: 'At most one alert of a kind is raised in this time',
+		help: 'The time until the first reminder of an outage, and between other alerts of a kind',
 		default: 300,
-		v2: {
-			help: 'The time until the first reminder of an outage, and between other alerts of a kind',
-		},
 	}),
 };
 

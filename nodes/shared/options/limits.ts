@@ -4,9 +4,8 @@ export const LIMITS = {
 	attachmentMegabytes: 32,
 	/** In a JSON request. Each part of a turn's content, and each tool call, counts as one more. */
 	turns: 20_000,
-	/** The same on version 1, whose turns are text alone. */
-	plainTurns: 200_000,
-	/** In a reply's tool calls, and a request's `tools` or rich `messages`, which are copied several times. */
+
+	/** In a reply's tool calls, and a request's `tools` or `messages`, which are copied several times. */
 	values: 250_000,
 	tools: 1000,
 	argumentLevels: 200,

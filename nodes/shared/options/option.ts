@@ -1,17 +1,8 @@
 import { Field } from './field';
 import type { Kind } from './kinds';
 
-export const VERSIONS = [1, 2] as const;
-export type Version = (typeof VERSIONS)[number];
-
 /** Where settings are written: the main node, the chat model, the endpoint or the library. */
 export type Surface = 'node' | 'model' | 'endpoint' | 'library';
-
-/** Picks the column of an option table. */
-export interface Edition {
-	version: Version;
-	surface: Surface;
-}
 
 /** A value as a person would type it. */
 type Typed = string | number | boolean | string[];
@@ -19,7 +10,7 @@ type Typed = string | number | boolean | string[];
 interface Column {
 	label: string;
 	help: string;
-	/** Holds when nothing is written. n8n does not save a default, so a released one never changes. */
+	/** Holds when nothing is written. n8n does not save a default, so a new one reaches every saved node. */
 	default?: Typed;
 	/** What the editor fills in when the option is added, if that is not the default. */
 	initial?: Typed;
@@ -31,12 +22,8 @@ interface Column {
 interface Spec extends Column {
 	/** Every surface, if not given. */
 	on?: readonly Surface[];
-	/** Earlier versions do not offer the option, and always have its `default`. */
-	since?: Version;
-	/** What differs in version 2. */
-	v2?: Partial<Column>;
-	/** What differs further on the chat model and the endpoint, where a conversation is held. */
-	v2Chat?: Partial<Column>;
+	/** What differs on the chat model and the endpoint, where a conversation is held. */
+	inChat?: Partial<Column>;
 	/** The key in `policyJson` that beats the option, and its kind if that differs. */
 	policyKey?: string;
 	policyKind?: Kind;
@@ -74,13 +61,12 @@ export type InputOf<T extends Table> = {
 	>['input'];
 };
 
-export const isOffered = ({ on, since = 1 }: Option, { version, surface }: Edition): boolean =>
-	version >= since && (on?.includes(surface) ?? true);
+export const isOffered = ({ on }: Option, surface: Surface): boolean =>
+	on?.includes(surface) ?? true;
 
-export function columnOf(option: Option, { version, surface }: Edition): Option {
-	if (version === 1 || !(option.v2 || option.v2Chat)) return option;
+export function columnOf(option: Option, surface: Surface): Option {
 	const isChat = surface === 'model' || surface === 'endpoint';
-	return { ...option, ...option.v2, ...(isChat && option.v2Chat) };
+	return isChat && option.inChat ? { ...option, ...option.inChat } : option;
 }
 
 interface Sources {
@@ -93,13 +79,13 @@ interface Sources {
 /** The one rule of precedence: the policy document, what was written, what is inherited, the default. */
 export function resolve<T extends Table>(
 	table: T,
-	edition: Edition,
+	surface: Surface,
 	{ written, policy, inherited }: Sources,
 ): Resolved<T> {
 	const values: Record<string, unknown> = {};
 	for (const [key, option] of Object.entries(table)) {
-		const { kind, policyKey, policyKind = kind, default: fallback } = columnOf(option, edition);
-		const own = isOffered(option, edition) ? kind.read(written(key)) : undefined;
+		const { kind, policyKey, policyKind = kind, default: fallback } = columnOf(option, surface);
+		const own = isOffered(option, surface) ? kind.read(written(key)) : undefined;
 		const shared = policy && policyKey ? policyKind.read(policy(policyKey)) : undefined;
 		const name = inMs(key);
 		values[name] = shared ?? own ?? inherited?.[name] ?? kind.read(new Field(key, fallback));

@@ -18,13 +18,9 @@ export const TUNING_OPTIONS = {
 		initial: 1,
 	}),
 	timeoutSeconds: option(seconds(0.01), {
-		label: 'Timeout per Attempt (Seconds)',
-		help: 'How long to wait for one whole reply before trying the next row',
+		label: 'Timeout of Silence (Seconds)',
+		help: 'The longest that a row may send nothing before the next one is tried',
 		default: 60,
-		v2: {
-			label: 'Timeout of Silence (Seconds)',
-			help: 'The longest that a row may send nothing before the next one is tried',
-		},
 		policyKey: 'timeout_ms',
 		policyKind: number({ min: 10, max: LIMITS.seconds * 1000 }),
 	}),
@@ -57,45 +53,37 @@ export const ROW_OPTIONS = {
 	cachedInputPrice: option(number({ min: 0 }), {
 		label: 'Price of Cached Input',
 		help: "USD per million input tokens that are read from the provider's cache",
-		since: 2,
 	}),
 	dailyBudgetUsd: option(number({ min: 0 }), {
 		label: 'Daily Budget (USD)',
 		help: 'The row is skipped once it has cost this much in a UTC day',
 		initial: 10,
-		since: 2,
 	}),
 	stream: option(boolean, {
 		label: 'Stream From the Provider',
 		help: 'Whether to ask for a stream, which is what tells a slow answer from a dead one',
-		default: false,
-		since: 2,
-		v2: { default: true },
+		default: true,
 	}),
 	requestsPerMinute: option(integer({ min: 1, max: 1_000_000 }), {
 		label: 'Rate Limit (Requests per Minute)',
 		help: 'The most calls to this row in any minute, across all processes on one store',
 		initial: 60,
-		since: 2,
 	}),
 	maxWaitSeconds: option(seconds(), {
 		label: 'Rate Limit Wait (Seconds)',
 		help: 'How long a request queues for this row before it moves on to the next',
 		default: 0,
-		since: 2,
 	}),
 	weight: option(number({ min: 0, max: 1_000_000 }), {
 		label: 'Weight',
 		help: 'Neighbouring rows that have one share the traffic in that proportion, and back each other up',
 		initial: 1,
-		since: 2,
 	}),
 	repairAttempts: option(integer({ min: 0, max: 10 }), {
 		label: 'Repair Attempts',
 		help: 'How often this row may correct a poor answer; 0 hands it straight to the next row',
 		default: 1,
 		initial: 0,
-		since: 2,
 	}),
 	...TUNING_OPTIONS,
 };

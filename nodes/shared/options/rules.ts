@@ -58,7 +58,7 @@ export const RULES = {
 		help: 'Phrases that mark a refusal near the start, one a line, in place of the built-in ones; empty turns the check off',
 		initial: DEFAULT_REFUSALS.join('\n'),
 		// A bot that declines a topic, as its system message says, has answered.
-		v2Chat: {
+		inChat: {
 			default: '',
 			initial: '',
 			help: 'Phrases that mark a refusal near the start, one a line',
@@ -83,6 +83,5 @@ export const RULES = {
 	jsonExample: option(json, {
 		label: 'JSON Example',
 		help: 'A sample of the answer, whose keys are required, with their types',
-		since: 2,
 	}),
 };

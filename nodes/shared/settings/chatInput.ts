@@ -14,6 +14,8 @@ import type { RowSettings } from './rows';
 import type { Settings } from './settings';
 
 const MEGABYTE = 1024 * 1024;
+/** The most that a person is kept waiting for a rate limit. */
+const INTERACTIVE_WAIT_MS = 20_000;
 
 export type RowFactory = (settings: RowSettings) => Row;
 
@@ -34,7 +36,9 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 export interface ChatInput
 	extends
 		Pick<Prompt, 'toolChoice' | 'stop'>,
-		Pick<ResolvedRequest, 'id' | 'onText' | 'showsDegraded' | 'showsStored' | 'isInteractive'> {
+		Pick<ResolvedRequest, 'id' | 'onText' | 'showsDegraded' | 'showsStored'> {
+	/** Whether a person waits for the answer. True if there is `onText`. */
+	isInteractive?: boolean;
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];
@@ -65,10 +69,9 @@ export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 		messages.reduce((sum, { parts }) => parts.reduce((all, part) => all + bytesOf(part), sum), 0);
 
 	const systemBytes = Buffer.byteLength(policy.systemPrompt ?? '') + Buffer.byteLength(system);
-	const toolBytes = policy.richItems
-		? total(callBytes) +
-			tools.reduce((sum, tool) => sum + Buffer.byteLength(JSON.stringify(tool)), 0)
-		: 0;
+	const toolBytes =
+		total(callBytes) +
+		tools.reduce((sum, tool) => sum + Buffer.byteLength(JSON.stringify(tool)), 0);
 	if (systemBytes + toolBytes + total(textBytes) > LIMITS.promptMegabytes * MEGABYTE) {
 		throw new InputError(`"prompt" is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}
@@ -87,7 +90,7 @@ export function resolveRequest(
 		policy: settings.policy,
 		prompt: { system, messages, tools, toolChoice, stop },
 		onText,
-		isInteractive: input.isInteractive ?? onText !== undefined,
+		longestWaitMs: (input.isInteractive ?? onText) ? INTERACTIVE_WAIT_MS : undefined,
 		id: input.id,
 		showsDegraded: input.showsDegraded,
 		showsStored: input.showsStored,

@@ -46,28 +46,18 @@ export function compiled(field: Field, text: string): Schema {
 		: schema;
 }
 
-/** A schema that checks less than it seems to is reported to `complain`; an empty one to `warn`. */
-export function readSchema(
-	field: Field,
-	document: unknown,
-	{ warn, complain }: Record<'warn' | 'complain', Report>,
-): Schema {
+/** Refuses a schema that checks less than it seems to. An empty one is reported to `warn`. */
+export function readSchema(field: Field, document: unknown, warn?: Report): Schema {
 	if (document === true) return compiled(field, 'true');
 	if (!isObject(document)) return field.fail('must be a JSON Schema, which is an object');
 	const text = textWithinLimits(field, document);
 	if (text === '{}') {
-		warn(field, 'is empty, so any JSON passes. Fill it in, or use "requireJson"');
+		warn?.(field, 'is empty, so any JSON passes. Fill it in, or use "requireJson"');
 		return compiled(field, text);
 	}
 
 	const inner = unwrapped(document);
-	const innerSchema = compileSchema(JSON.stringify(inner));
-	const mistake =
-		'problem' in innerSchema
-			? `wraps a schema that is not usable: ${innerSchema.problem}`
-			: findMistake(inner);
-	// A document with a mistake is used as it was written, since it may be no wrapper after all.
-	const schema = compiled(field, mistake ? text : JSON.stringify(inner));
-	if (mistake) complain(field, mistake);
-	return schema;
+	const schema = compiled(field, JSON.stringify(inner));
+	const mistake = findMistake(inner);
+	return mistake ? field.fail(mistake) : schema;
 }

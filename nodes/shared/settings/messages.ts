@@ -21,8 +21,7 @@ const ROLES = {
 	tool: 'tool',
 } as const;
 
-const RICH_ROLES = Object.keys(ROLES) as Array<keyof typeof ROLES>;
-const PLAIN_ROLES = RICH_ROLES.filter((role) => role !== 'tool');
+const ROLE_NAMES = Object.keys(ROLES) as Array<keyof typeof ROLES>;
 
 const isResult = ({ parts }: Message) => parts[0]?.type === 'toolResult';
 
@@ -32,19 +31,17 @@ class ConversationReader {
 	private readonly messages: Message[] = [];
 	private readonly tools = new ToolTurns();
 
-	constructor(private readonly isRich: boolean) {}
-
 	add(turn: Group): void {
 		const field = turn.field('role');
-		const written = field.oneOf(this.isRich ? RICH_ROLES : PLAIN_ROLES);
+		const written = field.oneOf(ROLE_NAMES);
 		const role = ROLES[written ?? field.fail('is missing')];
 		if (role === 'tool') return this.addResult(turn);
 
 		const content = turn.field('content');
-		if (role === 'assistant' && this.isRich) return this.addAnswer(content, turn);
+		if (role === 'assistant') return this.addAnswer(content, turn);
 		if (!content.isGiven) content.fail('is missing');
 		if (role === 'system') this.system.push(readText(content));
-		else this.addParts(role, this.isRich ? readParts(content) : textParts(readText(content)));
+		else this.addParts(role, readParts(content));
 	}
 
 	finish(): Conversation {
@@ -87,14 +84,14 @@ function refuseTooMany(turns: unknown[], field: Field, most: number): void {
 	field.fail(`is over the limit of ${most} turns and parts`);
 }
 
-/** OpenAI's `messages`. Unless `isRich`, they may hold text alone. */
-export function readMessages(field: Field, isRich: boolean): Conversation {
+/** OpenAI's `messages`.  */
+export function readMessages(field: Field): Conversation {
 	const turns = field.json() ?? [];
 	if (!Array.isArray(turns)) return field.fail('must be a list of { role, content }');
-	refuseTooMany(turns, field, isRich ? LIMITS.turns : LIMITS.plainTurns);
-	if (isRich) field.refuseHuge(turns);
+	refuseTooMany(turns, field, LIMITS.turns);
+	field.refuseHuge(turns);
 
-	const reader = new ConversationReader(isRich);
+	const reader = new ConversationReader();
 	turns.forEach((value: unknown, index) => {
 		const turn = new Field(`${field.name}[${index}]`, value);
 		if (!isObject(value)) turn.fail('must be an object with a role and content');

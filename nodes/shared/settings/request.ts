@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { paragraphs, textMessage } from '../engine/conversation';
-import { resultOf, totalUsage, type Result } from '../engine/result';
+import { resultOf, type Result } from '../engine/result';
 import { tighten } from '../engine/validation/rules';
-import type { Behaviour } from '../options/behaviour';
+
 import { Field, Group, InputError } from '../options/field';
 import { refuseOversized, type ChatInput } from './chatInput';
 import { readMessages, refuseWrongEnding, type Conversation } from './messages';
@@ -11,27 +11,10 @@ import { readRules, refuseImpossible, snakeCase } from './rules';
 import type { Settings } from './settings';
 import { readTools } from './tools';
 
-type FieldOf = Group['field'];
-
-/**
- * Finds a request's keys in any letter case. Version 1 ignored such keys, so in a request that it
- * took they stay ignored, with a warning.
- */
-function anyCase(request: Group, isRich: boolean, warnings: string[]): FieldOf {
-	const isLoose = isRich || !(request.has('prompt') || request.has('messages'));
-	return (...spellings) => {
-		const [exact, loose] = [request.field(...spellings), request.fieldInAnyCase(...spellings)];
-		if (isLoose) return loose;
-		if (loose.name !== exact.name) {
-			warnings.push(`"${loose.name}" was ignored. Write it as "${exact.name}".`);
-		}
-		return exact;
-	};
-}
-
-function readConversation(field: FieldOf, isRich: boolean): Conversation {
+function readConversation(request: Group): Conversation {
+	const field = (key: string) => request.fieldInAnyCase(key);
 	const prompt = field('prompt').text();
-	const turns = readMessages(field('messages'), isRich);
+	const turns = readMessages(field('messages'));
 	const system = paragraphs([field('system').text(), turns.system]);
 
 	if (turns.messages.length > 0) {
@@ -51,10 +34,10 @@ function refuseJsonSentAsForm(request: Group): void {
 	);
 }
 
-function readAddedRules(field: Field, { rules: owner, edition }: Settings, warnings: string[]) {
+function readAddedRules(field: Field, { rules: owner, surface }: Settings, warnings: string[]) {
 	if (field.isBlank) return owner;
 	const validation = field.group();
-	const rules = tighten(owner, readRules(validation, edition, { warnings }));
+	const rules = tighten(owner, readRules(validation, surface, { warnings }));
 	refuseImpossible(rules, snakeCase);
 	for (const { name } of validation.unknownFields()) {
 		warnings.push(`"${name}" is not a known rule and was ignored.`);
@@ -65,27 +48,20 @@ function readAddedRules(field: Field, { rules: owner, edition }: Settings, warni
 function readInput(body: unknown, settings: Settings): ChatInput {
 	const request = new Group(new Field('request', body).object() ?? {});
 	refuseJsonSentAsForm(request);
-	const { richItems } = settings.policy;
+
 	const warnings: string[] = [];
-	const field = anyCase(request, richItems, warnings);
+
 	return {
-		...readConversation(field, richItems),
-		...(richItems && readTools(request)),
-		rules: readAddedRules(field('validation'), settings, warnings),
-		preferredProvider: readRowName(field('preferred_provider', 'preferredProvider'), settings.rows),
+		...readConversation(request),
+		...readTools(request),
+		rules: readAddedRules(request.fieldInAnyCase('validation'), settings, warnings),
+		preferredProvider: readRowName(request.fieldInAnyCase('preferred_provider'), settings.rows),
 		warnings,
 	};
 }
 
-export const invalidResult = (message: string, behaviour?: Behaviour): Result =>
-	resultOf('invalid', {
-		output: message,
-		request_id: randomUUID(),
-		...(behaviour?.richItems && {
-			tool_calls: [],
-			usage: { ...totalUsage([]), unpriced_calls: 0 },
-		}),
-	});
+export const invalidResult = (message: string): Result =>
+	resultOf('invalid', { output: message, request_id: randomUUID() });
 
 /** What a caller sent, added to the owner's settings; or the 400. Other keys have no effect. */
 export function readRequest(body: unknown, settings: Settings): ChatInput | Result {
@@ -94,7 +70,7 @@ export function readRequest(body: unknown, settings: Settings): ChatInput | Resu
 		refuseOversized(input, settings);
 		return input;
 	} catch (error) {
-		if (error instanceof InputError) return invalidResult(error.message, settings.policy);
+		if (error instanceof InputError) return invalidResult(error.message);
 		throw error;
 	}
 }

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../base/json';
 import type { Row } from '../engine/model';
-import { BEHAVIOUR } from '../options/behaviour';
+
 import { Field, Group } from '../options/field';
 import { LIMITS } from '../options/limits';
-import { resolve, type Edition, type Resolved } from '../options/option';
+import { resolve, type Surface, type Resolved } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
 import { contextInBody } from '../providers/callerContext';
 import { PROVIDERS, type Provider } from '../providers/slots';
@@ -28,7 +28,7 @@ const NO_PRICES = { inputPrice: undefined, outputPrice: undefined, cachedInputPr
 
 /** The rows as a node or a program wrote them. */
 export interface WrittenRows {
-	edition: Edition;
+	surface: Surface;
 	rows: JsonObject[];
 	/** True if not given. */
 	needsRows?: boolean;
@@ -46,7 +46,7 @@ export function tuningOf({ temperature, maxTokens, extraBody }: Resolved<typeof 
 function readRow(
 	written: JsonObject,
 	index: number,
-	edition: Edition,
+	surface: Surface,
 	inherited: JsonObject,
 	providers: Array<RowSettings['provider']>,
 ) {
@@ -56,7 +56,7 @@ function readRow(
 		index,
 		provider: provider.oneOf(providers) ?? provider.fail('is missing'),
 		model: row.field('model').label(),
-		...resolve(ROW_OPTIONS, edition, { written: (key) => row.field(key), inherited }),
+		...resolve(ROW_OPTIONS, surface, { written: (key) => row.field(key), inherited }),
 	};
 	if (settings.extraBody.stream) {
 		row.field('extraBody').fail('cannot turn streaming on. Remove its key stream');
@@ -102,16 +102,15 @@ function refuseRepeatedName(rows: RowSettings[]): void {
 
 /** The `rows` to call, in order, and `all` of them, those that a policy leaves out included. */
 export function readRows(source: WrittenRows, inherited: JsonObject, policy: PolicyDocument) {
-	const { edition, rows: written, needsRows = true, hasKey = () => true, subNodes } = source;
+	const { surface, rows: written, needsRows = true, hasKey = () => true, subNodes } = source;
 	const list = new Field('providers', written);
 	if (written.length === 0 && needsRows) list.fail('is empty. Add at least one row');
 	if (written.length > LIMITS.rows) {
 		list.fail(`has ${written.length} rows, over the limit of ${LIMITS.rows}`);
 	}
 
-	const canConnect = subNodes && BEHAVIOUR[edition.version].connectedRows;
-	const providers = canConnect ? [...PROVIDERS, CONNECTED] : PROVIDERS;
-	const unnamed = written.map((row, index) => readRow(row, index, edition, inherited, providers));
+	const providers = subNodes ? [...PROVIDERS, CONNECTED] : PROVIDERS;
+	const unnamed = written.map((row, index) => readRow(row, index, surface, inherited, providers));
 	const connected = unnamed.filter(({ provider }) => provider === CONNECTED);
 	const plugged = connected.length > 0 ? subNodes?.() : [];
 	const all = unnamed.map((row) =>

@@ -1,9 +1,9 @@
 import { quoted } from '../base/text';
 import { fold } from '../engine/validation/keywords';
 import type { Rules } from '../engine/validation/rules';
-import { BEHAVIOUR } from '../options/behaviour';
+
 import { InputError, type Field, type Group } from '../options/field';
-import { resolve, type Edition } from '../options/option';
+import { resolve, type Surface } from '../options/option';
 import { DEFAULT_REFUSALS, RULES } from '../options/rules';
 import { readExample } from './jsonExample';
 import { readSchema } from './jsonSchema';
@@ -24,7 +24,7 @@ export const snakeCase = (key: string) =>
 	key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 /** An undefined value is an expression that found nothing, but in a program it means "not given". */
-const isLeftEmpty = (field: Field, { surface }: Edition): boolean =>
+const isLeftEmpty = (field: Field, surface: Surface): boolean =>
 	field.isPresent &&
 	field.isBlank &&
 	field.value !== null &&
@@ -33,21 +33,19 @@ const isLeftEmpty = (field: Field, { surface }: Edition): boolean =>
 /** Keys may have any case, since the owner writes camelCase and a caller snake_case. */
 export function readRules(
 	validation: Group,
-	edition: Edition,
+	surface: Surface,
 	{ warnings = [], policy }: Reading = {},
 ): Rules {
 	const warn: Report = (field, problem) => void warnings.push(`"${field.name}" ${problem}.`);
-	const { strictSettings } = BEHAVIOUR[edition.version];
-	const complain: Report = strictSettings ? (field, problem) => field.fail(problem) : warn;
 
 	const fieldOf = (key: string) => validation.fieldInAnyCase(key, snakeCase(key));
 	const tidied = (key: string, field: Field) =>
 		KEYWORD_RULE.test(key) ? tidyKeywords(field, warn) : field;
-	const { jsonSchema, jsonExample, ...rules } = resolve(RULES, edition, {
+	const { jsonSchema, jsonExample, ...rules } = resolve(RULES, surface, {
 		policy: policy && ((path) => tidied(path, policy.field(path))),
 		written(key) {
 			const field = fieldOf(key);
-			if (NEEDS_VALUE.test(key) && isLeftEmpty(field, edition)) {
+			if (NEEDS_VALUE.test(key) && isLeftEmpty(field, surface)) {
 				warn(field, 'is empty, so it checks nothing. Fill it in or remove it');
 			}
 			return tidied(key, field);
@@ -56,9 +54,7 @@ export function readRules(
 
 	const isGiven = (value: unknown) => value !== undefined && value !== null;
 	const schemas = [
-		...(isGiven(jsonSchema)
-			? [readSchema(fieldOf('jsonSchema'), jsonSchema, { warn, complain })]
-			: []),
+		...(isGiven(jsonSchema) ? [readSchema(fieldOf('jsonSchema'), jsonSchema, warn)] : []),
 		...(isGiven(jsonExample) ? [readExample(fieldOf('jsonExample'), jsonExample)] : []),
 	];
 	const { refusalKeywords = [] } = rules;

@@ -64,7 +64,7 @@ function example(root: JsonObject): string | undefined {
 	const isSchema =
 		unknownKeys(root).length > 0 ? keywords.some((key) => !EVERYDAY.has(key)) : keywords.length > 0;
 	if (isSchema) return undefined;
-	return 'checks nothing, as it is an example and not a JSON Schema. Describe the fields under "properties", or use "jsonExample" on version 2';
+	return 'checks nothing, as it is an example and not a JSON Schema. Describe the fields under "properties", or use "jsonExample"';
 }
 
 /** Why a legal schema does not check what its writer meant. Validators ignore unknown keywords in silence. */

@@ -1,9 +1,9 @@
 import type { Policy } from '../engine/policy';
 import type { Rules } from '../engine/validation/rules';
-import { BEHAVIOUR } from '../options/behaviour';
+
 import { CHAIN_OPTIONS } from '../options/chain';
 import { Field, Group } from '../options/field';
-import { resolve, type Edition, type Resolved } from '../options/option';
+import { resolve, type Surface, type Resolved } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { PolicyDocument } from './policyJson';
 import { readRowName, readRowNames } from './rowNames';
@@ -19,7 +19,7 @@ export interface Written extends WrittenRows {
 }
 
 export interface Settings extends Resolved<typeof SERVICE_FIELDS> {
-	edition: Edition;
+	surface: Surface;
 	rows: RowSettings[];
 	policy: Policy;
 	rules: Rules;
@@ -29,31 +29,31 @@ export interface Settings extends Resolved<typeof SERVICE_FIELDS> {
 
 /** Applies every default, once. Throws an InputError that names the field. */
 export function readSettings(written: Written): Settings {
-	const { edition, options, services = new Group({}) } = written;
+	const { surface, options, services = new Group({}) } = written;
 	const shared = new PolicyDocument(options.field('policyJson'));
 	const from = (group: Group) => ({
 		written: (key: string) => group.field(key),
 		policy: shared.field,
 	});
 
-	const chain = resolve(CHAIN_OPTIONS, edition, from(options));
+	const chain = resolve(CHAIN_OPTIONS, surface, from(options));
 	const { maxTokens, temperature, timeoutMs, repairAttempts } = chain;
 	const inherited = { maxTokens, temperature, timeoutMs, repairAttempts };
 	const { rows, all, warnings } = readRows(written, inherited, shared);
 	const policy = {
 		...chain,
-		...BEHAVIOUR[edition.version],
+
 		chainName: chain.chainName ?? written.defaultChainName,
 		preferredProvider: readRowName(options.field('preferredProvider'), rows),
 		simulateFailure: readRowNames(options.field('simulateFailure'), all) ?? [],
 	};
 
 	const validation = new Field('validation', written.validation).group();
-	const rules = readRules(validation, edition, { warnings, policy: shared });
+	const rules = readRules(validation, surface, { warnings, policy: shared });
 	validation.refuseUnknown();
 	refuseImpossible(rules, (key) => key);
 
-	const settings = { ...resolve(SERVICE_FIELDS, edition, from(services)), edition, rows, rules };
+	const settings = { ...resolve(SERVICE_FIELDS, surface, from(services)), surface, rows, rules };
 	shared.refuseUnknown();
 	return { ...settings, policy, warnings };
 }

@@ -28,10 +28,10 @@ export const callsOf = (record: RequestRecord) =>
 		message: (record.policy.logText && attempt.message) || null,
 	}));
 
-/** The caller's name in the log. Where a scope was never stored, it may be a secret, so it is hashed. */
-export function callerOf({ cacheScope, logsScope }: Policy): string {
+/** The caller's name in the log. A scope may be a secret, so a log without text has its hash. */
+export function callerOf({ cacheScope, logText }: Policy): string {
 	if (!cacheScope) return '';
-	return logsScope ? clip(cacheScope, LONGEST_SCOPE) : `#${scopeKey(cacheScope).slice(0, 12)}`;
+	return logText ? clip(cacheScope, LONGEST_SCOPE) : `#${scopeKey(cacheScope).slice(0, 12)}`;
 }
 
 function describe(part: Part): string {

@@ -99,7 +99,7 @@ export class MemoryLog {
 				model,
 				reason,
 				purpose,
-				firstTokenMs: call.first_token_ms ?? null,
+				firstTokenMs: call.first_token_ms,
 				count: 1,
 				inputTokens: call.input_tokens,
 				outputTokens: call.output_tokens,

@@ -53,7 +53,7 @@ class Traffic {
 		this.plans = plans;
 		this.random = seeded(seed);
 		this.settings = readSettings({
-			edition: { version: 2, surface: 'library' },
+			surface: 'library',
 			defaultChainName: 'chain',
 			rows: Object.keys(plans).map((name) => ({
 				provider: 'openai',

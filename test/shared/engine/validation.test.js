@@ -9,7 +9,7 @@ const {
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readRules } = require('../../../dist/nodes/shared/settings/rules');
 
-const rulesOf = (validation) => readRules(new Group(validation), { version: 1, surface: 'node' });
+const rulesOf = (validation) => readRules(new Group(validation), 'node');
 const verdict = async (text, validation = {}) =>
 	(await validateText(text, rulesOf(validation))).failure?.reason ?? 'ok';
 const schema = (jsonSchema) => ({ jsonSchema });

@@ -47,7 +47,7 @@ export class Blame {
 			plain.severity === 'down' &&
 			MAY_BE_THE_REQUEST.includes(cause) &&
 			!permit.isProbe;
-		if (this.policy.circuits === 'consecutive' || !(isPoor || isSuspect)) {
+		if (!isPoor && !isSuspect) {
 			return this.breaker.record(permit, plain);
 		}
 		const severity = !isPoor ? 'down' : cause === 'empty' ? 'empty' : 'poor';

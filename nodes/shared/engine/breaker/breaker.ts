@@ -163,18 +163,12 @@ export class CircuitBreaker {
 
 	/** The open circuits to probe ahead of time, if it is this request's turn to. */
 	async claimEarlyProbe(keys: string[]): Promise<string[]> {
-		const open = keys.flatMap((key) => {
-			const circuit = this.circuit(key);
-			const isOpen = circuit.state === 'open' && this.status(key).type === 'open';
-			return isOpen ? [{ key, triedAt: circuit.triedAt }] : [];
-		});
-		const [longestUntried] = open.sort((a, b) => a.triedAt - b.triedAt);
-		if (!longestUntried || isDrill(this.policy)) return [];
+		const open = keys.filter((key) => this.status(key).type === 'open');
+		if (open.length === 0 || isDrill(this.policy)) return [];
 		const { won } = await this.parts.deadline.pausedFor(
 			this.parts.store.claimWindow(this.policy.chainName, 'early_probe', EARLY_PROBE_EVERY_MS),
 		);
-		if (!won) return [];
-		return this.policy.circuits === 'adaptive' ? open.map(({ key }) => key) : [longestUntried.key];
+		return won ? open : [];
 	}
 
 	private deny(circuit: Circuit, status: CircuitStatus): Denial {
@@ -187,12 +181,7 @@ export class CircuitBreaker {
 		const isYoung = now - (circuit.openedAt ?? -Infinity) < YOUNG_OUTAGE_MS;
 		const mayPass = isYoung && FAILURES[circuit.lastCause ?? 'timeout'].retry === 'later';
 		const type = isLastResort(circuit) ? 'defer' : mayPass ? 'retry' : 'drop';
-		const isAdaptive = this.policy.circuits === 'adaptive';
-		return {
-			...denial,
-			message: whyOpen(circuit, status),
-			next: { type: isAdaptive ? type : 'drop' },
-		};
+		return { ...denial, message: whyOpen(circuit, status), next: { type } };
 	}
 
 	private circuit(key: string): Circuit {

@@ -1,5 +1,5 @@
 import type { Policy } from '../policy';
-import { consecutiveFailures, failureRate, type TripRule } from './trip';
+import { failureRate, type TripRule } from './trip';
 
 const FIRST_PROBE_MS = 2000;
 /** The wait is this share of the outage so far, so a recovery is noticed late by no more than that. */
@@ -13,10 +13,7 @@ export interface BreakerPolicy {
 	cooldownMs(openForMs: number, paidMs: number): number;
 }
 
-export function breakerPolicy({ circuits, failureThreshold, cooldownMs }: Policy): BreakerPolicy {
-	if (circuits === 'consecutive') {
-		return { trip: consecutiveFailures(failureThreshold), cooldownMs: () => cooldownMs };
-	}
+export function breakerPolicy({ failureThreshold, cooldownMs }: Policy): BreakerPolicy {
 	return {
 		trip: failureRate(failureThreshold),
 		cooldownMs: (openForMs, paidMs) =>

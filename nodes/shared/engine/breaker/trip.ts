@@ -28,12 +28,6 @@ export interface TripRule {
 	shouldClose(counts: Counts): Counts | undefined;
 }
 
-export const consecutiveFailures = (threshold: number): TripRule => ({
-	record: ({ failures }, severity) => ({ failures: severity ? failures + 1 : 0 }),
-	shouldOpen: ({ failures }) => (failures >= threshold ? 'consecutive' : undefined),
-	shouldClose: () => ({ failures: 0 }),
-});
-
 const MARKS = { success: '.', down: 'x', slow: 's', empty: 'e', poor: 'p' };
 const WINDOW = 20;
 /** How many of the window open the circuit: of failures, and of failures and invalid answers. */

@@ -4,13 +4,10 @@ import type { Run } from '../run';
 import type { Pacer, Turn } from './pacer';
 import { countCall } from './perMinute';
 
-/** The most that a person is kept waiting for a rate limit. */
-const INTERACTIVE_WAIT_MS = 20_000;
-
 /** How much longer this request may wait for providers that asked it to. */
-export function patienceMs({ deadline, isInteractive, waitedMs }: Run): number {
+export function patienceMs({ deadline, longestWaitMs = Infinity, waitedMs }: Run): number {
 	const leftMs = deadline.remainingMs - SHORTEST_CALL_MS * 2;
-	return isInteractive ? Math.min(leftMs, INTERACTIVE_WAIT_MS - waitedMs) : leftMs;
+	return Math.min(leftMs, longestWaitMs - waitedMs);
 }
 
 /**

@@ -5,7 +5,6 @@ import type { Failure } from '../failures';
 import type { Delta } from '../model';
 import type { Latency } from './latency';
 import type { Silence } from './learnedLimit';
-import type { AttemptTimer } from './timer';
 
 const TICK_MS = 250;
 /** A tick that is later than this shows that our own process stood still. */
@@ -28,8 +27,8 @@ interface Limits {
 	cooldownMs: number;
 }
 
-/** Version 2's rule: a limit on each silence, the row's own or a shorter one that was learned. */
-export class SilenceTimer implements AttemptTimer {
+/** A limit on each silence, the row's own or a shorter one that was learned. */
+export class SilenceTimer {
 	private readonly silence: Silence;
 	private readonly writingEndsAt: { followed: number; alone: number };
 	private phase: 'waiting' | 'thinking' | 'writing' | 'over' = 'waiting';
@@ -53,6 +52,7 @@ export class SilenceTimer implements AttemptTimer {
 		};
 	}
 
+	/** How long until it wants to be asked again. Zero means that the time is up. */
 	check(): number {
 		const now = this.clock.now();
 		// While the process stood still, the provider's bytes could not be read.
@@ -87,6 +87,7 @@ export class SilenceTimer implements AttemptTimer {
 		this.silence.isOverdue = false;
 	}
 
+	/** The call is over. Returns true if the row answered, but is slow for everyone. */
 	end(how: 'answered' | 'timedOut' | 'failed'): boolean {
 		const { silence, phase, learned } = this;
 		const { latency, cooldownMs } = this.limits;

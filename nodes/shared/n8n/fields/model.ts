@@ -1,5 +1,5 @@
 import type { DisplayCondition, INodeProperties } from 'n8n-workflow';
-import type { Edition } from '../../options/option';
+
 import { CONNECTED } from '../../settings/connectedRows';
 
 /** How the names of the other two vendors' models start, in alphabetical order. */
@@ -32,13 +32,14 @@ const wrongVendorNotices = ({ name, displayOptions }: INodeProperties): INodePro
 
 /**
  * When any credential of the node changes, the editor empties a locator's choice, unless its list
- * needs a search. Even then it shows the field as empty, so version 2 picks from a plain list.
+ * needs a search. Even then it shows the field as empty, so it is only for an ID, and `list` has the choices.
  */
-const locator: INodeProperties = {
-	displayName: 'Model',
+const typed: INodeProperties = {
+	displayName: 'Model ID',
 	name: 'model',
 	type: 'resourceLocator',
-	default: { mode: 'list', value: '' },
+	default: { mode: 'id', value: '' },
+	displayOptions: { show: { listedModel: [''] }, hide: { provider: [CONNECTED] } },
 	typeOptions: { showEvenWhenOptional: true },
 	// No loadOptionsDependsOn: the editor would take a dragged row for a change of provider.
 	modes: [
@@ -81,13 +82,8 @@ const list: INodeProperties = {
 };
 
 /** The fields that say which model a row calls. */
-export function modelFields({ version }: Edition): INodeProperties[] {
-	if (version === 1) return [locator, ...wrongVendorNotices(locator)];
-	const typed = {
-		...locator,
-		displayName: 'Model ID',
-		default: { mode: 'id', value: '' },
-		displayOptions: { show: { listedModel: [''] }, hide: { provider: [CONNECTED] } },
-	};
-	return [list, typed, ...[list, typed].flatMap(wrongVendorNotices)];
-}
+export const modelFields: INodeProperties[] = [
+	list,
+	typed,
+	...[list, typed].flatMap(wrongVendorNotices),
+];

@@ -1,16 +1,16 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { CHAIN_OPTIONS } from '../../options/chain';
-import { columnOf, isOffered, type Edition, type Table } from '../../options/option';
+import { columnOf, isOffered, type Surface, type Table } from '../../options/option';
 import { RULES } from '../../options/rules';
 
 /** The editor's fields for an option table. */
-export const fieldsOf = (table: Table, edition: Edition): INodeProperties[] =>
+export const fieldsOf = (table: Table, surface: Surface): INodeProperties[] =>
 	Object.entries(table)
-		.filter(([, option]) => isOffered(option, edition))
+		.filter(([, option]) => isOffered(option, surface))
 		.map(([name, option]) => {
 			const { kind, label, help, placeholder, initial, editor, ...rest } = columnOf(
 				option,
-				edition,
+				surface,
 			);
 			return {
 				displayName: label,
@@ -34,7 +34,7 @@ export const collection = (
 	options: options.toSorted((a, b) => a.displayName.localeCompare(b.displayName)),
 });
 
-export const validationField = (edition: Edition): INodeProperties =>
+export const validationField = (surface: Surface): INodeProperties =>
 	collection(
 		{
 			displayName: 'Validation',
@@ -42,11 +42,11 @@ export const validationField = (edition: Edition): INodeProperties =>
 			placeholder: 'Add Rule',
 			description: 'An answer that breaks a rule is asked for again, and then from the next row',
 		},
-		fieldsOf(RULES, edition),
+		fieldsOf(RULES, surface),
 	);
 
-export const optionsField = (edition: Edition, adapt = (field: INodeProperties) => field) =>
+export const optionsField = (surface: Surface, adapt = (field: INodeProperties) => field) =>
 	collection(
 		{ displayName: 'Options', name: 'options', placeholder: 'Add Option' },
-		fieldsOf(CHAIN_OPTIONS, edition).map(adapt),
+		fieldsOf(CHAIN_OPTIONS, surface).map(adapt),
 	);

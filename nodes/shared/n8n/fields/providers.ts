@@ -1,6 +1,6 @@
 import type { INodeParameters, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import { BEHAVIOUR } from '../../options/behaviour';
-import type { Edition } from '../../options/option';
+
+import type { Surface } from '../../options/option';
 import { ROW_OPTIONS } from '../../options/row';
 import { PROVIDERS, SLOTS, type Provider } from '../../providers/slots';
 import { CONNECTED } from '../../settings/connectedRows';
@@ -35,23 +35,21 @@ const CONNECTED_OPTION: INodePropertyOptions = {
 		"Any of n8n's chat models, with its own credential. Adds an input for it below this node.",
 };
 
-const canConnect = ({ version }: Edition) => BEHAVIOUR[version].connectedRows;
-
-const rowFields = (edition: Edition): INodeProperties[] => [
+const rowFields = (surface: Surface): INodeProperties[] => [
 	{
 		displayName: 'Provider',
 		name: 'provider',
 		type: 'options',
 		noDataExpression: true,
 		typeOptions: { showEvenWhenOptional: true },
-		options: [...PROVIDERS.map(providerOption), ...(canConnect(edition) ? [CONNECTED_OPTION] : [])],
+		options: [...PROVIDERS.map(providerOption), CONNECTED_OPTION],
 		default: 'anthropic',
 		description: 'Which key this row uses',
 	},
-	...modelFields(edition),
+	...modelFields,
 	collection(
 		{ displayName: 'Row Options', name: 'options', placeholder: 'Add Row Option' },
-		fieldsOf(ROW_OPTIONS, edition),
+		fieldsOf(ROW_OPTIONS, surface),
 	),
 ];
 
@@ -61,8 +59,11 @@ const row = (provider: Provider, value: string, options: INodeParameters = {}) =
 	options,
 });
 
-/** Version 2 has none: n8n cannot save an empty list, so default rows would come back once deleted. */
-const defaultRows = ({ surface }: Edition) => ({
+/**
+ * What a saved node of version 1 means if it holds no rows. Version 2 has none: n8n cannot save an
+ * empty list, so default rows would come back once deleted.
+ */
+const defaultRows = (surface: Surface) => ({
 	values: [
 		row('anthropic', 'claude-haiku-5-5'),
 		// Current OpenAI models refuse tools on chat completions, and an agent brings tools.
@@ -71,7 +72,10 @@ const defaultRows = ({ surface }: Edition) => ({
 	],
 });
 
-export const providersField = (edition: Edition): INodeProperties => ({
+/** The versions of the main node and the chat model. They differ only in their default rows. */
+export type Version = 1 | 2;
+
+export const providersField = (surface: Surface, version: Version = 2): INodeProperties => ({
 	displayName: 'Providers',
 	name: 'providers',
 	type: 'fixedCollection',
@@ -79,12 +83,12 @@ export const providersField = (edition: Edition): INodeProperties => ({
 	typeOptions: {
 		multipleValues: true,
 		sortable: true,
-		hideOptionalFields: edition.version >= 2,
+		hideOptionalFields: true,
 		addOptionalFieldButtonText: 'More',
 		// Where the editor folds rows up, this is each one's line.
 		fixedCollection: { itemTitle: `={{ ${ROW_TITLE} }}` },
 	},
-	default: edition.version === 1 ? defaultRows(edition) : {},
-	options: [{ displayName: 'Provider', name: 'values', values: rowFields(edition) }],
+	default: version === 1 ? defaultRows(surface) : {},
+	options: [{ displayName: 'Provider', name: 'values', values: rowFields(surface) }],
 	description: 'Tried one at a time from the top; a row without a key is skipped',
 });
