@@ -4,49 +4,45 @@ import nodesBase from 'eslint-plugin-n8n-nodes-base';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const N8N = [
-	'n8n-workflow',
-	'n8n-core',
-	'@n8n/*',
-	'**/n8n/*',
-	'**/LlmFallbackChain/**',
-	'**/LmChat*/**',
+/** The folders of nodes/shared, from the top. Each may import only from those below it. */
+const FLOORS = [
+	['n8n'],
+	['library', 'router'],
+	['request'],
+	['settings'],
+	['models', 'stores', 'alerts'],
+	['protocols', 'outbound'],
+	['engine'],
+	['validation'],
+	['chat'],
+	['options'],
+	['base'],
 ];
-const ABOVE_ADAPTERS = [...N8N, '**/settings/*', '**/router', '**/library/**'];
 
-/** Imports run one way: nodes → n8n, library → settings → providers, stores, alerts → outbound → engine → options → base. */
-const layer = (files, forbidden) => ({
+const forbid = (files, forbidden) => ({
 	files,
 	rules: { 'no-restricted-imports': ['error', { patterns: [{ group: forbidden }] }] },
 });
 
+/** Everything that a folder may not import, less the package that it is there to wrap. */
+function above(folder, wrapped) {
+	const floor = FLOORS.findIndex((folders) => folders.includes(folder));
+	const higher = FLOORS.slice(0, floor).flat();
+	return [
+		...['pg', '@slack/*'].filter((name) => name !== wrapped),
+		...(folder === 'n8n' ? [] : ['n8n-workflow', 'n8n-core', '@n8n/*']),
+		...['LlmFallbackChain*', 'LmChat*', ...higher].flatMap((name) => [
+			`../${name}`,
+			`../../${name}`,
+		]),
+	];
+}
+
 const LAYERS = [
-	layer(['nodes/**/*.ts'], ['pg', '@slack/*']),
-	layer(['nodes/shared/n8n/**'], ['pg', '@slack/*', '**/LlmFallbackChain/**', '**/LmChat*/**']),
-	layer(
-		['nodes/shared/{settings,library}/**', 'nodes/shared/router.ts'],
-		['pg', '@slack/*', ...N8N],
-	),
-	layer(
-		['nodes/shared/{providers,connected,stores,alerts,outbound}/**'],
-		['pg', '@slack/*', ...ABOVE_ADAPTERS],
-	),
-	layer(['nodes/shared/stores/postgres/**'], ['@slack/*', ...ABOVE_ADAPTERS]),
-	layer(['nodes/shared/alerts/slack.ts'], ['pg', ...ABOVE_ADAPTERS]),
-	layer(
-		['nodes/shared/engine/**'],
-		[
-			'pg',
-			'@slack/*',
-			'**/providers/**',
-			'**/stores/**',
-			'**/alerts/**',
-			'**/outbound/**',
-			...ABOVE_ADAPTERS,
-		],
-	),
-	layer(['nodes/shared/options/**'], ['../*', '!../base']),
-	layer(['nodes/shared/base/**'], ['../*']),
+	forbid(['nodes/**/*.ts'], ['pg', '@slack/*']),
+	...FLOORS.flat().map((folder) => forbid([`nodes/shared/${folder}{.ts,/**}`], above(folder))),
+	forbid(['nodes/shared/stores/postgres/**'], above('stores', 'pg')),
+	forbid(['nodes/shared/alerts/slack.ts'], above('alerts', '@slack/*')),
 ];
 
 const CREDENTIALS = ['credentials/**/*.ts'];

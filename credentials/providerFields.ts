@@ -1,6 +1,6 @@
 import type { IAuthenticate, INodeProperties } from 'n8n-workflow';
-import { readProviderConfig } from '../nodes/shared/providers/config';
-import { SLOTS, type Provider } from '../nodes/shared/providers/slots';
+import { readProviderConfig } from '../nodes/shared/models/http/config';
+import { SLOTS, type Provider } from '../nodes/shared/models/http/slots';
 
 /** What the six provider credentials share. Their Test button is a method of the nodes. */
 export const fieldsFor = (provider: Provider): INodeProperties[] => [

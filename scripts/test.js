@@ -6,6 +6,7 @@ const { join, sep } = require('node:path');
 const { startPostgres } = require('./services/postgres');
 const { runScript } = require('./system/cleanup');
 const { Subprocess } = require('./system/processes');
+const { findNode } = require('./toolchain/n8n');
 const { ROOT, build, pack } = require('./toolchain/project');
 
 function findTests({ isE2e }) {
@@ -36,8 +37,9 @@ runScript(async () => {
 	env.TEST_POSTGRES = JSON.stringify((await startPostgres()).connection);
 
 	const files = named.length > 0 ? named : findTests({ isE2e });
+	// On the Node that n8n runs on, whatever this one is.
 	const runner = new Subprocess(
-		process.execPath,
+		await findNode(),
 		['--test', '--test-reporter=spec', ...flags, ...files],
 		{
 			cwd: ROOT,

@@ -2,9 +2,9 @@ const assert = require('node:assert/strict');
 const { existsSync, readFileSync, readdirSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { test } = require('node:test');
-const { FAILURES } = require('../dist/nodes/shared/engine/failures');
+const { FAILURES } = require('../dist/nodes/shared/chat/failures');
 const { BEHAVIOUR } = require('../dist/nodes/shared/options/behaviour');
-const { invalidResult } = require('../dist/nodes/shared/settings/request');
+const { invalidResult } = require('../dist/nodes/shared/request/jsonRequest');
 const { files } = require('../package.json');
 const { withReference } = require('../scripts/reference');
 

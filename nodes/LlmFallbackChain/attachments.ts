@@ -2,10 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import { decode, labelToName } from 'whatwg-encoding';
 import { clip, quoted } from '../shared/base/text';
-import type { FilePart, TextPart } from '../shared/engine/conversation';
+import type { FilePart, TextPart } from '../shared/chat/conversation';
 import type { Policy } from '../shared/engine/policy';
 import { Field } from '../shared/options/field';
-import { refuseLargeAttachments } from '../shared/settings/chatInput';
+import { refuseLargeAttachments } from '../shared/request/chatInput';
 import { conversionAdvice, isText, sniffMediaType } from './fileTypes';
 
 export type Attachment = FilePart | TextPart;

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData, Workflow } from 'n8n-workflow';
 import type { Credentials } from '../shared/n8n/credentials';
-import { SLOTS } from '../shared/providers/slots';
+import { SLOTS } from '../shared/models/http/slots';
 import { CONNECTED } from '../shared/settings/connectedRows';
 import type { RowSettings } from '../shared/settings/rows';
 import { OUTPUT_NAMES } from './outputs';

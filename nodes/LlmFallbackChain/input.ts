@@ -1,10 +1,10 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { inTurn } from '../shared/base/inTurn';
-import { isQuestion, textMessage } from '../shared/engine/conversation';
+import { isQuestion, textMessage } from '../shared/chat/conversation';
 import type { Result } from '../shared/engine/result';
 import { parameter } from '../shared/n8n/parameters';
-import { refuseOversized, type ChatInput } from '../shared/settings/chatInput';
-import { invalidResult, readRequest } from '../shared/settings/request';
+import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
+import { invalidResult, readRequest } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
 import { readAttachments, type Attachment } from './attachments';
 import { isTool } from './tool';

@@ -1,6 +1,6 @@
 import type { ChunkType, IExecuteFunctions } from 'n8n-workflow';
 import type { Result } from '../shared/engine/result';
-import type { ChatInput } from '../shared/settings/chatInput';
+import type { ChatInput } from '../shared/request/chatInput';
 import type { Settings } from '../shared/settings/settings';
 import { isTool } from './tool';
 

@@ -5,9 +5,9 @@ import type {
 	NodeOperationError,
 } from 'n8n-workflow';
 import type { Result, Status } from '../shared/engine/result';
-import { namedKeys } from '../shared/engine/validation/namedKeys';
-import type { Rules } from '../shared/engine/validation/rules';
-import { invalidResult } from '../shared/settings/request';
+import { namedKeys } from '../shared/validation/namedKeys';
+import type { Rules } from '../shared/validation/rules';
+import { invalidResult } from '../shared/request/jsonRequest';
 import { merge } from './merge';
 import { isTool, toolReply } from './tool';
 

@@ -2,7 +2,7 @@
 
 import { statusOf } from '../shared/engine/breaker/circuit';
 import type { ChainResponse } from '../shared/engine/chain';
-import type { FailReason } from '../shared/engine/failures';
+import type { FailReason } from '../shared/chat/failures';
 import type { Skip } from '../shared/engine/result';
 import type { Settings } from '../shared/settings/settings';
 

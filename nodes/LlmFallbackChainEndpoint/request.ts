@@ -1,13 +1,13 @@
 import { isObject, type JsonObject } from '../shared/base/json';
-import type { Rules, Validate } from '../shared/engine/validation/rules';
+import type { Rules, Validate } from '../shared/validation/rules';
 import { Field, Group } from '../shared/options/field';
 import { LIMITS } from '../shared/options/limits';
 import { TUNING_OPTIONS } from '../shared/options/row';
-import { refuseOversized, type ChatInput } from '../shared/settings/chatInput';
+import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import { readSchema } from '../shared/settings/jsonSchema';
-import { readMessages, refuseWrongEnding } from '../shared/settings/messages';
+import { readMessages, refuseWrongEnding } from '../shared/request/messages';
 import type { Settings } from '../shared/settings/settings';
-import { readTools } from '../shared/settings/tools';
+import { readTools } from '../shared/request/tools';
 import { tuned } from './tuning';
 import { refuseUnsupported } from './unsupported';
 

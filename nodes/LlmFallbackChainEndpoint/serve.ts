@@ -8,7 +8,7 @@ import { nodeError } from '../shared/n8n/context';
 import { NodeRouter } from '../shared/n8n/router';
 
 import { InputError } from '../shared/options/field';
-import { invalidResult } from '../shared/settings/request';
+import { invalidResult } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
 import { modelList } from './completion';
 import {

@@ -1,11 +1,11 @@
 import { TIMED_OUT } from '../shared/base/clock';
 import { inTurn } from '../shared/base/inTurn';
 import { asObject, isDeeperThan, isObject, parseJson } from '../shared/base/json';
-import { textOf, type Prompt } from '../shared/engine/conversation';
-import { checkJson } from '../shared/engine/validation/checkJson';
-import type { Rules } from '../shared/engine/validation/rules';
-import { compileSchema, type Schema } from '../shared/engine/validation/schema';
-import { LONGEST_CHECK_MS, withinCpuTime } from '../shared/engine/validation/timeLimit';
+import { textOf, type Prompt } from '../shared/chat/conversation';
+import { checkJson } from '../shared/validation/checkJson';
+import type { Rules } from '../shared/validation/rules';
+import { compileSchema, type Schema } from '../shared/validation/schema';
+import { LONGEST_CHECK_MS, withinCpuTime } from '../shared/validation/timeLimit';
 import { LIMITS } from '../shared/options/limits';
 
 /**

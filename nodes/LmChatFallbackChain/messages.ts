@@ -7,9 +7,9 @@ import {
 	type TextPart,
 	type ToolCallPart,
 	type ToolResultPart,
-} from '../shared/engine/conversation';
-import type { Reply } from '../shared/engine/model';
-import { recallTurn } from '../shared/turns';
+} from '../shared/chat/conversation';
+import type { Reply } from '../shared/chat/model';
+import { recallTurn } from '../shared/chat/turns';
 import type { AgentContent, AgentMessage } from './sdk';
 
 type Of<Type> = Extract<AgentContent, { type: Type }>;

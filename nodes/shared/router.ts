@@ -6,9 +6,9 @@ import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
 import { RowHistories } from './engine/rowHistory';
 import { SharedCalls } from './engine/sharedCalls';
-import { listPrice } from './providers/prices';
+import { listPrice } from './models/prices';
 import type { Storage } from './stores/storage';
-import { rememberTurn } from './turns';
+import { rememberTurn } from './chat/turns';
 
 /** What all the requests of this process share. */
 const PROCESS = {

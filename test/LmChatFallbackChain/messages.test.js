@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
 const { test } = require('node:test');
 const { fromAgent } = require('../../dist/nodes/LmChatFallbackChain/messages');
-const { rememberTurn } = require('../../dist/nodes/shared/turns');
+const { rememberTurn } = require('../../dist/nodes/shared/chat/turns');
 
 const NATIVE = { origin: 'a row', data: 'signed by its vendor' };
 

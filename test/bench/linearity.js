@@ -1,7 +1,7 @@
 // Whether cost keeps in step with size, and whether any reply is much dearer than its size.
 
 const assert = require('node:assert/strict');
-const { findJson } = require('../../dist/nodes/shared/engine/validation/findJson');
+const { findJson } = require('../../dist/nodes/shared/validation/findJson');
 const { execution } = require('./support/execution');
 const { asCount, asMs, asRatio } = require('./support/format');
 const { NOISE_RATIO, interleave } = require('./support/interleave');

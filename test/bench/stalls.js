@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { createChain } = require('../..');
-const { validateText } = require('../../dist/nodes/shared/engine/validation/validate');
+const { validateText } = require('../../dist/nodes/shared/validation/validate');
 const { Group } = require('../../dist/nodes/shared/options/field');
 const { readRules } = require('../../dist/nodes/shared/settings/rules');
 const { asCount, asMs } = require('./support/format');

@@ -2,8 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { nodeHttp } = require('../../dist/nodes/shared/library/nodeHttp');
-const { readProviderConfig } = require('../../dist/nodes/shared/providers/config');
-const { httpModel } = require('../../dist/nodes/shared/providers/httpModel');
+const { readProviderConfig } = require('../../dist/nodes/shared/models/http/config');
+const { httpModel } = require('../../dist/nodes/shared/models/http/httpModel');
 
 /** A row for each protocol. */
 const PROTOCOL_ROWS = {

@@ -1,6 +1,6 @@
 const { parseJson } = require('../../dist/nodes/shared/base/json');
-const { readProviderConfig } = require('../../dist/nodes/shared/providers/config');
-const { readReply } = require('../../dist/nodes/shared/providers/readReply');
+const { readProviderConfig } = require('../../dist/nodes/shared/models/http/config');
+const { readReply } = require('../../dist/nodes/shared/models/readReply');
 
 const WIRES = ['anthropic', 'openai', 'responses', 'gemini'];
 

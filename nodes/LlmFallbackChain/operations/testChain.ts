@@ -1,10 +1,10 @@
 import { findSlackProblem } from '../../shared/alerts/slack';
 import { systemClock } from '../../shared/base/clock';
 import { runChain } from '../../shared/engine/chain';
-import { textMessage } from '../../shared/engine/conversation';
+import { textMessage } from '../../shared/chat/conversation';
 import { SLACK_CREDENTIAL } from '../../shared/n8n/credentials';
 import { Group } from '../../shared/options/field';
-import { resolveRequest } from '../../shared/settings/chatInput';
+import { resolveRequest } from '../../shared/request/chatInput';
 import type { RowSettings } from '../../shared/settings/rows';
 import { readRules } from '../../shared/settings/rules';
 import { MemoryStore } from '../../shared/stores/memory';

@@ -1,7 +1,7 @@
 import { NEW_CIRCUIT, statusOf, type Circuit } from '../../shared/engine/breaker/circuit';
 import type { OpenedBy } from '../../shared/engine/breaker/trip';
-import type { FailReason } from '../../shared/engine/failures';
-import type { Row } from '../../shared/engine/model';
+import type { FailReason } from '../../shared/chat/failures';
+import type { Row } from '../../shared/chat/model';
 import type { ChainState, StoredCircuit } from '../../shared/engine/store';
 import type { CallCount } from '../../shared/stores/stats';
 

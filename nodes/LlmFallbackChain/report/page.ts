@@ -1,4 +1,4 @@
-import { FAILURES, type FailReason } from '../../shared/engine/failures';
+import { FAILURES, type FailReason } from '../../shared/chat/failures';
 import type { Stats } from '../../shared/stores/stats';
 import type { CircuitLine } from './circuits';
 import { cost, duration, percent, utc, whole } from './format';

@@ -1,6 +1,6 @@
 import { clip, utcTime } from '../base/text';
 import type { ChainResponse } from '../engine/chain';
-import { FAILURES, isRequestTrouble } from '../engine/failures';
+import { FAILURES, isRequestTrouble } from '../chat/failures';
 import type { Attempt, Result } from '../engine/result';
 
 /** Where a request ran. */

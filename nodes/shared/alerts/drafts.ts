@@ -3,7 +3,7 @@ import { dollars, utcTime } from '../base/text';
 import type { CircuitChange } from '../engine/breaker/breaker';
 import { isSpent, nextMidnight, type CapUse } from '../engine/budgets';
 import type { ChainResponse } from '../engine/chain';
-import { FAILURES } from '../engine/failures';
+import { FAILURES } from '../chat/failures';
 import type { Policy } from '../engine/policy';
 import type { AlertEvent } from '../options/chain';
 import { causes, chainLabel, duration, inert, isOwnTrouble } from './compose';

@@ -1,5 +1,5 @@
 import type { ChainResponse } from '../engine/chain';
-import type { FailReason } from '../engine/failures';
+import type { FailReason } from '../chat/failures';
 import type { Policy } from '../engine/policy';
 import { INCIDENT, type SharedState } from '../engine/store';
 import type { AlertEvent } from '../options/chain';

@@ -1,5 +1,5 @@
 import type { Permit } from './breaker/breaker';
-import type { Model } from './model';
+import type { Model } from '../chat/model';
 import type { RowState, Step } from './nextStep';
 import type { Turn } from './pacing/pacer';
 import { patienceMs, waitTurn } from './pacing/waitTurn';

@@ -1,12 +1,12 @@
 import { TIMED_OUT, within } from '../base/clock';
 import { messageOf } from '../base/text';
-import type { Prompt } from './conversation';
-import type { Failure, UnsupportedParam } from './failures';
-import type { FinalEvent, Model, ModelEvent, Reply, Row } from './model';
+import type { Prompt } from '../chat/conversation';
+import type { Failure, UnsupportedParam } from '../chat/failures';
+import type { FinalEvent, Model, ModelEvent, Reply, Row } from '../chat/model';
 import type { Run } from './run';
 import type { SilenceTimer } from './timeouts/silenceTimer';
-import { needsWhole } from './validation/rules';
-import { validateReply } from './validation/validate';
+import { needsWhole } from '../validation/rules';
+import { validateReply } from '../validation/validate';
 
 export type AttemptResult =
 	/** `isSlow` means that the row is slow for everyone. */

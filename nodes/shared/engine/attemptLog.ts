@@ -1,6 +1,6 @@
 import { costAtRowPrices, type ListPrice } from './cost';
-import type { Failure } from './failures';
-import type { Reply, Row, Tokens } from './model';
+import type { Failure } from '../chat/failures';
+import type { Reply, Row, Tokens } from '../chat/model';
 
 import { totalUsage, type Result, type Skip } from './result';
 import type { LoggedAttempt } from './store';

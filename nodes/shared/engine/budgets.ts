@@ -1,5 +1,5 @@
 import { dollars } from '../base/text';
-import type { Row } from './model';
+import type { Row } from '../chat/model';
 import type { ResolvedRequest } from './request';
 import type { LoggedAttempt, Spending } from './store';
 

@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
 import { TIMED_OUT, within } from '../base/clock';
-import { involvesTools } from './conversation';
+import { involvesTools } from '../chat/conversation';
 import { loadModel, LOOK_AHEAD_MS } from './loadModel';
-import type { Model, Row } from './model';
+import type { Model, Row } from '../chat/model';
 import { cacheLifeMs, isDrill } from './policy';
 import type { Result } from './result';
 import type { Deps, Run } from './run';
 import type { ResolvedRequest } from './request';
 import type { AnswerQuery, StoredAnswer } from './store';
-import { validateText } from './validation/validate';
+import { validateText } from '../validation/validate';
 
 const LONGEST_RECHECK_MS = 1000;
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { CircuitChange } from './breaker/breaker';
 import { readCaps, type CapUse } from './budgets';
 import { lookUp, planCache, reuse, sharingKey, sourceOf, type CachePlan } from './cache';
-import type { Reply } from './model';
+import type { Reply } from '../chat/model';
 import { orderRows } from './order';
 import { isDrill } from './policy';
 import { resultOf, type Result } from './result';

@@ -1,4 +1,4 @@
-import type { Row, Tokens } from './model';
+import type { Row, Tokens } from '../chat/model';
 
 /** A call's cost in USD at a vendor's own address, if its model's price is known. */
 export type ListPrice = (url: string, modelId: string, tokens: Tokens) => number | undefined;

@@ -1,6 +1,6 @@
-import { textMessage, type Prompt } from './conversation';
-import { mayBeRefusal } from './validation/refusal';
-import { needsWhole, type Rules } from './validation/rules';
+import { textMessage, type Prompt } from '../chat/conversation';
+import { mayBeRefusal } from '../validation/refusal';
+import { needsWhole, type Rules } from '../validation/rules';
 
 /** A longer overlap than this is found only when the model starts again from the very beginning. */
 const LONGEST_OVERLAP = 2000;

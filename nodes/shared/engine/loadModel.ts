@@ -1,6 +1,6 @@
 import { TIMED_OUT, within, type Timing } from '../base/clock';
 import { seconds } from '../base/text';
-import { DRILL, type Loaded, type Row } from './model';
+import { DRILL, type Loaded, type Row } from '../chat/model';
 import type { ResolvedRequest } from './request';
 
 /** How long to wait for the model of a row whose turn has not come. */

@@ -1,8 +1,8 @@
 import { clip } from '../base/text';
 import { outcomeOf } from './breaker/blame';
-import { textMessage, type Prompt } from './conversation';
-import { FAILURES, type Failure, type UnsupportedParam } from './failures';
-import type { Row } from './model';
+import { textMessage, type Prompt } from '../chat/conversation';
+import { FAILURES, type Failure, type UnsupportedParam } from '../chat/failures';
+import type { Row } from '../chat/model';
 import type { Policy } from './policy';
 
 const LONGEST_QUOTE_IN_REPAIR = 32_000;

@@ -1,4 +1,4 @@
-import type { Row } from './model';
+import type { Row } from '../chat/model';
 
 /** Neighbouring rows that have a weight form one group. Every other row is a group of its own. */
 function groupsOf(rows: Row[]): Row[][] {

@@ -1,7 +1,7 @@
-import type { Prompt } from './conversation';
-import type { Row } from './model';
+import type { Prompt } from '../chat/conversation';
+import type { Row } from '../chat/model';
 import type { Policy } from './policy';
-import type { Rules } from './validation/rules';
+import type { Rules } from '../validation/rules';
 
 /** A checked request, with the owner's settings applied. */
 export interface ResolvedRequest {

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json';
 import type { AlertEvent } from '../options/chain';
-import type { FailReason } from './failures';
+import type { FailReason } from '../chat/failures';
 
 export interface Attempt {
 	provider: string;

@@ -1,7 +1,7 @@
 import { sleep } from '../base/clock';
 import type { Position } from './admit';
 import { loadModel, LOOK_AHEAD_MS } from './loadModel';
-import { DRILL } from './model';
+import { DRILL } from '../chat/model';
 import type { RowState } from './nextStep';
 import { patienceMs } from './pacing/waitTurn';
 import type { Run } from './run';

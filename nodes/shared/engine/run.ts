@@ -10,7 +10,7 @@ import { RowHistories } from './rowHistory';
 import type { SharedCalls } from './sharedCalls';
 import type { ChainState, Store } from './store';
 import { Deadline } from './timeouts/deadline';
-import { askingForJson } from './validation/askForJson';
+import { askingForJson } from '../validation/askForJson';
 
 /** Everything that the engine needs from outside. */
 export interface Deps extends Timing {

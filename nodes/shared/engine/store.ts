@@ -1,5 +1,5 @@
 import type { Circuit, CircuitUpdate } from './breaker/circuit';
-import type { Message } from './conversation';
+import type { Message } from '../chat/conversation';
 import type { Policy } from './policy';
 import type { Attempt, CallUsage, Result } from './result';
 

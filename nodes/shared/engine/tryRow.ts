@@ -1,9 +1,9 @@
 import { admit, type Position } from './admit';
 import { attempt, type AttemptResult } from './attempt';
 import type { Permit } from './breaker/breaker';
-import { FAILURES } from './failures';
+import { FAILURES } from '../chat/failures';
 import { loadModel } from './loadModel';
-import type { Model, Row } from './model';
+import type { Model, Row } from '../chat/model';
 import { nextStep, repairPrompt, type RowState, type Step } from './nextStep';
 import type { RowHistory } from './rowHistory';
 import type { Run } from './run';

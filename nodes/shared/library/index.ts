@@ -4,11 +4,11 @@ import type { Policy } from '../engine/policy';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
 
-import { readProviderConfig } from '../providers/config';
-import { httpModel } from '../providers/httpModel';
-import type { Provider } from '../providers/slots';
+import { readProviderConfig } from '../models/http/config';
+import { httpModel } from '../models/http/httpModel';
+import type { Provider } from '../models/http/slots';
 import { route } from '../router';
-import { resolveRequest, rowFactory, type ChatInput } from '../settings/chatInput';
+import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import { readSettings, type Settings } from '../settings/settings';
 import { FallbackStore } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';

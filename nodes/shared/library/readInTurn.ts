@@ -1,6 +1,6 @@
 import { inTurn, isBusy } from '../base/inTurn';
 import { isObject, type JsonObject } from '../base/json';
-import { readRequest } from '../settings/request';
+import { readRequest } from '../request/jsonRequest';
 import type { Settings } from '../settings/settings';
 
 /** Turns are copied as JSON text, which is far quicker. The rest is not, since JSON would turn NaN into "not given". */

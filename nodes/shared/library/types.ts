@@ -1,6 +1,6 @@
 import type { TextStream } from '../base/textStream';
 import type { Result, ToolCall } from '../engine/result';
-import type { Validate } from '../engine/validation/rules';
+import type { Validate } from '../validation/rules';
 import type { CHAIN_OPTIONS } from '../options/chain';
 import type { InputOf } from '../options/option';
 import type { ROW_OPTIONS } from '../options/row';

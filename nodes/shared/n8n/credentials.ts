@@ -2,8 +2,8 @@ import type { FunctionsBase, INode } from 'n8n-workflow';
 import { systemClock, TIMED_OUT, within } from '../base/clock';
 import type { JsonObject } from '../base/json';
 import { clip, messageOf, seconds } from '../base/text';
-import { readProviderConfig, type ProviderConfig } from '../providers/config';
-import { SLOTS, type Provider } from '../providers/slots';
+import { readProviderConfig, type ProviderConfig } from '../models/http/config';
+import { SLOTS, type Provider } from '../models/http/slots';
 
 export const SLACK_CREDENTIAL = 'llmChainSlackApi';
 export const POSTGRES_CREDENTIAL = 'postgres';

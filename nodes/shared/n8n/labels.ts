@@ -5,7 +5,7 @@ import { type Table } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
 import { RULES } from '../options/rules';
 import { SERVICE_FIELDS } from '../options/services';
-import { SLOTS, type Provider } from '../providers/slots';
+import { SLOTS, type Provider } from '../models/http/slots';
 
 /** The fields that stand in no option table. */
 const LABELS = {

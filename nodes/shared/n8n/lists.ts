@@ -8,8 +8,8 @@ import type {
 import { asObject, asString } from '../base/json';
 import { escapeHtml } from '../base/text';
 import { Field } from '../options/field';
-import { listModels } from '../providers/models';
-import { PROVIDERS } from '../providers/slots';
+import { listModels } from '../models/http/modelList';
+import { PROVIDERS } from '../models/http/slots';
 import { CONNECTED, inputLabel } from '../settings/connectedRows';
 import { nameOf } from '../settings/rowNames';
 import { nodeError } from './context';

@@ -5,9 +5,9 @@ import type {
 	INodeType,
 } from 'n8n-workflow';
 import { findSlackProblem } from '../alerts/slack';
-import { readProviderConfig } from '../providers/config';
-import { findCredentialProblem } from '../providers/credentialTest';
-import { PROVIDERS } from '../providers/slots';
+import { readProviderConfig } from '../models/http/config';
+import { findCredentialProblem } from '../models/http/credentialTest';
+import { PROVIDERS } from '../models/http/slots';
 import { PROVIDER_CREDENTIALS } from './credentials';
 import { credentialTestHttp } from './http';
 import { offerModels, offerRows, searchModels } from './lists';

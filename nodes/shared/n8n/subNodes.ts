@@ -6,9 +6,9 @@ import {
 } from 'n8n-workflow';
 import { asObject, asString, isObject } from '../base/json';
 import { clip, messageOf } from '../base/text';
-import { connectedModel } from '../connected/connectedModel';
-import { isChatModel } from '../connected/langChain';
-import type { Loaded } from '../engine/model';
+import { connectedModel } from '../models/connected/connectedModel';
+import { isChatModel } from '../models/connected/langChain';
+import type { Loaded } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { LIMITS } from '../options/limits';
 import { inputLabel, type SubNode } from '../settings/connectedRows';

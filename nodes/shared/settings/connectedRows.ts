@@ -1,5 +1,5 @@
 import type { JsonObject } from '../base/json';
-import type { Row } from '../engine/model';
+import type { Row } from '../chat/model';
 
 /** The `provider` of a row whose model is one of n8n's own, plugged into an input of the node. */
 export const CONNECTED = 'connected' as const;

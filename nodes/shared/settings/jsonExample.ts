@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../base/json';
-import type { Schema } from '../engine/validation/schema';
+import type { Schema } from '../validation/schema';
 import type { Field } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { compiled, textWithinLimits } from './jsonSchema';

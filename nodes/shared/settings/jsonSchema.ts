@@ -1,5 +1,5 @@
 import { hasMoreValuesThan, isDeeperThan, isObject, type JsonObject } from '../base/json';
-import { compileSchema, type Schema } from '../engine/validation/schema';
+import { compileSchema, type Schema } from '../validation/schema';
 import { plainKey, type Field } from '../options/field';
 import { LIMITS } from '../options/limits';
 import type { Report } from './keywordList';

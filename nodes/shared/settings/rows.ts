@@ -1,12 +1,12 @@
 import type { JsonObject } from '../base/json';
-import type { Row } from '../engine/model';
+import type { Row } from '../chat/model';
 
 import { Field, Group } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { resolve, type Surface, type Resolved } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
-import { contextInBody } from '../providers/callerContext';
-import { PROVIDERS, type Provider } from '../providers/slots';
+import { contextInBody } from '../models/http/callerContext';
+import { PROVIDERS, type Provider } from '../models/http/slots';
 import { CONNECTED, ignoredOptions, inputLabel, type SubNode } from './connectedRows';
 import type { PolicyDocument } from './policyJson';
 import { nameOf, readRowNames } from './rowNames';

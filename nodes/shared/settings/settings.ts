@@ -1,5 +1,5 @@
 import type { Policy } from '../engine/policy';
-import type { Rules } from '../engine/validation/rules';
+import type { Rules } from '../validation/rules';
 
 import { CHAIN_OPTIONS } from '../options/chain';
 import { Field, Group } from '../options/field';

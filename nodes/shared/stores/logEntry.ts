@@ -1,6 +1,6 @@
 import { clip } from '../base/text';
-import type { Message, Part } from '../engine/conversation';
-import { FAILURES } from '../engine/failures';
+import type { Message, Part } from '../chat/conversation';
+import { FAILURES } from '../chat/failures';
 import { cacheLifeMs, type Policy } from '../engine/policy';
 import type { RequestRecord } from '../engine/store';
 import { chargesOf, scopeKey } from './spend';

@@ -1,4 +1,4 @@
-import type { FailReason } from '../engine/failures';
+import type { FailReason } from '../chat/failures';
 import type { Status } from '../engine/result';
 import type { CallPurpose } from './logEntry';
 

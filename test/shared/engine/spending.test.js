@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { listPrice } = require('../../../dist/nodes/shared/providers/prices');
+const { listPrice } = require('../../../dist/nodes/shared/models/prices');
 const { story } = require('../../support/rig');
 const { ANSWER, Traffic } = require('./traffic');
 

@@ -2,7 +2,7 @@
 
 const { sleep } = require('../../../dist/nodes/shared/base/clock');
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
-const { textMessage } = require('../../../dist/nodes/shared/engine/conversation');
+const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
 const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
 const { SharedCalls } = require('../../../dist/nodes/shared/engine/sharedCalls');
 const { Group } = require('../../../dist/nodes/shared/options/field');

@@ -1,7 +1,7 @@
 // A seeded world for the engine: made-up rows, a store that answers late, and a fake clock.
 
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
-const { textMessage } = require('../../../dist/nodes/shared/engine/conversation');
+const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
 const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { scrubAnswer, scrubMessage } = require('../../../dist/nodes/shared/outbound/secrets');
-const { readProviderConfig } = require('../../../dist/nodes/shared/providers/config');
+const { readProviderConfig } = require('../../../dist/nodes/shared/models/http/config');
 const { fc, holds } = require('../../support/property');
 
 const keys = fc.stringMatching(/^[A-Za-z0-9_.+/=-]{20,100}$/);

@@ -1,4 +1,4 @@
-import { FAILURES, type Failure } from '../failures';
+import { FAILURES, type Failure } from '../../chat/failures';
 import type { Policy } from '../policy';
 import type { RowHistory } from '../rowHistory';
 import type { CircuitBreaker, Permit } from './breaker';

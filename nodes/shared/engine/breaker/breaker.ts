@@ -1,7 +1,7 @@
 import type { Clock } from '../../base/clock';
 import { breakerPolicy } from './policy';
 import type { Deadline } from '../timeouts/deadline';
-import { FAILURES } from '../failures';
+import { FAILURES } from '../../chat/failures';
 import { isDrill, type Policy } from '../policy';
 import type { ChainState, CircuitId, CircuitStore, Windows } from '../store';
 import {

@@ -1,4 +1,4 @@
-import type { FailReason } from '../failures';
+import type { FailReason } from '../../chat/failures';
 import type { BreakerPolicy } from './policy';
 import type { Counts, OpenedBy, Outcome } from './trip';
 

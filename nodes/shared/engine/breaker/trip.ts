@@ -1,4 +1,4 @@
-import type { FailReason } from '../failures';
+import type { FailReason } from '../../chat/failures';
 
 /** `down` is an error or a full timeout. A row that is only `slow` or `poor` may still answer. */
 export type Severity = 'down' | 'slow' | 'empty' | 'poor';

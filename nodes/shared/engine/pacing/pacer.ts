@@ -1,5 +1,5 @@
 import { TIMED_OUT, within, type Clock, type Timing } from '../../base/clock';
-import type { RateLimit } from '../model';
+import type { RateLimit } from '../../chat/model';
 
 /** The gap between waiters. It doubles with each rate limit, and shrinks with each accepted call. */
 const GAP = { leastMs: 20, afterLimitMs: 100, mostMs: 2000, decay: 0.9 };

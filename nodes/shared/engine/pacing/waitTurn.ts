@@ -1,5 +1,5 @@
 import { SHORTEST_CALL_MS } from '../timeouts/deadline';
-import type { Row } from '../model';
+import type { Row } from '../../chat/model';
 import type { Run } from '../run';
 import type { Pacer, Turn } from './pacer';
 import { countCall } from './perMinute';

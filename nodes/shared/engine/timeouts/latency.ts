@@ -1,4 +1,4 @@
-import type { Prompt } from '../conversation';
+import type { Prompt } from '../../chat/conversation';
 import { LearnedLimit } from './learnedLimit';
 
 /** Under this many characters, a prompt's size hardly delays the first token. */

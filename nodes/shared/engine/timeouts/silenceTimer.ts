@@ -1,8 +1,8 @@
 import type { Clock } from '../../base/clock';
 import { seconds } from '../../base/text';
 import type { AttemptTimeout, Deadline } from './deadline';
-import type { Failure } from '../failures';
-import type { Delta } from '../model';
+import type { Failure } from '../../chat/failures';
+import type { Delta } from '../../chat/model';
 import type { Latency } from './latency';
 import type { Silence } from './learnedLimit';
 

@@ -1,5 +1,5 @@
 import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
-import { PROVIDERS, SLOTS } from '../../providers/slots';
+import { PROVIDERS, SLOTS } from '../../models/http/slots';
 import { POSTGRES_CREDENTIAL, PROVIDER_CREDENTIALS, SLACK_CREDENTIAL } from '../credentials';
 
 /** The values of `openAiKeys`. */

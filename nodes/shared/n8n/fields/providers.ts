@@ -2,7 +2,7 @@ import type { INodeParameters, INodeProperties, INodePropertyOptions } from 'n8n
 
 import type { Surface } from '../../options/option';
 import { ROW_OPTIONS } from '../../options/row';
-import { PROVIDERS, SLOTS, type Provider } from '../../providers/slots';
+import { PROVIDERS, SLOTS, type Provider } from '../../models/http/slots';
 import { CONNECTED } from '../../settings/connectedRows';
 import { PROVIDER_CREDENTIALS } from '../credentials';
 import { modelFields } from './model';

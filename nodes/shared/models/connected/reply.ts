@@ -1,0 +1,136 @@
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
+import type { Failure } from '../../chat/failures';
+import type { Delta, Tokens } from '../../chat/model';
+import type { Content } from '../../protocols/protocol';
+import { stopped, unfinished } from '../../protocols/finishReasons';
+import { PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
+import { toolArguments } from '../../protocols/toolArguments';
+import { count, tokensOf } from '../../protocols/usage';
+import type { AiMessage } from './langChain';
+
+const THOUGHTS = ['thinking', 'redacted_thinking', 'reasoning', 'reasoning_content'];
+
+/** Each vendor's integration has a name of its own for it. */
+function finishReasonOf({ additional_kwargs, response_metadata }: AiMessage): string {
+	const said = { ...additional_kwargs, ...response_metadata };
+	if (asString(said.refusal).trim()) return 'refusal';
+	const reasons = [
+		said.finish_reason,
+		said.stop_reason,
+		said.finishReason,
+		said.done_reason,
+		said.stopReason,
+		asObject(said.messageStop).stopReason,
+		asObject(said.incomplete_details).reason,
+		said.status,
+	];
+	return reasons.map(asString).find(Boolean) ?? '';
+}
+
+type Sent = AiMessage | string;
+
+interface CallSoFar {
+	id: string;
+	index: unknown;
+	name: string;
+	args: unknown;
+}
+
+/** Folds a connected model's chunks, or its one whole message, into a reply. */
+export class ReplySoFar {
+	chunkCount = 0;
+	modelId = '';
+	private text = '';
+	private finishReason = '';
+	private firstUsageAt = 0;
+	private isInCommentary = false;
+	private whole?: AiMessage;
+	private readonly calls: CallSoFar[] = [];
+
+	/** Yields each sign of life. A completion model sends bare text. */
+	async *fold(chunks: AsyncIterable<Sent> | Sent[]): AsyncGenerator<Delta, void> {
+		for await (const sent of chunks) {
+			const delta = this.add(typeof sent === 'string' ? { content: sent } : sent);
+			if (delta) yield delta;
+		}
+	}
+
+	private add(chunk: AiMessage): Delta | undefined {
+		const { content, additional_kwargs: extra = {}, response_metadata: metadata = {} } = chunk;
+		this.chunkCount += 1;
+		this.whole = this.whole?.concat?.(chunk) ?? chunk;
+		this.modelId = asString(metadata.model_name ?? metadata.model ?? extra.model) || this.modelId;
+		if (!unfinished(this.finishReason))
+			this.finishReason = finishReasonOf(chunk) || this.finishReason;
+		if (chunk.usage_metadata) this.firstUsageAt ||= this.chunkCount;
+
+		const blocks = asObjects(content);
+		const text = asString(content) + blocks.map((block) => this.answerIn(block)).join('');
+		this.text += text;
+		const hasCalls = this.addCalls(chunk);
+		const isThinking =
+			extra.reasoning ??
+			extra.reasoning_content ??
+			blocks.find(({ type }) => THOUGHTS.includes(asString(type)));
+		const isWriting = hasCalls || blocks.some((block) => block.text);
+		return textDelta(text) ?? (isThinking ? THINKING : isWriting ? PROGRESS : undefined);
+	}
+
+	/**
+	 * A cut stream just ends, with no error. Some integrations drop the finish reason, and then the
+	 * mark of an ending is a token count that comes only at the last.
+	 */
+	get hasEnding(): boolean {
+		const { whole, finishReason, firstUsageAt, chunkCount } = this;
+		const cameWhole = whole !== undefined && !whole.concat;
+		return cameWhole || finishReason !== '' || (firstUsageAt > 1 && firstUsageAt === chunkCount);
+	}
+
+	read(): Content | Failure {
+		const reason = unfinished(this.finishReason);
+		if (reason) return stopped(reason, this.finishReason);
+		const { content, additional_kwargs, response_metadata } = this.whole ?? {};
+		const meter = new JsonMeter();
+		return {
+			text: this.text,
+			toolCalls: this.calls.map(({ id, name, args }) => ({
+				vendorId: id,
+				name,
+				input: toolArguments(args, meter),
+			})),
+			native: { content, additional_kwargs, response_metadata },
+		};
+	}
+
+	spent(): Tokens {
+		const usage = asObject(this.whole?.usage_metadata);
+		const { cache_read, cache_creation } = asObject(usage.input_token_details);
+		const input = count(usage.input_tokens);
+		// Gemini counts reasoning in the total only.
+		const output = Math.max(count(usage.output_tokens), count(usage.total_tokens) - input);
+		const cached = { cacheRead: count(cache_read), cacheWrite: count(cache_creation) };
+		return tokensOf({ input, output, ...cached }, asObject(this.whole?.response_metadata?.usage));
+	}
+
+	private answerIn({ type, text, phase }: JsonObject): string {
+		if (phase) this.isInCommentary = phase === 'commentary';
+		return type === 'text' && !this.isInCommentary ? asString(text) : '';
+	}
+
+	/** From the raw pieces where there are any, since LangChain completes arguments that break off. */
+	private addCalls({ tool_call_chunks, tool_calls, invalid_tool_calls }: AiMessage): boolean {
+		const pieces = asObjects(tool_call_chunks);
+		const sent = pieces.length > 0 ? pieces : [tool_calls, invalid_tool_calls].flatMap(asObjects);
+		for (const { id, index, name, args } of sent) {
+			const call = this.calls.findLast((one) => (id ? one.id === id : one.index === index));
+			if (call && pieces.length > 0) {
+				call.name ||= asString(name);
+				call.args = asString(call.args) + asString(args);
+			} else {
+				this.calls.push({ id: asString(id), index, name: asString(name), args });
+			}
+		}
+		return sent.length > 0;
+	}
+}

@@ -1,0 +1,38 @@
+import { asObject, parseTrusted } from '../base/json';
+import type { Failure } from '../chat/failures';
+import type { Tokens } from '../chat/model';
+import type { Received } from './errors/diagnose';
+import { AT_OUTPUT_LIMIT } from '../protocols/finishReasons';
+import { count } from '../protocols/usage';
+
+/** Servers count a few tokens more or less than the limit that they stop at. */
+const NEAR_THE_LIMIT = 0.9;
+
+/** The output limit in a request of any protocol, or 0. */
+function limitIn(asked = ''): number {
+	const body = asObject(parseTrusted(asked));
+	const { maxOutputTokens } = asObject(body.generationConfig);
+	return count(
+		body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens ?? maxOutputTokens,
+	);
+}
+
+/** On its Responses route, llama.cpp calls an answer completed even if the limit cut it off. */
+export const isAtLimit = ({ json, asked }: Received, { output }: Tokens): boolean =>
+	asObject(json).status === 'completed' && output > 0 && output === limitIn(asked);
+
+/** "length" also stands for a context that filled up, which a higher limit would not help. */
+export function withCutExplained(
+	failure: Failure,
+	{ asked }: Received,
+	{ output }: Tokens,
+): Failure {
+	if (!failure.message.startsWith(AT_OUTPUT_LIMIT) || output === 0) return failure;
+	const limit = limitIn(asked);
+	if (limit > 0 && output >= limit * NEAR_THE_LIMIT) return failure;
+	const remedy =
+		limit > 0
+			? `The answer was cut off after ${output} of the ${limit} tokens allowed, so the model's context is full or the server has a lower limit. Shorten the prompt, or give the server more context.`
+			: `The answer was cut off after ${output} tokens, by the server's own output limit or a full context. Raise Maximum Number of Tokens (maxTokens), or shorten the prompt.`;
+	return { ...failure, message: failure.message.replace(AT_OUTPUT_LIMIT, remedy) };
+}

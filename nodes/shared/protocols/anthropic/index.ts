@@ -1,0 +1,31 @@
+import { asObject, asObjects, asString } from '../../base/json';
+import type { Protocol, ApiFormat } from '../protocol';
+import { read, spent } from './reply';
+import { request } from './request';
+import { newAccumulator } from './stream';
+
+/** The later version refuses `temperature` on every model, and compatible servers do not know it. */
+const VERSION = '2023-06-01';
+
+const messages: ApiFormat = { path: () => '/messages', request, read, spent, newAccumulator };
+
+/** https://docs.anthropic.com/en/api/messages */
+export const anthropic: Protocol = {
+	vendor: ({ host }) => (host === 'api.anthropic.com' ? 'Anthropic' : host),
+	rootPath: (typed) => `${typed.replace(/(\/v1)?(\/messages|\/models)?$/, '')}/v1`,
+	needsKey: true,
+	headers: (apiKey) => ({ 'x-api-key': apiKey, 'anthropic-version': VERSION }),
+	format: () => messages,
+	modelsQuery: (cursor) => ({ limit: '100', ...(cursor && { after_id: cursor }) }),
+	readModels(body) {
+		const { data, has_more, last_id } = asObject(body);
+		if (!Array.isArray(data)) return undefined;
+		return {
+			models: asObjects(data).map((model) => ({
+				id: asString(model.id),
+				name: asString(model.display_name),
+			})),
+			next: has_more ? asString(last_id) : undefined,
+		};
+	},
+};

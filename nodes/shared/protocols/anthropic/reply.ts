@@ -1,0 +1,40 @@
+import { asObject, asObjects, asString, isObject } from '../../base/json';
+import type { ApiFormat } from '../protocol';
+import { isCut, stopped, unfinished } from '../finishReasons';
+import { count, tokensOf } from '../usage';
+
+/** Compatible servers may leave the reason out. */
+const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];
+
+export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
+	const stopReason = asString(body.stop_reason);
+	if (!FINISHED.includes(stopReason) && !(acceptsCut && isCut(stopReason))) {
+		const category = asString(asObject(body.stop_details).category);
+		const detail = category ? `${stopReason}, ${category}` : stopReason;
+		return stopped(unfinished(stopReason) ?? 'bad_response', detail);
+	}
+	if (!Array.isArray(body.content)) return undefined;
+
+	const blocks = asObjects(body.content);
+	const ofType = (type: string) => blocks.filter((block) => block.type === type);
+	return {
+		text: ofType('text')
+			.map((block) => asString(block.text))
+			.join(''),
+		toolCalls: ofType('tool_use').map(({ id, name, input }) => ({
+			vendorId: asString(id),
+			name: asString(name),
+			input: isObject(input) ? input : undefined,
+		})),
+		// It sends empty text blocks, but does not take them back.
+		native: blocks.filter((block) => block.type !== 'text' || asString(block.text).trim()),
+	};
+};
+
+export const spent: ApiFormat['spent'] = (body) => {
+	const usage = asObject(body.usage);
+	const cacheRead = count(usage.cache_read_input_tokens);
+	const cacheWrite = count(usage.cache_creation_input_tokens);
+	const input = count(usage.input_tokens) + cacheRead + cacheWrite;
+	return tokensOf({ input, output: count(usage.output_tokens), cacheRead, cacheWrite }, usage);
+};

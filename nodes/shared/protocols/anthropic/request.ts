@@ -1,0 +1,97 @@
+import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
+import { DEFAULT_MAX_TOKENS } from '../../options/row';
+import type { RequestArgs } from '../protocol';
+import { alternating, isImage } from '../history';
+import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
+import { someOf, stopTextsOf } from '../../models/text/stopTexts';
+
+/** Every object must be closed here, and a closed one can hold only the properties that it lists. */
+function canBeClosed(schema: JsonObject): boolean {
+	const { properties, patternProperties, additionalProperties, dependentRequired } = schema;
+	const listed = Object.keys(asObject(properties));
+	const cases = asObjects([schema, schema.then, schema.else, schema.anyOf, schema.oneOf].flat());
+	const needed = [
+		...cases.map((one) => one.required),
+		...Object.values(asObject(dependentRequired)),
+	];
+	const isMap = patternProperties || Object.keys(asObject(additionalProperties)).length > 0;
+	const isListed = (key: unknown) => Object.hasOwn(asObject(properties), asString(key));
+	return listed.length > 0 && !isMap && needed.flatMap(asArray).every(isListed);
+}
+
+const DIALECT: Dialect = {
+	keeps: (keyword, value) =>
+		isWidelyKept(keyword, value) ||
+		(keyword === 'format' && value === 'uri') ||
+		(keyword === 'minItems' && (value === 0 || value === 1)),
+	finish(schema, original) {
+		const { type, ...untyped } = schema;
+		// An enum is refused beside a list of types, and says all that they do.
+		if (schema.enum && typeof type !== 'string') return untyped;
+		if (!type) return undefined;
+		if (!hasType(schema, 'object')) return schema;
+		return canBeClosed(original) ? { ...schema, additionalProperties: false } : undefined;
+	},
+};
+
+/** There is no JSON mode without a schema, and prefilling or forcing a tool fails on current models. */
+function outputConfig(json?: JsonFormat): JsonObject | undefined {
+	const schema = json?.schema && reduceSchema(json.schema, DIALECT);
+	return schema?.type === 'object' ? { format: { type: 'json_schema', schema } } : undefined;
+}
+
+function block(part: Part): JsonObject {
+	switch (part.type) {
+		case 'text':
+			return { type: 'text', text: part.text };
+		case 'imageUrl':
+			return { type: 'image', source: { type: 'url', url: part.url } };
+		case 'file':
+			return {
+				type: isImage(part) ? 'image' : 'document',
+				source: { type: 'base64', media_type: part.mediaType, data: part.base64 },
+			};
+		case 'toolCall':
+			return { type: 'tool_use', id: part.id, name: part.name, input: part.input };
+		case 'toolResult':
+			return {
+				type: 'tool_result',
+				tool_use_id: part.callId,
+				content: part.output,
+				...(part.isError && { is_error: true }),
+			};
+	}
+}
+
+const blocks = ({ parts, native }: Message) => (native ? asArray(native.data) : parts.map(block));
+
+function toolChoice({ toolChoice: choice }: Prompt): JsonObject | undefined {
+	if (typeof choice === 'object') return { type: 'tool', name: choice.name };
+	return choice && { type: choice === 'required' ? 'any' : 'none' };
+}
+
+export function request(args: RequestArgs): JsonObject {
+	const { prompt, model, maxTokens, temperature, stream, offer } = args;
+	// Anthropic refuses a stop text that is all white space.
+	const stop = stopTextsOf(prompt).filter((text) => text.trim());
+	const tools = prompt.tools.map(({ name, description, parameters }) => ({
+		name,
+		description,
+		input_schema: parameters,
+		// Without it a long argument is held back until it is whole, which would look like silence.
+		eager_input_streaming: offer('eagerToolInput', stream || undefined),
+	}));
+	return {
+		model,
+		stream,
+		max_tokens: maxTokens ?? DEFAULT_MAX_TOKENS,
+		temperature,
+		system: prompt.system || undefined,
+		messages: alternating(prompt.messages, blocks),
+		tools: tools.length > 0 ? tools : undefined,
+		tool_choice: toolChoice(prompt),
+		stop_sequences: offer('stop', someOf(stop)),
+		output_config: offer('jsonMode', outputConfig(prompt.json)),
+	};
+}

@@ -1,0 +1,57 @@
+import { asObject, asObjects, asString, isObject } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
+import type { ApiFormat } from '../protocol';
+import { isCut, stopped, unfinished } from '../finishReasons';
+import { toolArguments } from '../toolArguments';
+import { count, tokensOf } from '../usage';
+
+export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
+	const [choice] = asObjects(body.choices);
+	if (!choice) return undefined;
+
+	// Compatible servers invent reasons freely, so a reply with an unknown one is judged by its content.
+	// A gateway may say "stop" and keep the upstream's reason beside it.
+	for (const finishReason of [choice.finish_reason, choice.native_finish_reason].map(asString)) {
+		const reason = unfinished(finishReason);
+		if (reason && !(acceptsCut && isCut(finishReason))) return stopped(reason, finishReason);
+	}
+
+	const { message } = choice;
+	if (!isObject(message)) return undefined;
+	const chunks = asObjects(message.content);
+	if (asString(message.refusal).trim() || chunks.some((chunk) => chunk.type === 'refusal')) {
+		return stopped('refusal', 'refusal');
+	}
+
+	const texts = chunks
+		.filter((chunk) => chunk.type === 'text')
+		.map((chunk) => asString(chunk.text));
+	const meter = new JsonMeter();
+	return {
+		text: asString(message.content) || texts.join(''),
+		toolCalls: asObjects(message.tool_calls).map((call) => ({
+			vendorId: asString(call.id),
+			name: asString(asObject(call.function).name),
+			input: toolArguments(asObject(call.function).arguments, meter),
+		})),
+		native: message,
+	};
+};
+
+export const spent: ApiFormat['spent'] = (body) => {
+	const usage = asObject(body.usage);
+	const input = count(usage.prompt_tokens);
+	// xAI counts reasoning in the total only.
+	const output = Math.max(count(usage.completion_tokens), count(usage.total_tokens) - input);
+	const details = asObject(usage.prompt_tokens_details);
+	// After OpenAI's name come DeepSeek's, Mistral's and Moonshot's.
+	const cacheRead = count(
+		details.cached_tokens ||
+			usage.prompt_cache_hit_tokens ||
+			usage.num_cached_tokens ||
+			usage.cached_tokens,
+	);
+	// LiteLLM keeps Anthropic's name.
+	const cacheWrite = count(details.cache_write_tokens || usage.cache_creation_input_tokens);
+	return tokensOf({ input, output, cacheRead, cacheWrite }, usage);
+};

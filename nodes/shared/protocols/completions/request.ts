@@ -1,0 +1,92 @@
+import { asObject, asObjects, type JsonObject } from '../../base/json';
+import { partsOf, textOf, type Message, type Part } from '../../chat/conversation';
+import type { Quirks, RequestArgs } from '../protocol';
+import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
+import { someOf, stopTextsOf } from '../../models/text/stopTexts';
+import { jsonMode } from '../openai/jsonMode';
+
+const MOST_STOP_TEXTS = 4;
+
+function contentPart(part: Part, quirks: Quirks): JsonObject[] {
+	if (part.type === 'text') return [{ type: 'text', text: part.text }];
+	if (part.type === 'imageUrl') return [{ type: 'image_url', image_url: { url: part.url } }];
+	if (part.type !== 'file') return [];
+	if (isImage(part)) return [{ type: 'image_url', image_url: { url: dataUrl(part) } }];
+	if (quirks.documentUrls) return [{ type: 'document_url', document_url: dataUrl(part) }];
+	return [
+		{ type: 'file', file: { filename: part.name ?? 'document.pdf', file_data: dataUrl(part) } },
+	];
+}
+
+function userMessages({ parts }: Message, { quirks }: RequestArgs): JsonObject[] {
+	const results = partsOf('toolResult', parts).map(({ callId, output }) => ({
+		role: 'tool',
+		tool_call_id: callId,
+		content: output,
+	}));
+	const content = parts.flatMap((part) => contentPart(part, quirks));
+	if (content.length === 0) return results;
+	// Many servers take nothing but a string.
+	const isPlain = content.every((part) => part.type === 'text');
+	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
+}
+
+function assistantMessage({ parts, native }: Message, { prompt, quirks }: RequestArgs): JsonObject {
+	const { demands } = quirks;
+	const calls = partsOf('toolCall', parts);
+	const noReasoning =
+		demands === 'reasoning' && prompt.tools.length + calls.length > 0 ? '' : undefined;
+	if (calls.length === 0) {
+		return { role: 'assistant', content: textOf(parts), reasoning_content: noReasoning };
+	}
+
+	const own = asObject(native?.data);
+	// Mistral's thinking is a part of the content.
+	const hasThinking = asObjects(own.content).some(({ type }) => type === 'thinking');
+	const foreignExtra =
+		demands === 'signature' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
+	return {
+		role: 'assistant',
+		content: hasThinking ? own.content : textOf(parts) || null,
+		reasoning_content: own.reasoning_content ?? noReasoning,
+		reasoning_details: own.reasoning_details ?? undefined,
+		tool_calls: calls.map(({ id, name, input }, index) => ({
+			id,
+			type: 'function',
+			function: { name, arguments: JSON.stringify(input) },
+			extra_content: native ? asObjects(own.tool_calls)[index]?.extra_content : foreignExtra,
+		})),
+	};
+}
+
+function outputLimit({ maxTokens, quirks, offer }: RequestArgs): JsonObject {
+	if (maxTokens === undefined) return {};
+	const [likely, other] = quirks.newLimitName
+		? ['max_completion_tokens', 'max_tokens']
+		: ['max_tokens', 'max_completion_tokens'];
+	return { [offer('limitName', likely) ?? other]: maxTokens };
+}
+
+export function request(args: RequestArgs): JsonObject {
+	const { system, messages, tools, toolChoice } = args.prompt;
+	return {
+		model: args.model,
+		messages: [
+			// Some compatible servers refuse the newer role, `developer`.
+			...(system ? [{ role: 'system', content: system }] : []),
+			...messages.flatMap((message) =>
+				message.role === 'user' ? userMessages(message, args) : [assistantMessage(message, args)],
+			),
+		],
+		...outputLimit(args),
+		stream: args.stream,
+		stream_options: args.offer('streamOptions', args.stream ? { include_usage: true } : undefined),
+		temperature: args.temperature,
+		tools:
+			tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+		tool_choice:
+			typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
+		stop: args.offer('stop', someOf(stopTextsOf(args.prompt), MOST_STOP_TEXTS)),
+		response_format: jsonMode(args, (format) => ({ json_schema: format })),
+	};
+}

@@ -1,0 +1,105 @@
+import { asArray, type JsonObject } from '../../base/json';
+import { partsOf } from '../../chat/conversation';
+import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
+import type { RequestArgs } from '../protocol';
+import { alternating, FOREIGN_SIGNATURE, withSystemInFirstTurn } from '../history';
+import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
+import { someOf, stopTextsOf } from '../../models/text/stopTexts';
+
+const MOST_STOP_TEXTS = 5;
+/** Not `maxItems`: when those add up too high, the request is refused without a reason. */
+const KEYWORDS = ['title', 'format', 'minimum', 'maximum', 'minItems'];
+
+const isChoice = (value: unknown) => value === null || ['string', 'number'].includes(typeof value);
+
+/** An enum cannot hold null here, so that becomes a branch of its own. */
+function withNullApart(schema: JsonObject): JsonObject {
+	if (!asArray(schema.enum).includes(null)) return schema;
+	const { description } = schema;
+	const choices = asArray(schema.enum).filter((choice) => choice !== null);
+	const branches = ['string', 'number']
+		.map((type) => ({ type, enum: choices.filter((choice) => typeof choice === type) }))
+		.filter((branch) => branch.enum.length > 0);
+	return { anyOf: [...branches, { type: 'null' }], description };
+}
+
+const DIALECT: Dialect = {
+	keeps: (keyword, value) =>
+		KEYWORDS.includes(keyword) || (keyword === 'enum' && asArray(value).every(isChoice)),
+	finish: (schema, original) => withNullApart(closedLike(schema, original)),
+};
+
+function jsonMode(json?: JsonFormat): JsonObject | undefined {
+	if (!json) return undefined;
+	const responseJsonSchema = json.schema && reduceSchema(json.schema, DIALECT);
+	return { responseMimeType: 'application/json', responseJsonSchema };
+}
+
+function convert(part: Part, ownIds: Set<string | undefined>): JsonObject {
+	switch (part.type) {
+		case 'text':
+			return { text: part.text };
+		case 'imageUrl':
+			return { fileData: { fileUri: part.url } };
+		case 'file':
+			return { inlineData: { mimeType: part.mediaType, data: part.base64 } };
+		case 'toolCall':
+			return {
+				functionCall: { name: part.name, args: part.input },
+				thoughtSignature: FOREIGN_SIGNATURE,
+			};
+		case 'toolResult':
+			return {
+				functionResponse: {
+					// Results are matched by order, unless Gemini itself gave the call an id.
+					id: ownIds.has(part.callId) ? part.callId : undefined,
+					name: part.name,
+					response: { [part.isError ? 'error' : 'output']: part.output },
+				},
+			};
+	}
+}
+
+function contents(messages: Message[]): JsonObject[] {
+	const ownCalls = messages.flatMap(({ parts, native }) =>
+		native ? partsOf('toolCall', parts) : [],
+	);
+	const ownIds = new Set(ownCalls.map((call) => call.vendorId));
+	const partsFor = ({ parts, native }: Message) =>
+		native ? asArray(native.data) : parts.map((part) => convert(part, ownIds));
+	return alternating(messages, partsFor).map(({ role, content }) => ({
+		role: role === 'assistant' ? 'model' : 'user',
+		parts: content,
+	}));
+}
+
+function callingConfig(choice: NonNullable<Prompt['toolChoice']>): JsonObject {
+	if (typeof choice === 'object') return { mode: 'ANY', allowedFunctionNames: [choice.name] };
+	return { mode: choice === 'required' ? 'ANY' : 'NONE' };
+}
+
+export function request({ prompt, model, maxTokens, temperature, offer }: RequestArgs): JsonObject {
+	// Gemma models refuse a system instruction.
+	const { system, messages, tools, toolChoice } =
+		prompt.system && /gemma/i.test(model) ? withSystemInFirstTurn(prompt) : prompt;
+	const functionDeclarations = tools.map(({ name, description, parameters }) => ({
+		name,
+		description,
+		parametersJsonSchema: parameters,
+	}));
+	const config = {
+		maxOutputTokens: maxTokens,
+		temperature,
+		stopSequences: offer('stop', someOf(stopTextsOf(prompt), MOST_STOP_TEXTS)),
+		...offer('jsonMode', jsonMode(prompt.json)),
+	};
+	return {
+		systemInstruction: system ? { parts: [{ text: system }] } : undefined,
+		contents: contents(messages),
+		tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+		toolConfig: toolChoice && { functionCallingConfig: callingConfig(toolChoice) },
+		generationConfig: Object.values(config).some((value) => value !== undefined)
+			? config
+			: undefined,
+	};
+}

@@ -1,0 +1,38 @@
+import { asArray, asObject, type JsonObject } from '../../base/json';
+import type { RequestArgs } from '../protocol';
+import { closedLike, hasType, isWidelyKept, reduceSchema } from '../reduceSchema';
+
+const BOUNDS = /^(m(in|ax)(imum|Items|Length)|exclusiveM(in|ax)imum|multipleOf)$/;
+
+/** Making an optional property nullable, as strict mode wants, yields nulls that the original rejects. */
+function meetsStrictMode(schema: JsonObject): boolean {
+	if (!schema.type || (hasType(schema, 'array') && !schema.items)) return false;
+	if (!hasType(schema, 'object')) return true;
+	const listed = Object.keys(asObject(schema.properties));
+	const required = new Set(asArray(schema.required));
+	const allRequired = listed.length === required.size && listed.every((key) => required.has(key));
+	return schema.additionalProperties === false && allRequired;
+}
+
+function schemaFormat(original: JsonObject): JsonObject | undefined {
+	let strict = true;
+	const schema = reduceSchema(original, {
+		keeps: (keyword, value) => isWidelyKept(keyword, value) || BOUNDS.test(keyword),
+		finish(reduced, subschema) {
+			const finished = closedLike(reduced, subschema);
+			strict &&= meetsStrictMode(finished);
+			return finished;
+		},
+	});
+	return schema?.type === 'object' ? { name: 'answer', schema, strict } : undefined;
+}
+
+/** Both modes write objects only. The two APIs differ in how they `wrap` a schema. */
+export function jsonMode(
+	{ prompt: { json }, quirks, offer }: RequestArgs,
+	wrap: (format: JsonObject) => JsonObject,
+): JsonObject | undefined {
+	const format = json?.schema && !quirks.noSchemas && schemaFormat(json.schema);
+	if (format) return offer('jsonMode', { type: 'json_schema', ...wrap(format) });
+	return json?.allowsObject ? offer('jsonMode', { type: 'json_object' }) : undefined;
+}

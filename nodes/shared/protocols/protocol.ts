@@ -1,0 +1,78 @@
+import { type JsonObject } from '../base/json';
+import type { Prompt, ToolCallPart } from '../chat/conversation';
+import type { Failure } from '../chat/failures';
+import type { Tokens } from '../chat/model';
+import type { Offer } from '../models/optionalParams';
+import type { StreamAccumulator } from './streamAccumulator';
+
+export type Api = 'chat' | 'responses';
+
+/** Where a server departs from what its protocol commonly does. */
+export interface Quirks {
+	/** It calls the output limit `max_completion_tokens`, not `max_tokens`. */
+	newLimitName?: boolean;
+	/** It has `json_object`, but no `json_schema`. */
+	noSchemas?: boolean;
+	/** It takes a PDF as a `document_url` part. */
+	documentUrls?: boolean;
+	/** It serves only this API, whatever the row says. */
+	onlyApi?: Api;
+	/** What it demands on the earlier turns of a tool loop, even on those that another model wrote. */
+	demands?: 'reasoning' | 'signature';
+}
+
+/** Everything that a request body is made from. */
+export interface RequestArgs {
+	prompt: Prompt;
+	model: string;
+	quirks: Quirks;
+	maxTokens?: number;
+	temperature?: number;
+	/** False only if the owner said so, for a server that streams unless it is told not to. */
+	stream?: boolean;
+	offer: Offer;
+}
+
+export interface Content {
+	text: string;
+	toolCalls: Array<Omit<ToolCallPart, 'type' | 'id'>>;
+	/** What the vendor needs back with the results of these tool calls. */
+	native: unknown;
+	isCut?: boolean;
+}
+
+/** The request and reply bodies of one API. All of it is pure, and no JSON makes a reader throw. */
+export interface ApiFormat {
+	path(model: string, isStreamed: boolean): string;
+	request(args: RequestArgs): JsonObject;
+	/** Undefined when the body is not this protocol's. */
+	read(
+		body: JsonObject,
+		asked: { toolsOffered: boolean; acceptsCut?: boolean },
+	): Content | Failure | undefined;
+	spent(body: JsonObject): Tokens;
+	newAccumulator: () => StreamAccumulator;
+}
+
+export interface ModelPage {
+	models: Array<{ id: string; name: string }>;
+	next?: string;
+}
+
+export interface Protocol {
+	/** The vendor behind an address, for messages. */
+	vendor(url: URL): string;
+	/** The path that endpoints hang from, however much of it a person typed. */
+	rootPath(typed: string, url: URL): string;
+	/** Undefined for a server that is not known. */
+	quirks?(url: URL): Quirks | undefined;
+	needsKey: boolean;
+	headers(apiKey: string): Record<string, string>;
+	/** Whether `format` depends on the API. */
+	hasTwoApis?: boolean;
+	format(api: Api): ApiFormat;
+	modelsQuery(cursor?: string): Record<string, string>;
+	readModels(body: unknown): ModelPage | undefined;
+	/** Where to check a key, for a server whose model list is public. */
+	keyCheckPath?(url: URL): string | undefined;
+}

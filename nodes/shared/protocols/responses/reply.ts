@@ -1,0 +1,65 @@
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import { JsonMeter } from '../../base/jsonMeter';
+import type { ApiFormat } from '../protocol';
+import { isCut, stopped, unfinished } from '../finishReasons';
+import { toolArguments } from '../toolArguments';
+import { count, tokensOf } from '../usage';
+
+export const isAnswer = (item: JsonObject): boolean =>
+	item.type === 'message' && item.phase !== 'commentary';
+
+const textOf = (item: JsonObject): string =>
+	asObjects(item.content)
+		.map((part) => (part.type === 'output_text' ? asString(part.text) : ''))
+		.join('');
+
+/** Some models send their message twice in a row. It counts once. */
+export const answerIn = (items: JsonObject[]): string =>
+	items
+		.filter(isAnswer)
+		.map(textOf)
+		.filter(Boolean)
+		.filter((text, at, texts) => text !== texts[at - 1])
+		.join('');
+
+export const refusalsIn = (items: JsonObject[]): JsonObject[] =>
+	items
+		.filter(isAnswer)
+		.flatMap((item) => asObjects(item.content))
+		.filter((part) => part.type === 'refusal');
+
+export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
+	if (!Array.isArray(body.output)) return undefined;
+	const ending = asString(asObject(body.incomplete_details).reason) || asString(body.status);
+	if (ending !== 'completed' && ending !== '' && !(acceptsCut && isCut(ending))) {
+		return stopped(unfinished(ending) ?? 'bad_response', ending);
+	}
+
+	const items = asObjects(body.output);
+	if (refusalsIn(items).length > 0) return stopped('refusal', 'refusal');
+
+	const meter = new JsonMeter();
+	return {
+		text: answerIn(items),
+		toolCalls: items
+			.filter((item) => item.type === 'function_call')
+			.map((call) => ({
+				vendorId: asString(call.call_id),
+				name: asString(call.name),
+				input: toolArguments(call.arguments, meter),
+			})),
+		native: items,
+	};
+};
+
+export const spent: ApiFormat['spent'] = (body) => {
+	const usage = asObject(body.usage);
+	const details = asObject(usage.input_tokens_details);
+	const counts = {
+		input: count(usage.input_tokens),
+		output: count(usage.output_tokens),
+		cacheRead: count(details.cached_tokens),
+		cacheWrite: count(details.cache_write_tokens),
+	};
+	return tokensOf(counts, usage);
+};

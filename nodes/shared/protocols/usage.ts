@@ -1,0 +1,36 @@
+import { asObject, type JsonObject } from '../base/json';
+import type { Tokens } from '../chat/model';
+
+const XAI_TICKS_PER_USD = 1e10;
+
+export const count = (value: unknown): number =>
+	typeof value === 'number' && value > 0 && value < 2 ** 31 ? Math.round(value) : 0;
+
+const isAmount = (value: unknown): value is number =>
+	typeof value === 'number' && value >= 0 && Number.isFinite(value);
+
+/** What the server says that the call cost, in USD. */
+function statedCost(usage: JsonObject): number | undefined {
+	const { cost, cost_in_usd_ticks: ticks } = usage;
+	// With the owner's own vendor key, OpenRouter's cost is only its fee.
+	const upstream = usage.is_byok && asObject(usage.cost_details).upstream_inference_cost;
+	if (isAmount(cost)) return cost + (isAmount(upstream) ? upstream : 0);
+	if (isAmount(ticks)) return ticks / XAI_TICKS_PER_USD;
+	// Perplexity's and DeepInfra's.
+	return [asObject(cost).total_cost, usage.estimated_cost].find(isAmount);
+}
+
+/** Adds the stated cost. Cached tokens are part of the input, so they never exceed it. */
+export function tokensOf(counts: Tokens, usage: JsonObject): Tokens {
+	const { input, output } = counts;
+	const cacheRead = Math.min(counts.cacheRead ?? 0, input);
+	const cacheWrite = Math.min(counts.cacheWrite ?? 0, input - cacheRead);
+	const costUsd = statedCost(usage);
+	return {
+		input,
+		output,
+		...(cacheRead > 0 && { cacheRead }),
+		...(cacheWrite > 0 && { cacheWrite }),
+		...(costUsd !== undefined && { costUsd }),
+	};
+}

@@ -1,0 +1,84 @@
+import { asObject, isObject } from '../base/json';
+import { quoted } from '../base/text';
+import { paragraphs, type FilePart, type Part } from '../chat/conversation';
+import { Field } from '../options/field';
+
+/** What all the protocols take. */
+const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];
+const DATA_URL = /^data:([^;,]{0,100})[^,]{0,200};base64,/i;
+const WEB_URL = /^https?:\/\/\S+$/i;
+const LONGEST_URL = 16_384;
+
+export const textParts = (text = ''): Part[] => (text.trim() ? [{ type: 'text', text }] : []);
+
+const textIn = (part: unknown): unknown => (isObject(part) ? part.text : part);
+
+function readDataUrl(field: Field): FilePart {
+	const url = field.text()?.trim() ?? field.fail('is missing');
+	const [prefix, type = ''] = DATA_URL.exec(url) ?? field.fail('must be a base64 data URL');
+	const mediaType = type.toLowerCase().replace('image/jpg', 'image/jpeg');
+	if (!MEDIA_TYPES.includes(mediaType)) {
+		field.fail(`is of type ${quoted([mediaType])}. It takes ${MEDIA_TYPES.join(', ')}`);
+	}
+	// Encoded again, since providers refuse line breaks and the URL-safe alphabet.
+	const base64 = Buffer.from(url.slice(prefix.length), 'base64').toString('base64');
+	return base64 ? { type: 'file', mediaType, base64 } : field.fail('holds no data');
+}
+
+/** An address is passed on for the provider to fetch. We never fetch it. */
+function readImage(field: Field): Part {
+	const url = field.text()?.trim() ?? field.fail('is missing');
+	if (/^data:/i.test(url)) return readDataUrl(field);
+	if (url.length > LONGEST_URL) field.fail(`is over the limit of ${LONGEST_URL} characters`);
+	return WEB_URL.test(url)
+		? { type: 'imageUrl', url }
+		: field.fail('must be an http or https address, or a base64 data URL');
+}
+
+function readPart(part: unknown, name: string): Part[] {
+	const text = textIn(part);
+	if (typeof text === 'string') return textParts(text);
+
+	const { type, image_url: image, file } = asObject(part);
+	switch (new Field(`${name}.type`, type).oneOf(['text', 'image_url', 'file'])) {
+		case 'image_url':
+			return [readImage(new Field(`${name}.image_url.url`, isObject(image) ? image.url : image))];
+		case 'file': {
+			const fields = new Field(`${name}.file`, file).group();
+			return [
+				{ ...readDataUrl(fields.field('file_data')), name: fields.field('filename').label() },
+			];
+		}
+		default:
+			return new Field(name, part).fail('must hold a "text", an "image_url" or a "file"');
+	}
+}
+
+/** A turn's content: text, or a list of texts. */
+export function readText(content: Field): string {
+	if (!Array.isArray(content.value)) return content.text() ?? '';
+	return paragraphs(
+		content.value.map((part: unknown) => {
+			const text = textIn(part);
+			return typeof text === 'string' ? text : content.fail('may hold text only');
+		}),
+	);
+}
+
+/** A user's content, which may hold images and files too. Text alone is one part, as in any other turn. */
+export function readParts(content: Field): Part[] {
+	const { name, value } = content;
+	if (!Array.isArray(value) || value.every((part) => typeof textIn(part) === 'string')) {
+		return textParts(readText(content));
+	}
+	return value.flatMap((part: unknown, index) => readPart(part, `${name}[${index}]`));
+}
+
+/** What a tool returned: text, or any other JSON value, which goes as its text. */
+export function readToolOutput(content: Field): string {
+	const { name, value } = content;
+	const isPart = (part: unknown) => ['text', 'image_url'].includes(String(asObject(part).type));
+	if (!content.isGiven || typeof value === 'string') return readText(content);
+	if (Array.isArray(value) && value.length > 0 && value.every(isPart)) return readText(content);
+	return JSON.stringify(new Field(name, { value }).document()?.value);
+}

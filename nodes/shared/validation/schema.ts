@@ -1,0 +1,138 @@
+import Ajv07, { type ErrorObject, type Options } from 'ajv';
+import addFormats from 'ajv-formats';
+import Ajv2019 from 'ajv/dist/2019';
+import Ajv2020 from 'ajv/dist/2020';
+import { LRUCache } from 'lru-cache';
+import { TIMED_OUT } from '../base/clock';
+import { asObject, asString, isObject, type JsonObject } from '../base/json';
+import { clip, messageOf } from '../base/text';
+import { compilePattern } from './pattern';
+import { withinCpuTime } from './timeLimit';
+
+/** A schema of up to this many JSON values and no slow keyword is compiled with no time limit. */
+const MOST_PLAIN_VALUES = 5000;
+/** Keywords for which ajv's compile time can grow faster than the schema. */
+const SLOW_KEYWORD = /"(\w+Of|not|if|contains|unevaluated\w+|depend\w+|pattern\w*|\$\w*[Rr]ef)":/;
+/** The processor time that any other schema gets. */
+const LONGEST_COMPILE_MS = 800;
+const MOST_COMPLAINTS = 8;
+
+export interface Schema {
+	document: JsonObject | boolean;
+	text: string;
+	/** What is wrong with a value. It can be slow, so run it under a time limit. */
+	complaints(value: unknown): string[];
+}
+
+const OPTIONS: Options = {
+	strict: false,
+	logger: false,
+	allErrors: true,
+	ownProperties: true,
+	inlineRefs: false,
+	code: {
+		optimize: false,
+		regExp: Object.assign((source: string) => compilePattern(source), { code: 'compilePattern' }),
+	},
+};
+
+/** The drafts, newest first: a schema that names no draft is read as the newest one in which it is legal. */
+const DRAFTS = [
+	{ uri: /2020-12/, Ajv: Ajv2020 },
+	{ uri: /2019-09/, Ajv: Ajv2019 },
+	{ uri: /draft-0[467]/, Ajv: Ajv07 },
+].map((draft) => ({ ...draft, checker: new draft.Ajv({ ...OPTIONS, allErrors: false }) }));
+
+const compiled = new LRUCache<string, Schema | { problem: string }>({
+	max: 200,
+	maxSize: 1024 * 1024,
+	sizeCalculation: (_, text) => text.length,
+});
+
+function describe({ instancePath, message, params }: ErrorObject): string {
+	const { allowedValues, allowedValue, additionalProperty, unevaluatedProperty } = asObject(params);
+	const detail = allowedValues ?? allowedValue ?? additionalProperty ?? unevaluatedProperty;
+	const suffix = detail === undefined ? '' : `: ${JSON.stringify(detail)}`;
+	return clip(`${instancePath || 'the root'} ${message}${suffix}`, 300);
+}
+
+const problemIn = (error: unknown): string =>
+	error instanceof RangeError ? 'a $ref leads back to itself' : clip(messageOf(error), 300);
+
+/** Ignores draft 4's `id`, and replaces `multipleOf`, since ajv finds 150000.02 no multiple of 0.01. */
+function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
+	const ajv = new Ajv({ ...OPTIONS, validateSchema: false });
+	ajv.removeKeyword('id').removeKeyword('multipleOf');
+	ajv.addKeyword({
+		keyword: 'multipleOf',
+		type: 'number',
+		errors: false,
+		error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
+		validate: (step: number, value: number) =>
+			Number.isInteger(Number((value / step).toPrecision(15))),
+	});
+	return addFormats(ajv, { keywords: false });
+}
+
+/** Drops OpenAPI's `nullable` where it has no `type` beside it, since ajv would refuse the schema. */
+function withoutLoneNullable(this: JsonObject, key: string, value: unknown): unknown {
+	return key === 'nullable' && typeof value === 'boolean' && !this.type ? undefined : value;
+}
+
+const countValues = (value: unknown): number =>
+	typeof value === 'object' && value !== null
+		? Object.values(value).reduce((sum: number, child) => sum + countValues(child), 1)
+		: 1;
+
+function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT {
+	const document = JSON.parse(text, withoutLoneNullable) as Schema['document'];
+	// $async is dropped, since ajv would return a promise and every answer would seem to pass.
+	const { $schema, $async: _async, ...keywords } = asObject(document);
+	const body = isObject(document) ? keywords : document;
+	const named = DRAFTS.filter(({ uri }) => uri.test(asString($schema)));
+	const drafts = named.length > 0 ? named : DRAFTS;
+	// The checkers are warmed up here, since an interruption of their first use would break them.
+	for (const { checker } of drafts) void checker.validateSchema({});
+
+	const build = () => {
+		const draft = drafts.find(({ checker }) => checker.validateSchema(body) === true);
+		if (!draft) throw new Error(drafts[0]?.checker.errors?.map(describe)[0]);
+		// Each schema has its own ajv, so that two with one $id stay apart and are freed separately.
+		const validate = newAjv(draft).compile(body);
+		// A trial run, since a $ref loop throws only when it runs.
+		validate({});
+		return validate;
+	};
+	const isPlain = !SLOW_KEYWORD.test(text) && countValues(body) <= MOST_PLAIN_VALUES;
+	const check = isPlain ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
+	if (check === TIMED_OUT) return check;
+
+	const complaints = (value: unknown) => {
+		try {
+			// The errors are moved out of the cached function, which would keep them in memory.
+			const errors = check(value) ? [] : (check.errors?.splice(0) ?? []);
+			return errors.slice(0, MOST_COMPLAINTS).map(describe);
+		} catch (error) {
+			return [`it cannot be checked, as ${problemIn(error)}`];
+		}
+	};
+	return { document, text, complaints };
+}
+
+/** Compiles a schema once. A $ref to another document is a problem, since nothing is fetched. */
+export function compileSchema(text: string): Schema | { problem: string } {
+	const known = compiled.get(text);
+	if (known) return known;
+
+	let outcome;
+	try {
+		outcome = compile(text);
+	} catch (error) {
+		outcome = { problem: problemIn(error) };
+	}
+	const schema =
+		outcome === TIMED_OUT ? { problem: 'it is too complex to compile within a second' } : outcome;
+	// A timeout is cached only briefly, since a later try on warm code may succeed.
+	compiled.set(text, schema, outcome === TIMED_OUT ? { ttl: 5000 } : {});
+	return schema;
+}

@@ -1,0 +1,58 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { readProviderConfig } = require('../../../dist/nodes/shared/models/http/config');
+const { httpModel } = require('../../../dist/nodes/shared/models/http/httpModel');
+const { listPrice } = require('../../../dist/nodes/shared/models/prices');
+const { read } = require('../../support/replies');
+const { useRig } = require('../../support/rig');
+
+const rig = useRig();
+const VERSION_2 = { node: { typeVersion: 2 } };
+const chat = (more) => ({ usage: { prompt_tokens: 10, completion_tokens: 7, ...more } });
+const cached = { cached_tokens: 4, cache_write_tokens: 2 };
+
+// prettier-ignore
+for (const [what, wire, body, more] of [
+	["Anthropic's cache, which it counts apart", 'anthropic', { usage: { input_tokens: 4, cache_read_input_tokens: 4, cache_creation_input_tokens: 2, output_tokens: 7 } }, { cacheRead: 4, cacheWrite: 2 }],
+	["Gemini's cache and thoughts", 'gemini', { usageMetadata: { promptTokenCount: 10, cachedContentTokenCount: 4, candidatesTokenCount: 3, thoughtsTokenCount: 4 } }, { cacheRead: 4 }],
+	['the cache of Responses', 'responses', { usage: { input_tokens: 10, output_tokens: 7, input_tokens_details: cached } }, { cacheRead: 4, cacheWrite: 2 }],
+	['the cache of Chat Completions', 'openai', chat({ prompt_tokens_details: cached }), { cacheRead: 4, cacheWrite: 2 }],
+	["DeepSeek's cache", 'openai', chat({ prompt_cache_hit_tokens: 4 }), { cacheRead: 4 }],
+	["Mistral's cache", 'openai', chat({ num_cached_tokens: 4 }), { cacheRead: 4 }],
+	['no more cached tokens than there are', 'openai', chat({ num_cached_tokens: 99 }), { cacheRead: 10 }],
+	["xAI's reasoning and cost", 'openai', chat({ completion_tokens: 3, total_tokens: 17, cost_in_usd_ticks: 5e9 }), { costUsd: 0.5 }],
+	['a cost of nothing', 'openai', chat({ cost: 0 }), { costUsd: 0 }],
+	["OpenRouter's fee beside the vendor's bill", 'openai', chat({ cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 2 } }), { costUsd: 2.25 }],
+	['no cost that is no amount', 'openai', chat({ cost: -1, estimated_cost: 'free' }), {}],
+]) {
+	test(`the tokens hold ${what}`, () => {
+		assert.deepEqual(read(wire, body).tokens, { input: 10, output: 7, ...more });
+	});
+}
+
+async function costOf(usage, prices, host) {
+	const body = { choices: [{ message: { content: 'Yes' } }], ...chat(usage) };
+	rig.practice.openai.play({ status: 200, body });
+	return (await rig.ask({ rows: [{ provider: 'openai', ...prices }], host })).usage.cost_usd;
+}
+
+test("on version 2 cached input has its own price, and a row without prices has the server's cost", async () => {
+	const usage = { prompt_tokens_details: { cached_tokens: 4 }, cost: 0.5 };
+	const prices = { inputPrice: 1e6, outputPrice: 0 };
+	assert.equal(await costOf(usage, { ...prices, cachedInputPrice: 5e5 }, VERSION_2), 8);
+	assert.equal(await costOf(usage, {}, VERSION_2), 0.5);
+	assert.equal(await costOf(usage, prices), 10);
+	assert.equal(await costOf(usage, {}), null);
+});
+
+test("a model has a list price at its vendor's address, and nowhere else", () => {
+	const priceAt = (provider, baseUrl, model) => {
+		const { url } = httpModel({ model }, readProviderConfig(provider, { apiKey: 'key', baseUrl }));
+		return listPrice(url, model, { input: 1000, output: 1000 });
+	};
+	assert.ok(priceAt('anthropic', '', 'claude-haiku-5-5') > 0);
+	assert.ok(priceAt('openai', '', 'gpt-6-luna') > 0);
+	assert.ok(priceAt('gemini', '', 'gemini-3.5-flash-lite') > 0);
+	assert.equal(priceAt('openai', 'https://gateway.test', 'gpt-6-luna'), undefined);
+	assert.equal(priceAt('openai', 'localhost:11434', 'deepseek-r1'), undefined);
+});
