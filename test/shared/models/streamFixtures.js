@@ -1,15 +1,15 @@
-const PROVIDERS = '../../../dist/nodes/shared/providers';
-const { readBody } = require(`${PROVIDERS}/readBody`);
+const PROTOCOLS = '../../../dist/nodes/shared/protocols';
+const { readBody } = require('../../../dist/nodes/shared/models/http/readBody');
 
 const wire = (stream, reply) => ({
-	...require(`${PROVIDERS}/${stream}`),
-	...require(`${PROVIDERS}/${reply}`),
+	...require(`${PROTOCOLS}/${stream}`),
+	...require(`${PROTOCOLS}/${reply}`),
 });
 
 const WIRES = {
 	anthropic: wire('anthropic/stream', 'anthropic/reply'),
-	openai: wire('openai/chatStream', 'openai/chatReply'),
-	responses: wire('openai/responsesStream', 'openai/responsesReply'),
+	openai: wire('completions/stream', 'completions/reply'),
+	responses: wire('responses/stream', 'responses/reply'),
 	gemini: wire('gemini/stream', 'gemini/reply'),
 };
 
