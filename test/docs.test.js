@@ -3,7 +3,7 @@ const { existsSync, readFileSync, readdirSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { test } = require('node:test');
 const { FAILURES } = require('../dist/nodes/shared/chat/failures');
-const { BEHAVIOUR } = require('../dist/nodes/shared/options/behaviour');
+
 const { invalidResult } = require('../dist/nodes/shared/request/jsonRequest');
 const { files } = require('../package.json');
 const { withReference } = require('../scripts/reference');
@@ -52,7 +52,7 @@ test('every key of the item is documented', () => {
 	const keys = rowsOf(section('docs/output.md', 'The item').split('| Key |')[1]).flatMap(
 		([names]) => names.split(', '),
 	);
-	assert.deepEqual(keys.sort(), Object.keys(invalidResult('', BEHAVIOUR[2])).sort());
+	assert.deepEqual(keys.sort(), Object.keys(invalidResult('')).sort());
 });
 
 /** As GitHub makes them of headings. */

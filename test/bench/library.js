@@ -28,8 +28,8 @@ runSection('The library', async () => {
 		model: `${MODEL}-${place}`,
 		...account,
 	}));
-	const chain = createChain({ providers });
-	const streaming = createChain({ version: 2, providers });
+	const chain = createChain({ providers: providers.map((row) => ({ ...row, stream: false })) });
+	const streaming = createChain({ providers });
 
 	const [byHttp, byFetch, ours, oursStreamed, aiRetry] = await interleave(
 		[
@@ -39,9 +39,9 @@ runSection('The library', async () => {
 			contender('Bare fetch', async (prompt) =>
 				answerIn(await (await fetch(...bareRequest(account, prompt))).json()),
 			),
-			contender('chain.run, version 1', async (prompt) => (await chain.run({ prompt })).output),
+			contender('chain.run, a whole reply', async (prompt) => (await chain.run({ prompt })).output),
 			contender(
-				'chain.run, version 2, in 40 events',
+				'chain.run, in 40 events',
 				async (prompt) => (await streaming.run({ prompt })).output,
 			),
 			contender(

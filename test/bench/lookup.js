@@ -51,7 +51,6 @@ async function contendersFor(size, postgres, account) {
 	await fillLog(postgres, schema, size);
 
 	const chain = createChain({
-		version: 2,
 		providers: [{ provider: 'openai', model: MODEL, ...account }],
 		chainName: CHAIN,
 		postgres,

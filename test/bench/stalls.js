@@ -46,12 +46,11 @@ const turnsOf = (count) =>
 	numbered(count, (n) => ({ role: n % 2 ? 'assistant' : 'user', content: 'Yes.' }));
 
 // prettier-ignore
-/** Each gives the version and one caller's request. */
+/** Each gives one caller's request. */
 const HARD_REQUESTS = {
-	'8 MB of prompt': (caller) => [2, { prompt: caller + filled('é"\n', 8e6) }],
-	'19,999 turns': () => [2, { messages: turnsOf(19_999) }],
-	'199,999 turns, on version 1': () => [1, { messages: turnsOf(199_999) }],
-	'A schema of 1,600 properties, each its own': (caller) => [2, { prompt: 'Question 1.', validation: { json_schema: { title: `${caller}`, properties: propertiesOf(1600, () => ({ maxLength: 9 })) } } }],
+	'8 MB of prompt': (caller) => ({ prompt: caller + filled('é"\n', 8e6) }),
+	'19,999 turns': () => ({ messages: turnsOf(19_999) }),
+	'A schema of 1,600 properties, each its own': (caller) => ({ prompt: 'Question 1.', validation: { json_schema: { title: `${caller}`, properties: propertiesOf(1600, () => ({ maxLength: 9 })) } } }),
 };
 
 /** A table's row, with the longest wait of a timer that is due every millisecond. */
@@ -108,7 +107,7 @@ async function measureReplies(account) {
 	const rows = [];
 	for (const json of Object.keys(HARD_JSON)) {
 		for (const place of Object.keys(PLACES)) {
-			const chain = chainOn(account({ json, place }), { version: 2, validation: ANY_JSON });
+			const chain = chainOn(account({ json, place }), { validation: ANY_JSON });
 			rows.push(
 				await timed(`${json}, ${place}`, CALLERS, () => chain.run(request).then(outcomeOf)),
 			);
@@ -121,8 +120,8 @@ async function measureRequests(account) {
 	const rows = [];
 	for (const [name, make] of Object.entries(HARD_REQUESTS)) {
 		const made = numbered(CALLERS, make);
-		const chain = chainOn(account({ shape: 'json' }), { version: made[0][0] });
-		rows.push(await timed(name, CALLERS, (caller) => chain.run(made[caller][1]).then(outcomeOf)));
+		const chain = chainOn(account({ shape: 'json' }));
+		rows.push(await timed(name, CALLERS, (caller) => chain.run(made[caller]).then(outcomeOf)));
 	}
 	printTable(`Whole requests by ${CALLERS} callers at once, who all send this.`, rows);
 }

@@ -24,7 +24,6 @@ function readers(account, events) {
 	const reply = { events, chars: events * CHARS_AN_EVENT };
 	const { baseUrl, apiKey } = account(reply);
 	const chain = createChain({
-		version: 2,
 		providers: [{ provider: 'openai', model: MODEL, baseUrl, apiKey }],
 	});
 	const client = new OpenAI({ baseURL: baseUrl, apiKey });

@@ -50,11 +50,7 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 			baseline,
 			contender('This node, memory', await publishChain(n8n, accounts), 1.05),
 			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
-			contender(
-				'This node, version 1, memory',
-				await publishChain(n8n, accounts, { version: 1 }),
-				1.05,
-			),
+
 			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
 		],
 		{ ...COUNTS, pauseMs },
@@ -94,7 +90,7 @@ runSection('A request through real n8n', async () => {
 	printTable(
 		`${COUNTS.rounds} requests to each workflow, one at a time, after ${COUNTS.warmUpRounds} to warm
 		up. Prompt and answer are 2 KB, and the first provider answers at once: in 40 events where
-		version 2 asks for a stream, and otherwise whole. n8n saves every
+		this node asks for a stream, and otherwise whole. n8n saves every
 		execution in SQLite; the node's Postgres has fsync on. On the default engine, requests are
 		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate. The
 		endpoint has a run of its own, of ${ENDPOINT_COUNTS.rounds} requests ${ENDPOINT_COUNTS.pauseMs} ms apart.`,

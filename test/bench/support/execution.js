@@ -26,7 +26,6 @@ function execution({
 		key,
 	]);
 	const node = {
-		node: { typeVersion: 2 },
 		credentials: { ...Object.fromEntries(keys), ...(postgres && { postgres }) },
 		parameters: {
 			inputMode: 'request',

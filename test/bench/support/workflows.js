@@ -61,8 +61,8 @@ const keysFor = (accounts) =>
 		{ baseUrl, apiKey },
 	]);
 
-async function publishChain(n8n, accounts, { postgres, schema, options = {}, version = 2 } = {}) {
-	const chain = node('Chain', CHAIN_NODE_TYPE, version, {
+async function publishChain(n8n, accounts, { postgres, schema, options = {} } = {}) {
+	const chain = node('Chain', CHAIN_NODE_TYPE, 2, {
 		inputMode: 'request',
 		providers: rowsFor(accounts),
 		options,
