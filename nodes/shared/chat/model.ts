@@ -37,9 +37,15 @@ export interface RateLimit {
 export type Delta =
 	{ type: 'text-delta'; text: string } | { type: 'progress'; isThinking?: boolean };
 
-/** A whole reply is `response`, then a final event. The text deltas are the start of the reply's text. */
+/** All that the call has used so far. It comes whenever the count changes, so a call that breaks off can be charged. */
+export interface UsageEvent {
+	type: 'usage';
+	tokens: Tokens;
+}
+
+/** A call is `response`, deltas and usage, then a final event. The text deltas are the start of the reply's text. */
 export type ModelEvent =
-	{ type: 'response'; status: number; rateLimits?: RateLimit[] } | Delta | FinalEvent;
+	{ type: 'response'; status: number; rateLimits?: RateLimit[] } | Delta | UsageEvent | FinalEvent;
 
 export interface CallOptions {
 	signal: AbortSignal;

@@ -53,7 +53,7 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 			call.onResponse(event);
 		} else if (event.type === 'finish' || event.type === 'error') {
 			final = event;
-		} else {
+		} else if (event.type !== 'usage') {
 			if (firstTokenMs === null) run.blame.confirmErrors();
 			firstTokenMs ??= clock.now() - startedAt;
 			timer.progress(event);
