@@ -20,21 +20,35 @@ const sinkType = {
 };
 const nodeTypes = { getByNameAndVersion: (type, version) => nodeType(type, version) ?? sinkType };
 
-function workflowAround(
-	node,
-	{ workflowId = 'workflow', workflowName = 'A workflow', wired = [] },
-) {
-	const sink = { name: 'Sink', type: 'sink', typeVersion: 1, position: [200, 0], parameters: {} };
-	const main = OUTPUTS.map((name) =>
-		wired.includes(name) ? [{ node: 'Sink', type: 'main', index: 0 }] : [],
-	);
+const link = (node) => ({ node, type: 'main', index: 0 });
+
+function workflowAround(node, surroundings) {
+	const { workflowId = 'workflow', workflowName = 'A workflow' } = surroundings;
+	const { wired = OUTPUTS, others = [], links = {} } = surroundings;
+	const blank = { type: 'sink', typeVersion: 1, position: [200, 0], parameters: {} };
+	const targets = {
+		Chain: OUTPUTS.map((name) => (wired.includes(name) ? ['Sink'] : [])),
+		...links,
+	};
+	const connections = Object.entries(targets).map(([source, outputs]) => [
+		source,
+		{ main: outputs.map((names) => names.map(link)) },
+	]);
 	return {
 		id: workflowId,
 		name: workflowName,
-		nodes: [node, sink],
-		connections: { Chain: { main } },
+		nodes: [node, ...[{ name: 'Sink' }, ...others].map((other) => ({ ...blank, ...other }))],
+		connections: Object.fromEntries(connections),
 		settings: { executionOrder: 'v1' },
 	};
+}
+
+/** Resolves a credential's expressions for an item, as n8n does unless it is asked for the raw data. */
+function resolved(data, mode, executeData, isRaw, at) {
+	if (isRaw || !at || !JSON.stringify(data ?? {}).includes('"=')) return data;
+	const { workflow, runExecutionData, runIndex, itemIndex, node, connectionInputData } = at;
+	const item = [runExecutionData, runIndex, itemIndex, node.name, connectionInputData];
+	return workflow.expression.getParameterValue(data, ...item, mode, {}, executeData);
 }
 
 function summarise({ data, status }) {
@@ -50,7 +64,8 @@ function summarise({ data, status }) {
 
 /**
  * `credentials` maps a type to its decrypted data, `items` are n8n items, and `wired` names the
- * outputs that lead somewhere. The promise has a `cancel()`, which is the editor's Stop button.
+ * outputs that lead somewhere: all, unless given. `others` are further nodes, and `links` gives a
+ * node's targets for each output. The promise has a `cancel()`, which is the editor's Stop button.
  */
 function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, ...surroundings }) {
 	const definition = workflowAround(
@@ -66,14 +81,18 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 		surroundings,
 	);
 	const workflow = new Workflow({ ...definition, nodeTypes, active: false });
+	const { mode = 'manual', onDecrypt } = surroundings;
 	const instance = {
 		executionId: '42',
 		instanceBaseUrl: 'http://n8n.test/',
 		webhookWaitingBaseUrl: 'http://n8n.test/webhook-waiting',
 		formWaitingBaseUrl: 'http://n8n.test/form-waiting',
-		hooks: new ExecutionLifecycleHooks('manual', '42', definition),
+		hooks: new ExecutionLifecycleHooks(mode, '42', definition),
 		credentialsHelper: {
-			getDecrypted: async (_instance, { id }) => credentials[id],
+			async getDecrypted(_instance, { id }, type, ...how) {
+				onDecrypt?.(type, { isRaw: how[2] });
+				return resolved(await credentials[id], ...how);
+			},
 			isCredentialUsableByNode: () => true,
 		},
 	};
@@ -81,9 +100,7 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 		{ node: workflow.getNode('Chain'), data: { main: [items] }, source: null },
 	];
 	const runData = createRunExecutionData({ executionData: { nodeExecutionStack } });
-	const running = new WorkflowExecute(instance, 'manual', runData).processRunExecutionData(
-		workflow,
-	);
+	const running = new WorkflowExecute(instance, mode, runData).processRunExecutionData(workflow);
 	return Object.assign(running.then(summarise), { cancel: () => running.cancel() });
 }
 
