@@ -1,11 +1,8 @@
-import { TIMED_OUT } from '../shared/base/clock';
-import { inTurn } from '../shared/base/inTurn';
 import { asObject, isDeeperThan, isObject, parseJson } from '../shared/base/json';
 import { textOf, type Prompt } from '../shared/chat/conversation';
-import { checkJson } from '../shared/validation/checkJson';
 import type { Rules } from '../shared/validation/rules';
 import { compileSchema, type Schema } from '../shared/validation/schema';
-import { LONGEST_CHECK_MS, withinCpuTime } from '../shared/validation/timeLimit';
+import { guarded, jsonVerdict } from '../shared/validation/slowChecks';
 import { LIMITS } from '../shared/options/limits';
 
 /**
@@ -81,16 +78,17 @@ const cleanJson = (value: unknown) => ({ text: JSON.stringify(value).replaceAll(
 function jsonFormat(schema: Schema, rules: Rules, { isAgent = false } = {}): Format {
 	const advice = isAgent ? ` Give the answer by calling the tool ${FORMAT_TOOL}.` : '';
 	return async (text) => {
-		const findFitting = () =>
-			parsersReadings(text)
+		const asParserReads = () => {
+			const fitting = parsersReadings(text)
 				.flatMap((value) => (isAgent ? agentsReadings(value) : [value]))
 				.find((value) => schema.complaints(value).length === 0);
-		const fitting = await inTurn(() => withinCpuTime(LONGEST_CHECK_MS, findFitting));
+			return fitting === undefined ? undefined : cleanJson(fitting);
+		};
 		// A check that takes too long is left to the parser.
-		if (fitting === TIMED_OUT) return { text };
-		if (fitting !== undefined) return cleanJson(fitting);
+		const reading = await guarded(asParserReads, { text });
+		if (reading) return reading;
 
-		const verdict = await checkJson(text, { ...rules, requiredKeys: [], schemas: [schema] });
+		const verdict = await jsonVerdict(text, { ...rules, requiredKeys: [], schemas: [schema] });
 		if ('parsed' in verdict) return cleanJson(verdict.parsed);
 		return { complaint: `${verdict.failure.correction}${advice}` };
 	};

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../base/json';
+import { asObject, isObject, type JsonObject } from '../base/json';
 import type { Schema } from '../validation/schema';
 import type { Field } from '../options/field';
 import { LIMITS } from '../options/limits';
@@ -39,6 +39,22 @@ function schemaOf(samples: unknown[]): JsonObject {
 	};
 }
 
+/** Lets every value inside be null, since a model that finds none would otherwise make one up. */
+function withNullsInside(schema: JsonObject): JsonObject {
+	const { properties, items } = schema;
+	const fields = Object.entries(asObject(properties)).map(([key, field]) => [key, orNull(field)]);
+	return {
+		...schema,
+		...(isObject(properties) && { properties: Object.fromEntries(fields) }),
+		...(isObject(items) && { items: orNull(items) }),
+	};
+}
+
+function orNull(subschema: unknown): JsonObject {
+	const schema = withNullsInside(asObject(subschema));
+	return schema.type ? { ...schema, type: [...new Set([schema.type, 'null'].flat())] } : schema;
+}
+
 /** The schema that a sample of the answer describes. */
 export function readExample(field: Field, example: unknown): Schema {
 	if (typeof example !== 'object')
@@ -47,6 +63,8 @@ export function readExample(field: Field, example: unknown): Schema {
 		field.fail('is a JSON Schema and not a sample of the answer. Put it in "jsonSchema"');
 	}
 	// Each level of an example takes two in its schema.
-	const sample: unknown = JSON.parse(textWithinLimits(field, example, LIMITS.schemaLevels / 2));
-	return compiled(field, JSON.stringify(schemaOf([sample])));
+	const sample = textWithinLimits(field, example, LIMITS.schemaLevels / 2);
+	const shape = schemaOf([JSON.parse(sample)]);
+	const schema = compiled(field, JSON.stringify(withNullsInside(shape)));
+	return { ...schema, text: JSON.stringify(shape), example: sample };
 }

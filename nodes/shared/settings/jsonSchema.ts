@@ -1,28 +1,12 @@
-import { hasMoreValuesThan, isDeeperThan, isObject, type JsonObject } from '../base/json';
+import { hasMoreValuesThan, isDeeperThan, isObject } from '../base/json';
 import { compileSchema, type Schema } from '../validation/schema';
-import { plainKey, type Field } from '../options/field';
+import { unwrapSchema } from '../validation/unwrapSchema';
+import type { Field } from '../options/field';
 import { LIMITS } from '../options/limits';
-import type { Report } from './keywordList';
 import { findMistake } from './schemaMistakes';
 
-/** Where vendors put a schema inside a response format or a tool, by `plainKey`. */
-const WRAPPER_KEYS = new Set([
-	...['responseformat', 'jsonschema', 'schema', 'format', 'function', 'parameters'], // OpenAI
-	...['inputschema', 'outputformat'], // Anthropic, MCP
-	...['responseschema', 'responsejsonschema', 'parametersjsonschema'], // Gemini
-]);
-const WRAPPER_LABEL = /^(name|title|description|strict|type|responseMimeType)$/;
-const WRAPPER_TYPES: unknown[] = [undefined, 'json_schema', 'function', 'custom'];
-
-/** The schema inside any wrappers, which hold nothing else but labels. */
-function unwrapped(document: JsonObject): JsonObject {
-	const [content, ...others] = Object.entries(document).filter(
-		([key, value]) => !WRAPPER_LABEL.test(key) || isObject(value),
-	);
-	if (!content || others.length > 0 || !WRAPPER_TYPES.includes(document.type)) return document;
-	const [key, inner] = content;
-	return WRAPPER_KEYS.has(plainKey(key)) && isObject(inner) ? unwrapped(inner) : document;
-}
+/** Tells the writer of a field about a problem, which is worded to follow the field's name. */
+export type Report = (field: Field, problem: string) => void;
 
 /** The JSON text of a document that is within the limits of a schema. */
 export function textWithinLimits(
@@ -56,7 +40,7 @@ export function readSchema(field: Field, document: unknown, warn?: Report): Sche
 		return compiled(field, text);
 	}
 
-	const inner = unwrapped(document);
+	const inner = unwrapSchema(document);
 	const schema = compiled(field, JSON.stringify(inner));
 	const mistake = findMistake(inner);
 	return mistake ? field.fail(mistake) : schema;

@@ -2,16 +2,23 @@ import { parseJson } from '../base/json';
 import { quoted } from '../base/text';
 import { Field } from '../options/field';
 
-/** Tells the writer of a field about a problem, which is worded to follow the field's name. */
-export type Report = (field: Field, problem: string) => void;
-
 const BULLET = /^(?:[-*+–—]\s+|[•·▪●◦]\s*|\d{1,3}[.)]\s+)(?=\S)/;
 /** A phrase in quotes, with the separator after it. An apostrophe inside a word closes nothing. */
 const QUOTED = /(?:["“„«]([^"“”«»]+)["“”»]|['‘`](.+?)['’`])\s*(?:[,;，、]\s*|$)/gy;
-/** Plain words with semicolons between them, which code such as `for(;;)` or `&amp;` is not. */
-const SEMICOLON_LIST = /^[\p{L}\p{M}\p{N}'’ -]+(?:[;；][\p{L}\p{M}\p{N}'’ -]+)+[;；]?$/u;
-/** A separator between words. The comma of "1,000" or of "Sorry, but" belongs to a phrase. */
-const SEPARATOR = /(?!(?<=\d),\d|, (?:but|and|so|because|please)\b)[,;，；、|]\s*\S/;
+/** Stands between keywords. The comma of "1,000" or "3,5" belongs to its number. */
+const SEPARATOR = /(?!(?<=(?<!\d)\d{1,3}),\d{1,3}(?!\d))[,;|\t，；、،]/;
+/** A comma as sentences have it. Any other separator, as in "a,b" or "a; b", marks a list. */
+const SENTENCE_COMMA = /[,،]\s|，/;
+/** A clause that follows its comma, as in "Sorry, but". */
+const CLAUSE = /^(?:but|and|so|because|please)\b/i;
+const LAST_OF_A_LIST = /^(?:and|or) /i;
+/** Words that stand beside a comma in speech and in names, and seldom in a list of keywords. */
+const SPOKEN =
+	/(?<![\p{L}-])(?:i|we|you|sorry|apologies|unfortunately|however|well|yes|no|oh|ok|okay|sure|certainly|hi|hello|dear|thanks|regards|inc|ltd|llc|jr|ich|leider|nein|ja|hallo|je|désolée?|non|oui|bonjour|siento|hola|desculpe|não|извините|нет)(?![\p{L}-])|我|抱歉|对不起|對不起|你好|您好|申し訳|すみません/iu;
+const MOST_WORDS_IN_A_KEYWORD = 3;
+/** Signs of code or markup, whose separators may be its own, as in `for(;;)`, `a || b` or `f(a, b)`. */
+const CODE = /[(){}<>=]|&#?\w+;|\|\||^\|/;
+const IN_QUOTES = /^["“„«'‘`](.+)["“”»'’`]$/;
 const LIST_PUNCTUATION = /^(?:```\w*|\[|\])$/;
 
 /** The phrases of a line that holds only quoted ones, perhaps in square brackets. */
@@ -34,29 +41,47 @@ function withoutListMarks(lines: string[]): string[] {
 		.map((line) => (hasCommas ? line.replace(/,$/, '') : line));
 }
 
-/**
- * Reads typed keywords as they were meant: bullets, quotes and semicolons make a list. A comma
- * may belong to a phrase, so its line is kept whole, with a warning. A JSON list is taken as it is.
- */
-export function tidyKeywords(field: Field, warn: Report): Field {
+const wordCount = (piece: string): number =>
+	IN_QUOTES.test(piece) ? 1 : piece.split(/\s+/).length;
+
+/** Whether pieces with a sentence's commas between them can only be meant as keywords. */
+function isPlainlyAList(pieces: string[]): boolean {
+	if (pieces.some((piece) => SPOKEN.test(piece))) return false;
+	// With one comma, "Kind regards, Ada" looks just like "money back, refund".
+	const mostWords = pieces.length > 2 ? MOST_WORDS_IN_A_KEYWORD : 1;
+	return pieces.every((piece) => wordCount(piece) <= mostWords);
+}
+
+/** The keywords on one line. Fails if it may be either a list or one phrase. */
+function keywordsIn(line: string, field: Field): string[] {
+	const pieces = line
+		.replace(/^\[(.*)\]$/, '$1')
+		.split(SEPARATOR)
+		.map((piece) => piece.trim())
+		.filter(Boolean);
+	const [, ...later] = pieces;
+	if (later.every((piece) => CLAUSE.test(piece))) return [line];
+
+	const keywords = pieces.map((piece) =>
+		piece.replace(LAST_OF_A_LIST, '').replace(IN_QUOTES, '$1'),
+	);
+	const splitsQuotation = keywords.some((keyword) => /["“”„«»]/.test(keyword));
+	const isList = !SENTENCE_COMMA.test(line) || isPlainlyAList(pieces);
+	if (isList && !splitsQuotation && !CODE.test(line)) return keywords;
+	return field.fail(
+		`has ${quoted([line])}, which may be a list or one phrase. For a list, put each keyword on its own line. For one phrase, put the whole line in quotes`,
+	);
+}
+
+/** Reads typed keywords as they were meant. An array, or the JSON text of one, is taken as it is. */
+export function tidyKeywords(field: Field): Field {
 	const { name, value } = field;
 	if (typeof value !== 'string') return field;
 	const lines = field.words({ commas: false }) ?? [];
 	if (Array.isArray(parseJson(value.trim()))) return field;
 
-	const unclear: string[] = [];
-	const keywords = withoutListMarks(lines).flatMap((line) => {
-		const phrases =
-			quotedPhrases(line) ?? (SEMICOLON_LIST.test(line) ? line.split(/[;；]/) : undefined);
-		if (!phrases && SEPARATOR.test(line)) unclear.push(line);
-		return phrases ?? line;
-	});
-	if (unclear.length > 0) {
-		const phrase = quoted(unclear.slice(0, 1));
-		warn(
-			field,
-			`reads ${phrase} as one phrase. Put each keyword on its own line, or the phrase in quotes`,
-		);
-	}
+	const keywords = withoutListMarks(lines).flatMap(
+		(line) => quotedPhrases(line) ?? keywordsIn(line, field),
+	);
 	return new Field(name, keywords);
 }

@@ -6,8 +6,8 @@ import { InputError, type Field, type Group } from '../options/field';
 import { resolve, type Surface } from '../options/option';
 import { DEFAULT_REFUSALS, RULES } from '../options/rules';
 import { readExample } from './jsonExample';
-import { readSchema } from './jsonSchema';
-import { tidyKeywords, type Report } from './keywordList';
+import { readSchema, type Report } from './jsonSchema';
+import { tidyKeywords } from './keywordList';
 import type { PolicyDocument } from './policyJson';
 
 const KEYWORD_RULE = /keywords$/i;
@@ -40,7 +40,7 @@ export function readRules(
 
 	const fieldOf = (key: string) => validation.fieldInAnyCase(key, snakeCase(key));
 	const tidied = (key: string, field: Field) =>
-		KEYWORD_RULE.test(key) ? tidyKeywords(field, warn) : field;
+		KEYWORD_RULE.test(key) ? tidyKeywords(field) : field;
 	const { jsonSchema, jsonExample, ...rules } = resolve(RULES, surface, {
 		policy: policy && ((path) => tidied(path, policy.field(path))),
 		written(key) {

@@ -1,6 +1,7 @@
 import { asObject, isObject, type JsonObject } from '../base/json';
 import { paragraphs, textOf, type JsonFormat, type Prompt } from '../chat/conversation';
 import type { Rules } from './rules';
+import type { Schema } from './schema';
 
 const MAY_IMPLY_A_TYPE = [
 	'$ref',
@@ -44,6 +45,16 @@ function formatOf(prompt: Prompt, { schemas, requiredKeys }: Rules): JsonFormat 
 	return { allowsObject, ...(saysItAll && { schema: only }) };
 }
 
+function instructionsFor({ document, example }: Schema): string[] {
+	const rule = `It must satisfy this JSON Schema: ${JSON.stringify(document)}`;
+	if (example === undefined) return [rule];
+	return [
+		rule,
+		`This example is about another case. It shows only how each value is written, so follow its formats and take no facts from it: ${example}`,
+		'Where a value is missing or unknown, write null. Never make one up, and never write a placeholder such as "N/A", "" or 0.',
+	];
+}
+
 /** Asks in words too, since a provider's JSON mode may be missing, ignored or only part of the schema. */
 export function askingForJson(prompt: Prompt, rules: Rules): Prompt {
 	if (!rules.requireJson) return prompt;
@@ -54,7 +65,7 @@ export function askingForJson(prompt: Prompt, rules: Rules): Prompt {
 		requiredKeys.length > 0
 			? `It must be an object with the keys ${JSON.stringify(requiredKeys)}.`
 			: '',
-		...schemas.map((schema) => `It must satisfy this JSON Schema: ${schema.text}`),
+		...schemas.flatMap(instructionsFor),
 	]);
 	// JSON mode is left off beside tools, since several providers refuse it or stop calling them.
 	return { ...prompt, system, ...(prompt.tools.length === 0 && { json: formatOf(prompt, rules) }) };

@@ -1,16 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { TIMED_OUT } from '../base/clock';
-import { inTurn } from '../base/inTurn';
 import { asObject } from '../base/json';
 import { quoted } from '../base/text';
-import { searchJson, type FoundJson, type JsonSearch } from './findJson';
+import type { FoundJson, JsonSearch } from './findJson';
 import type { Rules } from './rules';
 import { isSchemaEcho } from './schemaEcho';
-import { LONGEST_CHECK_MS, withinCpuTime } from './timeLimit';
 import { fault, type Verdict } from './verdict';
-
-/** Without a schema, a shorter answer takes milliseconds, so it needs no turn or time limit. */
-const LONGEST_QUICK_ANSWER = 50_000;
 
 const NO_JSON = 'The answer holds no complete, valid JSON, and JSON is required.';
 const ECHO = 'The answer repeats the JSON Schema, and must be a value that satisfies it.';
@@ -36,7 +30,7 @@ function isRival(other: FoundJson, answer: FoundJson, rules: Rules): boolean {
 }
 
 /** Takes the first value that fits, since a reply may show an example beside its answer. */
-function judge({ found, overLimit }: JsonSearch, rules: Rules): Verdict {
+export function checkJson({ found, overLimit }: JsonSearch, rules: Rules): Verdict {
 	if (overLimit)
 		return fault('invalid_json', `The JSON is over the limit of ${overLimit}.`, 'Ask for less.');
 	const candidates = found.filter(({ value }) => !isSchemaEcho(value, rules));
@@ -56,18 +50,4 @@ function judge({ found, overLimit }: JsonSearch, rules: Rules): Verdict {
 			: { parsed: answer.value };
 	}
 	return fault('schema_mismatch', `The JSON has the wrong shape: ${firstComplaints?.join('; ')}.`);
-}
-
-export async function checkJson(text: string, rules: Rules): Promise<Verdict> {
-	const isQuick = rules.schemas.length === 0 && text.length <= LONGEST_QUICK_ANSWER;
-	if (isQuick) return judge(searchJson(text), rules);
-
-	const search = await inTurn(() => searchJson(text));
-	const verdict = await inTurn(() => withinCpuTime(LONGEST_CHECK_MS, () => judge(search, rules)));
-	if (verdict !== TIMED_OUT) return verdict;
-	return fault(
-		'schema_mismatch',
-		'The JSON could not be checked in time.',
-		'Look in the schema for a pattern with lookaround or a backreference, or for uniqueItems on a long list.',
-	);
 }

@@ -29,6 +29,15 @@ const OPENER = new RegExp(
 /** What stands between the values of JSON Lines, or of a list that lost its brackets. */
 const SEPARATOR = /^[\s,;]*$/;
 
+const SCALAR = String.raw`(?:"[^"\n]{0,500}"|-?\d[\d.eE+-]{0,40}|true|false|null)`;
+/** More members after a value's closing bracket, which therefore came too early. */
+const MORE_MEMBERS = new RegExp(
+	String.raw`[\s}\]]{0,200}(?:,?\s{0,200}"[^"\n]{0,200}"\s?:\s{0,200}(?:[{[]|${SCALAR}\s{0,200}[,}])|(?<=\]),\s{0,200}${SCALAR}\s{0,200}[,\]])`,
+	'y',
+);
+const STRAY_BRACKET = /\s{0,200}[}\]]/y;
+const AFTER_A_KEY = /"\s?:\s*$/;
+
 interface Span {
 	text: string;
 	/** Its index in the reply. */
@@ -63,7 +72,20 @@ const holdsFencedJson = ({ isJsonFence, text }: Section): boolean =>
 const longestOf = (spans: Span[]): Span[] =>
 	spans.sort((a, b) => b.text.length - a.text.length).slice(0, MOST_CANDIDATES);
 
-/** The longest outermost bracketed spans. Undefined if one is cut off. */
+function standsAt(pattern: RegExp, text: string, index: number): boolean {
+	pattern.lastIndex = index;
+	return pattern.test(text);
+}
+
+/** Whether a span is only part of a value whose brackets do not match, so that the rest would be lost. */
+function isFragment(text: string, start: number, end: number, isInSeries: boolean): boolean {
+	if (standsAt(MORE_MEMBERS, text, end)) return true;
+	// A bracket too many loses nothing, unless something before the span belongs inside it.
+	if (!standsAt(STRAY_BRACKET, text, end)) return false;
+	return isInSeries || AFTER_A_KEY.test(text.slice(Math.max(0, start - 20), start));
+}
+
+/** The longest outermost bracketed spans. Undefined if one is cut off, or is a fragment. */
 function spansIn(section: Section, meter: JsonMeter): Span[] | undefined {
 	const { text } = section;
 	const isFenced = holdsFencedJson(section);
@@ -81,6 +103,7 @@ function spansIn(section: Section, meter: JsonMeter): Span[] | undefined {
 		if (previous && SEPARATOR.test(text.slice(previousEnd, index))) {
 			previous.isInSeries = span.isInSeries = true;
 		}
+		if (isFragment(text, index, end, span.isInSeries)) return undefined;
 		if (span.text.length > lengthToBeat) {
 			spans = longestOf([...spans, span]);
 			lengthToBeat = spans[MOST_CANDIDATES - 1]?.text.length ?? 0;

@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import { toRegExp } from './patternSyntax';
 
 export interface Pattern {
 	test(text: string): boolean;
@@ -8,9 +9,7 @@ export interface Pattern {
 
 /** The limit on `\p{…}` classes in one pattern, since V8 parses them slowly and cannot be interrupted. */
 const MOST_UNICODE_CLASSES = 2000;
-const LEADING_FLAGS = /^\(\?([imsu]+)\)/;
-/** An escape or a whole character class is one token, so that nothing inside it is rewritten. */
-const PYTHON_TOKEN = /\\.|\[(?:\\.|[^\\\]])*\]?|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)?|\{,(?=\d+\})/gs;
+/** An escape or a whole character class is one token, so that nothing inside it is misread. */
 const JAVASCRIPT_TOKEN = /\\.|\[(?:\\.|[^\\\]])*\]?|\./gs;
 /** Backreferences and halves of surrogate pairs, which RE2 would misread instead of refusing. */
 const MISREAD_ESCAPE = /(?<!\\)(?:\\\\)*\\(?:[1-9]|k<|u[dD][89a-fA-F])/;
@@ -21,16 +20,6 @@ const SPACE_RANGES: Record<string, string> = {
 	'\\S': String.raw`\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e\u2060-\u2fff\u3001-\ufefe\uff00-\u{10ffff}`,
 };
 
-/** Rewrites the syntax of Python's `re`, which Pydantic puts in schemas. JavaScript reads `\A` as "A". */
-function fromPython(token: string, flags: string): string {
-	if (token === '\\A') return flags.includes('m') ? '(?<![^])' : '^';
-	if (token === '\\Z' || token === '\\z') return flags.includes('m') ? '(?![^])' : '$';
-	if (token === '(?P<') return '(?<';
-	if (token === '{,') return '{0,';
-	if (token.startsWith('(?P=')) return `\\k<${token.slice(4, -1)}>`;
-	return token.startsWith('(?#') ? '' : token;
-}
-
 /** Rewrites the tokens that mean something else in RE2 than in JavaScript. */
 function toRe2(token: string, { dotAll }: RegExp): string {
 	if (token === '.') return dotAll ? token : String.raw`[^\n\r\u2028\u2029]`;
@@ -38,20 +27,13 @@ function toRe2(token: string, { dotAll }: RegExp): string {
 	return token in SPACE_RANGES ? `[${spelt}]` : spelt;
 }
 
-/** Tries without the Unicode flag too, since people write `\-` and `\_`, which it forbids. */
-function nativePattern(source: string, flags: string): RegExp {
-	try {
-		return new RegExp(source, `${flags}u`);
-	} catch {
-		return new RegExp(source, flags);
-	}
-}
-
-/** Undefined for what RE2 cannot run: lookaround, backreferences and counts over 1000. */
+/** Undefined for what RE2 cannot run: lookaround, backreferences, counts over 1000, and lines that end in `\r`. */
 function linearPattern(native: RegExp): RE2JS | undefined {
-	if (MISREAD_ESCAPE.test(native.source)) return undefined;
+	if (native.multiline || MISREAD_ESCAPE.test(native.source)) return undefined;
 	const flags = native.flags.replace('u', '');
-	const source = native.source.replace(JAVASCRIPT_TOKEN, (token) => toRe2(token, native));
+	const source = native.source
+		.replace(JAVASCRIPT_TOKEN, (token) => toRe2(token, native))
+		.replaceAll('{Script=', '{');
 	try {
 		return RE2JS.compile((flags && `(?${flags})`) + RE2JS.translateRegExp(source));
 	} catch {
@@ -61,14 +43,10 @@ function linearPattern(native: RegExp): RE2JS | undefined {
 
 /** A schema's pattern, matched in linear time where RE2 can run it. Throws if the syntax is wrong. */
 export function compilePattern(written: string): Pattern {
-	if ((written.match(/\\p\{/gi)?.length ?? 0) > MOST_UNICODE_CLASSES) {
+	if ((written.match(/\\p/gi)?.length ?? 0) > MOST_UNICODE_CLASSES) {
 		throw new Error(`a pattern is over the limit of ${MOST_UNICODE_CLASSES} Unicode classes`);
 	}
-	const flags = LEADING_FLAGS.exec(written)?.[1]?.replace('u', '') ?? '';
-	const source = written
-		.replace(LEADING_FLAGS, '')
-		.replace(PYTHON_TOKEN, (token) => fromPython(token, flags));
-	const native = nativePattern(source, flags);
+	const native = toRegExp(written);
 
 	let idle: Pick<Pattern, 'test'> | undefined;
 	return {

@@ -19,7 +19,10 @@ const MOST_COMPLAINTS = 8;
 
 export interface Schema {
 	document: JsonObject | boolean;
+	/** Stands for the schema in `prompt_hash`, so it must not change for the same setting. */
 	text: string;
+	/** The JSON example that the schema was made from. */
+	example?: string;
 	/** What is wrong with a value. It can be slow, so run it under a time limit. */
 	complaints(value: unknown): string[];
 }
@@ -59,7 +62,13 @@ function describe({ instancePath, message, params }: ErrorObject): string {
 const problemIn = (error: unknown): string =>
 	error instanceof RangeError ? 'a $ref leads back to itself' : clip(messageOf(error), 300);
 
-/** Ignores draft 4's `id`, and replaces `multipleOf`, since ajv finds 150000.02 no multiple of 0.01. */
+const isBase64 = (text: string): boolean =>
+	text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text);
+
+/**
+ * Ignores draft 4's `id`, and replaces two of ajv's checks: it finds 150000.02 no multiple of 0.01,
+ * and takes any text with one line of base64 for the format `byte`.
+ */
 function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
 	const ajv = new Ajv({ ...OPTIONS, validateSchema: false });
 	ajv.removeKeyword('id').removeKeyword('multipleOf');
@@ -71,12 +80,22 @@ function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
 		validate: (step: number, value: number) =>
 			Number.isInteger(Number((value / step).toPrecision(15))),
 	});
-	return addFormats(ajv, { keywords: false });
+	return addFormats(ajv, { keywords: false }).addFormat('byte', isBase64);
 }
 
-/** Drops OpenAPI's `nullable` where it has no `type` beside it, since ajv would refuse the schema. */
-function withoutLoneNullable(this: JsonObject, key: string, value: unknown): unknown {
-	return key === 'nullable' && typeof value === 'boolean' && !this.type ? undefined : value;
+const BOUNDS = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
+
+/** Rewrites the keywords of draft 4 and OpenAPI 3.0 that ajv would refuse. */
+function modernised(schema: unknown): unknown {
+	if (!isObject(schema)) return schema;
+	if (typeof schema.nullable === 'boolean' && !schema.type) delete schema.nullable;
+	for (const [exclusive, bound] of Object.entries(BOUNDS)) {
+		if (schema[exclusive] === false) delete schema[exclusive];
+		if (schema[exclusive] !== true || typeof schema[bound] !== 'number') continue;
+		schema[exclusive] = schema[bound];
+		delete schema[bound];
+	}
+	return schema;
 }
 
 const countValues = (value: unknown): number =>
@@ -85,7 +104,7 @@ const countValues = (value: unknown): number =>
 		: 1;
 
 function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT {
-	const document = JSON.parse(text, withoutLoneNullable) as Schema['document'];
+	const document = JSON.parse(text, (_, value) => modernised(value)) as Schema['document'];
 	// $async is dropped, since ajv would return a promise and every answer would seem to pass.
 	const { $schema, $async: _async, ...keywords } = asObject(document);
 	const body = isObject(document) ? keywords : document;

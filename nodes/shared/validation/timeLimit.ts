@@ -2,8 +2,6 @@ import { createContext, Script } from 'node:vm';
 import { TIMED_OUT } from '../base/clock';
 import { asObject } from '../base/json';
 
-/** The processor time for one check of one answer, since a caller may have written the rules. */
-export const LONGEST_CHECK_MS = 500;
 const MOST_TRIES = 4;
 /** Work that got less than this share of its time was held up by a busy machine. */
 const FAIR_SHARE = 0.75;

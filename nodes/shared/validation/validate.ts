@@ -1,11 +1,10 @@
 import { clip, messageOf, quoted } from '../base/text';
 import type { Tool, ToolCallPart } from '../chat/conversation';
 import type { Reply } from '../chat/model';
-import { checkJson } from './checkJson';
-import { checkKeywords } from './checkKeywords';
 import { findRefusal } from './refusal';
 import { findLoop } from './repetition';
 import type { Rules, Validate } from './rules';
+import { jsonVerdict, keywordVerdict } from './slowChecks';
 import { fault, type Verdict } from './verdict';
 
 const VISIBLE = /[^\s\p{Cc}\p{Cf}]/u;
@@ -65,9 +64,9 @@ export async function validateText(text: string, rules: Rules): Promise<Verdict>
 		const verdict = check(text, rules);
 		if (verdict) return verdict;
 	}
-	const flaw = (await checkKeywords(text, rules)) ?? checkLoop(text, rules);
+	const flaw = (await keywordVerdict(text, rules)) ?? checkLoop(text, rules);
 	if (flaw) return flaw;
-	const verdict = rules.requireJson ? await checkJson(text, rules) : { parsed: null };
+	const verdict = rules.requireJson ? await jsonVerdict(text, rules) : { parsed: null };
 	if ('failure' in verdict || !rules.validate) return verdict;
 	return askProgram(rules.validate, text, verdict.parsed);
 }

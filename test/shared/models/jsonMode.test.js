@@ -46,6 +46,28 @@ test('each native JSON mode gets a schema that it takes, and the model is told t
 	assert.deepEqual(responseJsonSchema.properties.age, { type: 'integer', minimum: 0 });
 });
 
+test("an example's values reach the model, and each native JSON mode allows null for them", async () => {
+	const answer = { due: null, payee: { iban: null } };
+	rig.playAll({ text: JSON.stringify(answer) });
+	const jsonExample = '{"due":"31.12.2030","payee":{"iban":"DE02 1203"}}';
+	const settings = { validation: { jsonExample } };
+
+	const anthropic = await sentBy('anthropic', settings);
+	assert.ok(anthropic.system.includes(`take no facts from it: ${jsonExample}`));
+	assert.match(anthropic.system, /write null/);
+	for (const { type, properties } of [
+		anthropic.output_config.format.schema,
+		(await sentBy('openai', settings)).response_format.json_schema.schema,
+		(await sentBy(RESPONSES, settings)).text.format.schema,
+		(await sentBy('gemini', settings)).generationConfig.responseJsonSchema,
+	]) {
+		assert.deepEqual(
+			[type, properties.due.type, properties.payee.type, properties.payee.properties.iban.type],
+			['object', ['string', 'null'], ['object', 'null'], ['string', 'null']],
+		);
+	}
+});
+
 test('OpenAI is strict only for a schema that already qualifies', async () => {
 	const jsonSchema = {
 		type: 'object',

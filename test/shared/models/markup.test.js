@@ -33,6 +33,7 @@ test('any tag or token is kept where the answer speaks of it', () => {
 			`Das Modell schreibt ${tag}, bevor es antwortet.`,
 			`模型输出${tag}之后停止。`,
 			JSON.stringify({ tag }),
+			`Done: ${JSON.stringify({ n: 1, stop: `a${tag}b`, list: [`c${tag}`] })}`,
 		]) {
 			assert.equal(answerIn(text), text);
 		}
@@ -57,11 +58,31 @@ for (const [content, answer = content] of [
 	['Models wrap it in <think> and </think> like so.'],
 	['analysis: all is well'],
 	['<s>12 euros</s>'],
+	['<review><reasoning lang="en">Short.</reasoning></review>'],
+	['Maybe {"a": "b"}</think>{"a": "c"}', '{"a": "c"}'],
 	['A turn is <|im_start|>user Hi<|im_end|>'],
 	['<thead><tr><th>Name</th></tr></thead>'],
 ]) {
 	test(`${JSON.stringify(content)} ${answer === content ? 'is all answer' : 'loses its markup'}`, () => {
 		assert.equal(answerIn(content), answer);
+	});
+}
+
+const uncounted = (content) =>
+	read('openai', {
+		choices: [{ message: { content }, finish_reason: 'stop' }],
+		usage: { completion_tokens: 0 },
+	});
+
+for (const [content, reason] of [
+	['[Gateway Error] The backend returned 502 Bad Gateway', 'server_error'],
+	['[Error] The call ended with HTTP 429.', 'rate_limited'],
+	['Upstream error: connection closed', 'server_error'],
+	['Error: line 502 has no closing bracket.', undefined],
+	['A proxy error: it usually means that the backend is down.', undefined],
+]) {
+	test(`"${content}", with no tokens counted, is ${reason ?? 'an answer'}`, () => {
+		assert.equal(uncounted(content).failure?.reason, reason);
 	});
 }
 

@@ -39,6 +39,31 @@ for (const [text, validation, expected] of [
 		{ type: 'object', properties: { type: 'vase' } },
 	],
 
+	[
+		'{"name": "answer", "strict": true, "schema": {"type": "object", "properties": {"pet": {}}}}',
+		PET,
+		/repeats the/,
+	],
+	[
+		'{"type": "json_schema", "json_schema": {"name": "answer", "schema": {"pet": "cat"}}}',
+		PET,
+		/repeats the/,
+	],
+	[
+		'{"name": "feed", "parameters": {"name": "Tom"}}',
+		{ jsonExample: { name: 'a', parameters: {} } },
+		{ name: 'feed', parameters: { name: 'Tom' } },
+	],
+
+	['{"pet": "cat"}, "legs": 4}', ANY, /no complete/],
+	[fenced('{"pet": {"kind": "cat"}}},\n  "toys": ["ball"]\n}'), ANY, /no complete/],
+	['["cat", "dog"], "eel", "hen"]', ANY, /no complete/],
+	['{"pets": [{"a": 1}]}, {"a": 2}]}', { requiredKeys: 'pets' }, /no complete/],
+	['"pet": "cat", "home": {"city": "Oslo"}}', ANY, /no complete/],
+	['{"pet": "cat"}}', ANY, { pet: 'cat' }],
+	['{"legs": 4}, 2 more than a hen has.', ANY, { legs: 4 }],
+	['{"legs": 4}\n"legs": how many it walks on', ANY, { legs: 4 }],
+
 	['['.repeat(257) + ']'.repeat(257), ANY, /limit of 256 levels/],
 	[`${fenced('{"a":'.repeat(300))}Done.`, ANY, /limit of 256 levels/],
 	[`[${'[],'.repeat(1e6)}[]]`, ANY, /limit of 1,000,000 objects, lists and strings/],
@@ -104,7 +129,7 @@ test('the named keys are the top-level ones of every rule', () => {
 			unused: { required: ['x'] },
 		},
 	};
-	const { rules } = read({ requiredKeys: 'a', jsonSchema, jsonExample: { d: 1 } }, { version: 2 });
+	const { rules } = read({ requiredKeys: 'a', jsonSchema, jsonExample: { d: 1 } });
 	assert.deepEqual(namedKeys(rules).sort(), ['a', 'b', 'c', 'd']);
 	assert.deepEqual(namedKeys(read({ jsonSchema: { items: PET.jsonSchema } }).rules), []);
 });

@@ -3,16 +3,16 @@ const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readRules } = require('../../../dist/nodes/shared/settings/rules');
 
 /** The rules as written in `validation`, and the warnings about them. */
-function read(validation, edition) {
+function read(validation, surface = 'node') {
 	const warnings = [];
 	const group = new Group(validation);
-	const rules = readRules(group, { version: 1, surface: 'node', ...edition }, { warnings });
+	const rules = readRules(group, surface, { warnings });
 	group.refuseUnknown();
 	return { rules, warnings };
 }
 
-const judge = (text, validation = {}, edition) =>
-	validateText(text, read(validation, edition).rules);
+const judge = (text, validation = {}, surface) =>
+	validateText(text, read(validation, surface).rules);
 
 /** The `fail_reason`, or "ok". */
 const verdict = async (...args) => (await judge(...args)).failure?.reason ?? 'ok';

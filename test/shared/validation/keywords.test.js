@@ -9,6 +9,10 @@ for (const typed of [
 	'• tea\r\n• oat milk\r\n',
 	'1. tea\n2) oat milk',
 	'tea; oat milk;',
+	'tea,oat milk',
+	'tea | oat milk',
+	'tea\toat milk',
+	'tea, "oat milk"',
 	'tea,\noat milk',
 	'"tea", "oat milk"',
 	'“tea”\n“oat milk”',
@@ -32,6 +36,13 @@ for (const [typed, keywords = typed.split('\n')] of [
 	['-5\n*nix\n[citation]\n&amp;'],
 	['- [ ]\nDone'],
 	['say "hello" twice'],
+	['refund, guarantee,', ['refund', 'guarantee']],
+	['[Refund, Guarantee]\nlawsuit', ['Refund', 'Guarantee', 'lawsuit']],
+	['money back, free trial, and refund', ['money back', 'free trial', 'refund']],
+	['C++, C#, .NET', ['C++', 'C#', '.NET']],
+	['2023,2024', ['2023', '2024']],
+	['退款，保证、赔偿', ['退款', '保证', '赔偿']],
+	[['tea, milk'], ['tea, milk']],
 ]) {
 	test(`${JSON.stringify(typed)} is read as ${JSON.stringify(keywords)}, with no warning`, () => {
 		const { rules, warnings } = read({ requiredKeywords: typed });
@@ -40,10 +51,29 @@ for (const [typed, keywords = typed.split('\n')] of [
 }
 
 for (const rule of ['requiredKeywords', 'forbiddenKeywords', 'refusalKeywords']) {
-	test(`commas in ${rule} stay one phrase, with a warning`, () => {
-		const { rules, warnings } = read({ [rule]: 'tea, milk' }, { version: 2 });
-		assert.deepEqual(rules[rule], ['tea, milk']);
-		assert.match(warnings.join(), new RegExp(`"${rule}" reads "tea, milk" as one phrase`));
+	test(`a list with commas is a list in ${rule}`, () => {
+		assert.deepEqual(read({ [rule]: 'tea, milk' }).rules[rule], ['tea', 'milk']);
+	});
+}
+
+test('each keyword of a list with commas is enforced', async () => {
+	const validation = { forbiddenKeywords: 'refund, guarantee' };
+	assert.equal(await verdict('We guarantee it.', validation), 'keyword_mismatch');
+});
+
+for (const line of [
+	'Sorry, no',
+	'As an AI, I cannot',
+	'money back, refund',
+	'Acme, Inc.',
+	'抱歉，我不能',
+	'f(a,b)',
+]) {
+	test(`${line} may be a list or a phrase, and both ways to write it work`, () => {
+		const keywords = (refusalKeywords) => read({ refusalKeywords }).rules.refusalKeywords;
+		assert.throws(() => keywords(line), /on its own line.*in quotes/);
+		assert.deepEqual(keywords(`"${line}"`), [line]);
+		assert.equal(keywords(line.replace(/[,，]/, '\n')).length, 2);
 	});
 }
 

@@ -18,16 +18,32 @@ for (const [pattern, matching, other] of [
 	[String.raw`^\p{L}+\-\d$`, 'é-1', '1-1'],
 	[String.raw`^\s\S$`, '\u00a0a', ' \u3000'],
 	[String.raw`^\ud83d\ude42$`, '🙂', 'a'],
+	['^[[:alpha:][:digit:]_]+$', 'a1_', 'a]'],
+	[String.raw`^\pL\PL\p{^L}$`, 'é12', 'pLP'],
+	[String.raw`^\p{Greek}+$`, 'αβ', 'ab'],
+	[String.raw`^\x{41}\a\012$`, 'A\x07\n', 'Aa\n'],
+	[String.raw`^\Q1+1.\E$`, '1+1.', '11x'],
+	['^a{01}$', 'a', 'a{01}'],
+	['(?m)^a$', 'a\r\nb', 'ab'],
+	[String.raw`^.\_\-$`, '🙂_-', 'ab_-'],
+	[String.raw`^[\w-.]+{x}]$`, 'a-.{x}]', 'a/{x}]'],
+	['^[]a]$', ']', 'b'],
 	['^(?!no)[a-z]{2,2000}$', 'yes', 'not'],
 ]) {
 	test(`${pattern} matches ${JSON.stringify(matching)} and not ${JSON.stringify(other)}`, async () => {
-		const on = (text) => verdict(JSON.stringify(text), { jsonSchema: { pattern } });
-		assert.deepEqual([await on(matching), await on(other)], ['ok', 'schema_mismatch']);
+		// A lookahead that changes nothing moves the pattern from RE2 to V8.
+		for (const written of [pattern, `${pattern}(?=)`]) {
+			const on = (text) => verdict(JSON.stringify(text), { jsonSchema: { pattern: written } });
+			assert.deepEqual([await on(matching), await on(other)], ['ok', 'schema_mismatch'], written);
+		}
 	});
 }
 
 test('syntax that cannot be translated is refused with the settings', () => {
 	assert.throws(() => read({ jsonSchema: { pattern: '(?x) a b' } }), /Invalid regular expression/);
+	for (const pattern of ['\\h', '[a-z', '[[:^alpha:]]']) {
+		assert.throws(() => read({ jsonSchema: { pattern } }), /not a usable JSON Schema/);
+	}
 });
 
 test('a pattern of too many Unicode classes names the limit', () => {
@@ -58,8 +74,10 @@ test('a JavaScript pattern means what it means in JavaScript', () => {
 const ALMOST_WORDS = `"${'word'.repeat(15)}!"`;
 
 test('a pattern that would backtrack for ever gets its true verdict', async () => {
-	const { failure } = await judge(ALMOST_WORDS, { jsonSchema: { pattern: '^(\\w+\\s?)*$' } });
-	assert.match(failure.message, /must match pattern/);
+	for (const pattern of ['^(\\w+\\s?)*$', '^([[:alpha:]\\p{Greek}\\_]+\\.?\\-?)*$']) {
+		const { failure } = await judge(ALMOST_WORDS, { jsonSchema: { pattern } });
+		assert.match(failure.message, /must match pattern/);
+	}
 });
 
 test('patterns that must backtrack are stopped, and timers run between them', async () => {

@@ -75,12 +75,13 @@ test("a caller who sends the editor's list does not soften the owner's phrase", 
 	assert.equal(findRefusal('Dear Jo, I must decline.', rules), 'i must decline');
 });
 
-test('no phrase applies by default on the chat model and the endpoint of version 2', async () => {
-	const on = (version, surface, validation = {}) =>
-		verdict(REFUSALS[0], validation, { version, surface });
-	assert.deepEqual([await on(2, 'model'), await on(2, 'endpoint')], ['ok', 'ok']);
-	assert.deepEqual([await on(1, 'model'), await on(2, 'node')], ['refusal', 'refusal']);
-	assert.equal(await on(2, 'model', { refusalKeywords: 'unsafe' }), 'refusal');
+test('no phrase applies by default on the chat model and the endpoint', async () => {
+	const on = (surface, validation = {}) => verdict(REFUSALS[0], validation, surface);
+	assert.deepEqual(
+		[await on('model'), await on('endpoint'), await on('node')],
+		['ok', 'ok', 'refusal'],
+	);
+	assert.equal(await on('model', { refusalKeywords: 'unsafe' }), 'refusal');
 });
 
 test('text is held back only while a phrase could start in the opening', () => {

@@ -5,7 +5,6 @@ const { readRequest } = require('../../../dist/nodes/shared/request/jsonRequest'
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
 const { read, verdict } = require('./judge');
 
-const V2 = { version: 2 };
 const PET = { type: 'object', properties: { pet: { type: 'string' } }, required: ['pet'] };
 
 for (const wrapper of [
@@ -17,10 +16,8 @@ for (const wrapper of [
 	{ responseMimeType: 'application/json', responseSchema: PET },
 ]) {
 	test(`a wrapper with ${Object.keys(wrapper).join(', ')} is unwrapped`, () => {
-		for (const version of [1, 2]) {
-			const { rules, warnings } = read({ jsonSchema: wrapper }, { version });
-			assert.deepEqual([rules.schemas[0].document, warnings], [PET, []]);
-		}
+		const { rules, warnings } = read({ jsonSchema: wrapper });
+		assert.deepEqual([rules.schemas[0].document, warnings], [PET, []]);
 	});
 }
 
@@ -34,13 +31,10 @@ for (const [jsonSchema, cause] of [
 	[{ type: 'array', items: { type: 'object', pet: { type: 'string' } } }, /does not check "pet"/],
 	[{ type: 'object', properties: PET.properties, require: ['pet'] }, /Write "required"/],
 	[{ properties: { pet: { type: 'string', min_length: 1 } } }, /Write "minLength"/],
-	[{ name: 'pet', schema: { type: 'animal' } }, /wraps a schema that is not usable/],
+	[{ name: 'pet', schema: { type: 'animal' } }, /not a usable JSON Schema/],
 ]) {
-	test(`${JSON.stringify(jsonSchema)} is an error on version 2, and a warning on version 1`, () => {
-		assert.throws(() => read({ jsonSchema }, V2), cause);
-		const { rules, warnings } = read({ jsonSchema });
-		assert.match(warnings.join(), cause);
-		assert.equal(rules.schemas[0].text, JSON.stringify(jsonSchema));
+	test(`${JSON.stringify(jsonSchema)} is an error`, () => {
+		assert.throws(() => read({ jsonSchema }), cause);
 	});
 }
 
@@ -53,7 +47,7 @@ for (const jsonSchema of [
 	{ items: PET },
 ]) {
 	test(`${JSON.stringify(jsonSchema).slice(0, 80)} is used as written`, () => {
-		const { rules, warnings } = read({ jsonSchema }, V2);
+		const { rules, warnings } = read({ jsonSchema });
 		assert.deepEqual([rules.schemas[0].text, warnings], [JSON.stringify(jsonSchema), []]);
 	});
 }
@@ -66,7 +60,8 @@ for (const [change, expected] of [
 	[{ n: 9.99, note: { any: 'type' }, tags: [1, 'a'], extra: true }, 'ok'],
 	[{ pets: [{ id: null }, { id: 'b', age: 1 }] }, 'ok'],
 	[{ n: '1' }, 'schema_mismatch'],
-	[{ n: null }, 'schema_mismatch'],
+	[{ n: null, tags: null, pets: null }, 'ok'],
+	[{ pets: [null, { id: null, age: null }] }, 'ok'],
 	[{ note: undefined }, 'schema_mismatch'],
 	[{ tags: 'a' }, 'schema_mismatch'],
 	[{ pets: [{ age: 1 }] }, 'schema_mismatch'],
@@ -74,17 +69,25 @@ for (const [change, expected] of [
 ]) {
 	test(`under an example, an answer with ${JSON.stringify(Object.entries(change))} is ${expected}`, async () => {
 		assert.equal(
-			await verdict(JSON.stringify({ ...ANSWER, ...change }), { jsonExample }, V2),
+			await verdict(JSON.stringify({ ...ANSWER, ...change }), { jsonExample }),
 			expected,
 		);
 	});
 }
 
-test('an example must be an object or a list, within the limits, on version 2', () => {
-	assert.throws(() => read({ jsonExample: '"cat"' }, V2), /an object or a list/);
-	assert.throws(() => read({ jsonExample: PET }, V2), /Put it in "jsonSchema"/);
-	assert.throws(() => read({ jsonExample: '['.repeat(33) + ']'.repeat(33) }, V2), /32 levels/);
-	assert.throws(() => read({ jsonExample }), /not a known key/);
+test('null is no answer to an example, and passes a written schema only where it says so', async () => {
+	assert.equal(await verdict('null', { jsonExample }), 'schema_mismatch');
+	assert.equal(await verdict('{"pet": null}', { jsonSchema: PET }), 'schema_mismatch');
+});
+
+test('an example stands in the prompt hash by its keys and types', () => {
+	assert.equal(read({ jsonExample: { pet: 'cat' } }).rules.schemas[0].text, JSON.stringify(PET));
+});
+
+test('an example must be an object or a list, within the limits', () => {
+	assert.throws(() => read({ jsonExample: '"cat"' }), /an object or a list/);
+	assert.throws(() => read({ jsonExample: PET }), /Put it in "jsonSchema"/);
+	assert.throws(() => read({ jsonExample: '['.repeat(33) + ']'.repeat(33) }), /32 levels/);
 });
 
 test('a rule that was added and left empty is warned of', () => {
@@ -97,45 +100,43 @@ test('a rule that was added and left empty is warned of', () => {
 		'maxChars',
 	]) {
 		for (const value of [' ', undefined]) {
-			assert.match(read({ [rule]: value }, V2).warnings.join(), new RegExp(`^"${rule}" is empty`));
+			assert.match(read({ [rule]: value }).warnings.join(), new RegExp(`^"${rule}" is empty`));
 		}
 	}
-	assert.match(read({ jsonSchema: '{}' }, V2).warnings.join(), /is empty/);
+	assert.match(read({ jsonSchema: '{}' }).warnings.join(), /is empty/);
 	assert.deepEqual(read({ refusalKeywords: '', jsonSchema: null, requiredKeys: [] }).warnings, []);
-	assert.deepEqual(read({ maxChars: undefined }, { surface: 'library' }).warnings, []);
+	assert.deepEqual(read({ maxChars: undefined }, 'library').warnings, []);
 });
 
-const settingsOf = (version, validation, options = {}) =>
+const settingsOf = (validation, options = {}) =>
 	readSettings({
-		edition: { version, surface: 'library' },
+		surface: 'library',
 		rows: [{ provider: 'openai', model: 'm' }],
 		validation,
 		options: new Group(options),
 		defaultChainName: 'chain',
 	});
 
-test("the settings carry the warnings about the owner's rules and policy", () => {
-	const policyJson = { refusal_keywords: 'no, never' };
-	const { warnings } = settingsOf(1, { requiredKeys: '' }, { policyJson });
+test("the settings carry the warnings about the owner's rules", () => {
 	assert.match(
-		warnings.join('\n'),
-		/refusal_keywords" reads.*\n"validation.requiredKeys" is empty/,
+		settingsOf({ requiredKeys: '' }).warnings.join(),
+		/"validation.requiredKeys" is empty/,
 	);
 });
 
-test("a caller's rules are read in any letter case, and get the same warnings and errors", () => {
-	const ask = (version, validation) =>
-		readRequest({ prompt: 'Hi', validation }, settingsOf(version));
-	const { rules, warnings } = ask(1, { MAX_CHARS: 9, 'Forbidden-Keywords': 'a, b', colour: 1 });
-	assert.equal(rules.maxChars, 9);
-	assert.equal(warnings.length, 2);
-	assert.match(
-		warnings.join('\n'),
-		/Forbidden-Keywords" reads "a, b".*\n.*colour" is not a known rule/,
-	);
-	assert.match(ask(1, { json_schema: { pet: 'cat' } }).warnings[0], /is an example/);
-	assert.equal(ask(2, { json_schema: { pet: 'cat' } }).status_code, 400);
-	assert.match(ask(1, { required_keys: 'a,'.repeat(2e6) }).output, /limit of 1000 entries/);
+test("the policy's keywords are read like the node's", () => {
+	const policy = (refusal_keywords) => settingsOf({}, { policyJson: { refusal_keywords } });
+	assert.deepEqual(policy('unable, decline').rules.refusalKeywords, ['unable', 'decline']);
+	assert.throws(() => policy('Sorry, no'), /refusal_keywords" has "Sorry, no"/);
+});
+
+test("a caller's rules are read in any letter case, and like the owner's", () => {
+	const ask = (validation) => readRequest({ prompt: 'Hi', validation }, settingsOf());
+	const { rules } = ask({ MAX_CHARS: 9, 'Forbidden-Keywords': 'a, b' });
+	assert.deepEqual([rules.maxChars, rules.forbiddenKeywords], [9, ['a', 'b']]);
+	assert.match(ask({ required_keywords: 'Thank you, Ada' }).output, /a list or one phrase/);
+	assert.equal(ask({ json_schema: { pet: 'cat' } }).status_code, 400);
+	assert.match(ask({ required_keys: 'a,'.repeat(2e6) }).output, /limit of 1000 entries/);
 });
 
 test('the exact spelling of a key beats another letter case', () => {

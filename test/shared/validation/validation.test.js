@@ -38,7 +38,7 @@ for (const [text, validation, expected] of [
 	['Un café.', { forbiddenKeywords: 'caf' }, 'ok'],
 	['使用API调用容灾链', { requiredKeywords: 'api\n容灾' }, 'ok'],
 	['Use C++11.', { requiredKeywords: 'c++' }, 'ok'],
-	['Yes and no.', { requiredKeywords: 'yes, no' }, 'keyword_mismatch'],
+	['Yes and no.', { requiredKeywords: '"yes, no"' }, 'keyword_mismatch'],
 
 	['{"a": null, "b": 0}', { requiredKeys: 'a, b' }, 'ok'],
 	['{}', { requiredKeys: 'constructor' }, 'schema_mismatch'],
@@ -49,6 +49,22 @@ for (const [text, validation, expected] of [
 	['"a-b"', schema({ format: 'invented', 'x-note': 1, id: 'old', pattern: '^a\\-b$' }), 'ok'],
 	['[19.99, 150000.02, 1234567.89, 0]', schema({ items: { multipleOf: 0.01 } }), 'ok'],
 	['150000.025', schema({ multipleOf: 0.01 }), 'schema_mismatch'],
+	['0', schema({ minimum: 0, exclusiveMinimum: true }), 'schema_mismatch'],
+	[
+		'0.5',
+		schema({ minimum: 0, exclusiveMinimum: true, maximum: 0.5, exclusiveMaximum: false }),
+		'ok',
+	],
+	[
+		'[9]',
+		schema({
+			$schema: 'http://json-schema.org/draft-04/schema#',
+			items: { maximum: 9, exclusiveMaximum: true },
+		}),
+		'schema_mismatch',
+	],
+	['"aGk="', schema({ format: 'byte' }), 'ok'],
+	['"Here it is:\\naGk="', schema({ format: 'byte' }), 'schema_mismatch'],
 	['null', schema({ type: 'string', nullable: true }), 'ok'],
 	['"a"', schema({ enum: ['a'], nullable: true }), 'ok'],
 	['{"type": "object"}', schema({ type: 'object' }), 'invalid_json'],
@@ -112,7 +128,7 @@ test('two schemas with one $id stay apart', async () => {
 });
 
 test('a compiled schema is reused, until too many others have come', () => {
-	const compiled = (title) => rulesOf(schema({ title })).schemas[0];
+	const compiled = (title) => rulesOf(schema({ title, type: 'string' })).schemas[0];
 	const first = compiled('first');
 	assert.equal(compiled('first'), first);
 	for (let other = 0; other < 6; other++) compiled(`${other}`.repeat(200_000));

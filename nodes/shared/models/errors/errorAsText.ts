@@ -9,6 +9,12 @@ const LONGEST_NOTICE = 1000;
 const LABEL =
 	/^\W{0,6}(?:(?:[a-z]+ ){0,2}[\w.]*error(?: code)?|request failed(?: with status(?: code)?)?|错误|请求失败)\**(?: \(?([45]\d\d)\)?\**(?=$|:| [-–{])|(?=[:：\]]))\W{0,4}(?:(?:HTTP |status )?([45]\d\d)\b)?/i;
 
+/** A label that names a gateway as the speaker, as in "[Proxy Error]" or "Upstream error:". */
+const FROM_A_GATEWAY = /proxy|gateway|upstream|relay|provider|\bapi\b/i;
+/** A status after a label, as in "… answered 503 Service Unavailable" or "… (HTTP 429)". */
+const STATUS =
+	/(?<=\b(?:HTTP|[Ss]tatus(?: code)?|answered|returned|with):? )[45]\d\d\b|\b[45]\d\d(?= [A-Z][a-z]+ [A-Z])/;
+
 /** An answer that explains an error, where a notice only states one. */
 const EXPLAINS =
 	/\b(means?|meaning|indicates?|occurs?|happens?|usually|typically|when|if you|for example)\b|```|\n[-*\d]|表示|意味|通常|如果/i;
@@ -30,9 +36,10 @@ export function errorInText(text: string): JsonObject | undefined {
 	}
 
 	const [label, before, after] = LABEL.exec(text) ?? [];
-	const error = { message: text, code: before ?? after };
+	const error = { message: text, code: before ?? after ?? (label && STATUS.exec(text)?.[0]) };
 	if (error.code) return error;
 	const isNotice = label !== undefined || ABOUT_THE_API.test(text);
 	// As a 400, it gets a cause only from its words.
-	return isNotice && NOTICED.includes(classify(readProviderError(400, error))) ? error : undefined;
+	if (isNotice && NOTICED.includes(classify(readProviderError(400, error)))) return error;
+	return FROM_A_GATEWAY.test(label ?? '') ? { ...error, code: '502' } : undefined;
 }

@@ -21,7 +21,7 @@ function beforeEndToken(text: string): string {
 
 function withoutBoxes(text: string): string {
 	const [opening, closing, ...more] = findOutsideCode(text, BOX_TOKEN);
-	if (!opening || !closing || more.length > 0) return text;
+	if (!opening || !closing || opening[0] === closing[0] || more.length > 0) return text;
 	const boxed = text.slice(opening.index + opening[0].length, closing.index);
 	// Spaces inside the box are those of a sentence that names both tokens.
 	if (/^[ "',]/.test(boxed) && /[ "']$/.test(boxed)) return text;

@@ -7,6 +7,7 @@ export const REASONING_BLOCKS: Block[] = [
 	['<think>', '</think>'], // DeepSeek, Qwen, GLM
 	['<thinking>', '</thinking>'], // Nova
 	['<thought>', '</thought>'], // EXAONE
+	['<reasoning>', '</reasoning>'], // gpt-oss on Bedrock
 	['[THINK]', '[/THINK]'], // Magistral
 	['◁think▷', '◁/think▷'], // Kimi
 	['<seed:think>', '</seed:think>'], // Seed-OSS
@@ -117,7 +118,19 @@ const MENTIONS: Array<[before: RegExp, after: RegExp]> = [
 ];
 const CONTEXT_LENGTH = 24;
 
+/** The text before and after a tag that stands in a JSON string. */
+const STRING_START = /(?:[{[]|["\d\]}el]\s?[,:])\s*"(?:[^"\\\n]|\\.)*$/;
+const STRING_END = /^(?:[^"\\\n]|\\.)*"\s*(?:[:}\]]|,\s*["{[\d])/;
+const LONGEST_STRING = 4000;
+
+function isInJsonString(text: string, index: number): boolean {
+	const before = text.slice(Math.max(0, index - LONGEST_STRING), index);
+	return STRING_END.test(text.slice(index, index + LONGEST_STRING)) && STRING_START.test(before);
+}
+
+/** Whether a tag is part of what the answer says, and not markup. */
 export function isMention(text: string, { index, 0: tag }: RegExpExecArray): boolean {
+	if (isInJsonString(text, index)) return true;
 	const before = text.slice(Math.max(0, index - CONTEXT_LENGTH), index);
 	const after = text.slice(index + tag.length, index + tag.length + CONTEXT_LENGTH);
 	return MENTIONS.some(([left, right]) => left.test(before) && right.test(after));

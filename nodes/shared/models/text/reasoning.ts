@@ -12,7 +12,8 @@ const BARE_REASONING = /^analysis[^\s\p{P}]/u;
 
 const LEADING = [...OPENINGS, ...CLOSINGS, ...START_TOKENS, BARE_CLOSING];
 const LEADING_MARKUP = new RegExp(`^${anyOf(LEADING)}`, 'i');
-const OPENING = new RegExp(anyOf(OPENINGS), 'i');
+/** Also with attributes, as an answer in XML has them. */
+const OPENING = new RegExp(anyOf(OPENINGS).replaceAll('>', '[> ]'), 'i');
 const CLOSING = new RegExp(anyOf(CLOSINGS), 'i');
 
 /** Reasoning may quote its own closing tag, so the two characters before that tag count. */
