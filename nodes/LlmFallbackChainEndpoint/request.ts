@@ -1,20 +1,18 @@
 import { isObject, type JsonObject } from '../shared/base/json';
 import type { Rules, Validate } from '../shared/validation/rules';
 import { Field, Group } from '../shared/options/field';
-import { LIMITS } from '../shared/options/limits';
-import { TUNING_OPTIONS } from '../shared/options/row';
+import { PARAM_NAMES } from '../shared/protocols/completions/request';
+import { readParams } from '../shared/protocols/paramNames';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import { readSchema } from '../shared/settings/jsonSchema';
 import { readMessages, refuseWrongEnding } from '../shared/request/messages';
 import type { Settings } from '../shared/settings/settings';
 import { readTools } from '../shared/request/tools';
-import { tuned } from './tuning';
 import { refuseUnsupported } from './unsupported';
 
 /** The model that stands for the whole chain. */
 export const CHAIN = 'chain';
 
-const MOST_STOP_TEXTS = 16;
 const MOST_PARAMETERS = 200;
 
 /** A chat completion request, in the engine's terms. */
@@ -53,17 +51,6 @@ function rowNamed({ value }: Field, { rows }: Settings): string | undefined {
 	);
 }
 
-/** Not trimmed, since a line break is a common one. */
-function readStop(field: Field): string[] {
-	const texts: unknown[] = field.isGiven ? [field.value].flat() : [];
-	if (texts.length > MOST_STOP_TEXTS) field.fail(`is over the limit of ${MOST_STOP_TEXTS} texts`);
-	return texts.map((text) =>
-		typeof text === 'string' && text.length <= LIMITS.entryLength
-			? text
-			: field.fail(`must be text of at most ${LIMITS.entryLength} characters, or a list of such`),
-	);
-}
-
 const mustBeObject: Validate = ({ parsed }) => isObject(parsed) || 'It must be a JSON object.';
 
 /** The owner's rules, and the caller's format as one more. */
@@ -84,13 +71,6 @@ function withFormat(rules: Rules, field: Field): Rules {
 	return { ...rules, requireJson: true, schemas: [...rules.schemas, schema] };
 }
 
-function readLimit(request: Group): number | undefined {
-	const limits = ['max_tokens', 'max_completion_tokens'].flatMap(
-		(name) => TUNING_OPTIONS.maxTokens.kind.read(request.fieldInAnyCase(name)) ?? [],
-	);
-	return limits.length > 0 ? Math.min(...limits) : undefined;
-}
-
 /** Throws an InputError that names the parameter. */
 export function readCompletionRequest(body: unknown, owner: Settings): CompletionRequest {
 	const request = givenIn(body);
@@ -98,15 +78,9 @@ export function readCompletionRequest(body: unknown, owner: Settings): Completio
 	const input = {
 		...readConversation(field('messages')),
 		...readTools(request),
-		stop: readStop(field('stop')),
+		params: readParams(PARAM_NAMES, request),
 		rules: withFormat(owner.rules, field('response_format')),
 		preferredProvider: rowNamed(field('model'), owner),
-	};
-	const tuning = {
-		temperature: TUNING_OPTIONS.temperature.kind.read(field('temperature')),
-		maxTokens: readLimit(request),
-		// Half a JSON document may hold a whole value, which would pass for the answer.
-		acceptsCut: !input.rules.requireJson,
 	};
 	const delivery = {
 		stream: field('stream').boolean() ?? false,
@@ -115,6 +89,9 @@ export function readCompletionRequest(body: unknown, owner: Settings): Completio
 	};
 	refuseUnsupported(request);
 	refuseOversized(input, owner);
-	const rows = owner.rows.map((row) => tuned(row, tuning));
-	return { input, settings: { ...owner, rows }, ...delivery };
+	return {
+		input: { ...input, acceptsCut: !input.rules.requireJson },
+		settings: owner,
+		...delivery,
+	};
 }

@@ -19,13 +19,37 @@ export const asString = (value: unknown): string => (typeof value === 'string' ?
 export const parseJson = (text: string, meter = new JsonMeter()): unknown =>
 	meter.admits(text) ? parseTrusted(text) : undefined;
 
-/** The same, for text that a meter has already been over, or that we wrote. */
+/** For texts that are parsed in one go: the limits hold for all of them together. */
+export function batchParser(): (text: string) => unknown {
+	const meter = new JsonMeter();
+	return (text) => parseJson(text, meter);
+}
+
+/** Like `parseJson`, for text that a meter has already been over, or that we wrote. */
 export function parseTrusted(text: string): unknown {
 	try {
 		return JSON.parse(text);
 	} catch {
 		return undefined;
 	}
+}
+
+/** Objects merge in depth. Any other value of `extra` replaces that of `base`. */
+export function mergeDeep(base: JsonObject, extra: JsonObject): JsonObject {
+	const merged = Object.entries(extra).map(([key, value]) => {
+		const old = base[key];
+		return [key, isObject(old) && isObject(value) ? mergeDeep(old, value) : value] as const;
+	});
+	return { ...base, ...Object.fromEntries(merged) };
+}
+
+/** A path is keys joined by dots. */
+export const valueAt = (object: JsonObject, path: string): unknown =>
+	path.split('.').reduce((outer: unknown, key) => asObject(outer)[key], object);
+
+export function withValueAt(object: JsonObject, path: string, value: unknown): JsonObject {
+	const nested = path.split('.').reduceRight((inner, key) => ({ [key]: inner }), value);
+	return mergeDeep(object, asObject(nested));
 }
 
 export function isDeeperThan(levels: number, value: unknown): boolean {

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json';
+import type { Params } from './params';
 
 export interface TextPart {
 	type: 'text';
@@ -39,7 +40,7 @@ export interface ToolResultPart {
 
 export type Part = TextPart | FilePart | ImageUrlPart | ToolCallPart | ToolResultPart;
 
-/** A turn as its vendor wrote it, signatures included. It goes back to `origin` and nowhere else. */
+/** A model's message as its vendor wrote it, signatures included. It goes back to `origin` and nowhere else. */
 export interface NativeTurn {
 	origin: string;
 	data: unknown;
@@ -71,8 +72,12 @@ export interface Prompt {
 	json?: JsonFormat;
 	/** Left to the model if not given. */
 	toolChoice?: 'none' | 'required' | { name: string };
-	/** Texts at which the model stops writing. */
+	/** The caller's. A row merges its own into them before its protocol writes the request. */
+	params?: Params;
+	/** A copy of `params.stop`, for the prompt's hash. */
 	stop?: string[];
+	/** Whether text that was cut off by the caller's own output limit is an answer. */
+	acceptsCut?: boolean;
 }
 
 export const textMessage = (role: Message['role'], text: string): Message => ({
@@ -89,9 +94,13 @@ export const paragraphs = (texts: Array<string | undefined>): string =>
 export const textOf = (parts: Part[]): string =>
 	paragraphs(partsOf('text', parts).map((part) => part.text));
 
-/** A turn that the user wrote, and not one of tool results. */
+/** A message that the user wrote, and not one of tool results. */
 export const isQuestion = ({ role, parts }: Message): boolean =>
 	role === 'user' && parts[0]?.type !== 'toolResult';
+
+/** All its words, to search for a quotation. */
+export const searchableText = (prompt: Prompt): string =>
+	JSON.stringify(prompt, (key, value: unknown) => (key === 'base64' ? undefined : value));
 
 export const involvesTools = ({ tools, messages }: Prompt): boolean =>
 	tools.length > 0 || messages.some(({ parts }) => parts.some(({ type }) => type === 'toolCall'));

@@ -9,13 +9,13 @@ import { httpModel } from '../models/http/httpModel';
 import type { Provider } from '../models/http/slots';
 import { route } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
+import { readRequest } from '../request/jsonRequest';
 import { readSettings, type Settings } from '../settings/settings';
 import { FallbackStore } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { openPool } from '../stores/postgres/pool';
 import { nodeHttp } from './nodeHttp';
-import { readInTurn } from './readInTurn';
 import type { Chain, ChainOptions, RunOptions } from './types';
 
 export type { Result } from '../engine/result';
@@ -100,7 +100,7 @@ export function createChain(options: ChainOptions): Chain {
 	async function answer(body: unknown, runOptions: RunOptions, onText?: ChatInput['onText']) {
 		const { signal } = runOptions;
 		const own = scoped(settings, runOptions, body);
-		const input = await readInTurn(body, settings);
+		const input = readRequest(body, settings);
 		if ('status' in input) return input;
 		const request = resolveRequest({ ...input, onText }, own.settings, rowFor);
 		const warnings = [...settings.warnings, ...(input.warnings ?? []), ...own.warnings];

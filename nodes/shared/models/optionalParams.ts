@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { UnsupportedParam } from '../chat/failures';
-import { blame, type Param, type Rejection } from './errors/refusedParam';
+import { findRefusedParam, type Param, type Rejection } from './errors/refusedParam';
 
 /** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
-export type Offer = <T>(param: Param, value: T | undefined) => T | undefined;
+export type UnlessRefused = <T>(param: Param, value: T | undefined) => T | undefined;
 
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
@@ -20,7 +20,7 @@ export class OptionalParams {
 		private readonly omit: readonly UnsupportedParam[],
 	) {}
 
-	readonly offer: Offer = (param, value) => {
+	readonly unlessRefused: UnlessRefused = (param, value) => {
 		if (value === undefined || this.omit.some((one) => one.param === param)) return undefined;
 		if (this.wasRefused(param, value)) return undefined;
 		this.sent.set(param, value);
@@ -28,22 +28,22 @@ export class OptionalParams {
 	};
 
 	unsupportedIn(rejection: Rejection): UnsupportedParam | undefined {
-		const blamed = blame(rejection, (param) => this.sent.has(param));
-		if (!blamed) return undefined;
-		const { param, scope, warning } = blamed;
+		const refused = findRefusedParam(rejection, (param) => this.sent.has(param));
+		if (!refused) return undefined;
+		const { param, scope, warning } = refused;
 		const [anyValue, thisValue] = this.memoryKeys(param, this.sent.get(param));
 		const keys = { 'any value': anyValue, 'this value': thisValue, none: undefined };
 		return { param, warning, unsupportedKey: keys[scope] };
 	}
 
-	/** Only a resend that gets through proves what was refused. Later requests are then spared it. */
-	accepted(): void {
+	/** Call this when a resend gets through, which proves what was refused. Later requests leave it out. */
+	rememberRefusals(): void {
 		for (const { unsupportedKey } of this.omit) {
 			if (unsupportedKey) refusals.set(unsupportedKey, true).set(this.row, true);
 		}
 	}
 
-	/** The row's own entry spares the hashing for a row that has refused nothing. */
+	/** A row that has refused anything has an entry of its own, so that other rows skip the hashing. */
 	private wasRefused(param: Param, value: unknown): boolean {
 		return refusals.has(this.row) && this.memoryKeys(param, value).some((key) => refusals.has(key));
 	}

@@ -1,34 +1,31 @@
-import { asObject, parseTrusted } from '../base/json';
+import { asObject } from '../base/json';
 import type { Failure } from '../chat/failures';
 import type { Tokens } from '../chat/model';
 import type { Received } from './errors/diagnose';
 import { AT_OUTPUT_LIMIT } from '../protocols/finishReasons';
-import { count } from '../protocols/usage';
 
 /** Servers count a few tokens more or less than the limit that they stop at. */
 const NEAR_THE_LIMIT = 0.9;
 
-/** The output limit in a request of any protocol, or 0. */
-function limitIn(asked = ''): number {
-	const body = asObject(parseTrusted(asked));
-	const { maxOutputTokens } = asObject(body.generationConfig);
-	return count(
-		body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens ?? maxOutputTokens,
-	);
+/** The output limit that a call was sent with. */
+export interface OutputLimit {
+	tokens: number;
+	/** Whether the caller set it, below the owner's. */
+	isCallers: boolean;
 }
 
 /** On its Responses route, llama.cpp calls an answer completed even if the limit cut it off. */
-export const isAtLimit = ({ json, asked }: Received, { output }: Tokens): boolean =>
-	asObject(json).status === 'completed' && output > 0 && output === limitIn(asked);
+export const isAtLimit = ({ json }: Received, { output }: Tokens, limit?: OutputLimit): boolean =>
+	asObject(json).status === 'completed' && output === limit?.tokens;
 
 /** "length" also stands for a context that filled up, which a higher limit would not help. */
 export function withCutExplained(
 	failure: Failure,
-	{ asked }: Received,
 	{ output }: Tokens,
+	sent?: OutputLimit,
 ): Failure {
 	if (!failure.message.startsWith(AT_OUTPUT_LIMIT) || output === 0) return failure;
-	const limit = limitIn(asked);
+	const limit = sent?.tokens ?? 0;
 	if (limit > 0 && output >= limit * NEAR_THE_LIMIT) return failure;
 	const remedy =
 		limit > 0

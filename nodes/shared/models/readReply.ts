@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { asObject, asString, hasMoreValuesThan, isDeeperThan } from '../base/json';
+import { asObject, asString, batchParser, hasMoreValuesThan, isDeeperThan } from '../base/json';
 import { clip } from '../base/text';
+import type { Prompt } from '../chat/conversation';
 import type { FinalEvent, Reply, Tokens } from '../chat/model';
 import { LIMITS } from '../options/limits';
 import { scrubAnswer } from '../outbound/secrets';
-import type { Content, ApiFormat } from '../protocols/protocol';
-import type { ProviderConfig } from './http/config';
+import type { Content, Client } from '../protocols/protocol';
+import { parseArguments } from '../protocols/toolArguments';
 import { withoutControlTokens } from './text/controlTokens';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
 import { errorInText } from './errors/errorAsText';
 import { stopped } from '../protocols/finishReasons';
-import { isAtLimit, withCutExplained } from './outputLimit';
+import { isAtLimit, withCutExplained, type OutputLimit } from './outputLimit';
 import { withoutReasoning } from './text/reasoning';
 import { toolCallInText } from './text/toolCallAsText';
 
@@ -22,26 +23,31 @@ const HUGE_CALLS: Diagnosis = {
 	outcome: 'success',
 };
 
-interface Sent {
-	format: Pick<ApiFormat, 'read' | 'spent'>;
-	config: Pick<ProviderConfig, 'vendor' | 'keys'>;
+/** What must be known of a call to read its reply. */
+export interface Sent {
+	prompt: Prompt;
+	reader: Pick<Client, 'readReply' | 'readUsage'>;
+	/** Marks the messages that this row wrote, in this API's shape. */
 	origin: string;
-	toolsOffered: boolean;
-	acceptsCut?: boolean;
+	limit?: OutputLimit;
+	vendor: string;
+	/** Hidden in the answer. */
+	keys: string[];
 }
 
 /** A final event whose failure is not yet scrubbed. */
 export type Reading = FinalEvent & { failure?: Diagnosis };
 
-function toReply(
-	{ text, toolCalls, native, isCut }: Content,
-	origin: string,
-	keys: string[],
-): Reply {
+function toReply({ text, toolCalls, native, isCut }: Content, sent: Sent): Reply | Diagnosis {
+	const { origin, keys } = sent;
+	const parse = batchParser();
+	const calls = toolCalls.map((call) => ({ ...call, input: parseArguments(call.input, parse) }));
+	if (hasMoreValuesThan(LIMITS.values, calls)) return HUGE_CALLS;
+
 	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), keys)) as T;
 	return {
 		text: scrubAnswer(text, keys),
-		toolCalls: toolCalls.map(({ vendorId, name, input }) => ({
+		toolCalls: calls.map(({ vendorId, name, input }) => ({
 			type: 'toolCall',
 			id: `call_${randomUUID().replaceAll('-', '')}`,
 			vendorId: vendorId || undefined,
@@ -60,22 +66,23 @@ function faultIn(
 	sent: Sent,
 	tokens: Tokens,
 ): Diagnosis | undefined {
-	if (isAtLimit(received, tokens)) return stopped('truncated', 'completed, but at the limit');
+	if (isAtLimit(received, tokens, sent.limit))
+		return stopped('truncated', 'completed, but at the limit');
 	// No model wrote a text for which no tokens were counted.
 	const error = tokens.output === 0 ? errorInText(text) : undefined;
-	if (error) return diagnose({ ...received, json: { error } }, sent.config.vendor, Date.now());
-	return toolCallInText(text, received.asked ?? '', sent.toolsOffered);
+	if (error)
+		return diagnose({ ...received, json: { error } }, sent.vendor, Date.now(), sent.prompt);
+	return toolCallInText(text, sent.prompt);
 }
 
 const answerIn = ({ text }: Content): string => withoutControlTokens(withoutReasoning(text));
 
 function readContent(received: Received, sent: Sent, tokens: Tokens): Content | Diagnosis {
 	const content =
-		diagnose(received, sent.config.vendor, Date.now()) ??
-		sent.format.read(asObject(received.json), { toolsOffered: sent.toolsOffered }) ??
-		unreadable(received, sent.config.vendor);
-	if ('reason' in content) return withCutExplained(content, received, tokens);
-	if (hasMoreValuesThan(LIMITS.values, content.toolCalls)) return HUGE_CALLS;
+		diagnose(received, sent.vendor, Date.now(), sent.prompt) ??
+		sent.reader.readReply(asObject(received.json), { hasTools: sent.prompt.tools.length > 0 }) ??
+		unreadable(received, sent.vendor);
+	if ('reason' in content) return withCutExplained(content, tokens, sent.limit);
 
 	const text = answerIn(content);
 	const fault = content.toolCalls.length > 0 ? undefined : faultIn(text, received, sent, tokens);
@@ -84,20 +91,22 @@ function readContent(received: Received, sent: Sent, tokens: Tokens): Content | 
 
 /** The text before the output limit, if any. A tool call may be half written, so none is kept. */
 function readUpToCut({ json }: Received, sent: Sent): Content | undefined {
-	const content = sent.format.read(asObject(json), sent);
+	const content = sent.reader.readReply(asObject(json), { hasTools: false, acceptsCut: true });
 	const text = content && 'text' in content ? answerIn(content) : '';
 	return text.trim() ? { text, toolCalls: [], native: undefined, isCut: true } : undefined;
 }
 
 /** Gives a verdict on anything that a server may send. */
 export function readReply(received: Received, sent: Sent): Reading {
-	const { keys } = sent.config;
+	const { keys, prompt, limit } = sent;
 	const body = asObject(received.json);
 	const modelId = clip(scrubAnswer(asString(body.model ?? body.modelVersion), keys), 200);
-	const tokens = sent.format.spent(body);
+	const tokens = sent.reader.readUsage(body);
 	const whole = readContent(received, sent, tokens);
-	const isCutAsAsked = sent.acceptsCut && 'reason' in whole && whole.reason === 'truncated';
+	const isCut = 'reason' in whole && whole.reason === 'truncated';
+	const isCutAsAsked = isCut && prompt.acceptsCut && limit?.isCallers;
 	const content = (isCutAsAsked && readUpToCut(received, sent)) || whole;
-	if ('reason' in content) return { type: 'error', failure: content, modelId, tokens };
-	return { type: 'finish', reply: toReply(content, sent.origin, keys), modelId, tokens };
+	const reply = 'reason' in content ? content : toReply(content, sent);
+	if ('reason' in reply) return { type: 'error', failure: reply, modelId, tokens };
+	return { type: 'finish', reply, modelId, tokens };
 }

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { partsOf, textMessage } from '../chat/conversation';
 import type { FilePart, Message, Part, Prompt } from '../chat/conversation';
-import type { Offer } from '../models/optionalParams';
+import type { UnlessRefused } from '../models/optionalParams';
 
 /** Google's stand-in for the signature on a call that another model made. */
 export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
@@ -22,9 +22,14 @@ function withOpeningTurn(messages: Message[]): Message[] {
  * A conversation as one row may see it. The turns that this row wrote go back as it wrote them;
  * the others lose their vendor's data and get portable call ids.
  */
-export function historyFor(origin: string, messages: Message[], offer: Offer): Message[] {
+export function historyFor(
+	origin: string,
+	messages: Message[],
+	unlessRefused: UnlessRefused,
+): Message[] {
 	const isOwn = (message: Message) => message.native?.origin === origin;
-	const replayed = messages.some(isOwn) && offer('nativeTurns', true) ? messages.filter(isOwn) : [];
+	const replayed =
+		messages.some(isOwn) && unlessRefused('nativeTurns', true) ? messages.filter(isOwn) : [];
 	const vendorIds = new Map(
 		replayed.flatMap(({ parts }) =>
 			partsOf('toolCall', parts).map((call) => [call.id, call.vendorId]),

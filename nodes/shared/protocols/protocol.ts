@@ -1,8 +1,9 @@
 import { type JsonObject } from '../base/json';
-import type { Prompt, ToolCallPart } from '../chat/conversation';
+import type { Prompt } from '../chat/conversation';
 import type { Failure } from '../chat/failures';
 import type { Tokens } from '../chat/model';
-import type { Offer } from '../models/optionalParams';
+import type { UnlessRefused } from '../models/optionalParams';
+import type { ParamNames } from './paramNames';
 import type { StreamAccumulator } from './streamAccumulator';
 
 export type Api = 'chat' | 'responses';
@@ -26,31 +27,33 @@ export interface RequestArgs {
 	prompt: Prompt;
 	model: string;
 	quirks: Quirks;
-	maxTokens?: number;
-	temperature?: number;
 	/** False only if the owner said so, for a server that streams unless it is told not to. */
 	stream?: boolean;
-	offer: Offer;
+	unlessRefused: UnlessRefused;
 }
 
 export interface Content {
 	text: string;
-	toolCalls: Array<Omit<ToolCallPart, 'type' | 'id'>>;
+	/** `input` is an object, its JSON text, or undefined if the model wrote neither. */
+	toolCalls: Array<{ vendorId: string; name: string; input?: JsonObject | string }>;
 	/** What the vendor needs back with the results of these tool calls. */
 	native: unknown;
 	isCut?: boolean;
 }
 
-/** The request and reply bodies of one API. All of it is pure, and no JSON makes a reader throw. */
-export interface ApiFormat {
+/** The half of an API with which we call a provider. All of it is pure, and no JSON makes a reader throw. */
+export interface Client {
 	path(model: string, isStreamed: boolean): string;
-	request(args: RequestArgs): JsonObject;
+	paramNames: ParamNames;
+	/** For an API that demands an output limit. */
+	defaultMaxTokens?: number;
+	writeRequest(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
-	read(
+	readReply(
 		body: JsonObject,
-		asked: { toolsOffered: boolean; acceptsCut?: boolean },
+		asked: { hasTools: boolean; acceptsCut?: boolean },
 	): Content | Failure | undefined;
-	spent(body: JsonObject): Tokens;
+	readUsage(body: JsonObject): Tokens;
 	newAccumulator: () => StreamAccumulator;
 }
 
@@ -59,6 +62,7 @@ export interface ModelPage {
 	next?: string;
 }
 
+/** A kind of provider: where its APIs are, how it takes a key, and how it lists its models. */
 export interface Protocol {
 	/** The vendor behind an address, for messages. */
 	vendor(url: URL): string;
@@ -68,9 +72,9 @@ export interface Protocol {
 	quirks?(url: URL): Quirks | undefined;
 	needsKey: boolean;
 	headers(apiKey: string): Record<string, string>;
-	/** Whether `format` depends on the API. */
+	/** Whether `client` depends on the API. */
 	hasTwoApis?: boolean;
-	format(api: Api): ApiFormat;
+	client(api: Api): Client;
 	modelsQuery(cursor?: string): Record<string, string>;
 	readModels(body: unknown): ModelPage | undefined;
 	/** Where to check a key, for a server whose model list is public. */

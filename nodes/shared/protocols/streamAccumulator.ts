@@ -1,5 +1,5 @@
 import { asObject, asString, type JsonObject } from '../base/json';
-import type { Delta } from '../chat/model';
+import type { Delta, Tokens } from '../chat/model';
 
 export type { Delta };
 
@@ -17,6 +17,8 @@ export interface StreamAccumulator {
 	/** Whether `data: [DONE]` is a proper ending by itself. */
 	readonly endsWithDone?: boolean;
 	add(event: JsonObject): Delta | undefined;
+	/** What the stream has reported so far. */
+	usage(): Tokens;
 	/** All that it holds so far. Undefined until an event of its protocol has come. */
 	body(): JsonObject | undefined;
 }

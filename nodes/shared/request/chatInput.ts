@@ -1,10 +1,12 @@
 import { paragraphs, type Message, type Part, type Prompt, type Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
+import type { Params } from '../chat/params';
 import type { ResolvedRequest } from '../engine/request';
 import type { Rules } from '../validation/rules';
 import { InputError } from '../options/field';
 import { LIMITS } from '../options/limits';
-import type { RowSettings } from '../settings/rows';
+import { CONNECTED } from '../settings/connectedRows';
+import { tuningOf, type RowSettings } from '../settings/rows';
 import type { Settings } from '../settings/settings';
 
 const MEGABYTE = 1024 * 1024;
@@ -29,7 +31,7 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 /** What one request brings to the owner's settings. */
 export interface ChatInput
 	extends
-		Pick<Prompt, 'toolChoice' | 'stop'>,
+		Pick<Prompt, 'toolChoice' | 'params' | 'acceptsCut'>,
 		Pick<ResolvedRequest, 'id' | 'onText' | 'showsDegraded' | 'showsStored'> {
 	/** Whether a person waits for the answer. True if there is `onText`. */
 	isInteractive?: boolean;
@@ -72,23 +74,35 @@ export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 	refuseLargeAttachments(total(fileBytes));
 }
 
+/** A connected row takes no parameter from a caller, so its tuning stays that of its sub-node. */
+const tuningFor = (row: RowSettings, caller?: Params): Row['tuning'] =>
+	caller && row.provider !== CONNECTED ? tuningOf(row, caller) : row.tuning;
+
 export function resolveRequest(
 	input: ChatInput,
 	settings: Settings,
 	rowFor: RowFactory,
 ): ResolvedRequest {
-	const { messages, tools = [], toolChoice, stop, rules = settings.rules, onText } = input;
+	const {
+		messages,
+		tools = [],
+		toolChoice,
+		params,
+		acceptsCut,
+		rules = settings.rules,
+		onText,
+	} = input;
 	const system = paragraphs([settings.policy.systemPrompt, input.system]);
 	return {
 		rules,
 		policy: settings.policy,
-		prompt: { system, messages, tools, toolChoice, stop },
+		prompt: { system, messages, tools, toolChoice, params, acceptsCut, stop: params?.stop },
 		onText,
 		longestWaitMs: (input.isInteractive ?? onText) ? INTERACTIVE_WAIT_MS : undefined,
 		id: input.id,
 		showsDegraded: input.showsDegraded,
 		showsStored: input.showsStored,
-		rows: settings.rows.map(rowFor),
+		rows: settings.rows.map((row) => ({ ...rowFor(row), tuning: tuningFor(row, params) })),
 		preferredRow: input.preferredProvider ?? settings.policy.preferredProvider,
 	};
 }

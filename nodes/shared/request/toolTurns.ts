@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isDeeperThan } from '../base/json';
+import { isDeeperThan, parseJson } from '../base/json';
 import { JsonMeter } from '../base/jsonMeter';
 import { quoted } from '../base/text';
 import type { Message, ToolCallPart, ToolResultPart } from '../chat/conversation';
 import { Field, type Group } from '../options/field';
 import { LIMITS } from '../options/limits';
-import { toolArguments } from '../protocols/toolArguments';
+import { argumentsIn, parseArguments } from '../protocols/toolArguments';
 import { recallTurn } from '../chat/turns';
 import { readToolOutput, textParts } from './content';
 import { functionOf, readToolName } from './tools';
@@ -14,7 +14,7 @@ function readCall(entry: Field, meter: JsonMeter): ToolCallPart {
 	const id = entry.group().field('id');
 	const call = functionOf(entry);
 	const written = call.field('arguments');
-	const input = toolArguments(written.value, meter);
+	const input = parseArguments(argumentsIn(written.value), (text) => parseJson(text, meter));
 	if (meter.overLimit) written.fail(`is over the limit of ${meter.overLimit}`);
 	if (!input) return written.fail('must be a JSON object, or its text');
 	written.refuseHuge(input);

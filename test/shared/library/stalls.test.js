@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { createChain } = require('../../..');
-const { inTurn, isBusy } = require('../../../dist/nodes/shared/base/inTurn');
+const { yieldIfBusy } = require('../../../dist/nodes/shared/base/yieldIfBusy');
 const { story, times, useRig } = require('../../support/rig');
 const { slowSchema } = require('../../support/slowSchema');
 
@@ -11,18 +11,17 @@ const rig = useRig();
 const HUGE_LIST = Array(1e6).fill({});
 const tools = [{ name: 'tide' }];
 
-function chain(version = 2) {
+function chain() {
 	const providers = ['openai', 'anthropic'].map((provider) => {
 		const { apiKey, baseUrl } = rig.practice[provider];
 		return { provider, model: rig.model, apiKey, baseUrl };
 	});
-	return createChain({ version, providers, retryBackoffMs: [] });
+	return createChain({ providers, retryBackoffMs: [] });
 }
 
 /** As another caller's slow schema would. */
 function keepBusy() {
-	void inTurn(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60));
-	assert.ok(isBusy());
+	void yieldIfBusy(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60));
 }
 
 const answer = { choices: [{ message: { content: 'Hi.' }, finish_reason: 'stop' }] };
@@ -55,20 +54,21 @@ test('tool calls may hold 250,000 values together', async () => {
 	assert.equal(result.tool_calls[1].arguments.hours.length, 124_000);
 });
 
-test('timers run between requests that each bring a slow schema', async (t) => {
+test('timers run between requests to a node that each bring a slow schema', async (t) => {
 	let ticks = 0;
 	const timer = setInterval(() => ticks++, 1);
 	t.after(() => clearInterval(timer));
 	const ticksAtRefusal = await times(3, async (caller) => {
 		const validation = { json_schema: slowSchema(`${caller}`) };
-		assert.equal((await chain().run({ prompt: 'Hi', validation })).status, 'invalid');
+		const request = { prompt: 'Hi', validation };
+		assert.equal((await rig.request(request)).status, 'invalid');
 		return ticks;
 	});
 	assert.equal(new Set(ticksAtRefusal).size, 3);
 });
 
-test('a request and its scope may be changed while it waits for its turn', async () => {
-	const library = chain(1);
+test('a request and its scope may be changed while it waits for others' slow work', async () => {
+	const library = chain();
 	const request = { messages: [{ role: 'user', content: '' }] };
 	const options = {};
 	const ask = (tenant) => {
@@ -97,8 +97,8 @@ for (const [name, request, status] of [
 	['a function under an unknown key', { prompt: 'Hi', extra() {} }, 'success'],
 ]) {
 	test(`a request with ${name} fares the same whether or not it waits`, async () => {
-		assert.equal((await chain(1).run(request)).status, status);
+		assert.equal((await chain().run(request)).status, status);
 		keepBusy();
-		assert.equal((await chain(1).run(request)).status, status);
+		assert.equal((await chain().run(request)).status, status);
 	});
 }

@@ -37,7 +37,12 @@ for (const [protocol, row] of Object.entries(PROTOCOL_ROWS)) {
 	test(`${protocol} gets the stop texts that it takes, and the answer ends at any of them`, async () => {
 		rig.playAll({ chunks: ['One, two ', 'a', '4 three END four'] });
 		for (const stream of [false, true]) {
-			const call = await callRow(rig, { ...row, stream }, { stop: STOP }, { isWatched: true });
+			const call = await callRow(
+				rig,
+				{ ...row, stream },
+				{ params: { stop: STOP } },
+				{ isWatched: true },
+			);
 			assert.deepEqual(stopIn(call.body), STOP_SENT[protocol]);
 			assert.equal(call.reply.text, 'One, two');
 			assert.ok(call.reply.text.startsWith(call.shown), call.shown);
@@ -71,7 +76,8 @@ test('a model that cannot be forced is asked in words, and still gets other choi
 });
 
 test('a model that refuses stop texts is asked without them, and its answer is cut', async () => {
-	const ask = (omit = []) => callRow(rig, { provider: 'openai' }, { stop: ['END'] }, { omit });
+	const ask = (omit = []) =>
+		callRow(rig, { provider: 'openai' }, { params: { stop: ['END'] } }, { omit });
 	rig.playAll(objection("Unsupported parameter: 'stop'."), { text: 'One END two' });
 	const { body, reply } = await ask([(await ask()).failure.unsupported]);
 	assert.deepEqual([body.stop, reply.text], [undefined, 'One']);

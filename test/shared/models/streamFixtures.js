@@ -1,16 +1,13 @@
 const PROTOCOLS = '../../../dist/nodes/shared/protocols';
 const { readBody } = require('../../../dist/nodes/shared/models/http/readBody');
 
-const wire = (stream, reply) => ({
-	...require(`${PROTOCOLS}/${stream}`),
-	...require(`${PROTOCOLS}/${reply}`),
-});
+const clientOf = (folder) => require(`${PROTOCOLS}/${folder}/client`).client;
 
 const WIRES = {
-	anthropic: wire('anthropic/stream', 'anthropic/reply'),
-	openai: wire('completions/stream', 'completions/reply'),
-	responses: wire('responses/stream', 'responses/reply'),
-	gemini: wire('gemini/stream', 'gemini/reply'),
+	anthropic: clientOf('anthropic'),
+	openai: clientOf('completions'),
+	responses: clientOf('responses'),
+	gemini: clientOf('gemini'),
 };
 
 /** An object becomes an event, and a string goes as it is. */
@@ -21,7 +18,9 @@ async function drain(wireName, body, status = 200) {
 	const reading = readBody({ status, headers: {}, body }, WIRES[wireName].newAccumulator);
 	const deltas = [];
 	let step;
-	while (!(step = await reading.next()).done) deltas.push(step.value);
+	while (!(step = await reading.next()).done) {
+		if (step.value.type !== 'usage') deltas.push(step.value);
+	}
 	return { ...step.value, deltas, shown: deltas.map(({ text = '' }) => text).join('') };
 }
 

@@ -43,7 +43,7 @@ for (const [wire, events] of Object.entries(STREAMS)) {
 		await holds(fc.array(anyEvent, { maxLength: 20, size: 'max' }), async (sent) => {
 			const framed = sent.map((event) => `data: ${JSON.stringify(event)}\n\n`);
 			const { json = {}, shown, isCutOff } = await play(wire, [...framed, events.at(-1)]);
-			const text = WIRES[wire].read(json, true)?.text;
+			const text = WIRES[wire].readReply(json, { hasTools: true })?.text;
 			assert.equal({}.bad, undefined);
 			if (isCutOff || json.error || text === undefined) return;
 			assert.equal(shown, text);

@@ -3,11 +3,12 @@ const { test } = require('node:test');
 const { readProviderConfig } = require('../../../dist/nodes/shared/models/http/config');
 const { httpModel } = require('../../../dist/nodes/shared/models/http/httpModel');
 const { listPrice } = require('../../../dist/nodes/shared/models/prices');
+const { STREAMS, frame } = require('./streamFixtures');
+const { PROTOCOL_ROWS, turn } = require('../../support/calls');
 const { read } = require('../../support/replies');
 const { useRig } = require('../../support/rig');
 
 const rig = useRig();
-const VERSION_2 = { node: { typeVersion: 2 } };
 const chat = (more) => ({ usage: { prompt_tokens: 10, completion_tokens: 7, ...more } });
 const cached = { cached_tokens: 4, cache_write_tokens: 2 };
 
@@ -30,19 +31,18 @@ for (const [what, wire, body, more] of [
 	});
 }
 
-async function costOf(usage, prices, host) {
+async function costOf(usage, prices) {
 	const body = { choices: [{ message: { content: 'Yes' } }], ...chat(usage) };
 	rig.practice.openai.play({ status: 200, body });
-	return (await rig.ask({ rows: [{ provider: 'openai', ...prices }], host })).usage.cost_usd;
+	return (await rig.ask({ rows: [{ provider: 'openai', ...prices }] })).usage.cost_usd;
 }
 
-test("on version 2 cached input has its own price, and a row without prices has the server's cost", async () => {
+test("cached input has its own price, and a row without prices has the server's cost", async () => {
 	const usage = { prompt_tokens_details: { cached_tokens: 4 }, cost: 0.5 };
 	const prices = { inputPrice: 1e6, outputPrice: 0 };
-	assert.equal(await costOf(usage, { ...prices, cachedInputPrice: 5e5 }, VERSION_2), 8);
-	assert.equal(await costOf(usage, {}, VERSION_2), 0.5);
+	assert.equal(await costOf(usage, { ...prices, cachedInputPrice: 5e5 }), 8);
+	assert.equal(await costOf(usage, {}), 0.5);
 	assert.equal(await costOf(usage, prices), 10);
-	assert.equal(await costOf(usage, {}), null);
 });
 
 test("a model has a list price at its vendor's address, and nowhere else", () => {
@@ -55,4 +55,48 @@ test("a model has a list price at its vendor's address, and nowhere else", () =>
 	assert.ok(priceAt('gemini', '', 'gemini-3.5-flash-lite') > 0);
 	assert.equal(priceAt('openai', 'https://gateway.test', 'gpt-6-luna'), undefined);
 	assert.equal(priceAt('openai', 'localhost:11434', 'deepseek-r1'), undefined);
+});
+
+/** The events of a call whose server sends `events`, one network chunk each. */
+async function eventsOf({ provider, api = 'chat' }, events) {
+	const config = readProviderConfig(provider, { apiKey: 'key', baseUrl: 'http://127.0.0.1' });
+	const body = events.map((event) => Buffer.from(frame(event)));
+	const http = async () => ({ status: 200, headers: {}, body });
+	const model = httpModel({ name: 'row', model: 'm', api, extraBody: {} }, config, http);
+	const prompt = { system: '', messages: [turn('user', 'Hi')], tools: [] };
+	const seen = [];
+	for await (const event of model.stream(prompt, { omit: [] })) seen.push(event);
+	return seen;
+}
+
+const countsIn = (events) =>
+	events.flatMap(({ type, tokens }) => (type === 'usage' ? [[tokens.input, tokens.output]] : []));
+
+for (const [protocol, wire, counts] of [
+	[
+		'Messages',
+		'anthropic',
+		[
+			[12, 0],
+			[12, 7],
+		],
+	],
+	['Chat Completions', 'openai', [[12, 7]]],
+	['Responses', 'responses', [[12, 7]]],
+	['Gemini', 'gemini', [[12, 7]]],
+]) {
+	test(`${protocol} reports usage each time that it changes`, async () => {
+		assert.deepEqual(countsIn(await eventsOf(PROTOCOL_ROWS[protocol], STREAMS[wire])), counts);
+	});
+}
+
+test("Anthropic's input is reported before the first text, and kept when the stream breaks", async () => {
+	const events = await eventsOf(PROTOCOL_ROWS.Messages, STREAMS.anthropic.slice(0, 7));
+	assert.deepEqual(events[1], { type: 'usage', tokens: { input: 12, output: 0, cacheRead: 10 } });
+	assert.deepEqual([events.at(-1).type, events.at(-1).tokens], ['error', events[1].tokens]);
+});
+
+test('a whole reply reports its usage too', async () => {
+	const body = JSON.stringify({ choices: [{ message: { content: 'Yes' } }], ...chat() });
+	assert.deepEqual(countsIn(await eventsOf(PROTOCOL_ROWS['Chat Completions'], [body])), [[10, 7]]);
 });

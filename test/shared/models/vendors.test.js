@@ -143,7 +143,7 @@ test('a higher output limit is advised only where it would help', () => {
 		read(
 			'openai',
 			{ choices: [{ finish_reason: 'length' }], usage: { completion_tokens } },
-			{ asked: '{"max_tokens": 500}' },
+			{ maxTokens: 500 },
 		).failure.message;
 	assert.match(adviceAfter(499), /Raise Maximum Number of Tokens/);
 	assert.match(adviceAfter(40), /after 40 of the 500 tokens allowed.*context is full/);
@@ -156,7 +156,7 @@ test('a "completed" response that used up its output limit is truncated', () => 
 		read(
 			'responses',
 			{ status: 'completed', output: [], usage: { output_tokens } },
-			{ asked: '{"max_output_tokens": 50}' },
+			{ maxTokens: 50 },
 		).failure?.reason;
 	assert.deepEqual([reasonAfter(50), reasonAfter(49)], ['truncated', undefined]);
 });

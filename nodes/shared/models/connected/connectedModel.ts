@@ -2,15 +2,9 @@ import { hash } from 'node:crypto';
 import { asString } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
-import type { CallOptions, Model, ModelEvent } from '../../chat/model';
-import { scrubMessage } from '../../outbound/secrets';
-import { reworded } from '../http/buildRequest';
-import type { Received } from '../errors/diagnose';
-import { historyFor } from '../../protocols/history';
-import { heldTo, onlyVisible, withRemedy } from '../http/httpModel';
-import { OptionalParams } from '../optionalParams';
+import type { Model } from '../../chat/model';
+import { call, type Sending, type Transport } from '../call';
 import { readRateLimits } from '../http/rateLimit';
-import { readReply } from '../readReply';
 import { receivedIn } from './errors';
 import { addressOf, keysIn, turnOffRetries, type ChatModel } from './langChain';
 import { ReplySoFar } from './reply';
@@ -22,13 +16,19 @@ export interface Target {
 	stream: boolean;
 }
 
-const CUT_OFF: Failure = {
+const BROKE_OFF: Failure = {
 	reason: 'network_error',
 	message:
 		"The stream ended before the answer did. If that keeps happening, raise the connected node's token limit, or turn off this row's Stream From the Provider (stream).",
 };
 
-const withoutFiles = (key: string, value: unknown) => (key === 'base64' ? undefined : value);
+/** Resolves once the provider has accepted the call. Not streamed, the reply is its one chunk. */
+async function invoke(model: ChatModel, prompt: Prompt, isStreamed: boolean, signal: AbortSignal) {
+	const [runnable, input] = [withTools(model, prompt), messagesFor(model, prompt)];
+	// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
+	const options = { signal, callbacks: [] };
+	return isStreamed ? runnable.stream(input, options) : [await runnable.invoke(input, options)];
+}
 
 /** A row that calls one of n8n's own chat models, which is plugged into the node. */
 export function connectedModel(
@@ -42,60 +42,40 @@ export function connectedModel(
 	const address = addressOf(model);
 	const host = address?.host ?? `the address of "${node.name}"`;
 	const keys = keysIn(model.lc_kwargs);
-	const config = { vendor: node.name, keys };
 	turnOffRetries(model);
 
-	/** Resolves once the provider has accepted the call. Not streamed, the reply is its one chunk. */
-	async function call(prompt: Prompt, { offer }: OptionalParams, signal: AbortSignal) {
-		const messages = historyFor(circuitKey, prompt.messages, offer);
-		const asked = reworded({ ...prompt, messages }, offer);
-		const [runnable, input] = [withTools(model, asked), messagesFor(model, asked)];
-		// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
-		const options = { signal, callbacks: [] };
-		return target.stream && offer('stream', true)
-			? runnable.stream(input, options)
-			: [await runnable.invoke(input, options)];
-	}
+	const transport: Transport = {
+		id: circuitKey,
+		vendor: node.name,
+		keys,
+		secrets: keys,
+		prepare(_prompt, unlessRefused) {
+			const reply = new ReplySoFar();
 
-	async function* stream(
-		prompt: Prompt,
-		options: CallOptions,
-	): AsyncGenerator<ModelEvent, void, void> {
-		const { signal, omit, isWatched } = options;
-		const optional = new OptionalParams(circuitKey, omit);
-		const reply = new ReplySoFar();
-		const failed = (failure: Failure): ModelEvent => ({
-			type: 'error',
-			failure: { ...failure, message: scrubMessage(failure.message, keys) },
-			tokens: reply.spent(),
-		});
+			async function* send(prompt: Prompt, signal: AbortSignal): Sending {
+				try {
+					const isStreamed = target.stream && Boolean(unlessRefused('stream', true));
+					const chunks = await invoke(model, prompt, isStreamed, signal);
+					yield { type: 'response', status: 200 };
+					yield* reply.fold(chunks);
+					if (!reply.hasEnding) return BROKE_OFF;
+					return { status: 200, headers: {}, text: '', json: { model: reply.modelId } };
+				} catch (error) {
+					const received = receivedIn(error, host, reply.chunkCount > 0);
+					if ('reason' in received) return received;
+					const { status, headers } = received;
+					yield { type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) };
+					return received;
+				}
+			}
 
-		let received: Received;
-		try {
-			const chunks = await call(prompt, optional, signal);
-			yield { type: 'response', status: 200 };
-			const deltas = reply.fold(chunks);
-			yield* isWatched ? onlyVisible(deltas, keys, prompt) : deltas;
-			if (!reply.hasEnding) return yield failed(CUT_OFF);
-			received = { status: 200, headers: {}, text: '', json: { model: reply.modelId } };
-		} catch (error) {
-			const thrown = receivedIn(error, host, reply.chunkCount > 0);
-			if ('reason' in thrown) return yield failed(thrown);
-			received = thrown;
-			const { status, headers } = received;
-			yield { type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) };
-		}
+			return { reader: reply, origin: circuitKey, send };
+		},
+	};
 
-		const reading = readReply(
-			{ ...received, asked: JSON.stringify(prompt, withoutFiles) },
-			{ format: reply, config, origin: circuitKey, toolsOffered: prompt.tools.length > 0 },
-		);
-		if (reading.type === 'error') {
-			return yield failed(withRemedy(reading.failure, received.status, optional));
-		}
-		optional.accepted();
-		yield heldTo(prompt, reading);
-	}
-
-	return { circuitKey, stream, url: address?.href };
+	return {
+		circuitKey,
+		stream: (prompt, options) => call(transport, prompt, options),
+		url: address?.href,
+	};
 }

@@ -1,11 +1,10 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import { JsonMeter } from '../../base/jsonMeter';
 import type { Failure } from '../../chat/failures';
-import type { Delta, Tokens } from '../../chat/model';
+import type { Delta, Tokens, UsageEvent } from '../../chat/model';
 import type { Content } from '../../protocols/protocol';
 import { stopped, unfinished } from '../../protocols/finishReasons';
 import { PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
-import { toolArguments } from '../../protocols/toolArguments';
+import { argumentsIn } from '../../protocols/toolArguments';
 import { count, tokensOf } from '../../protocols/usage';
 import type { AiMessage } from './langChain';
 
@@ -48,10 +47,12 @@ export class ReplySoFar {
 	private whole?: AiMessage;
 	private readonly calls: CallSoFar[] = [];
 
-	/** Yields each sign of life. A completion model sends bare text. */
-	async *fold(chunks: AsyncIterable<Sent> | Sent[]): AsyncGenerator<Delta, void> {
+	/** Yields usage and each sign of life. A completion model sends bare text. */
+	async *fold(chunks: AsyncIterable<Sent> | Sent[]): AsyncGenerator<Delta | UsageEvent, void> {
 		for await (const sent of chunks) {
-			const delta = this.add(typeof sent === 'string' ? { content: sent } : sent);
+			const chunk = typeof sent === 'string' ? { content: sent } : sent;
+			const delta = this.add(chunk);
+			if (chunk.usage_metadata) yield { type: 'usage', tokens: this.readUsage() };
 			if (delta) yield delta;
 		}
 	}
@@ -87,23 +88,22 @@ export class ReplySoFar {
 		return cameWhole || finishReason !== '' || (firstUsageAt > 1 && firstUsageAt === chunkCount);
 	}
 
-	read(): Content | Failure {
+	readReply(): Content | Failure {
 		const reason = unfinished(this.finishReason);
 		if (reason) return stopped(reason, this.finishReason);
 		const { content, additional_kwargs, response_metadata } = this.whole ?? {};
-		const meter = new JsonMeter();
 		return {
 			text: this.text,
 			toolCalls: this.calls.map(({ id, name, args }) => ({
 				vendorId: id,
 				name,
-				input: toolArguments(args, meter),
+				input: argumentsIn(args),
 			})),
 			native: { content, additional_kwargs, response_metadata },
 		};
 	}
 
-	spent(): Tokens {
+	readUsage(): Tokens {
 		const usage = asObject(this.whole?.usage_metadata);
 		const { cache_read, cache_creation } = asObject(usage.input_token_details);
 		const input = count(usage.input_tokens);

@@ -1,3 +1,4 @@
+import { searchableText, type Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
 import type { ResponseHeaders } from '../../outbound/http';
 import { CAUSES, type Cause } from './causes';
@@ -12,8 +13,6 @@ export interface Received {
 	text: string;
 	/** The parsed text, whatever the content type said. Undefined if it is not JSON. */
 	json: unknown;
-	/** The body of the request. */
-	asked?: string;
 }
 
 /** Its message still needs scrubbing. */
@@ -45,7 +44,12 @@ function explain(cause: Cause, vendor: string): Failure {
 }
 
 /** What a reply says went wrong, in its status or inside a 200. Undefined if it claims success. */
-export function diagnose(received: Received, vendor: string, now: number): Diagnosis | undefined {
+export function diagnose(
+	received: Received,
+	vendor: string,
+	now: number,
+	prompt?: Prompt,
+): Diagnosis | undefined {
 	const { status, headers, text, json } = received;
 	const inside = status < 300 ? errorInside(json) : undefined;
 	if (status < 300 && !inside) return undefined;
@@ -53,7 +57,7 @@ export function diagnose(received: Received, vendor: string, now: number): Diagn
 	// A web page says nothing useful, and a proxy's shows the caller's address.
 	const plainText = json === undefined && !isWebPage(received) ? text : '';
 	const providerError = readProviderError(status, inside ?? json, plainText);
-	const cause = refine(classify(providerError, received.asked), received);
+	const cause = refine(classify(providerError, prompt && searchableText(prompt)), received);
 	const { reason, message } = explain(cause, vendor);
 	const { param, codes, message: said } = providerError;
 	const waitMs = reason === 'server_error' ? retryAfterMs(headers, now) : undefined;

@@ -1,5 +1,7 @@
 /** Which of our optional parameters a provider's error is about. */
 
+import type { Params } from '../../chat/params';
+
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map((p) => p.source).join('|'), 'i');
 
 /** Enough for any real message, and it keeps the patterns cheap. */
@@ -47,7 +49,7 @@ interface Rule {
 	/** How an error names it. */
 	named: RegExp;
 	/** `named` is itself a refusal, so it is believed in any error, and before a mere mention. */
-	isOutright?: boolean;
+	isExplicit?: boolean;
 	/** Words that limit such a refusal to requests like this one. */
 	onlyHere?: RegExp;
 	warning: string;
@@ -55,42 +57,42 @@ interface Rule {
 
 const BESIDE_A_FEATURE = /tool|function|response_?format|json|structured/i;
 
-/** The parameters that we add and can do without. Of those refused outright, the first one wins. */
-const PARAMS = {
+/** The parameters that we add and can do without. Of those refused explicitly, the first one wins. */
+const REFUSALS = {
 	responsesApi: {
 		named: anyOf(
 			/responses\W? (api |endpoint )?is (not (supported|enabled|available)|enabled only)/,
 			/(not|n't) (support(ed)?|available)( \w+){0,2} \W?(v1\/)?responses\b/,
 			/use (the )?\W?(v1\/)?chat.completions|said: not implemented/,
 		),
-		isOutright: true,
+		isExplicit: true,
 		warning: 'the server has no Responses API, so the request was sent again to Chat Completions.',
 	},
 	chatApi: {
 		named: /(use|in|with|through|via) (the )?\W?(responses (api|endpoint)|v1\/responses)/i,
-		isOutright: true,
+		isExplicit: true,
 		onlyHere: BESIDE_A_FEATURE,
 		warning: 'the model needs the Responses API, so the request was sent again there.',
 	},
 	streamOptions: {
 		named: /stream_?options|include_usage/i,
-		isOutright: true,
+		isExplicit: true,
 		warning: 'the server refuses stream_options, so the request was sent again without it.',
 	},
 	eagerToolInput: {
 		named: /eager_input_streaming/i,
-		isOutright: true,
+		isExplicit: true,
 		warning: 'the server refuses eager_input_streaming, so the request was sent again without it.',
 	},
 	stream: {
 		named: STREAM_REFUSED,
-		isOutright: true,
+		isExplicit: true,
 		onlyHere: BESIDE_A_FEATURE,
 		warning: 'the server refuses to stream, so the request was sent again for a whole reply.',
 	},
 	systemRole: {
 		named: SYSTEM_ROLE_REFUSED,
-		isOutright: true,
+		isExplicit: true,
 		warning:
 			'the model has no system role, so the request was sent again with that text in the first turn.',
 	},
@@ -133,16 +135,16 @@ const PARAMS = {
 		warning:
 			'the model refused its own earlier reasoning, so the request was sent again without it.',
 	},
-} satisfies Record<string, Rule>;
+} satisfies Record<string, Rule> & Record<Exclude<keyof Params, 'maxTokens'>, Rule>;
 
-export type Param = keyof typeof PARAMS;
+export type Param = keyof typeof REFUSALS;
 
-const RULES = Object.entries(PARAMS) as Array<[Param, Rule]>;
+const RULES = Object.entries(REFUSALS) as Array<[Param, Rule]>;
 
 /** An error that names one of these has another cause than the JSON mode. */
 const ABOUT_SOMETHING_ELSE = /image|audio|pdf|document|\bfile|max_\w*tokens|temperature/i;
 
-/** A failed call, as far as blame goes. */
+/** A failed call. */
 export interface Rejection {
 	status: number;
 	message: string;
@@ -150,17 +152,17 @@ export interface Rejection {
 	objection?: string;
 }
 
-export interface Blame {
+export interface RefusedParam {
 	param: Param;
 	warning: string;
 	/** Which later requests should go without the parameter. */
 	scope: 'any value' | 'this value' | 'none';
 }
 
-const blamed = (param: Param, scope: Blame['scope']): Blame => ({
+const refused = (param: Param, scope: RefusedParam['scope']): RefusedParam => ({
 	param,
 	scope,
-	warning: PARAMS[param].warning,
+	warning: REFUSALS[param].warning,
 });
 
 /** Servers also refuse with a 404, a 500 from a chat template, a 501, or an error in a 200. */
@@ -171,12 +173,12 @@ function lacksRoute({ status, message }: Rejection): boolean {
 	return status === 405 || status === 501 || (status <= 400 && ROUTE_MISSING.test(message));
 }
 
-function refusedOutright(words: string, sent: Array<[Param, Rule]>): Blame | undefined {
-	const [param, rule] = sent.find(([, one]) => one.isOutright && one.named.test(words)) ?? [];
-	return param && blamed(param, rule?.onlyHere?.test(words) ? 'this value' : 'any value');
+function refusedExplicitly(words: string, sent: Array<[Param, Rule]>): RefusedParam | undefined {
+	const [param, rule] = sent.find(([, one]) => one.isExplicit && one.named.test(words)) ?? [];
+	return param && refused(param, rule?.onlyHere?.test(words) ? 'this value' : 'any value');
 }
 
-function namedFirst(words: string, sent: Array<[Param, Rule]>): Blame | undefined {
+function namedFirst(words: string, sent: Array<[Param, Rule]>): RefusedParam | undefined {
 	const [first] = sent
 		// A limit that is too high stays too high under another name.
 		.filter(([param]) => param !== 'limitName' || UNSUPPORTED.test(words))
@@ -185,29 +187,32 @@ function namedFirst(words: string, sent: Array<[Param, Rule]>): Blame | undefine
 	if (!first) return undefined;
 
 	const [param, { onlyHere }] = first;
-	if (param === 'nativeTurns') return blamed(param, 'none');
+	if (param === 'nativeTurns') return refused(param, 'none');
 	// One caller's awkward schema must not cost every other caller the JSON mode.
 	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words) && !onlyHere;
-	return blamed(param, isGeneral ? 'any value' : 'this value');
+	return refused(param, isGeneral ? 'any value' : 'this value');
 }
 
-export function blame(rejection: Rejection, wasSent: (param: Param) => boolean): Blame | undefined {
+export function findRefusedParam(
+	rejection: Rejection,
+	wasSent: (param: Param) => boolean,
+): RefusedParam | undefined {
 	const { status, message, objection } = rejection;
 	if (objection === undefined && !mayBeRefusal(status)) return undefined;
 	const words = (objection ?? message).slice(0, LONGEST_READ);
 	const sent = RULES.filter(([param]) => wasSent(param));
 
-	const outright = refusedOutright(words, sent);
-	if (outright) return outright;
+	const explicit = refusedExplicitly(words, sent);
+	if (explicit) return explicit;
 	if (wasSent('responsesApi') && lacksRoute({ status, message: words })) {
-		return blamed('responsesApi', 'any value');
+		return refused('responsesApi', 'any value');
 	}
 	if (objection === undefined) return undefined;
 
 	// Gemini and llama.cpp name nothing when they cannot compile a schema.
 	const isSuspect = wasSent('jsonMode') && !ABOUT_SOMETHING_ELSE.test(words);
 	const found =
-		namedFirst(words, sent) ?? (isSuspect ? blamed('jsonMode', 'this value') : undefined);
-	// A rate limit on one feature passes.
+		namedFirst(words, sent) ?? (isSuspect ? refused('jsonMode', 'this value') : undefined);
+	// A rate limit on one feature is temporary, so it is not remembered.
 	return found && status === 429 ? { ...found, scope: 'none' } : found;
 }

@@ -10,7 +10,7 @@ const anyJson = (json: unknown) => json ?? undefined;
 
 /** A request with nothing in it. A server checks the key before it finds that out, and bills nothing. */
 function sendEmptyRequest(http: Http, config: ProviderConfig) {
-	const path = config.protocol.format(config.quirks.onlyApi ?? 'chat').path('none', false);
+	const path = config.protocol.client(config.quirks.onlyApi ?? 'chat').path('none', false);
 	return query(http, config, { url: endpoint(config, path), body: '{}' }, anyJson);
 }
 

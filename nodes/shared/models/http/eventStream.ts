@@ -1,6 +1,7 @@
 import { createParser, type ParseError } from 'eventsource-parser';
 import { asObject, isObject, parseJson, type JsonObject } from '../../base/json';
 import { JsonMeter } from '../../base/jsonMeter';
+import type { UsageEvent } from '../../chat/model';
 import { LARGEST_REPLY_BYTES, ReplyTooLargeError } from '../../outbound/http';
 import { textDelta, THINKING } from '../../protocols/streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../../protocols/streamAccumulator';
@@ -72,6 +73,10 @@ export class EventStream {
 		if (isNamedError || isError(event)) {
 			this.error = isObject(event.error) ? event.error : { message: event.error, ...event };
 		}
+	}
+
+	usage(): UsageEvent {
+		return { type: 'usage', tokens: this.accumulator.usage() };
 	}
 
 	/** What has come since the last call, merged: the text, then any progress that followed it. */

@@ -1,16 +1,17 @@
 import { Readable } from 'node:stream';
-import { inTurnIfLong } from '../../base/inTurn';
+import { yieldIfLong } from '../../base/yieldIfBusy';
 import { asObjects, parseJson } from '../../base/json';
+import type { UsageEvent } from '../../chat/model';
 import { LARGEST_REPLY_BYTES, ReplyTooLargeError, type HttpResponse } from '../../outbound/http';
 import { EventStream, parseReply, type Body } from './eventStream';
 import type { Delta, StreamAccumulator } from '../../protocols/streamAccumulator';
 
 /** Each token comes in some 300 bytes of framing, so a long answer outgrows the limit on the wire. */
 const LARGEST_STREAM_BYTES = 16 * LARGEST_REPLY_BYTES;
-/** A stream's folded body is weighed at this size on the wire, then each time that size doubles. */
-const FIRST_WEIGHING_BYTES = 100_000;
-/** The longest gap between weighings, so that a body cannot grow far past its limit. */
-const WEIGHING_STEP_BYTES = LARGEST_REPLY_BYTES / 4;
+/** What a stream has added up to is measured at this size on the wire, then each time that size doubles. */
+const FIRST_MEASURING_BYTES = 100_000;
+/** The longest gap between measurements, so that a body cannot grow far past its limit. */
+const MEASURING_STEP_BYTES = LARGEST_REPLY_BYTES / 4;
 
 /**
  * How long a server may linger: after a complete answer for the sake of its usage, and after the
@@ -21,7 +22,7 @@ const LINGER_MS = { complete: 1000, ended: 50 };
 const FIRST_FIELD = /^(data|event|id|retry|error)?:/;
 const LONGEST_FIELD = 'event:'.length;
 
-/** `size` tells a usual reply from one that is slow to read. Of a stream, it is the last weighing. */
+/** `size` tells a usual reply from one that is slow to read. Of a stream, it is the last measurement. */
 type SizedBody = Body & { size: number };
 
 /** A response's body as text, chunk by chunk. */
@@ -90,10 +91,10 @@ async function readWhole(head: string, chunks: Chunks, parse = parseReply): Prom
 		text += more;
 	}
 	const size = text.length;
-	return { text, size, json: await inTurnIfLong(size, () => parse(text)), isCutOff: false };
+	return { text, size, json: await yieldIfLong(size, () => parse(text)), isCutOff: false };
 }
 
-function weigh({ json = null }: Body): number {
+function measure({ json = null }: Body): number {
 	const bytes = Buffer.byteLength(JSON.stringify(json));
 	if (bytes > LARGEST_REPLY_BYTES) throw new ReplyTooLargeError();
 	return bytes;
@@ -103,20 +104,22 @@ async function* readEvents(
 	head: string,
 	chunks: Chunks,
 	events: EventStream,
-): AsyncGenerator<Delta, SizedBody> {
+): AsyncGenerator<Delta | UsageEvent, SizedBody> {
 	let size = 0;
-	let weighAt = FIRST_WEIGHING_BYTES;
+	let measureAt = FIRST_MEASURING_BYTES;
 	let deadline = 0;
 	let text: string | undefined = head;
 	while (text !== undefined) {
 		const before = events.state;
 		const chunk = text;
 		const toParse = size + events.pendingLength;
-		if (before !== 'ended') await inTurnIfLong(toParse, () => events.feed(chunk));
-		if (chunks.bytes > weighAt) {
-			size = await inTurnIfLong(toParse, () => weigh(events.body()));
-			weighAt = chunks.bytes + Math.min(chunks.bytes, WEIGHING_STEP_BYTES);
+		if (before !== 'ended') await yieldIfLong(toParse, () => events.feed(chunk));
+		if (chunks.bytes > measureAt) {
+			size = await yieldIfLong(toParse, () => measure(events.body()));
+			measureAt = chunks.bytes + Math.min(chunks.bytes, MEASURING_STEP_BYTES);
 		}
+		// Usage goes first, since whoever reads the text may leave on seeing it.
+		yield events.usage();
 		const deltas = events.takeDeltas();
 		for (const delta of deltas) yield delta;
 
@@ -130,7 +133,7 @@ async function* readEvents(
 	}
 	events.flush();
 	const body = events.body();
-	if (chunks.bytes > LARGEST_REPLY_BYTES) weigh(body);
+	if (chunks.bytes > LARGEST_REPLY_BYTES) measure(body);
 	yield* events.takeDeltas();
 	return { ...body, size: Math.max(size, body.text.length) };
 }
@@ -142,7 +145,7 @@ async function* readEvents(
 export async function* readBody(
 	response: HttpResponse,
 	newAccumulator: () => StreamAccumulator,
-): AsyncGenerator<Delta, SizedBody> {
+): AsyncGenerator<Delta | UsageEvent, SizedBody> {
 	const chunks = new Chunks(response.body);
 	try {
 		// An error over the limits for JSON is still known by its status.

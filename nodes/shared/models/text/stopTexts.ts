@@ -3,7 +3,7 @@ import type { Reply } from '../../chat/model';
 
 const ENDS_IN_HALF_A_CHARACTER = /[\ud800-\udbff]$/;
 
-export const stopTextsOf = ({ stop = [] }: Prompt): string[] => stop.filter(Boolean);
+export const stopTextsOf = ({ params }: Prompt): string[] => params?.stop?.filter(Boolean) ?? [];
 
 /** As many as a vendor takes. They only save tokens, since we cut at all of them ourselves. */
 export const someOf = (stop: string[], most = Infinity): string[] | undefined =>

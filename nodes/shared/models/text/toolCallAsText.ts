@@ -1,5 +1,6 @@
 import { anyOf } from '../../base/text';
 import { asObject, parseJson } from '../../base/json';
+import { searchableText, type Prompt, type Tool } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
 import { findOutsideCode, TOOL_CALL_TOKENS } from './markup';
 
@@ -23,22 +24,18 @@ const FENCE = /^```json|```$/g;
 export const BARE_CALL_STARTS = ['{', '[{', '```json'];
 
 /** Llama and Qwen write a call as bare JSON, which only the name of a tool in the request gives away. */
-function isBareCall(text: string, asked: string): boolean {
+function isBareCall(text: string, tools: Tool[]): boolean {
 	const call = asObject([parseJson(text.replace(FENCE, ''))].flat()[0]);
 	const { name, arguments: input, parameters } = asObject(call.function ?? call);
-	if (typeof name !== 'string' || !(input ?? parameters)) return false;
-	return asked.includes(`"name":${JSON.stringify(name)}`);
+	return Boolean(input ?? parameters) && tools.some((tool) => tool.name === name);
 }
 
 /** Fails an answer that is a tool call which the server did not parse, and so nobody will run. */
-export function toolCallInText(
-	text: string,
-	asked: string,
-	toolsOffered: boolean,
-): Failure | undefined {
-	if (toolsOffered && isBareCall(text, asked)) return UNPARSED;
+export function toolCallInText(text: string, prompt: Prompt): Failure | undefined {
+	const hasTools = prompt.tools.length > 0;
+	if (hasTools && isBareCall(text, prompt.tools)) return UNPARSED;
 	const [token] = CALL_END.test(text.slice(-1)) ? findOutsideCode(text, CALL) : [];
 	if (!token || parseJson(text) !== undefined) return undefined;
 	// A prompt that spells the token out, with no tools beside it, wants the call as text.
-	return toolsOffered || !asked.includes(token[0]) ? UNPARSED : undefined;
+	return hasTools || !searchableText(prompt).includes(token[0]) ? UNPARSED : undefined;
 }

@@ -1,21 +1,16 @@
 import { asObject, asObjects, asString } from '../../base/json';
-import type { Protocol, ApiFormat } from '../protocol';
-import { read, spent } from './reply';
-import { request } from './request';
-import { newAccumulator } from './stream';
+import type { Protocol } from '../protocol';
+import { client } from './client';
 
 /** The later version refuses `temperature` on every model, and compatible servers do not know it. */
 const VERSION = '2023-06-01';
 
-const messages: ApiFormat = { path: () => '/messages', request, read, spent, newAccumulator };
-
-/** https://docs.anthropic.com/en/api/messages */
 export const anthropic: Protocol = {
 	vendor: ({ host }) => (host === 'api.anthropic.com' ? 'Anthropic' : host),
 	rootPath: (typed) => `${typed.replace(/(\/v1)?(\/messages|\/models)?$/, '')}/v1`,
 	needsKey: true,
 	headers: (apiKey) => ({ 'x-api-key': apiKey, 'anthropic-version': VERSION }),
-	format: () => messages,
+	client: () => client,
 	modelsQuery: (cursor) => ({ limit: '100', ...(cursor && { after_id: cursor }) }),
 	readModels(body) {
 		const { data, has_more, last_id } = asObject(body);

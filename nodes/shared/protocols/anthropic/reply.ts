@@ -1,12 +1,12 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
-import type { ApiFormat } from '../protocol';
+import type { Client } from '../protocol';
 import { isCut, stopped, unfinished } from '../finishReasons';
 import { count, tokensOf } from '../usage';
 
 /** Compatible servers may leave the reason out. */
 const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];
 
-export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
+export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 	const stopReason = asString(body.stop_reason);
 	if (!FINISHED.includes(stopReason) && !(acceptsCut && isCut(stopReason))) {
 		const category = asString(asObject(body.stop_details).category);
@@ -31,7 +31,7 @@ export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	};
 };
 
-export const spent: ApiFormat['spent'] = (body) => {
+export const readUsage: Client['readUsage'] = (body) => {
 	const usage = asObject(body.usage);
 	const cacheRead = count(usage.cache_read_input_tokens);
 	const cacheWrite = count(usage.cache_creation_input_tokens);

@@ -1,10 +1,16 @@
 import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
-import { DEFAULT_MAX_TOKENS } from '../../options/row';
+import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { alternating, isImage } from '../history';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
 import { someOf, stopTextsOf } from '../../models/text/stopTexts';
+
+export const PARAM_NAMES: ParamNames = {
+	maxTokens: ['max_tokens'],
+	temperature: ['temperature'],
+	stop: ['stop_sequences'],
+};
 
 /** Every object must be closed here, and a closed one can hold only the properties that it lists. */
 function canBeClosed(schema: JsonObject): boolean {
@@ -71,8 +77,8 @@ function toolChoice({ toolChoice: choice }: Prompt): JsonObject | undefined {
 	return choice && { type: choice === 'required' ? 'any' : 'none' };
 }
 
-export function request(args: RequestArgs): JsonObject {
-	const { prompt, model, maxTokens, temperature, stream, offer } = args;
+export function writeRequest(args: RequestArgs): JsonObject {
+	const { prompt, model, stream, unlessRefused } = args;
 	// Anthropic refuses a stop text that is all white space.
 	const stop = stopTextsOf(prompt).filter((text) => text.trim());
 	const tools = prompt.tools.map(({ name, description, parameters }) => ({
@@ -80,18 +86,16 @@ export function request(args: RequestArgs): JsonObject {
 		description,
 		input_schema: parameters,
 		// Without it a long argument is held back until it is whole, which would look like silence.
-		eager_input_streaming: offer('eagerToolInput', stream || undefined),
+		eager_input_streaming: unlessRefused('eagerToolInput', stream || undefined),
 	}));
 	return {
 		model,
 		stream,
-		max_tokens: maxTokens ?? DEFAULT_MAX_TOKENS,
-		temperature,
+		...writeParams(PARAM_NAMES, { ...prompt.params, stop: someOf(stop) }, unlessRefused),
 		system: prompt.system || undefined,
 		messages: alternating(prompt.messages, blocks),
 		tools: tools.length > 0 ? tools : undefined,
 		tool_choice: toolChoice(prompt),
-		stop_sequences: offer('stop', someOf(stop)),
-		output_config: offer('jsonMode', outputConfig(prompt.json)),
+		output_config: unlessRefused('jsonMode', outputConfig(prompt.json)),
 	};
 }

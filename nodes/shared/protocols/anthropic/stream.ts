@@ -1,15 +1,16 @@
-import { asArray, asObject, asObjects, asString, parseJson } from '../../base/json';
+import { asArray, asObject, asObjects, asString, batchParser } from '../../base/json';
 import type { JsonObject } from '../../base/json';
-import { JsonMeter } from '../../base/jsonMeter';
+import type { Tokens } from '../../chat/model';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
+import { readUsage } from './reply';
 
 /** https://platform.claude.com/docs/en/build-with-claude/streaming */
 class MessageAccumulator implements StreamAccumulator {
 	state: StreamState = 'open';
 	isInThinkingBlock = false;
 	private readonly message: JsonObject = {};
-	private readonly usage: JsonObject = {};
+	private readonly counts: JsonObject = {};
 	private readonly content: JsonObject[] = [];
 	private readonly byIndex = new Map<unknown, JsonObject>();
 	private lastTextBlock?: JsonObject;
@@ -26,7 +27,7 @@ class MessageAccumulator implements StreamAccumulator {
 				return this.stopThinking();
 			case 'message_delta':
 				overwrite(this.message, event.delta);
-				overwrite(this.usage, event.usage);
+				overwrite(this.counts, event.usage);
 				return this.stopThinking();
 			case 'message_stop':
 				this.stopMessage();
@@ -34,15 +35,19 @@ class MessageAccumulator implements StreamAccumulator {
 		return undefined;
 	}
 
+	usage(): Tokens {
+		return readUsage({ usage: this.counts });
+	}
+
 	body(): JsonObject | undefined {
-		const { message, content, usage } = this;
+		const { message, content, counts: usage } = this;
 		const isBegun = content.length > 0 || Object.keys(message).length > 0;
 		return isBegun ? { ...message, content, usage } : undefined;
 	}
 
 	private startMessage({ content, usage, ...message }: JsonObject): Delta | undefined {
 		overwrite(this.message, message);
-		overwrite(this.usage, usage);
+		overwrite(this.counts, usage);
 		const texts = asObjects(content).map((block, index) => this.keep(index, block));
 		return textDelta(texts.join('')) ?? (texts.length > 0 ? PROGRESS : undefined);
 	}
@@ -101,10 +106,10 @@ class MessageAccumulator implements StreamAccumulator {
 	/** Tool input that does not parse stays text, which the reader takes for a botched call. */
 	private stopMessage(): void {
 		this.state = 'ended';
-		const meter = new JsonMeter();
+		const parse = batchParser();
 		for (const block of this.content) {
 			if (typeof block.input !== 'string') continue;
-			block.input = parseJson(block.input.trim() || '{}', meter) ?? block.input;
+			block.input = parse(block.input.trim() || '{}') ?? block.input;
 		}
 	}
 }

@@ -1,11 +1,10 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
-import { JsonMeter } from '../../base/jsonMeter';
-import type { ApiFormat } from '../protocol';
+import type { Client } from '../protocol';
 import { isCut, stopped, unfinished } from '../finishReasons';
-import { toolArguments } from '../toolArguments';
+import { argumentsIn } from '../toolArguments';
 import { count, tokensOf } from '../usage';
 
-export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
+export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 	const [choice] = asObjects(body.choices);
 	if (!choice) return undefined;
 
@@ -26,19 +25,18 @@ export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	const texts = chunks
 		.filter((chunk) => chunk.type === 'text')
 		.map((chunk) => asString(chunk.text));
-	const meter = new JsonMeter();
 	return {
 		text: asString(message.content) || texts.join(''),
 		toolCalls: asObjects(message.tool_calls).map((call) => ({
 			vendorId: asString(call.id),
 			name: asString(asObject(call.function).name),
-			input: toolArguments(asObject(call.function).arguments, meter),
+			input: argumentsIn(asObject(call.function).arguments),
 		})),
 		native: message,
 	};
 };
 
-export const spent: ApiFormat['spent'] = (body) => {
+export const readUsage: Client['readUsage'] = (body) => {
 	const usage = asObject(body.usage);
 	const input = count(usage.prompt_tokens);
 	// xAI counts reasoning in the total only.

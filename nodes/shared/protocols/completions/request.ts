@@ -1,9 +1,16 @@
 import { asObject, asObjects, type JsonObject } from '../../base/json';
 import { partsOf, textOf, type Message, type Part } from '../../chat/conversation';
+import { writeParams, type ParamNames } from '../paramNames';
 import type { Quirks, RequestArgs } from '../protocol';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
 import { someOf, stopTextsOf } from '../../models/text/stopTexts';
 import { jsonMode } from '../openai/jsonMode';
+
+export const PARAM_NAMES: ParamNames = {
+	maxTokens: ['max_tokens', 'max_completion_tokens'],
+	temperature: ['temperature'],
+	stop: ['stop'],
+};
 
 const MOST_STOP_TEXTS = 4;
 
@@ -59,15 +66,21 @@ function assistantMessage({ parts, native }: Message, { prompt, quirks }: Reques
 	};
 }
 
-function outputLimit({ maxTokens, quirks, offer }: RequestArgs): JsonObject {
-	if (maxTokens === undefined) return {};
+function limitName({ quirks, unlessRefused }: RequestArgs): string {
 	const [likely, other] = quirks.newLimitName
 		? ['max_completion_tokens', 'max_tokens']
 		: ['max_tokens', 'max_completion_tokens'];
-	return { [offer('limitName', likely) ?? other]: maxTokens };
+	return unlessRefused('limitName', likely) ?? other;
 }
 
-export function request(args: RequestArgs): JsonObject {
+function paramsIn(args: RequestArgs): JsonObject {
+	const { prompt, unlessRefused } = args;
+	const params = { ...prompt.params, stop: someOf(stopTextsOf(prompt), MOST_STOP_TEXTS) };
+	const maxTokens: ParamNames['maxTokens'] = params.maxTokens ? [limitName(args)] : undefined;
+	return writeParams({ ...PARAM_NAMES, maxTokens }, params, unlessRefused);
+}
+
+export function writeRequest(args: RequestArgs): JsonObject {
 	const { system, messages, tools, toolChoice } = args.prompt;
 	return {
 		model: args.model,
@@ -78,15 +91,16 @@ export function request(args: RequestArgs): JsonObject {
 				message.role === 'user' ? userMessages(message, args) : [assistantMessage(message, args)],
 			),
 		],
-		...outputLimit(args),
+		...paramsIn(args),
 		stream: args.stream,
-		stream_options: args.offer('streamOptions', args.stream ? { include_usage: true } : undefined),
-		temperature: args.temperature,
+		stream_options: args.unlessRefused(
+			'streamOptions',
+			args.stream ? { include_usage: true } : undefined,
+		),
 		tools:
 			tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
 		tool_choice:
 			typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
-		stop: args.offer('stop', someOf(stopTextsOf(args.prompt), MOST_STOP_TEXTS)),
 		response_format: jsonMode(args, (format) => ({ json_schema: format })),
 	};
 }

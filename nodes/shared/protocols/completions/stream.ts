@@ -1,8 +1,10 @@
 import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../base/json';
 import type { JsonObject } from '../../base/json';
 import { vendorError } from '../../models/errors/envelopes';
+import type { Tokens } from '../../chat/model';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
+import { readUsage } from './reply';
 
 const REASONING_TEXTS = ['reasoning_content', 'reasoning'];
 /** OpenRouter's and LiteLLM's. They are signed, and refused if they go back in fragments. */
@@ -98,6 +100,10 @@ class ChatAccumulator implements StreamAccumulator {
 		this.choice ??= { index: choice.index ?? 0 };
 		if (choice.finish_reason || choice.error) this.finish(this.choice, choice);
 		return this.addDelta(asObject(delta));
+	}
+
+	usage(): Tokens {
+		return readUsage(this.completion);
 	}
 
 	body(): JsonObject | undefined {

@@ -1,23 +1,7 @@
 import { asArray, asObject, asObjects, asString } from '../../base/json';
-import type { Protocol, ApiFormat } from '../protocol';
-import { read, spent } from './reply';
-import { request } from './request';
-import { newAccumulator } from './stream';
+import type { Protocol } from '../protocol';
+import { client, withoutPrefix } from './client';
 
-const bare = (model: string): string => model.replace(/^\/?models\//, '');
-
-const generateContent: ApiFormat = {
-	path(model, isStreamed) {
-		const method = isStreamed ? 'streamGenerateContent?alt=sse' : 'generateContent';
-		return `/models/${encodeURIComponent(bare(model).toWellFormed())}:${method}`;
-	},
-	request,
-	read,
-	spent,
-	newAccumulator,
-};
-
-/** https://ai.google.dev/api/generate-content */
 export const gemini: Protocol = {
 	vendor: ({ host }) => (host.endsWith('.googleapis.com') ? 'Gemini' : host),
 	rootPath(typed) {
@@ -27,7 +11,7 @@ export const gemini: Protocol = {
 	},
 	needsKey: true,
 	headers: (apiKey) => ({ 'x-goog-api-key': apiKey }),
-	format: () => generateContent,
+	client: () => client,
 	modelsQuery: (cursor) => ({ pageSize: '100', ...(cursor && { pageToken: cursor }) }),
 	readModels(body) {
 		const { models, nextPageToken } = asObject(body);
@@ -37,7 +21,10 @@ export const gemini: Protocol = {
 				.filter(({ supportedGenerationMethods: methods = ['generateContent'] }) =>
 					asArray(methods).includes('generateContent'),
 				)
-				.map((model) => ({ id: bare(asString(model.name)), name: asString(model.displayName) })),
+				.map((model) => ({
+					id: withoutPrefix(asString(model.name)),
+					name: asString(model.displayName),
+				})),
 			next: asString(nextPageToken) || undefined,
 		};
 	},

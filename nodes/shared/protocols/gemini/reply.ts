@@ -1,18 +1,18 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
-import type { ApiFormat } from '../protocol';
+import type { Client } from '../protocol';
 import { isCut, stopped, unfinished } from '../finishReasons';
 import { count, tokensOf } from '../usage';
 
 const BOTCHED_CALLS = ['MALFORMED_FUNCTION_CALL', 'UNEXPECTED_TOOL_CALL'];
 
-export const read: ApiFormat['read'] = (body, { toolsOffered, acceptsCut }) => {
+export const readReply: Client['readReply'] = (body, { hasTools, acceptsCut }) => {
 	const blockReason = asString(asObject(body.promptFeedback).blockReason);
 	const [candidate] = asObjects(body.candidates);
 	if (!candidate)
 		return blockReason ? stopped('refusal', `prompt blocked, ${blockReason}`) : undefined;
 
 	const finishReason = asString(candidate.finishReason);
-	if (toolsOffered && BOTCHED_CALLS.includes(finishReason))
+	if (hasTools && BOTCHED_CALLS.includes(finishReason))
 		return stopped('invalid_json', finishReason);
 	if (finishReason !== 'STOP' && finishReason !== '' && !(acceptsCut && isCut(finishReason))) {
 		return stopped(unfinished(finishReason) ?? 'bad_response', finishReason);
@@ -30,7 +30,7 @@ export const read: ApiFormat['read'] = (body, { toolsOffered, acceptsCut }) => {
 	};
 };
 
-export const spent: ApiFormat['spent'] = (body) => {
+export const readUsage: Client['readUsage'] = (body) => {
 	const usage = asObject(body.usageMetadata);
 	const input = count(usage.promptTokenCount) + count(usage.toolUsePromptTokenCount);
 	const output = count(usage.candidatesTokenCount) + count(usage.thoughtsTokenCount);

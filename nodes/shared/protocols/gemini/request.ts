@@ -1,10 +1,17 @@
-import { asArray, type JsonObject } from '../../base/json';
+import { asArray, mergeDeep, type JsonObject } from '../../base/json';
 import { partsOf } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
+import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { alternating, FOREIGN_SIGNATURE, withSystemInFirstTurn } from '../history';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
 import { someOf, stopTextsOf } from '../../models/text/stopTexts';
+
+export const PARAM_NAMES: ParamNames = {
+	maxTokens: ['generationConfig.maxOutputTokens'],
+	temperature: ['generationConfig.temperature'],
+	stop: ['generationConfig.stopSequences'],
+};
 
 const MOST_STOP_TEXTS = 5;
 /** Not `maxItems`: when those add up too high, the request is refused without a reason. */
@@ -78,7 +85,7 @@ function callingConfig(choice: NonNullable<Prompt['toolChoice']>): JsonObject {
 	return { mode: choice === 'required' ? 'ANY' : 'NONE' };
 }
 
-export function request({ prompt, model, maxTokens, temperature, offer }: RequestArgs): JsonObject {
+export function writeRequest({ prompt, model, unlessRefused }: RequestArgs): JsonObject {
 	// Gemma models refuse a system instruction.
 	const { system, messages, tools, toolChoice } =
 		prompt.system && /gemma/i.test(model) ? withSystemInFirstTurn(prompt) : prompt;
@@ -87,19 +94,13 @@ export function request({ prompt, model, maxTokens, temperature, offer }: Reques
 		description,
 		parametersJsonSchema: parameters,
 	}));
-	const config = {
-		maxOutputTokens: maxTokens,
-		temperature,
-		stopSequences: offer('stop', someOf(stopTextsOf(prompt), MOST_STOP_TEXTS)),
-		...offer('jsonMode', jsonMode(prompt.json)),
-	};
-	return {
+	const params = { ...prompt.params, stop: someOf(stopTextsOf(prompt), MOST_STOP_TEXTS) };
+	const body = {
 		systemInstruction: system ? { parts: [{ text: system }] } : undefined,
 		contents: contents(messages),
 		tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
 		toolConfig: toolChoice && { functionCallingConfig: callingConfig(toolChoice) },
-		generationConfig: Object.values(config).some((value) => value !== undefined)
-			? config
-			: undefined,
+		generationConfig: unlessRefused('jsonMode', jsonMode(prompt.json)),
 	};
+	return mergeDeep(body, writeParams(PARAM_NAMES, params, unlessRefused));
 }

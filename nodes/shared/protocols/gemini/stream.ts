@@ -1,6 +1,8 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import type { Tokens } from '../../chat/model';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
+import { readUsage } from './reply';
 
 /** Any other part, above all a signed one, must go back to Gemini exactly as it came. */
 const isPlainText = (part: JsonObject): boolean =>
@@ -30,6 +32,10 @@ class ContentAccumulator implements StreamAccumulator {
 		if (reason === 'STOP') this.candidate.finishReason ??= reason;
 		else overwrite(this.candidate, { finishReason: reason });
 		return delta;
+	}
+
+	usage(): Tokens {
+		return readUsage(this.response);
 	}
 
 	body(): JsonObject | undefined {

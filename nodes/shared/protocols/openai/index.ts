@@ -1,26 +1,12 @@
 import { asObject, asObjects, asString } from '../../base/json';
-import type { Protocol, ApiFormat } from '../protocol';
-import * as chatReply from '../completions/reply';
-import * as chatRequest from '../completions/request';
-import * as chatStream from '../completions/stream';
-import * as responsesReply from '../responses/reply';
-import * as responsesRequest from '../responses/request';
-import * as responsesStream from '../responses/stream';
+import { client as chat } from '../completions/client';
+import type { Protocol } from '../protocol';
+import { client as responses } from '../responses/client';
 import { serverAt } from './servers';
 
 const ENDPOINT = /\/(chat\/completions|completions|responses|models)$/;
 
-const FORMATS = {
-	chat: { path: () => '/chat/completions', ...chatRequest, ...chatReply, ...chatStream },
-	responses: {
-		path: () => '/responses',
-		...responsesRequest,
-		...responsesReply,
-		...responsesStream,
-	},
-} satisfies Record<string, ApiFormat>;
-
-/** https://platform.openai.com/docs/api-reference/chat and /responses */
+/** OpenAI and the servers that copy it, with both of its APIs. */
 export const openAi: Protocol = {
 	vendor: (url) => serverAt(url)?.vendor ?? url.host,
 	rootPath(typed, url) {
@@ -34,7 +20,7 @@ export const openAi: Protocol = {
 	needsKey: false,
 	headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 	hasTwoApis: true,
-	format: (api) => FORMATS[api],
+	client: (api) => (api === 'chat' ? chat : responses),
 	modelsQuery: () => ({}),
 	readModels(body) {
 		// Together sends a bare array, and Ollama null when nothing is pulled.

@@ -29,10 +29,10 @@ function schemaFormat(original: JsonObject): JsonObject | undefined {
 
 /** Both modes write objects only. The two APIs differ in how they `wrap` a schema. */
 export function jsonMode(
-	{ prompt: { json }, quirks, offer }: RequestArgs,
+	{ prompt: { json }, quirks, unlessRefused }: RequestArgs,
 	wrap: (format: JsonObject) => JsonObject,
 ): JsonObject | undefined {
 	const format = json?.schema && !quirks.noSchemas && schemaFormat(json.schema);
-	if (format) return offer('jsonMode', { type: 'json_schema', ...wrap(format) });
-	return json?.allowsObject ? offer('jsonMode', { type: 'json_object' }) : undefined;
+	if (format) return unlessRefused('jsonMode', { type: 'json_schema', ...wrap(format) });
+	return json?.allowsObject ? unlessRefused('jsonMode', { type: 'json_object' }) : undefined;
 }

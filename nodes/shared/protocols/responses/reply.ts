@@ -1,8 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import { JsonMeter } from '../../base/jsonMeter';
-import type { ApiFormat } from '../protocol';
+import type { Client } from '../protocol';
 import { isCut, stopped, unfinished } from '../finishReasons';
-import { toolArguments } from '../toolArguments';
+import { argumentsIn } from '../toolArguments';
 import { count, tokensOf } from '../usage';
 
 export const isAnswer = (item: JsonObject): boolean =>
@@ -28,7 +27,7 @@ export const refusalsIn = (items: JsonObject[]): JsonObject[] =>
 		.flatMap((item) => asObjects(item.content))
 		.filter((part) => part.type === 'refusal');
 
-export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
+export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 	if (!Array.isArray(body.output)) return undefined;
 	const ending = asString(asObject(body.incomplete_details).reason) || asString(body.status);
 	if (ending !== 'completed' && ending !== '' && !(acceptsCut && isCut(ending))) {
@@ -38,7 +37,6 @@ export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 	const items = asObjects(body.output);
 	if (refusalsIn(items).length > 0) return stopped('refusal', 'refusal');
 
-	const meter = new JsonMeter();
 	return {
 		text: answerIn(items),
 		toolCalls: items
@@ -46,13 +44,13 @@ export const read: ApiFormat['read'] = (body, { acceptsCut }) => {
 			.map((call) => ({
 				vendorId: asString(call.call_id),
 				name: asString(call.name),
-				input: toolArguments(call.arguments, meter),
+				input: argumentsIn(call.arguments),
 			})),
 		native: items,
 	};
 };
 
-export const spent: ApiFormat['spent'] = (body) => {
+export const readUsage: Client['readUsage'] = (body) => {
 	const usage = asObject(body.usage);
 	const details = asObject(usage.input_tokens_details);
 	const counts = {

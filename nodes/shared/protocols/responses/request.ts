@@ -1,8 +1,14 @@
-import { asArray, type JsonObject } from '../../base/json';
+import { asArray, mergeDeep, type JsonObject } from '../../base/json';
 import { partsOf, textOf, type Message, type Part } from '../../chat/conversation';
+import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { dataUrl, isImage } from '../history';
 import { jsonMode } from '../openai/jsonMode';
+
+export const PARAM_NAMES: ParamNames = {
+	maxTokens: ['max_output_tokens'],
+	temperature: ['temperature'],
+};
 
 function inputPart(part: Part): JsonObject[] {
 	if (part.type === 'text') return [{ type: 'input_text', text: part.text }];
@@ -39,18 +45,16 @@ function assistantItems({ parts, native }: Message): unknown[] {
 	];
 }
 
-export function request(args: RequestArgs): JsonObject {
-	const { system, messages, tools, toolChoice } = args.prompt;
+export function writeRequest(args: RequestArgs): JsonObject {
+	const { system, messages, tools, toolChoice, params = {} } = args.prompt;
 	const format = jsonMode(args, (schema) => schema);
-	return {
+	const body = {
 		model: args.model,
 		input: [
 			// Not `instructions`: the JSON mode wants the word "json" in the input itself.
 			...(system ? [{ role: 'system', content: system }] : []),
 			...messages.flatMap((one) => (one.role === 'user' ? userItems(one) : assistantItems(one))),
 		],
-		max_output_tokens: args.maxTokens,
-		temperature: args.temperature,
 		text: format && { format },
 		stream: args.stream,
 		// Unlike chat completions, this API keeps conversations and makes tools strict unless told not to.
@@ -59,7 +63,8 @@ export function request(args: RequestArgs): JsonObject {
 			tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
 			tool_choice:
 				typeof toolChoice === 'object' ? { type: 'function', ...toolChoice } : toolChoice,
-			include: args.offer('encryptedReasoning', ['reasoning.encrypted_content']),
+			include: args.unlessRefused('encryptedReasoning', ['reasoning.encrypted_content']),
 		}),
 	};
+	return mergeDeep(body, writeParams(PARAM_NAMES, params, args.unlessRefused));
 }

@@ -1,7 +1,8 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import type { Tokens } from '../../chat/model';
 import { PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';
-import { answerIn, isAnswer, refusalsIn } from './reply';
+import { answerIn, isAnswer, readUsage, refusalsIn } from './reply';
 
 /** An output item, and what has come for it in deltas. */
 interface Slot {
@@ -78,6 +79,10 @@ class ResponseAccumulator implements StreamAccumulator {
 		// The other deltas are reasoning and tool input, which come again in their finished item.
 		if (!delta) return undefined;
 		return asString(event.type).startsWith('response.reasoning') ? THINKING : PROGRESS;
+	}
+
+	usage(): Tokens {
+		return readUsage(this.response ?? {});
 	}
 
 	body(): JsonObject | undefined {

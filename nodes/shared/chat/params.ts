@@ -1,0 +1,39 @@
+import type { Field } from '../options/field';
+import { LIMITS } from '../options/limits';
+import { TUNING_OPTIONS } from '../options/row';
+
+const MOST_STOP_TEXTS = 16;
+
+/** Not trimmed, since a line break is a common stop text. */
+function readStop(field: Field): string[] | undefined {
+	const written: unknown[] = field.isGiven ? [field.value].flat() : [];
+	if (written.length > MOST_STOP_TEXTS) field.fail(`is over the limit of ${MOST_STOP_TEXTS} texts`);
+	const texts = written.map((text) =>
+		typeof text === 'string' && text.length <= LIMITS.entryLength
+			? text
+			: field.fail(`must be text of at most ${LIMITS.entryLength} characters, or a list of such`),
+	);
+	return texts.length > 0 ? texts : undefined;
+}
+
+/**
+ * How a model is asked to write, each with the reader of a caller's value. A new parameter needs a
+ * key here, its name in each protocol that has it, and a pattern in models/errors/refusedParam.ts.
+ */
+export const PARAMS = {
+	maxTokens: (field: Field) => TUNING_OPTIONS.maxTokens.kind.read(field),
+	temperature: (field: Field) => TUNING_OPTIONS.temperature.kind.read(field),
+	/** Texts at which the model stops writing. */
+	stop: readStop,
+};
+
+export type Params = { [Key in keyof typeof PARAMS]?: ReturnType<(typeof PARAMS)[Key]> };
+
+export const PARAM_KEYS = Object.keys(PARAMS) as Array<keyof Params>;
+
+/** The caller's values over the owner's, except that the owner's output limit can only be lowered. */
+export function mergeParams(owner: Params, caller: Params = {}): Params {
+	const merged = Object.fromEntries(PARAM_KEYS.map((key) => [key, caller[key] ?? owner[key]]));
+	const limit = Math.min(owner.maxTokens ?? Infinity, caller.maxTokens ?? Infinity);
+	return { ...merged, maxTokens: limit < Infinity ? limit : undefined };
+}

@@ -1,0 +1,37 @@
+import { valueAt, withValueAt, type JsonObject } from '../../base/json';
+import { mergeParams, PARAM_KEYS, type Params } from '../../chat/params';
+import { namesSetIn } from '../../protocols/paramNames';
+import type { Client } from '../../protocols/protocol';
+import type { OutputLimit } from '../outputLimit';
+import type { Target } from './buildRequest';
+
+interface CallParams {
+	params: Params;
+	extraBody: JsonObject;
+	limit?: OutputLimit;
+}
+
+/**
+ * The parameters of one call, from the row and the caller. One that the row's Extra Body sets is
+ * sent from there alone, even if a server refuses it. A caller can still lower its output limit.
+ */
+export function paramsFor(row: Target, caller: Params | undefined, client: Client): CallParams {
+	const { paramNames, defaultMaxTokens } = client;
+	let { extraBody } = row;
+	const limitNames = namesSetIn(extraBody, paramNames.maxTokens);
+	const limitInBody = limitNames
+		.map((name) => valueAt(extraBody, name))
+		.find((value) => typeof value === 'number');
+	const ownersLimit = limitNames.length > 0 ? limitInBody : (row.maxTokens ?? defaultMaxTokens);
+
+	const params = mergeParams({ ...row, maxTokens: ownersLimit }, caller);
+	const { maxTokens } = params;
+	const isCallers = maxTokens !== ownersLimit;
+	for (const name of isCallers ? limitNames : []) {
+		extraBody = withValueAt(extraBody, name, maxTokens);
+	}
+	for (const key of PARAM_KEYS) {
+		if (namesSetIn(extraBody, paramNames[key]).length > 0) params[key] = undefined;
+	}
+	return { params, extraBody, limit: maxTokens ? { tokens: maxTokens, isCallers } : undefined };
+}

@@ -1,0 +1,16 @@
+import { DEFAULT_MAX_TOKENS } from '../../options/row';
+import type { Client } from '../protocol';
+import { readReply, readUsage } from './reply';
+import { PARAM_NAMES, writeRequest } from './request';
+import { newAccumulator } from './stream';
+
+/** https://docs.anthropic.com/en/api/messages */
+export const client: Client = {
+	path: () => '/messages',
+	paramNames: PARAM_NAMES,
+	defaultMaxTokens: DEFAULT_MAX_TOKENS,
+	writeRequest,
+	readReply,
+	readUsage,
+	newAccumulator,
+};

@@ -1,0 +1,14 @@
+import type { Client } from '../protocol';
+import { readReply, readUsage } from './reply';
+import { PARAM_NAMES, writeRequest } from './request';
+import { newAccumulator } from './stream';
+
+/** https://platform.openai.com/docs/api-reference/chat */
+export const client: Client = {
+	path: () => '/chat/completions',
+	paramNames: PARAM_NAMES,
+	writeRequest,
+	readReply,
+	readUsage,
+	newAccumulator,
+};

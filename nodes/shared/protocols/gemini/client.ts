@@ -1,0 +1,19 @@
+import type { Client } from '../protocol';
+import { readReply, readUsage } from './reply';
+import { PARAM_NAMES, writeRequest } from './request';
+import { newAccumulator } from './stream';
+
+export const withoutPrefix = (model: string): string => model.replace(/^\/?models\//, '');
+
+/** https://ai.google.dev/api/generate-content */
+export const client: Client = {
+	path(model, isStreamed) {
+		const method = isStreamed ? 'streamGenerateContent?alt=sse' : 'generateContent';
+		return `/models/${encodeURIComponent(withoutPrefix(model).toWellFormed())}:${method}`;
+	},
+	paramNames: PARAM_NAMES,
+	writeRequest,
+	readReply,
+	readUsage,
+	newAccumulator,
+};

@@ -1,0 +1,48 @@
+import { valueAt, withValueAt, type JsonObject } from '../base/json';
+import { PARAM_KEYS, PARAMS, type Params } from '../chat/params';
+import type { UnlessRefused } from '../models/optionalParams';
+import type { Group } from '../options/field';
+
+/**
+ * What a protocol calls each parameter that it has. The first name is the one that we write, and a
+ * dot leads into an object. A row goes without a parameter that its protocol does not name.
+ */
+export type ParamNames = { [Key in keyof Params]?: [string, ...string[]] };
+
+/** The part of a request body that holds the parameters. */
+export function writeParams(
+	names: ParamNames,
+	params: Params,
+	unlessRefused: UnlessRefused,
+): JsonObject {
+	let body: JsonObject = {};
+	for (const key of PARAM_KEYS) {
+		const [name] = names[key] ?? [];
+		if (!name) continue;
+		// The output limit caps what a call can cost, so it is never left out.
+		const value = key === 'maxTokens' ? params[key] : unlessRefused(key, params[key]);
+		if (value !== undefined) body = withValueAt(body, name, value);
+	}
+	return body;
+}
+
+/** The names under which `body` sets a parameter. */
+export const namesSetIn = (body: JsonObject, names: string[] = []): string[] =>
+	names.filter((name) => valueAt(body, name) !== undefined);
+
+function fieldAt(request: Group, name: string) {
+	const [first = '', ...inner] = name.split('.');
+	return inner.reduce((outer, key) => outer.group().field(key), request.fieldInAnyCase(first));
+}
+
+/** A caller's parameters. Of two names for the output limit, the lower value counts. */
+export function readParams(names: ParamNames, request: Group): Params {
+	const entries = PARAM_KEYS.flatMap((key) => {
+		const values = (names[key] ?? [])
+			.map((name) => PARAMS[key](fieldAt(request, name)))
+			.filter((value) => value !== undefined);
+		if (values.length === 0) return [];
+		return [[key, key === 'maxTokens' ? Math.min(...values.map(Number)) : values[0]]];
+	});
+	return Object.fromEntries(entries) as Params;
+}
