@@ -14,6 +14,8 @@ import { stepLog } from './stepLog';
 
 export interface Chain {
 	settings: Settings;
+	/** Whether the node above the model shows nothing until the reply has ended. */
+	waitsForWhole: boolean;
 	ask(input: ChatInput, signal?: AbortSignal): Promise<ChainResponse>;
 	schemaOf(tool: AgentTool): unknown;
 	/** Makes any error one of the node's. */
@@ -44,15 +46,17 @@ async function answer(
 	chain: Chain,
 	tools: Tool[],
 	history: AgentMessage[],
-	{ signal, onAnswer, mustCallTool }: CallConfig,
+	{ signal, onAnswer, mustCallTool, hasListener = false }: CallConfig,
 	onText?: ChatInput['onText'],
 ): Promise<AgentReply> {
 	const { rules, rows } = chain.settings;
 	const prompt = { ...readConversation(history), tools };
 	refuseOversized(prompt, chain.settings);
 	const format = await inTurn(() => requestedFormat(prompt, rules));
+	// Text that was sent cannot be taken back, so it goes out early only if someone sees it early.
+	const isSeen = hasListener && !chain.waitsForWhole;
 	// JSON is handed on without the prose around it, so it cannot be sent as it was written.
-	const isLive = !format && !rules.requireJson;
+	const isLive = isSeen && !format && !rules.requireJson;
 
 	const input: ChatInput = {
 		...prompt,
@@ -61,7 +65,7 @@ async function answer(
 		onText: isLive ? onText : undefined,
 		// The agent gets an error, and its owner chooses what the visitor reads.
 		showsDegraded: false,
-		isInteractive: onText !== undefined,
+		isInteractive: hasListener,
 	};
 	const response = await chain.ask(input, signal);
 	const { result, reply } = response;

@@ -10,10 +10,16 @@ interface LangChainMessage {
 
 interface Generation {
 	text: string;
+	message?: LangChainMessage;
 	generationInfo?: JsonObject;
 }
 
-type Call<Returned> = (messages: LangChainMessage[], config: CallConfig, run?: unknown) => Returned;
+/** LangChain's record of one call. A handler that wants each piece says so by this flag. */
+interface Run {
+	handlers?: Array<{ lc_prefer_streaming?: boolean }>;
+}
+
+type Call<Returned> = (messages: LangChainMessage[], config: CallConfig, run?: Run) => Returned;
 
 /** The LangChain model that the SDK wraps around ours. */
 export interface Adapter {
@@ -80,7 +86,8 @@ export function completeAdapter(adapter: Adapter, mustCallTool = false): Adapter
 	) {
 		const log: JsonObject = {};
 		const onAnswer = (step: StepLog) => Object.assign(log, step);
-		const ours = { ...config, onAnswer, mustCallTool };
+		const hasListener = run?.handlers?.some((handler) => handler.lc_prefer_streaming);
+		const ours = { ...config, onAnswer, mustCallTool, hasListener };
 		return { log, returned: method(messages.map(standardMessage), ours, run) };
 	}
 
@@ -94,6 +101,8 @@ export function completeAdapter(adapter: Adapter, mustCallTool = false): Adapter
 	adapter._streamResponseChunks = async function* (...args) {
 		const { log, returned } = call(stream, ...args);
 		for await (const chunk of returned) {
+			// The SDK makes each piece a block of its own, and n8n puts a line break between blocks.
+			if (chunk.message) chunk.message.content = chunk.text;
 			// Only the last chunk has any, and LangChain would add up what several carried.
 			if (chunk.generationInfo) Object.assign(chunk.generationInfo, log);
 			yield chunk;

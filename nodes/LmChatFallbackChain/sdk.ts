@@ -40,6 +40,8 @@ export interface CallConfig {
 	onAnswer?: (log: StepLog) => void;
 	/** Ours: the agent's `tool_choice`, which the SDK drops. */
 	mustCallTool?: boolean;
+	/** Ours: whether anything listens to the pieces. AI Agent 1 asks for a stream only to join it. */
+	hasListener?: boolean;
 }
 
 export interface ChatModel {

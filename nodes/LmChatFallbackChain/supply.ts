@@ -1,4 +1,4 @@
-import type { IExecuteFunctions, ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
+import type { IExecuteFunctions, INode, ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
 import { nodeError } from '../shared/n8n/context';
 import { readNodeSettings } from '../shared/n8n/parameters';
 import { NodeRouter } from '../shared/n8n/router';
@@ -6,8 +6,15 @@ import { chatModel, failingModel, type Chain } from './chatModel';
 import { completeAdapter, type Adapter } from './langChain';
 import { loadSdk, type ChatModel, type Sdk } from './sdk';
 
-/** A sub-node's context has `isStreaming` too, though its type leaves it out. */
-type Context = ISupplyDataFunctions & Partial<Pick<IExecuteFunctions, 'isStreaming'>>;
+/** A sub-node's context has these too, though its type leaves them out. */
+type Context = ISupplyDataFunctions &
+	Partial<Pick<IExecuteFunctions, 'isStreaming'>> & { parentNode?: INode };
+
+const AGENT_TYPE = /^@n8n\/n8n-nodes-langchain\.agent(Tool)?$/;
+
+/** AI Agent 2 listens to the pieces, but holds them back until it knows that no tool is called. */
+const waitsForWhole = (parent?: INode): boolean =>
+	parent !== undefined && AGENT_TYPE.test(parent.type) && parent.typeVersion < 3;
 
 function readChain(context: Context, itemIndex: number, sdk: Sdk): Chain {
 	const written = readNodeSettings(context, 'model', itemIndex);
@@ -16,6 +23,7 @@ function readChain(context: Context, itemIndex: number, sdk: Sdk): Chain {
 	const router = new NodeRouter(context);
 	return {
 		settings,
+		waitsForWhole: waitsForWhole(context.parentNode),
 		ask(input, signal) {
 			const signals = [signal, context.getExecutionCancelSignal()].filter(
 				(one) => one !== undefined,

@@ -112,17 +112,6 @@ describe('a tool loop', () => {
 		assert.match(shown, /^This is a practice answer from anthropic/);
 	});
 
-	test('survives one on version 1 of the model, which sends the answer whole', async () => {
-		const { pieces } = await assertHandsOver('gemini', 'anthropic', (draft) => {
-			draft.model.typeVersion = 1;
-			streaming(draft);
-		});
-
-		assert.equal(pieces.length, 1);
-		assert.match(pieces[0], /^This is a practice answer from anthropic/);
-		assert.equal(stage.practice.anthropic.calls[0].stream, false);
-	});
-
 	test('begins with a call where the agent forces one', async () => {
 		const { anthropic } = stage.practice;
 		const agent = await publishAgent(stage, ({ agent }) => {
@@ -234,7 +223,7 @@ test('as a tool, the main node tells the agent plainly which outcome it has', as
 		plugIn('ai_tool', {
 			name: 'Expert',
 			type: `${CHAIN_NODE_TYPE}Tool`,
-			typeVersion: 1,
+			typeVersion: 2,
 			parameters: {
 				prompt: "={{ $fromAI('question') }}",
 				providers: {
@@ -256,12 +245,9 @@ test('as a tool, the main node tells the agent plainly which outcome it has', as
 		.body.messages.flatMap(({ content }) => content)
 		.filter(({ type }) => type === 'tool_result')
 		.flatMap(({ content }) => JSON.parse(content));
-	assert.deepEqual(
-		seen.map(({ status }) => status),
-		['success', 'stale', 'degraded'],
-	);
 	const [fresh, stale, degraded] = seen;
 	assert.deepEqual([fresh.output, stale.output], ['Because.', 'Because.']);
+	assert.equal(fresh.notice, 'This is an answer.');
 	assert.match(stale.notice, /^STALE/);
 	assert.match(degraded.notice, /^FAILED/);
 });

@@ -125,6 +125,10 @@ const STORE_OPTIONS = {
 		label: 'Cache Window for Stale Answers (Hours)',
 		help: 'How old an earlier answer may be when every row fails; 0 turns this off',
 		default: 24,
+		inChat: {
+			default: 0,
+			help: 'How old an earlier answer may be when every row fails; 0 turns this off. Most clients cannot tell such an answer from a new one.',
+		},
 		policyKey: 'cache_window_hours',
 		on: ['node', 'endpoint', 'library'],
 	}),

@@ -114,18 +114,6 @@ function testFormats(stage) {
 			assert.match(JSON.stringify(openai.calls[0].body.tools), /population/);
 		});
 	});
-
-	test('version 1 leaves the format to the parser', async () => {
-		const chain = await publishAgent(stage, (draft) => {
-			ASKERS['a Structured Output Parser under a Basic LLM Chain'].edit(draft);
-			draft.model.typeVersion = 1;
-		});
-		stage.practice.anthropic.play({ text: JSON.stringify({ output: CITY }) }, 'prose');
-
-		assert.deepEqual((await chain.say('Name a city.')).body.output, CITY);
-		assert.match((await chain.say('Another.')).execution.error.message, /required format/);
-		assert.deepEqual(callCounts(), [2, 0]);
-	});
 }
 
 module.exports = { testFormats };

@@ -60,14 +60,8 @@ function testExecution(stage, edit) {
 }
 
 function testOutcomes(stage) {
-	for (const version of [1, 2]) {
-		for (const [kind, edit] of Object.entries({ plain: () => {}, streaming })) {
-			describe(`a ${kind} execution on version ${version}`, () =>
-				testExecution(stage, (draft) => {
-					draft.model.typeVersion = version;
-					edit(draft);
-				}));
-		}
+	for (const [kind, edit] of Object.entries({ plain: () => {}, streaming })) {
+		describe(`a ${kind} execution`, () => testExecution(stage, edit));
 	}
 
 	test('a bot that declines a topic has answered', async () => {

@@ -43,8 +43,10 @@ function testKeys(stage) {
 		assert.deepEqual((await stage.n8n.rest('GET', `/executions?filter=${filter}`)).results, []);
 	});
 
-	test("a caller gets its own stale answer, and never another's", async () => {
-		const { client, clientWith, keys } = await openEndpoint(stage);
+	test("with a window set, a caller gets its own stale answer, and never another's", async () => {
+		const { client, clientWith, keys } = await openEndpoint(stage, ({ parameters }) => {
+			parameters.options.cacheWindowHours = 24;
+		});
 		stage.practice.anthropic.play({ text: "Ann's answer." });
 		await client.chat.completions.create(HELLO);
 		stage.breakAllProviders();

@@ -50,12 +50,13 @@ async function multipart(fields, files) {
 	return [await encoded.text(), { headers }];
 }
 
-/** What a streaming execution sent: its `events`, and the text that a visitor was `shown`. */
-function readStream(text) {
+/** What a streaming execution, or one node of it, sent: its `events`, and the text `shown`. */
+function readStream(text, nodeName) {
 	const events = text
 		.trim()
 		.split('\n')
-		.map((line) => JSON.parse(line));
+		.map((line) => JSON.parse(line))
+		.filter(({ metadata }) => !nodeName || metadata?.nodeName === nodeName);
 	const pieces = events
 		.filter(({ type, content }) => type === 'item' && content)
 		.map(({ content }) => content);
@@ -111,4 +112,12 @@ function replaceAgent({ agent, memory, tool, unplug }, type, typeVersion, parame
 	[memory, tool].forEach(unplug);
 }
 
-module.exports = { AI_NODES, NAMES, publishAgent, publishSampleAgent, replaceAgent, streaming };
+module.exports = {
+	AI_NODES,
+	NAMES,
+	publishAgent,
+	publishSampleAgent,
+	readStream,
+	replaceAgent,
+	streaming,
+};
