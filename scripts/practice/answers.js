@@ -26,8 +26,9 @@ function toolToCall({ tools, toolResults, toolChoice }) {
 	return tools.find(({ name }) => name === toolChoice.name) ?? tools[0];
 }
 
-function healthyAnswer(name, request) {
-	const { json, schema, toolResults } = request;
+function healthyAnswer(name, request, rest = `… and ${name} has finished this practice answer.`) {
+	const { json, schema, toolResults, anchor } = request;
+	if (anchor) return { text: anchor + rest };
 	const tool = toolToCall(request);
 	if (tool) {
 		return {
@@ -60,7 +61,8 @@ function answerFor(step, name, request) {
 		throw new Error("A step's `chunks` must add up to its `text`");
 	}
 	const isScripted = (exactText ?? step.text) !== undefined || step.toolCalls;
-	const answer = ANSWER_FAULTS[step.fault] ?? (isScripted ? step : healthyAnswer(name, request));
+	const answer =
+		ANSWER_FAULTS[step.fault] ?? (isScripted ? step : healthyAnswer(name, request, step.rest));
 	const { text = '', toolCalls = [], finish = 'stop' } = answer;
 	return { text: exactText ?? text, toolCalls, finish, ...thinkingOf(step) };
 }

@@ -1,5 +1,6 @@
 const { ANSWER_FAULTS, answerFor, chunksOf } = require('./answers');
 const { Rejection, isObject } = require('./checks');
+const { anchorIn } = require('./goOn');
 const { STREAM_FAULTS, playStream, playWhole } = require('./playback');
 const { Playlist } = require('./playlist');
 const { WIRE_FAULTS, delay, parseJson, send } = require('./wire');
@@ -44,6 +45,7 @@ class PracticeProvider {
 	 * - `delayMs`, `thinkingMs`, `writingMs`: the time before, and the time for, thoughts and text;
 	 * - `silentThinking`: the thinking shows no text;
 	 * - `chunks`: the exact pieces of the text, or how many;
+	 * - `rest`, in place of `text`: what a model that is asked to go on writes after the anchor;
 	 * - `afterChunks`: where a stream is broken off, by default halfway;
 	 * - `keepAliveMs`: the reply opens at once, and sends keep-alives at this interval;
 	 * - `headers`, and `rateLimit: { limit, remaining, resetMs }` for the vendor's own.
@@ -141,7 +143,7 @@ class PracticeProvider {
 	}
 
 	#answer(step, protocol, request, call, response) {
-		const answer = answerFor(step, this.#name, request);
+		const answer = answerFor(step, this.#name, { ...request, anchor: anchorIn(call.body) });
 		const body = protocol.write(answer, request, this.#issued);
 		if (!request.stream || step.fault === 'ignores-stream')
 			return playWhole(call, response, body, step);

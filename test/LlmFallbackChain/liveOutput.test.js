@@ -44,7 +44,7 @@ test('when a row dies in mid-sentence the next goes on, in the same bubble', asy
 		chunks: [STORY.slice(0, at), 'slept'],
 		afterChunks: 1,
 	});
-	rig.practice.openai.play({ text: 'Nobody on board had slept, and nobody said so.' });
+	rig.practice.openai.play({ rest: ' slept, and nobody said so.' });
 	const { success } = await run();
 	assert.match(frame(), /^begin (item )+end$/);
 	assert.deepEqual([shown(), success[0].output], [STORY, STORY]);
@@ -91,7 +91,6 @@ test('cached, stale, degraded and invalid answers are sent too', async () => {
 const body = { prompt: 'Hi', validation: { require_json: true } };
 
 for (const [when, settings] of Object.entries({
-	'on version 1': { node: { typeVersion: 1 } },
 	'when it is switched off': { options: { streamOutput: false } },
 	'by a tool': { node: { type: TOOL } },
 	'when the owner requires JSON': { validation: { requiredKeys: 'a' } },

@@ -60,7 +60,7 @@ test('a stream comes word by word, and goes on when its provider dies', async ()
 	const { client } = await openEndpoint(stage);
 	const chunks = ['The fox ', 'jumps over ', 'the lazy ', 'cat.'];
 	stage.practice.anthropic.play({ chunks, fault: 'drop', afterChunks: 3, writingMs: 400 });
-	stage.practice.openai.play({ text: 'jumps over the lazy dog.' });
+	stage.practice.openai.play({ rest: ' dog.' });
 
 	const pieces = [];
 	const stream = client.chat.completions

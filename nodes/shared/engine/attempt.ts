@@ -71,7 +71,9 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 		}
 		if (final?.type !== 'finish') return failed(final?.failure ?? unforeseen('no reply came'));
 		const isSlow = timer.end('answered');
-		const { reply, modelId } = final;
+		const { modelId } = final;
+		const reply = output.complete(final.reply);
+		if ('reason' in reply) return failed(reply);
 		const verdict = await validateReply(reply, run.rules, prompt.tools);
 		if ('failure' in verdict) return failed(verdict.failure, reply.text);
 		return { type: 'ok', reply, parsed: verdict.parsed, modelId: modelId || row.model, isSlow };

@@ -1,31 +1,20 @@
 import { textMessage, type Prompt } from '../chat/conversation';
+import type { Failure } from '../chat/failures';
+import type { Reply } from '../chat/model';
 import { mayBeRefusal } from '../validation/refusal';
 import { needsWhole, type Rules } from '../validation/rules';
+import { Joint } from './joint';
 
-/** A longer overlap than this is found only when the model starts again from the very beginning. */
-const LONGEST_OVERLAP = 2000;
+const NOT_JOINED: Failure = {
+	reason: 'bad_response',
+	message:
+		'The model was asked to go on from an answer that was cut off, and its reply does not join up with it. If this is frequent, use another model in this row.',
+	// The row may answer every other prompt well.
+	outcome: 'success',
+};
 
-const GO_ON =
-	'Your answer was cut off there. Go on from that point: repeat its last five words exactly, then continue. Do not start again, and do not remark on this.';
-
-const WORD_CHARACTER = /[\p{L}\p{N}]/u;
-/** Scripts that put no space between words. */
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\u3000-\u303f\uff00-\uffef]/u;
-const NO_SPACE_BEFORE = /[\s.,;:!?)\]}%'’”…]/;
-
-/** `next` less what it repeats of the end of `shown`, with a space if the joint needs one. */
-export function continuation(shown: string, next: string): string {
-	if (next.startsWith(shown)) return next.slice(shown.length);
-	const earliest = Math.max(0, shown.length - Math.min(next.length, LONGEST_OVERLAP));
-	for (let at = earliest; at < shown.length - 1; at++) {
-		const before = shown.charAt(at - 1);
-		const startsAWord = !WORD_CHARACTER.test(before) || UNSPACED.test(before);
-		if (startsAWord && next.startsWith(shown.slice(at))) return next.slice(shown.length - at);
-	}
-	const joint = shown.slice(-1) + next.charAt(0);
-	const isTight = !next || UNSPACED.test(joint) || NO_SPACE_BEFORE.test(next.charAt(0));
-	return isTight || /\s/.test(joint) ? next : ` ${next}`;
-}
+/** How an answer may end. A row that adds nothing to any other ending has left it unfinished. */
+const ENDING = /[.!?。！？…|`*"”)\]}\p{Extended_Pictographic}]\s*$/u;
 
 /** The text that one request shows as it is written, across attempts. It cannot be taken back. */
 export class LiveOutput {
@@ -36,7 +25,10 @@ export class LiveOutput {
 	/** What was shown before this attempt, and what the attempt has written. */
 	private before = '';
 	private written = '';
+	/** Whether the attempt's text is being shown as it comes. */
 	private isFlowing = false;
+	/** Present while an attempt goes on from text that was shown before it. */
+	private joint?: Joint;
 
 	constructor(
 		private readonly rules: Rules,
@@ -54,7 +46,11 @@ export class LiveOutput {
 	begin(prompt: Prompt): Prompt {
 		[this.before, this.written, this.isFlowing] = [this.shown, '', false];
 		if (!this.shown) return prompt;
-		const turns = [textMessage('assistant', this.shown), textMessage('user', GO_ON)];
+		this.joint = new Joint(this.shown);
+		const turns = [
+			textMessage('assistant', this.shown),
+			textMessage('user', this.joint.instruction),
+		];
 		return { ...prompt, messages: [...prompt.messages, ...turns] };
 	}
 
@@ -62,29 +58,39 @@ export class LiveOutput {
 		if (!this.isWatched) return;
 		this.written += text;
 		if (this.isFlowing) return this.show(text);
-		const { before, written } = this;
-		// While it matches the shown text, it may yet turn out to be an overlap.
-		if (before.includes(written) || mayBeRefusal(written, this.rules)) return;
+		const start = this.joint ? this.joint.restOf(this.written) : this.opening();
+		if (start === undefined) return;
 		this.isFlowing = true;
-		this.show(before ? continuation(before, written) : written);
+		this.show(start);
 	}
 
-	/** The attempt's reply is valid. Shows the rest of it, and returns the whole output. */
+	/** The attempt's reply with the text that it goes on from, so that the rules judge the whole answer. */
+	complete(reply: Reply): Reply | Failure {
+		const { before, joint } = this;
+		if (!joint) return reply;
+		const rest = joint.restOf(reply.text);
+		// Text beside a tool call is only an aside, and may stay unfinished.
+		const isJoined =
+			reply.toolCalls.length > 0 || rest || (rest === '' && ENDING.test(before.slice(-8)));
+		return isJoined ? { ...reply, text: before + (rest ?? '') } : NOT_JOINED;
+	}
+
+	/** The completed reply is valid. Shows the rest of it, and returns the whole output. */
 	finish(text: string): string {
-		const { before, written, isFlowing } = this;
-		this.isContinued = before !== '';
-		if (!isFlowing) this.show(before ? continuation(before, text) : text);
-		else if (text.startsWith(written)) this.show(text.slice(written.length));
-		else {
-			// What was shown has turned out to be reasoning, whose opening tag never came.
-			this.isContinued = true;
-			this.show(`\n\n${text}`);
-		}
+		// If not, what was shown has turned out to be reasoning, whose opening tag never came.
+		const isAsShown = text.startsWith(this.shown);
+		this.isContinued = this.joint !== undefined || !isAsShown;
+		this.show(isAsShown ? text.slice(this.shown.length) : `\n\n${text}`);
 		return this.shown;
 	}
 
 	show(text: string): void {
 		this.shown += text;
 		if (text) this.onText?.(text);
+	}
+
+	/** The start of an answer, once it is known to be no refusal. */
+	private opening(): string | undefined {
+		return mayBeRefusal(this.written, this.rules) ? undefined : this.written;
 	}
 }

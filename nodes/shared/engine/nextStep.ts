@@ -38,7 +38,7 @@ export type Step =
 	| { type: 'abort' };
 
 /** The failures after which another row may go on from text that a person has seen. */
-const CONTINUABLE = ['network_error', 'server_error', 'timeout', 'rate_limited'];
+const CONTINUABLE = ['network_error', 'server_error', 'timeout', 'rate_limited', 'truncated'];
 
 export function nextStep(
 	failure: Failure,

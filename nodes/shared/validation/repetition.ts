@@ -1,3 +1,5 @@
+import { bordersOfEndings } from '../base/borders';
+
 /** Only the end of a reply is read, since a model that falls into a loop stays in it. */
 const WINDOW = 16_384;
 /** A longer reply is not searched, since a looping model meets its output limit first and is `truncated`. */
@@ -15,17 +17,12 @@ export interface Loop {
 	repeats: number;
 }
 
-/** The longest ending of `text` that is a loop, by the prefix function of Knuth, Morris and Pratt, read backwards. */
+/** The longest ending of `text` that is a loop. */
 function periodicEnding(text: string): { length: number; period: number } | undefined {
-	const size = Math.min(text.length, WINDOW);
-	const fromEnd = (index: number) => text.charCodeAt(text.length - 1 - index);
-	const borders = new Uint16Array(size);
+	const borders = bordersOfEndings(text.slice(-WINDOW));
 	let ending;
-	for (let index = 1, border = 0; index < size; index++) {
-		while (border > 0 && fromEnd(index) !== fromEnd(border)) border = borders[border - 1] ?? 0;
-		if (fromEnd(index) === fromEnd(border)) border++;
-		borders[index] = border;
-		const length = index + 1;
+	for (let length = 2; length < borders.length; length++) {
+		const border = borders[length] ?? 0;
 		const period = length - border;
 		if (border < period) continue;
 		if (LOOP_SIZES.some((least) => length >= least.length && length >= least.repeats * period)) {

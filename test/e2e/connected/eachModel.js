@@ -129,7 +129,7 @@ function testModel(stage, name) {
 	test('a visitor sees its text once, and the backup go on where it died', async () => {
 		const chunks = ['The fox ', 'jumps over ', 'the lazy ', 'cat.'];
 		provider().play({ chunks, fault: 'drop', afterChunks: 3, writingMs: 400 });
-		stage.practice.openai2.play({ text: 'jumps over the lazy dog.' });
+		stage.practice.openai2.play({ rest: ' dog.' });
 
 		const { shown, pieces } = await agent.say('Tell me.');
 

@@ -9,7 +9,6 @@ const { eventually } = require('./eventually');
 
 const START =
 	'A spare tyre is dead weight on every day but one, and on that one day it is worth more than the rest of the car';
-const END = 'the rest of the car put together.';
 
 /** Puts the main node in the place of the agent and all that hangs on it. */
 function withMainNode({ agent, model, memory, tool, unplug }) {
@@ -67,7 +66,7 @@ function testChat(stage) {
 
 			await eventually(chat.lastReply, START);
 			await eventually(() => openai.calls.length, 1);
-			goOn({ text: END });
+			goOn({ rest: ' put together.' });
 			await eventually(chat.lastReply, `${START} put together.`);
 			if (edit) return;
 

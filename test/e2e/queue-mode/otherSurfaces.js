@@ -22,7 +22,7 @@ function testOtherSurfaces(stage) {
 		});
 		const chunks = ['The fox ', 'jumps over ', 'the lazy ', 'cat.'];
 		stage.practice.anthropic.play({ chunks, fault: 'drop', afterChunks: 3, writingMs: 400 });
-		stage.practice.openai.play({ text: 'jumps over the lazy dog.' });
+		stage.practice.openai.play({ rest: ' dog.' });
 
 		const { shown, pieces } = await agent.say('Tell me.');
 

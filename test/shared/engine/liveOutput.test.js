@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { continuation } = require('../../../dist/nodes/shared/engine/liveOutput');
+const { anchorIn } = require('../../../scripts/practice/goOn');
 const { story } = require('../../support/rig');
 const { ANSWER, Traffic } = require('./traffic');
 
@@ -57,8 +57,7 @@ test('a refusal is never shown', async () => {
 
 test('when a row dies in mid-word the next goes on from there, and the text is not cached', async () => {
 	let isDown = false;
-	const b = () =>
-		isDown ? { fails: 'auth_failed' } : { text: 'brown fox jumps over the lazy dog.' };
+	const b = () => (isDown ? { fails: 'auth_failed' } : { text: ANSWER });
 	const traffic = new Traffic({ a: () => (isDown ? b() : BREAKS()), b }, UNHELD);
 	const { result, calls } = await watch(traffic);
 	assert.equal(result.output, ANSWER);
@@ -85,15 +84,34 @@ test('stale and degraded answers are shown too', async () => {
 	assert.match(pieces[0], /^Sorry/);
 });
 
-test('an overlap is dropped, and a chance likeness is not', () => {
-	for (const [shown, next, whole] of [
-		['One two three', 'two three four.', 'One two three four.'],
-		['One two thr', 'One two three four.', 'One two three four.'],
-		['One two three', 'four.', 'One two three four.'],
-		['One two three', ', four.', 'One two three, four.'],
-		['She saw the cat', 'at noon.', 'She saw the cat at noon.'],
-		['今天天气', '天气很好。', '今天天气很好。'],
-	]) {
-		assert.equal(shown + continuation(shown, next), whole);
+test('a row whose reply does not join up has not answered, and none of it is shown', async () => {
+	for (const text of ['mps over a cat.', 'I cannot help with that.', FIRST_HALF]) {
+		const { result } = await watch(
+			new Traffic({ a: BREAKS, b: () => ({ text }), c: healthy }, UNHELD),
+		);
+		assert.deepEqual(story(result), ['a network_error', 'b bad_response', 'c ok']);
+		assert.equal(result.output, ANSWER);
 	}
+});
+
+test('a row may add nothing to an answer that broke off after its last sentence', async () => {
+	const a = () => ({ ...BREAKS(), text: ANSWER + ANSWER });
+	const b = ({ prompt }) => ({ text: anchorIn(prompt) });
+	const { result } = await watch(new Traffic({ a, b }, UNHELD));
+	assert.deepEqual([result.status, result.output], ['success', ANSWER]);
+});
+
+test('a refusal phrase in mid-answer is no refusal', async () => {
+	const start = `${ANSWER} The dog wakes, and asks what all that was for. The fox has no idea, and says so at some length.`;
+	const rest = ' I cannot help with that, he adds.';
+	const a = () => ({ ...BREAKS(), text: start + start });
+	const b = ({ prompt }) => ({ text: anchorIn(prompt) + rest });
+	const { result } = await watch(new Traffic({ a, b }));
+	assert.deepEqual([result.status, result.output], ['success', start + rest]);
+});
+
+test("a reply that is cut by its row's own limit goes on with the next row", async () => {
+	const a = () => ({ breaks: 'truncated' });
+	const { result } = await watch(new Traffic({ a, b: healthy }, UNHELD));
+	assert.deepEqual([story(result), result.output], [['a truncated', 'b ok'], ANSWER]);
 });
