@@ -7,6 +7,7 @@ import { ExplainedError } from '../shared/n8n/context';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import type { Settings } from '../shared/settings/settings';
 import { requestedFormat, withFormat } from './formats';
+import { forN8nToParse } from './longNumbers';
 import { fromAgent, toAgent } from './messages';
 import { noAnswer } from './noAnswer';
 import type { AgentMessage, AgentReply, AgentTool, CallConfig, ChatModel } from './sdk';
@@ -71,7 +72,7 @@ async function answer(
 	const { result, reply } = response;
 	if (result.status !== 'success') throw noAnswer(response, rows);
 
-	const toolCalls = reply?.toolCalls ?? [];
+	const toolCalls = forN8nToParse(reply?.toolCalls ?? []);
 	onAnswer?.(stepLog(response));
 
 	const { output, parsed, usage } = result;

@@ -1,9 +1,11 @@
 import { asObject, isDeeperThan, isObject, parseJson } from '../shared/base/json';
+import { rounded } from '../shared/base/longNumber';
 import { textOf, type Prompt } from '../shared/chat/conversation';
 import type { Rules } from '../shared/validation/rules';
 import { compileSchema, type Schema } from '../shared/validation/schema';
 import { guarded, jsonVerdict } from '../shared/validation/slowChecks';
 import { LIMITS } from '../shared/options/limits';
+import { forN8nToParse } from './longNumbers';
 
 /**
  * The formats that n8n's output parsers ask for. n8n hands a model no parser, so they are known by
@@ -37,7 +39,7 @@ const AS_ZOD_CHECKS: Record<string, (value: unknown) => unknown> = {
 
 function lenientSchema(document: unknown): Schema | undefined {
 	if (!isObject(document) || isDeeperThan(LIMITS.schemaLevels, document)) return undefined;
-	const text = JSON.stringify(document, (key, value: unknown) =>
+	const text = JSON.stringify(rounded(document), (key, value: unknown) =>
 		Object.hasOwn(AS_ZOD_CHECKS, key) ? AS_ZOD_CHECKS[key]?.(value) : value,
 	);
 	const schema = compileSchema(text);
@@ -72,7 +74,9 @@ function agentsReadings(value: unknown): unknown[] {
 }
 
 /** Backticks are escaped, since a parser would take a fence inside a string for the answer's. */
-const cleanJson = (value: unknown) => ({ text: JSON.stringify(value).replaceAll('`', '\\u0060') });
+const cleanJson = (value: unknown) => ({
+	text: JSON.stringify(forN8nToParse(value)).replaceAll('`', '\\u0060'),
+});
 
 /** Takes all that a parser would, and also JSON amid prose, which it would not. */
 function jsonFormat(schema: Schema, rules: Rules, { isAgent = false } = {}): Format {

@@ -1,11 +1,15 @@
 /** Outside JSON is `unknown`. These read it without ever throwing. */
 
 import { JsonMeter } from './jsonMeter';
+import { LongNumber, parseExactly } from './longNumber';
 
 export type JsonObject = Record<string, unknown>;
 
 export const isObject = (value: unknown): value is JsonObject =>
-	typeof value === 'object' && value !== null && !Array.isArray(value);
+	typeof value === 'object' &&
+	value !== null &&
+	!Array.isArray(value) &&
+	!(value instanceof LongNumber);
 
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
@@ -28,7 +32,7 @@ export function batchParser(): (text: string) => unknown {
 /** Like `parseJson`, for text that a meter has already been over, or that we wrote. */
 export function parseTrusted(text: string): unknown {
 	try {
-		return JSON.parse(text);
+		return parseExactly(text);
 	} catch {
 		return undefined;
 	}

@@ -59,7 +59,9 @@ export interface CallOptions {
 export interface Model {
 	/** Changes with the row's name, address, model or key, and gives none of them away. */
 	circuitKey: string;
-	/** Whatever in its credential tells the provider who is asking. */
+	/** Where its calls go, and with which login. It holds keys, so only its hash is kept. */
+	server?: unknown;
+	/** Whatever in its credential or its connected node may decide what data the model sees. */
 	callerContext?: unknown;
 	/** The address that it calls, to look up its list price. */
 	url?: string;

@@ -39,7 +39,8 @@ function hashOf({ policy, prompt, rules, rows }: ResolvedRequest): string {
 	const contexts = rows.flatMap(({ name, callerContext }) =>
 		callerContext ? JSON.stringify([name, callerContext]) : [],
 	);
-	return digest([...same, ...contexts.sort(), ...(prompt.stop?.length ? [prompt.stop] : [])]);
+	const stop = prompt.params?.stop ?? [];
+	return digest([...same, ...contexts.sort(), ...(stop.length > 0 ? [stop] : [])]);
 }
 
 /** Stored as `row_model`: the model, then after a tab its tuning, then on a new line a caller's context. */

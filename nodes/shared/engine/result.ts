@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json';
+import { withDigitStrings } from '../base/longNumber';
 import type { AlertEvent } from '../options/chain';
 import type { FailReason } from '../chat/failures';
 
@@ -107,5 +108,6 @@ export function resultOf(status: Status, known: Partial<Result>): Result {
 		warnings: [],
 		tool_calls: [],
 	};
-	return { ...blank, ...known };
+	const { parsed = null, tool_calls = [] } = known;
+	return { ...blank, ...known, ...withDigitStrings({ parsed, tool_calls }) };
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { asObject, asString, batchParser, hasMoreValuesThan, isDeeperThan } from '../base/json';
+import { parseExactly, stringifyJson } from '../base/longNumber';
 import { clip } from '../base/text';
 import type { Prompt } from '../chat/conversation';
 import type { FinalEvent, Reply, Tokens } from '../chat/model';
@@ -8,6 +9,7 @@ import { scrubAnswer } from '../outbound/secrets';
 import type { Content, Client } from '../protocols/protocol';
 import { parseArguments } from '../protocols/toolArguments';
 import { withoutControlTokens } from './text/controlTokens';
+import { promptWasCut } from './cutPrompt';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
 import { errorInText } from './errors/errorAsText';
 import { stopped } from '../protocols/finishReasons';
@@ -44,7 +46,7 @@ function toReply({ text, toolCalls, native, isCut }: Content, sent: Sent): Reply
 	const calls = toolCalls.map((call) => ({ ...call, input: parseArguments(call.input, parse) }));
 	if (hasMoreValuesThan(LIMITS.values, calls)) return HUGE_CALLS;
 
-	const scrubbed = <T>(value: T): T => JSON.parse(scrubAnswer(JSON.stringify(value), keys)) as T;
+	const scrubbed = <T>(value: T): T => parseExactly(scrubAnswer(stringifyJson(value), keys)) as T;
 	return {
 		text: scrubAnswer(text, keys),
 		toolCalls: calls.map(({ vendorId, name, input }) => ({
@@ -108,5 +110,7 @@ export function readReply(received: Received, sent: Sent): Reading {
 	const content = (isCutAsAsked && readUpToCut(received, sent)) || whole;
 	const reply = 'reason' in content ? content : toReply(content, sent);
 	if ('reason' in reply) return { type: 'error', failure: reply, modelId, tokens };
+	const failure = promptWasCut(prompt, tokens);
+	if (failure) return { type: 'error', failure, modelId, tokens };
 	return { type: 'finish', reply, modelId, tokens };
 }

@@ -63,6 +63,7 @@ export function readSubNodes(
 		return {
 			name,
 			type,
+			parameters,
 			itemIndex,
 			model: clip(model || type.slice(type.lastIndexOf('.') + 1), LIMITS.nameLength),
 			isDisabled: disabled,

@@ -6,6 +6,7 @@ import {
 	type JsonObject,
 } from '../base/json';
 import { JsonMeter } from '../base/jsonMeter';
+import { LongNumber, parseExactly } from '../base/longNumber';
 import { clip, messageOf, quoted } from '../base/text';
 import { LIMITS } from './limits';
 
@@ -50,6 +51,7 @@ export const plainKey = (key: string): string => key.replace(/[_-]/g, '').toLowe
 function kindOf(value: unknown): string {
 	if (typeof value === 'string') return quoted([value]);
 	if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+	if (value instanceof LongNumber) return clip(value.digits, 100);
 	if (value === undefined || value === null) return 'missing';
 	return Array.isArray(value) ? 'a list' : 'an object';
 }
@@ -95,7 +97,7 @@ export class Field {
 		if (this.isBlank) return undefined;
 		const text = typeof this.value === 'string' ? this.value.trim() : '';
 		const typed = text.length <= LONGEST_NUMBER ? text.normalize('NFKC') : '';
-		const number = DECIMAL.test(typed.slice(0, 40)) ? Number(typed) : this.value;
+		const number = DECIMAL.test(typed.slice(0, 40)) ? Number(typed) : this.plain;
 		const fits = typeof number === 'number' && number >= min && number <= max;
 		if (fits && (!whole || Number.isInteger(number))) return number;
 		const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
@@ -154,7 +156,7 @@ export class Field {
 		const meter = new JsonMeter();
 		if (!meter.admits(text)) this.fail(`is over the limit of ${meter.overLimit}`);
 		try {
-			return JSON.parse(text);
+			return parseExactly(text);
 		} catch (error) {
 			const cause = clip(messageOf(error), 200).replace(/\s+/g, ' ');
 			return this.fail(
@@ -187,9 +189,13 @@ export class Field {
 		return new Group(this.object() ?? {}, `${this.name}.`);
 	}
 
+	private get plain(): unknown {
+		return this.value instanceof LongNumber ? Number(this.value) : this.value;
+	}
+
 	/** Trimmed text, or a number as text. */
 	private word(): string | undefined {
-		return typeof this.value === 'number' ? String(this.value) : this.text()?.trim();
+		return typeof this.plain === 'number' ? String(this.value) : this.text()?.trim();
 	}
 
 	private expected(kind: string): never {

@@ -1,4 +1,5 @@
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json';
+import { rounded } from '../base/longNumber';
 
 /** Inlined references multiply, and no provider takes a schema of this size anyway. */
 const MOST_INLINED_CHARACTERS = 256 * 1024;
@@ -113,7 +114,7 @@ function valuesOfMap({ patternProperties, additionalProperties }: JsonObject): u
 function impliedType({ properties, items }: JsonObject, choices: unknown): string | undefined {
 	if (properties) return 'object';
 	if (items) return 'array';
-	const [only, ...others] = new Set(asArray(choices).map((choice) => typeof choice));
+	const [only, ...others] = new Set(rounded(asArray(choices)).map((choice) => typeof choice));
 	return others.length === 0 && only !== 'object' ? only : undefined;
 }
 
@@ -141,7 +142,5 @@ function isPlainPattern(pattern: string): boolean {
 export function isWidelyKept(keyword: string, value: unknown): boolean {
 	if (keyword === 'pattern') return isPlainPattern(asString(value));
 	if (keyword === 'format') return FORMATS.includes(asString(value));
-	return (
-		keyword === 'enum' && asArray(value).every((one) => one === null || typeof one !== 'object')
-	);
+	return keyword === 'enum' && !asArray(value).some((one) => isObject(one) || Array.isArray(one));
 }

@@ -1,4 +1,5 @@
 import { asObject, type JsonObject } from '../base/json';
+import { rounded } from '../base/longNumber';
 import type { Tokens } from '../chat/model';
 
 const XAI_TICKS_PER_USD = 1e10;
@@ -25,7 +26,7 @@ export function tokensOf(counts: Tokens, usage: JsonObject): Tokens {
 	const { input, output } = counts;
 	const cacheRead = Math.min(counts.cacheRead ?? 0, input);
 	const cacheWrite = Math.min(counts.cacheWrite ?? 0, input - cacheRead);
-	const costUsd = statedCost(usage);
+	const costUsd = statedCost(rounded(usage));
 	return {
 		input,
 		output,

@@ -8,6 +8,7 @@ export const CONNECTED = 'connected' as const;
 export interface SubNode extends Pick<Row, 'model' | 'tuning' | 'callerContext'> {
 	name: string;
 	type: string;
+	parameters: JsonObject;
 	isDisabled: boolean;
 	itemIndex: number;
 }

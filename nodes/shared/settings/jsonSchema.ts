@@ -1,4 +1,5 @@
 import { hasMoreValuesThan, isDeeperThan, isObject } from '../base/json';
+import { rounded, stringifyJson } from '../base/longNumber';
 import { compileSchema, type Schema } from '../validation/schema';
 import { unwrapSchema } from '../validation/unwrapSchema';
 import type { Field } from '../options/field';
@@ -19,7 +20,7 @@ export function textWithinLimits(
 	// Values are counted first, since a huge document is slow to walk and to serialise.
 	if (hasMoreValuesThan(mostBytes / 2, document)) refuseSize();
 	if (isDeeperThan(levels, document)) field.fail(`is over the limit of ${levels} levels`);
-	const text = JSON.stringify(document);
+	const text = stringifyJson(document);
 	return Buffer.byteLength(text) <= mostBytes ? text : refuseSize();
 }
 
@@ -41,7 +42,7 @@ export function readSchema(field: Field, document: unknown, warn?: Report): Sche
 	}
 
 	const inner = unwrapSchema(document);
-	const schema = compiled(field, JSON.stringify(inner));
-	const mistake = findMistake(inner);
+	const schema = compiled(field, stringifyJson(inner));
+	const mistake = findMistake(rounded(inner));
 	return mistake ? field.fail(mistake) : schema;
 }

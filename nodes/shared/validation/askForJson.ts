@@ -1,4 +1,5 @@
 import { asObject, isObject, type JsonObject } from '../base/json';
+import { stringifyJson } from '../base/longNumber';
 import { paragraphs, textOf, type JsonFormat, type Prompt } from '../chat/conversation';
 import type { Rules } from './rules';
 import type { Schema } from './schema';
@@ -46,7 +47,7 @@ function formatOf(prompt: Prompt, { schemas, requiredKeys }: Rules): JsonFormat 
 }
 
 function instructionsFor({ document, example }: Schema): string[] {
-	const rule = `It must satisfy this JSON Schema: ${JSON.stringify(document)}`;
+	const rule = `It must satisfy this JSON Schema: ${stringifyJson(document)}`;
 	if (example === undefined) return [rule];
 	return [
 		rule,

@@ -1,11 +1,14 @@
-import Ajv07, { type ErrorObject, type Options } from 'ajv';
+import Ajv07, { type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import addFormats from 'ajv-formats';
 import Ajv2019 from 'ajv/dist/2019';
 import Ajv2020 from 'ajv/dist/2020';
+import type { DataValidationCxt } from 'ajv/dist/types';
 import { LRUCache } from 'lru-cache';
 import { TIMED_OUT } from '../base/clock';
 import { asObject, asString, isObject, type JsonObject } from '../base/json';
+import { parseExactly, rounded } from '../base/longNumber';
 import { clip, messageOf } from '../base/text';
+import { addExactKeywords, roundedForAjv } from './exactKeywords';
 import { compilePattern } from './pattern';
 import { withinCpuTime } from './timeLimit';
 
@@ -86,16 +89,17 @@ function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
 const BOUNDS = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
 
 /** Rewrites the keywords of draft 4 and OpenAPI 3.0 that ajv would refuse. */
-function modernised(schema: unknown): unknown {
-	if (!isObject(schema)) return schema;
+function modernise(schema: unknown): void {
+	if (Array.isArray(schema)) schema.forEach(modernise);
+	if (!isObject(schema)) return;
+	Object.values(schema).forEach(modernise);
 	if (typeof schema.nullable === 'boolean' && !schema.type) delete schema.nullable;
 	for (const [exclusive, bound] of Object.entries(BOUNDS)) {
 		if (schema[exclusive] === false) delete schema[exclusive];
-		if (schema[exclusive] !== true || typeof schema[bound] !== 'number') continue;
+		if (schema[exclusive] !== true || typeof rounded(schema[bound]) !== 'number') continue;
 		schema[exclusive] = schema[bound];
 		delete schema[bound];
 	}
-	return schema;
 }
 
 const countValues = (value: unknown): number =>
@@ -104,10 +108,13 @@ const countValues = (value: unknown): number =>
 		: 1;
 
 function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT {
-	const document = JSON.parse(text, (_, value) => modernised(value)) as Schema['document'];
+	const document = parseExactly(text) as Schema['document'];
+	modernise(document);
 	// $async is dropped, since ajv would return a promise and every answer would seem to pass.
 	const { $schema, $async: _async, ...keywords } = asObject(document);
-	const body = isObject(document) ? keywords : document;
+	const written = isObject(document) ? keywords : document;
+	const body = roundedForAjv(written);
+	const hasLongNumbers = body !== written;
 	const named = DRAFTS.filter(({ uri }) => uri.test(asString($schema)));
 	const drafts = named.length > 0 ? named : DRAFTS;
 	// The checkers are warmed up here, since an interruption of their first use would break them.
@@ -120,22 +127,35 @@ function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT 
 		const validate = newAjv(draft).compile(body);
 		// A trial run, since a $ref loop throws only when it runs.
 		validate({});
-		return validate;
+		return { draft, validate };
 	};
 	const isPlain = !SLOW_KEYWORD.test(text) && countValues(body) <= MOST_PLAIN_VALUES;
-	const check = isPlain ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
-	if (check === TIMED_OUT) return check;
+	const built = isPlain ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
+	if (built === TIMED_OUT) return built;
+
+	const { draft, validate } = built;
+	let exactly: ValidateFunction | undefined;
+	function errorsIn(value: unknown): ErrorObject[] {
+		// The value is put in a list, since a number's digits are found through its parent.
+		const list = [value];
+		const parentData = roundedForAjv(list);
+		const check =
+			hasLongNumbers || parentData !== list
+				? (exactly ??= addExactKeywords(newAjv(draft)).compile(body))
+				: validate;
+		const place = { parentData, parentDataProperty: 0 } as unknown as DataValidationCxt;
+		// The errors are moved out of the cached function, which would keep them in memory.
+		return check(parentData[0], place) ? [] : (check.errors?.splice(0) ?? []);
+	}
 
 	const complaints = (value: unknown) => {
 		try {
-			// The errors are moved out of the cached function, which would keep them in memory.
-			const errors = check(value) ? [] : (check.errors?.splice(0) ?? []);
-			return errors.slice(0, MOST_COMPLAINTS).map(describe);
+			return errorsIn(value).slice(0, MOST_COMPLAINTS).map(describe);
 		} catch (error) {
 			return [`it cannot be checked, as ${problemIn(error)}`];
 		}
 	};
-	return { document, text, complaints };
+	return { document, text: hasLongNumbers ? JSON.stringify(JSON.parse(text)) : text, complaints };
 }
 
 /** Compiles a schema once. A $ref to another document is a problem, since nothing is fetched. */

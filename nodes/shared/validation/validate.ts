@@ -1,3 +1,4 @@
+import { withDigitStrings } from '../base/longNumber';
 import { clip, messageOf, quoted } from '../base/text';
 import type { Tool, ToolCallPart } from '../chat/conversation';
 import type { Reply } from '../chat/model';
@@ -50,7 +51,7 @@ const checkLength: Check = (text, { minChars, maxChars }) => {
 async function askProgram(validate: Validate, output: string, parsed: unknown): Promise<Verdict> {
 	let opinion;
 	try {
-		opinion = await validate({ output, parsed });
+		opinion = await validate({ output, parsed: withDigitStrings(parsed) });
 	} catch (error) {
 		// An error is a rejection, since most schema libraries reject by throwing.
 		opinion = messageOf(error);

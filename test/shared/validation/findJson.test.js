@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { stringifyJson } = require('../../../dist/nodes/shared/base/longNumber');
 const { findJson } = require('../../../dist/nodes/shared/validation/findJson');
 const { fc, holds } = require('../../support/property');
 
@@ -51,7 +52,7 @@ test('JSON is found whole in any prose, fenced or not', () => {
 			`So ${before} ${json} ${after}`,
 			`So ${before}\n${FENCE}json\n${json}\n${FENCE}\n${after}`,
 		]) {
-			assert.deepEqual(found(text), JSON.parse(json));
+			assert.equal(stringifyJson(found(text)), JSON.stringify(JSON.parse(json)));
 		}
 	});
 });

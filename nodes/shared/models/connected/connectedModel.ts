@@ -1,12 +1,15 @@
 import { hash } from 'node:crypto';
-import { asString } from '../../base/json';
+import { asObject, asString, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
 import type { Model } from '../../chat/model';
 import { call, type Sending, type Transport } from '../call';
+import { contextInBody, contextInNode } from '../http/callerContext';
 import { readRateLimits } from '../http/rateLimit';
+import { STALE_REPLY } from '../staleReply';
 import { receivedIn } from './errors';
-import { addressOf, keysIn, turnOffRetries, type ChatModel } from './langChain';
+import { addressOf, keysIn, serverOf, turnOffRetries, type ChatModel } from './langChain';
+import { lostDigits } from './lostDigits';
 import { ReplySoFar } from './reply';
 import { messagesFor, withTools } from './request';
 
@@ -30,10 +33,17 @@ async function invoke(model: ChatModel, prompt: Prompt, isStreamed: boolean, sig
 	return isStreamed ? runnable.stream(input, options) : [await runnable.invoke(input, options)];
 }
 
+/** The model is asked as well as the node, since a Model Selector has no settings of its own. */
+function contextOf(parameters: JsonObject, { metadata, lc_kwargs }: ChatModel): unknown {
+	const extraBody = contextInBody(asObject(lc_kwargs?.modelKwargs));
+	const context = [contextInNode(parameters), metadata?.tools, extraBody];
+	return context.some(Boolean) ? context : undefined;
+}
+
 /** A row that calls one of n8n's own chat models, which is plugged into the node. */
 export function connectedModel(
 	target: Target,
-	node: { name: string; type: string },
+	node: { name: string; type: string; parameters: JsonObject },
 	model: ChatModel,
 ): Model {
 	// A Model Selector has no model of its own, so the one that it chose counts.
@@ -58,8 +68,10 @@ export function connectedModel(
 					const chunks = await invoke(model, prompt, isStreamed, signal);
 					yield { type: 'response', status: 200 };
 					yield* reply.fold(chunks);
+					if (reply.isStale) return STALE_REPLY;
 					if (!reply.hasEnding) return BROKE_OFF;
-					return { status: 200, headers: {}, text: '', json: { model: reply.modelId } };
+					const outcome = { status: 200, headers: {}, text: '', json: { model: reply.modelId } };
+					return lostDigits(reply.toolArguments, prompt) ?? outcome;
 				} catch (error) {
 					const received = receivedIn(error, host, reply.chunkCount > 0);
 					if ('reason' in received) return received;
@@ -77,5 +89,7 @@ export function connectedModel(
 		circuitKey,
 		stream: (prompt, options) => call(transport, prompt, options),
 		url: address?.href,
+		server: serverOf(model),
+		callerContext: contextOf(node.parameters, model),
 	};
 }

@@ -5,6 +5,7 @@ import { mayHoldKey } from '../../outbound/secrets';
 
 /** A reply, or a chunk of one. */
 export interface AiMessage {
+	id?: unknown;
 	content: unknown;
 	additional_kwargs?: JsonObject;
 	response_metadata?: JsonObject;
@@ -58,6 +59,13 @@ export function addressOf({ lc_kwargs: settings = {} }: ChatModel): URL | undefi
 	const address = asString(asObject(configuration).baseURL ?? anthropicApiUrl ?? baseUrl);
 	return URL.canParse(address) ? new URL(address) : undefined;
 }
+
+/** What it was set to call, and with which login: an Azure resource or an AWS region, for example. */
+export const serverOf = (model: ChatModel): unknown[] => [
+	addressOf(model),
+	keysIn(model.lc_kwargs),
+	Object.entries(model.lc_kwargs ?? {}).filter(([, value]) => typeof value !== 'object'),
+];
 
 /** Bedrock's client would try three times, and wait out a rate limit while other rows could answer. */
 export function turnOffRetries({ client }: ChatModel): void {

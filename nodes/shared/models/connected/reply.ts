@@ -6,6 +6,7 @@ import { stopped, unfinished } from '../../protocols/finishReasons';
 import { PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
 import { argumentsIn } from '../../protocols/toolArguments';
 import { count, tokensOf } from '../../protocols/usage';
+import { STALE_ID_PREFIX } from '../staleReply';
 import type { AiMessage } from './langChain';
 
 const THOUGHTS = ['thinking', 'redacted_thinking', 'reasoning', 'reasoning_content'];
@@ -27,6 +28,12 @@ function finishReasonOf({ additional_kwargs, response_metadata }: AiMessage): st
 	return reasons.map(asString).find(Boolean) ?? '';
 }
 
+/** OpenAI's integration keeps a whole reply's arguments as text too, which has every digit. */
+function argumentsAsWritten({ additional_kwargs: extra }: AiMessage, id: unknown): unknown {
+	const call = asObjects(extra?.tool_calls).find((one) => id && one.id === id);
+	return asObject(call?.function).arguments;
+}
+
 type Sent = AiMessage | string;
 
 interface CallSoFar {
@@ -40,6 +47,7 @@ interface CallSoFar {
 export class ReplySoFar {
 	chunkCount = 0;
 	modelId = '';
+	isStale = false;
 	private text = '';
 	private finishReason = '';
 	private firstUsageAt = 0;
@@ -50,7 +58,9 @@ export class ReplySoFar {
 	/** Yields usage and each sign of life. A completion model sends bare text. */
 	async *fold(chunks: AsyncIterable<Sent> | Sent[]): AsyncGenerator<Delta | UsageEvent, void> {
 		for await (const sent of chunks) {
-			const chunk = typeof sent === 'string' ? { content: sent } : sent;
+			const chunk: AiMessage = typeof sent === 'string' ? { content: sent } : sent;
+			this.isStale = asString(chunk.id).startsWith(STALE_ID_PREFIX);
+			if (this.isStale) return;
 			const delta = this.add(chunk);
 			if (chunk.usage_metadata) yield { type: 'usage', tokens: this.readUsage() };
 			if (delta) yield delta;
@@ -88,6 +98,10 @@ export class ReplySoFar {
 		return cameWhole || finishReason !== '' || (firstUsageAt > 1 && firstUsageAt === chunkCount);
 	}
 
+	get toolArguments(): unknown[] {
+		return this.calls.map(({ args }) => args);
+	}
+
 	readReply(): Content | Failure {
 		const reason = unfinished(this.finishReason);
 		if (reason) return stopped(reason, this.finishReason);
@@ -119,7 +133,8 @@ export class ReplySoFar {
 	}
 
 	/** From the raw pieces where there are any, since LangChain completes arguments that break off. */
-	private addCalls({ tool_call_chunks, tool_calls, invalid_tool_calls }: AiMessage): boolean {
+	private addCalls(message: AiMessage): boolean {
+		const { tool_call_chunks, tool_calls, invalid_tool_calls } = message;
 		const pieces = asObjects(tool_call_chunks);
 		const sent = pieces.length > 0 ? pieces : [tool_calls, invalid_tool_calls].flatMap(asObjects);
 		for (const { id, index, name, args } of sent) {
@@ -128,7 +143,8 @@ export class ReplySoFar {
 				call.name ||= asString(name);
 				call.args = asString(call.args) + asString(args);
 			} else {
-				this.calls.push({ id: asString(id), index, name: asString(name), args });
+				const written = pieces.length > 0 ? undefined : argumentsAsWritten(message, id);
+				this.calls.push({ id: asString(id), index, name: asString(name), args: written ?? args });
 			}
 		}
 		return sent.length > 0;

@@ -1,4 +1,5 @@
 import { asArray, asObject } from '../../base/json';
+import { rounded, withDigitStrings } from '../../base/longNumber';
 import { partsOf, textOf, type Message, type Part, type Prompt } from '../../chat/conversation';
 import { dataUrl, isImage } from '../../protocols/history';
 import { forGemini, isGemini } from './gemini';
@@ -40,7 +41,7 @@ const assistantMessage = ({ parts, native }: Message): object => ({
 		type: 'tool_call',
 		id,
 		name,
-		args,
+		args: withDigitStrings(args),
 	})),
 });
 
@@ -58,7 +59,7 @@ export function messagesFor(model: ChatModel, { system, messages }: Prompt): obj
 
 export function withTools(model: ChatModel, prompt: Prompt): Runnable {
 	const tools = [
-		...prompt.tools.map((tool) => ({ type: 'function', function: structuredClone(tool) })),
+		...prompt.tools.map((tool) => ({ type: 'function', function: structuredClone(rounded(tool)) })),
 		...asArray(model.metadata?.tools),
 	];
 	if (tools.length === 0) return model;

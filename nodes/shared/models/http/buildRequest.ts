@@ -1,4 +1,5 @@
 import { mergeDeep, type JsonObject } from '../../base/json';
+import { stringifyJson } from '../../base/longNumber';
 import type { Prompt } from '../../chat/conversation';
 import type { Params } from '../../chat/params';
 import type { Api, Client } from '../../protocols/protocol';
@@ -61,7 +62,7 @@ export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
 	});
 	return {
 		url: endpoint(config, client.path(target.model, isStreamed)),
-		body: JSON.stringify(mergeDeep(request, extraBody)),
+		body: stringifyJson(mergeDeep(request, extraBody)),
 		isStreamed,
 	};
 }

@@ -3,7 +3,8 @@ import { LRUCache } from 'lru-cache';
 import { isKeyHeader } from '../../outbound/secrets';
 import type { ProviderConfig } from './config';
 
-const TRACE_HEADER = /trace|span|baggage|correlation|idempotency|(request|execution|run|call)-?id/;
+export const TRACE_HEADER =
+	/trace|span|baggage|correlation|idempotency|(request|execution|run|call)-?id/;
 
 /** For each row with an extra header: the key that it last had, and whether that came up twice. */
 const lastSeen = new LRUCache<string, { key: string; isSteady: boolean }>({ max: 2000 });

@@ -10,7 +10,7 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\x20-\x7e]*$/;
 
 /** Their values are a site's name or a version, which a good answer may well mention. */
-const PUBLIC_HEADER = /refer|title|origin|user-agent|version|beta/;
+export const PUBLIC_HEADER = /refer|title|origin|user-agent|version|beta/;
 const SECRET_PARAMETER = /key|token|secret|sig|auth|code|pass/i;
 
 const NAMELESS_HEADER =

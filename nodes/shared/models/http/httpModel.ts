@@ -4,6 +4,7 @@ import type { Http } from '../../outbound/http';
 import type { Client } from '../../protocols/protocol';
 import { call, type Sending, type Transport } from '../call';
 import { unreachable } from '../errors/network';
+import { STALE_REPLY, STATUS_HEADER } from '../staleReply';
 import { buildRequest, chooseApi, type BuiltRequest, type Target } from './buildRequest';
 import { contextInHeaders } from './callerContext';
 import { circuitKeyOf } from './circuitKey';
@@ -27,7 +28,13 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 			const response = await send(http, config, { ...request, signal });
 			const { status, headers } = response;
 			yield { type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) };
-			const { isCutOff, ...body } = yield* readBody(response, client.newAccumulator);
+			const reading = readBody(response, client.newAccumulator);
+			if (headers[STATUS_HEADER] === 'stale') {
+				// It is read only to free the socket, and none of it is passed on.
+				for await (const _event of reading);
+				return STALE_REPLY;
+			}
+			const { isCutOff, ...body } = yield* reading;
 			return { status, headers, ...body, brokeOff: isCutOff ? BROKE_OFF : undefined };
 		} catch (error) {
 			return unreachable(config.root.host, error);
@@ -61,6 +68,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		url: config.root.href,
 		warning: config.warning,
 		conflict: config.conflict,
-		callerContext: contextInHeaders(config.headers),
+		callerContext: contextInHeaders(config),
+		server: [config.root, config.keys],
 	};
 }

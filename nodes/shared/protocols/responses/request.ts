@@ -1,4 +1,5 @@
 import { asArray, mergeDeep, type JsonObject } from '../../base/json';
+import { stringifyJson } from '../../base/longNumber';
 import { partsOf, textOf, type Message, type Part } from '../../chat/conversation';
 import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
@@ -40,7 +41,7 @@ function assistantItems({ parts, native }: Message): unknown[] {
 			type: 'function_call',
 			call_id: id,
 			name,
-			arguments: JSON.stringify(input),
+			arguments: stringifyJson(input),
 		})),
 	];
 }
