@@ -1,33 +1,14 @@
-/** Failures as a caller is told of them: in OpenAI's shape, and never in a provider's words. */
+/** Failures as a caller is told of them: never in a provider's words. */
 
 import { statusOf } from '../shared/engine/breaker/circuit';
 import type { ChainResponse } from '../shared/engine/chain';
 import type { FailReason } from '../shared/chat/failures';
 import type { Skip } from '../shared/engine/result';
+import type { ApiError } from '../shared/protocols/server';
 import type { Settings } from '../shared/settings/settings';
-
-export interface ApiError {
-	status: keyof typeof TYPES;
-	code: string;
-	message: string;
-	param?: string;
-	headers?: Record<string, string>;
-}
-
-const TYPES = {
-	400: 'invalid_request_error',
-	401: 'invalid_request_error',
-	413: 'invalid_request_error',
-	429: 'rate_limit_error',
-	503: 'server_error',
-};
 
 /** OpenAI's clients obey this header, and would otherwise send a 429 or a 503 twice more. */
 const NO_RETRY = { 'x-should-retry': 'false' };
-
-export const errorBody = ({ status, code, message, param }: ApiError) => ({
-	error: { message, type: TYPES[status], param: param ?? null, code },
-});
 
 export const WRONG_KEY: ApiError = {
 	status: 401,

@@ -47,9 +47,9 @@ export function readKeys(typed: unknown): KeyList {
 
 const digest = (key: string) => hash('sha256', key, 'buffer');
 
-/** Whose key an Authorization header holds. The time taken says nothing about any key. */
-export function findCaller({ callers }: KeyList, authorization = ''): string | undefined {
-	const sent = digest(/^bearer\s+(\S+)$/i.exec(authorization)?.[1] ?? '');
+/** Whose key this is. The time taken says nothing about any key. */
+export function findCaller({ callers }: KeyList, sentKey = ''): string | undefined {
+	const sent = digest(sentKey);
 	const [caller] = callers.filter(({ key }) => timingSafeEqual(digest(key), sent));
 	return caller?.name;
 }

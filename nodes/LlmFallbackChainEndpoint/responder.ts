@@ -2,9 +2,15 @@ import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { ChainResponse } from '../shared/engine/chain';
 import type { Status } from '../shared/engine/result';
-import { chunk, completion, contentOf, lastChunks, type Heading } from './completion';
-import { errorBody, type ApiError } from './errors';
-import { CHAIN, type CompletionRequest } from './request';
+import type {
+	ApiError,
+	Heading,
+	ServedRequest,
+	Server,
+	StreamWriter,
+} from '../shared/protocols/server';
+import { CHAIN } from '../shared/request/question';
+import { answerOf } from './answer';
 
 /** How long a finished reply waits for a caller that has stopped reading. */
 const LONGEST_STALL_MS = 60_000;
@@ -16,22 +22,25 @@ const STREAM_HEADERS = {
 	'x-accel-buffering': 'no',
 };
 
-const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
-
 /** Writes one HTTP response. Nothing is sent before the first text, so a failure keeps its status. */
 export class Responder {
 	readonly requestId = randomUUID();
 	/** Aborts when the caller leaves. */
 	readonly signal: AbortSignal;
 	private readonly heading: Heading = {
-		id: `chatcmpl-${this.requestId}`,
+		id: this.requestId,
 		created: Math.floor(Date.now() / 1000),
 		model: CHAIN,
 	};
 	/** Text that waits for a slow reader. Held as one string, it takes no more room than the answer. */
 	private unsent = '';
+	/** Set once a stream has begun. */
+	private stream?: StreamWriter;
 
-	constructor(private readonly response: ServerResponse) {
+	constructor(
+		private readonly response: ServerResponse,
+		readonly server: Server,
+	) {
 		const left = new AbortController();
 		this.signal = left.signal;
 		if (response.destroyed) left.abort();
@@ -45,44 +54,45 @@ export class Responder {
 	}
 
 	/** A piece of a streamed answer. */
-	text(text: string): void {
-		this.openStream('success');
+	text(text: string, request: ServedRequest): void {
+		this.openStream('success', request);
 		this.unsent += text;
 		if (!this.response.writableNeedDrain) this.flush();
 	}
 
-	answer(answer: ChainResponse, { stream, includeUsage }: CompletionRequest): void {
-		const { result } = answer;
-		const heading = { ...this.heading, model: result.model ?? CHAIN };
-		if (!stream) {
-			return this.json(200, completion(heading, answer), { 'x-llm-chain-status': result.status });
+	answer(response: ChainResponse, request: ServedRequest): void {
+		const { status } = response.result;
+		const answer = answerOf(response, this.heading);
+		if (!request.stream) {
+			return this.json(200, this.server.writeReply(answer), { 'x-llm-chain-status': status });
 		}
-		if (!this.response.headersSent) this.unsent = contentOf(result);
-		this.openStream(result.status);
+		if (!this.stream) this.unsent = answer.text;
+		const stream = this.openStream(status, request);
 		this.flush();
-		this.end(`${lastChunks(heading, answer, includeUsage).map(event).join('')}data: [DONE]\n\n`);
+		this.end(stream.close(answer));
 	}
 
 	fail(error: ApiError): void {
-		if (!this.response.headersSent) return this.json(error.status, errorBody(error), error.headers);
+		if (!this.stream) return this.json(error.status, this.server.writeError(error), error.headers);
 		this.flush();
-		this.end(event(errorBody(error)));
+		this.end(this.stream.fail(error));
 	}
 
 	private open(status: number, headers: Record<string, string>): void {
 		this.response.writeHead(status, { 'x-request-id': this.requestId, ...headers });
 	}
 
-	private openStream(status: Status): void {
-		if (this.response.headersSent) return;
+	private openStream(status: Status, request: ServedRequest): StreamWriter {
+		if (this.stream) return this.stream;
+		this.stream = this.server.newStream(this.heading, request);
 		this.open(200, { ...STREAM_HEADERS, 'x-llm-chain-status': status });
-		this.response.write(event(chunk(this.heading, { role: 'assistant', content: '' })));
+		this.response.write(this.stream.open());
+		return this.stream;
 	}
 
 	private flush(): void {
-		const content = this.unsent;
+		if (this.stream && this.unsent) this.response.write(this.stream.text(this.unsent));
 		this.unsent = '';
-		if (content) this.response.write(event(chunk(this.heading, { content })));
 	}
 
 	private end(data: string): void {

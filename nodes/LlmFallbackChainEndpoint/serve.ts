@@ -1,42 +1,35 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { INodeExecutionData, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
-import { inTurn } from '../shared/base/inTurn';
+import { yieldIfBusy } from '../shared/base/yieldIfBusy';
 import { asObject } from '../shared/base/json';
 import { messageOf } from '../shared/base/text';
 import type { Result, Status } from '../shared/engine/result';
 import { nodeError } from '../shared/n8n/context';
 import { NodeRouter } from '../shared/n8n/router';
-
 import { InputError } from '../shared/options/field';
+import type { ApiError, Server } from '../shared/protocols/server';
 import { invalidResult } from '../shared/request/jsonRequest';
+import { CHAIN } from '../shared/request/question';
 import type { Settings } from '../shared/settings/settings';
-import { modelList } from './completion';
-import {
-	badRequest,
-	BROKEN_OFF,
-	noAnswer,
-	NOT_SET_UP,
-	TOO_LARGE,
-	WRONG_KEY,
-	type ApiError,
-} from './errors';
-
+import { badRequest, BROKEN_OFF, noAnswer, NOT_SET_UP, TOO_LARGE, WRONG_KEY } from './errors';
 import { findCaller } from './keys';
-import { CHAIN, readCompletionRequest, type CompletionRequest } from './request';
+import { readRequest, type EndpointRequest } from './request';
 import { Responder } from './responder';
+import { serverFor } from './servers';
 import { loadKeys, loadSettings } from './setUp';
 
 /** n8n's reader unpacks the body, and holds it to N8N_PAYLOAD_SIZE_MAX. */
-type Incoming = IncomingMessage & { readRawBody(): Promise<void>; rawBody: Buffer };
+type Incoming = IncomingMessage & { path: string; readRawBody(): Promise<void>; rawBody: Buffer };
 
 const OUTPUTS: Status[][] = [['success'], ['stale'], ['degraded', 'invalid']];
 const CUT = "The answer was cut off at the caller's max_tokens.";
 
 /** The body is read as JSON whatever its content type, since `curl -d` calls it a form. */
-async function readRequest(
+async function receive(
 	incoming: Incoming,
+	server: Server,
 	settings: Settings,
-): Promise<CompletionRequest | ApiError> {
+): Promise<EndpointRequest | ApiError> {
 	try {
 		await incoming.readRawBody();
 	} catch (error) {
@@ -45,7 +38,7 @@ async function readRequest(
 		return asObject(error).status === 413 ? TOO_LARGE : badRequest('"body" could not be read.');
 	}
 	try {
-		return await inTurn(() => readCompletionRequest(incoming.rawBody.toString(), settings));
+		return await yieldIfBusy(() => readRequest(server, incoming.rawBody.toString(), settings));
 	} catch (error) {
 		return error instanceof InputError ? badRequest(error.message) : Promise.reject(error as Error);
 	}
@@ -63,7 +56,7 @@ async function complete(
 	responder: Responder,
 	settings: Settings,
 ): Promise<Result> {
-	const request = await readRequest(context.getRequestObject() as Incoming, settings);
+	const request = await receive(context.getRequestObject() as Incoming, responder.server, settings);
 	if ('status' in request) return refuse(responder, request);
 
 	// JSON is sent without the prose around it, so it cannot be sent as it was written.
@@ -72,13 +65,13 @@ async function complete(
 		{
 			...request.input,
 			id: responder.requestId,
-			onText: isLive ? (text) => responder.text(text) : undefined,
+			onText: isLive ? (text) => responder.text(text, request) : undefined,
 			// The status line and its headers depend on these, and go first.
 			showsDegraded: false,
 			showsStored: false,
 			isInteractive: true,
 		},
-		request.settings,
+		settings,
 		responder.signal,
 	);
 	const { result, reply, isBrokenOff } = response;
@@ -102,7 +95,8 @@ async function respond(
 	try {
 		const owner = loadSettings(context);
 		if (context.getWebhookName() === 'setup') {
-			return responder.json(200, modelList([CHAIN, ...owner.rows.map(({ name }) => name)]));
+			const names = new Set([CHAIN, ...owner.rows.map(({ name }) => name)]);
+			return responder.json(200, responder.server.writeModels([...names]));
 		}
 		const policy = { ...owner.policy, cacheScope: caller };
 		return await complete(context, responder, { ...owner, policy });
@@ -115,7 +109,8 @@ async function respond(
 /** The caller's name. If there is none, the request has been refused. */
 async function authenticate(context: IWebhookFunctions, responder: Responder) {
 	try {
-		const caller = findCaller(await loadKeys(context), context.getHeaderData().authorization);
+		const key = responder.server.readKey(context.getHeaderData());
+		const caller = findCaller(await loadKeys(context), key);
 		return caller ?? responder.fail(WRONG_KEY);
 	} catch (error) {
 		context.logger.error(`The endpoint's keys could not be read: ${messageOf(error)}`);
@@ -125,7 +120,8 @@ async function authenticate(context: IWebhookFunctions, responder: Responder) {
 
 /** Answers one HTTP request. It never throws: n8n would reply in its own shape, and start at Success. */
 export async function serve(context: IWebhookFunctions): Promise<IWebhookResponseData> {
-	const responder = new Responder(context.getResponseObject() as ServerResponse);
+	const server = serverFor((context.getRequestObject() as Incoming).path);
+	const responder = new Responder(context.getResponseObject() as ServerResponse, server);
 	const caller = await authenticate(context, responder);
 	const result = caller && (await respond(context, responder, caller));
 	if (!result) return { noWebhookResponse: true };

@@ -1,13 +1,7 @@
 import { asObject, asObjects, asString, parseJson } from '../shared/base/json';
-import {
-	paragraphs,
-	textOf,
-	type Message,
-	type Part,
-	type TextPart,
-	type ToolCallPart,
-	type ToolResultPart,
-} from '../shared/chat/conversation';
+import { paragraphs, textOf, textParts } from '../shared/chat/conversation';
+import type { Conversation, Part, ToolCallPart } from '../shared/chat/conversation';
+import { ConversationBuilder } from '../shared/chat/conversationBuilder';
 import type { Reply } from '../shared/chat/model';
 import { recallTurn } from '../shared/chat/turns';
 import type { AgentContent, AgentMessage } from './sdk';
@@ -15,8 +9,6 @@ import type { AgentContent, AgentMessage } from './sdk';
 type Of<Type> = Extract<AgentContent, { type: Type }>;
 
 const DATA_URL = /^data:([^;,]+)[^,]*,/;
-
-const textParts = (text: string): TextPart[] => (text.trim() ? [{ type: 'text', text }] : []);
 
 function fileParts({ mediaType, data, providerMetadata = {} }: Of<'file'>): Part[] {
 	const url = asString(providerMetadata.url);
@@ -39,13 +31,15 @@ const plainParts = ({ content }: AgentMessage): Part[] =>
 		return part.type === 'file' ? fileParts(part) : [];
 	});
 
+const isResult = (part: AgentContent): part is Of<'tool-result'> => part.type === 'tool-result';
+
 function outputOf({ result }: Of<'tool-result'>): string {
 	const texts = paragraphs(asObjects(result).map((block) => asString(block.text)));
 	return typeof result === 'string' ? result : texts || (JSON.stringify(result) ?? '');
 }
 
-/** A turn that we do not remember, from what the agent kept of it. */
-function rebuildTurn(message: AgentMessage): Reply {
+/** What the agent kept of an answer, without the `id` that it adds to the arguments. */
+function answerIn(message: AgentMessage): Reply {
 	const calls = message.content.filter((part) => part.type === 'tool-call');
 	const toolCalls = calls.map(({ toolCallId: id = '', toolName: name, input }): ToolCallPart => {
 		const given = Object.entries(asObject(parseJson(input)));
@@ -55,68 +49,43 @@ function rebuildTurn(message: AgentMessage): Reply {
 	return { text: textOf(plainParts(message)), toolCalls };
 }
 
-/** Pairs each call with its result. Vendors refuse a call or a result that stands alone. */
-class ToolHistory {
-	private readonly unclaimed = new Map<string, Array<Of<'tool-result'>>>();
-	private readonly usedIds = new Set<string>();
+/**
+ * The agent splits an answer's parallel calls into messages of their own. This gives the whole answer
+ * for the first of them, if we remember it and all its results are there, and nothing for the others.
+ */
+function answerRestorer(history: AgentMessage[]): (message: AgentMessage) => Reply | undefined {
+	const results = history.flatMap(({ content }) => content.filter(isResult));
+	const answered = new Set(results.map(({ toolCallId }) => toolCallId));
+	const restored = new Set<string>();
 
-	constructor(messages: AgentMessage[]) {
-		for (const part of messages.flatMap(({ content }) => content)) {
-			if (part.type !== 'tool-result') continue;
-			this.unclaimed.set(part.toolCallId, [...(this.unclaimed.get(part.toolCallId) ?? []), part]);
-		}
-	}
-
-	/** An assistant's turn and then its results. Nothing, if an earlier message took all its calls. */
-	exchange(message: AgentMessage): Message[] {
-		const rebuilt = rebuildTurn(message);
-		const remembered = recallTurn(rebuilt.toolCalls[0]?.id ?? '');
-		const isWhole = remembered?.toolCalls.every(({ id }) => this.unclaimed.get(id)?.length);
-		const { text, toolCalls, native } = remembered && isWhole ? remembered : rebuilt;
-
-		const pairs = toolCalls.flatMap((call) => this.claim(call));
-		if (toolCalls.length > 0 && pairs.length === 0) return [];
-		return [
-			{ role: 'assistant', parts: [...textParts(text), ...pairs.map(({ call }) => call)], native },
-			{ role: 'user', parts: pairs.map(({ result }) => result) },
-		];
-	}
-
-	private claim(call: ToolCallPart): Array<{ call: ToolCallPart; result: ToolResultPart }> {
-		const found = this.unclaimed.get(call.id)?.shift();
-		if (!found) return [];
-		// A memory filled by another model may hold the same id in every turn.
-		const id = this.usedIds.has(call.id) ? `${call.id} ${this.usedIds.size}` : call.id;
-		this.usedIds.add(id);
-		const outcome = { output: outputOf(found), isError: found.isError ?? false };
-		return [
-			{
-				call: { ...call, id },
-				result: { type: 'toolResult', callId: id, name: call.name, ...outcome },
-			},
-		];
-	}
+	return (message) => {
+		const kept = answerIn(message);
+		const id = kept.toolCalls[0]?.id ?? '';
+		if (restored.delete(id)) return undefined;
+		const remembered = recallTurn(id);
+		if (!remembered?.toolCalls.every((call) => answered.has(call.id))) return kept;
+		for (const call of remembered.toolCalls) restored.add(call.id);
+		for (const call of kept.toolCalls) restored.delete(call.id);
+		return remembered;
+	};
 }
 
-export function fromAgent(history: AgentMessage[]): { system: string; messages: Message[] } {
-	const tools = new ToolHistory(history);
-	const messages = history
-		.flatMap((message): Message[] => {
-			if (message.role === 'user') return [{ role: 'user', parts: plainParts(message) }];
-			return message.role === 'assistant' ? tools.exchange(message) : [];
-		})
-		.filter(({ parts }) => parts.length > 0);
-
-	// Reasoning is tied to all that came before it, and a memory's window moves. Only this loop needs it.
-	const loopStart = messages.findLastIndex(
-		({ role, parts }) => role === 'user' && parts[0]?.type !== 'toolResult',
-	);
-	return {
-		system: textOf(history.filter(({ role }) => role === 'system').flatMap(plainParts)),
-		messages: messages.map((one, index) =>
-			index > loopStart ? one : { role: one.role, parts: one.parts },
-		),
-	};
+export function fromAgent(history: AgentMessage[]): Conversation {
+	const builder = new ConversationBuilder();
+	const restore = answerRestorer(history);
+	for (const message of history) {
+		if (message.role === 'system') builder.addSystem(textOf(plainParts(message)));
+		if (message.role === 'user') builder.addMessage('user', plainParts(message));
+		const answer = message.role === 'assistant' ? restore(message) : undefined;
+		if (answer) builder.addAnswer(answer.text, answer.toolCalls);
+		for (const part of message.content.filter(isResult)) {
+			builder.addResult(part.toolCallId, {
+				output: outputOf(part),
+				isError: part.isError ?? false,
+			});
+		}
+	}
+	return builder.finish();
 }
 
 export const toAgent = (text: string, toolCalls: ToolCallPart[]): AgentMessage => ({

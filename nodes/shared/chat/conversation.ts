@@ -65,9 +65,12 @@ export interface JsonFormat {
 	allowsObject: boolean;
 }
 
-export interface Prompt {
+export interface Conversation {
 	system: string;
 	messages: Message[];
+}
+
+export interface Prompt extends Conversation {
 	tools: Tool[];
 	json?: JsonFormat;
 	/** Left to the model if not given. */
@@ -84,6 +87,15 @@ export const textMessage = (role: Message['role'], text: string): Message => ({
 	role,
 	parts: [{ type: 'text', text }],
 });
+
+/** Blank text is no part, since vendors refuse it. */
+export const textParts = (text = ''): TextPart[] => (text.trim() ? [{ type: 'text', text }] : []);
+
+export function toolOf(name: string, description: string | undefined, schema: JsonObject): Tool {
+	const { $schema: _draft, ...rest } = schema;
+	// Every vendor wants an object here, even from a tool that takes nothing.
+	return { name, description, parameters: { type: 'object', properties: {}, ...rest } };
+}
 
 export const partsOf = <T extends Part['type']>(type: T, parts: Part[]) =>
 	parts.filter((part): part is Extract<Part, { type: T }> => part.type === type);

@@ -42,7 +42,7 @@ type ContentPart =
 type RequestedCall =
 	{ id: string; type?: 'function'; function: { name: string; arguments: string } } | ToolCall;
 
-type Turn =
+type ChatMessage =
 	| { role: 'system' | 'user' | 'assistant'; content: string | ContentPart[] }
 	| { role: 'assistant'; content?: string | null; tool_calls?: RequestedCall[] }
 	| { role: 'tool'; tool_call_id: string; content: unknown };
@@ -50,7 +50,7 @@ type Turn =
 /** The body that the node takes in request mode. It is safe to pass on from an outside caller. */
 export interface ChainRequest {
 	prompt?: string;
-	messages?: Turn[];
+	messages?: ChatMessage[];
 	system?: string;
 	/** The model's calls come back as the result's `tool_calls`. */
 	tools?: Array<{
@@ -58,6 +58,16 @@ export interface ChainRequest {
 		function: { name: string; description?: string; parameters?: object };
 	}>;
 	tool_choice?: 'auto' | 'none' | 'required' | { type: 'function'; function: { name: string } };
+	response_format?:
+		| { type: 'text' | 'json_object' }
+		| {
+				type: 'json_schema';
+				json_schema: { name?: string; description?: string; strict?: boolean; schema: object };
+		  };
+	/** It can only lower the chain's limit. */
+	max_tokens?: number;
+	temperature?: number;
+	stop?: string | string[];
 	preferred_provider?: string | null;
 	validation?: { [Key in keyof Validation as SnakeCase<Key>]: Validation[Key] };
 }

@@ -1,26 +1,42 @@
 import { randomUUID } from 'node:crypto';
-import { paragraphs, textMessage } from '../chat/conversation';
+import { paragraphs, textMessage, type Conversation } from '../chat/conversation';
 import { resultOf, type Result } from '../engine/result';
 import { tighten } from '../validation/rules';
-
 import { Field, Group, InputError } from '../options/field';
 import { refuseOversized, type ChatInput } from './chatInput';
-import { readMessages, refuseWrongEnding, type Conversation } from './messages';
+import { readQuestion, refuseUnlessNeutral } from '../protocols/completions/readRequest';
+import { PARAM_NAMES } from '../protocols/completions/request';
+import { refuseWrongEnding } from '../protocols/inbound/conversation';
+import type { ParamNames } from '../protocols/paramNames';
 import { readRowName } from '../settings/rowNames';
 import { readRules, refuseImpossible, snakeCase } from '../settings/rules';
 import type { Settings } from '../settings/settings';
-import { readTools } from './tools';
+import { CHAIN, inputFor } from './question';
+import { refuseStrayKeys } from './strayKeys';
 
-function readConversation(request: Group): Conversation {
-	const field = (key: string) => request.fieldInAnyCase(key);
-	const prompt = field('prompt').text();
-	const turns = readMessages(field('messages'));
-	const system = paragraphs([field('system').text(), turns.system]);
+/** OpenAI's names, and those of other APIs that can mean nothing else. */
+const NAMES: ParamNames = {
+	...PARAM_NAMES,
+	maxTokens: ['max_tokens', 'max_completion_tokens', 'max_output_tokens'],
+	stop: ['stop', 'stop_sequences'],
+};
+const SYSTEM_KEYS = ['system_prompt', 'system_message', 'system'];
 
-	if (turns.messages.length > 0) {
+/** The result is one item, with all of the model's tool calls. */
+const NEUTRAL = { stream: false, parallel_tool_calls: true };
+
+const MODEL_IGNORED = `"model" is not the name of a row, so the rows were tried in the chain's order.`;
+
+/** A request's `messages`, or else its `prompt`, under its system text. */
+function readConversation(request: Group, listed: Conversation): Conversation {
+	const prompt = request.fieldInAnyCase('prompt').text();
+	const texts = SYSTEM_KEYS.map((key) => request.fieldInAnyCase(key).text());
+	const system = paragraphs([...new Set(texts), listed.system]);
+
+	if (listed.messages.length > 0) {
 		if (prompt !== undefined) throw new InputError('Send "prompt" or "messages", not both.');
-		refuseWrongEnding(turns);
-		return { ...turns, system };
+		refuseWrongEnding(listed);
+		return { system, messages: listed.messages };
 	}
 	if (prompt !== undefined) return { system, messages: [textMessage('user', prompt)] };
 	throw new InputError('"prompt" is missing. Send a "prompt", or "messages".');
@@ -49,21 +65,25 @@ function readInput(body: unknown, settings: Settings): ChatInput {
 	const request = new Group(new Field('request', body).object() ?? {});
 	refuseJsonSentAsForm(request);
 
+	const question = readQuestion(request, NAMES);
+	const conversation = readConversation(request, question);
 	const warnings: string[] = [];
+	const rules = readAddedRules(request.fieldInAnyCase('validation'), settings, warnings);
+	const preferred = readRowName(request.fieldInAnyCase('preferred_provider'), settings.rows);
+	refuseUnlessNeutral(request, NEUTRAL);
+	refuseStrayKeys(request);
 
-	return {
-		...readConversation(request),
-		...readTools(request),
-		rules: readAddedRules(request.fieldInAnyCase('validation'), settings, warnings),
-		preferredProvider: readRowName(request.fieldInAnyCase('preferred_provider'), settings.rows),
-		warnings,
-	};
+	const input = inputFor({ ...question, ...conversation }, settings, rules);
+	const preferredProvider = preferred ?? input.preferredProvider;
+	if (question.model && question.model !== CHAIN && !preferredProvider)
+		warnings.push(MODEL_IGNORED);
+	return { ...input, preferredProvider, warnings };
 }
 
 export const invalidResult = (message: string): Result =>
 	resultOf('invalid', { output: message, request_id: randomUUID() });
 
-/** What a caller sent, added to the owner's settings; or the 400. Other keys have no effect. */
+/** What a caller sent, added to the owner's settings; or the 400. */
 export function readRequest(body: unknown, settings: Settings): ChatInput | Result {
 	try {
 		const input = readInput(body, settings);

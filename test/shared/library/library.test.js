@@ -32,8 +32,12 @@ test('it exports one function, and loads nothing of n8n', async () => {
 test("its result is the node's item", async () => {
 	rig.practice.anthropic.play('401');
 	const request = { prompt: 'Hi', validation: { min_chars: '5' } };
+	// Only a node's alert names its workflow.
 	const steady = (result) =>
-		JSON.stringify(result, (key, value) => (/latency|request_id/.test(key) ? 0 : value));
+		JSON.stringify(result, (key, value) => (/_ms$|request_id/.test(key) ? 0 : value)).replace(
+			/\\nWorkflow .*?executions\/\d+/,
+			'',
+		);
 	const result = await chainWith({ chainName: rig.chain }).run(request);
 	assert.equal(steady(result), steady(await rig.request(request)));
 });

@@ -8,10 +8,10 @@ const { useRig } = require('../../support/rig');
 const rig = useRig();
 const sentTo = (provider) => rig.practice[provider].calls.at(-1).body;
 
-function run(request, { provider = 'anthropic', version = 2 } = {}) {
+function run(request, { provider = 'anthropic' } = {}) {
 	const { apiKey, baseUrl } = rig.practice[provider];
 	const providers = [{ provider, model: rig.model, apiKey, baseUrl }];
-	return createChain({ version, providers, retryBackoffMs: [] }).run(request);
+	return createChain({ providers, retryBackoffMs: [] }).run(request);
 }
 
 const PNG = Buffer.from('89504e470d0a1a0a0000000d49484452fbff', 'hex');
@@ -112,29 +112,11 @@ test('a mistake is a 400 that names its field, and nothing is called', async () 
 	assert.equal(rig.callCount, 0);
 });
 
-test('version 1 ignores tools, refuses images and tool turns, and has a higher limit on turns', async () => {
-	const asReleased = (request) => run(request, { version: 1 });
-	await asReleased({ messages: Array(20_001).fill(hi), tools: [tool('tide')] });
-	assert.equal(sentTo('anthropic').tools, undefined);
-	const tooMany = await asReleased({ messages: Array(200_001).fill(hi) });
-	assert.match(tooMany.output, /limit of 200000 turns/);
-	assert.match((await asReleased({ messages: [user([image('x')])] })).output, /text only/);
-	assert.match((await asReleased({ messages: [result('a')] })).output, /role" must be one of/);
-});
-
-test('keys in another letter case are read as meant; version 1 says which it ignores', async () => {
+test('keys in another letter case are read as meant', async () => {
 	const rest = { System: 'Be brief.', VALIDATION: { Min_Chars: 2 }, Tools: [tool('tide')] };
 	const clean = { system: 'Be brief.', validation: { min_chars: 2 }, tools: [tool('tide')] };
-	for (const version of [1, 2]) {
-		const typed = await run({ Prompt: 'Hi', ...rest }, { version });
-		const sent = sentTo('anthropic');
-		assert.equal(
-			typed.prompt_hash,
-			(await run({ prompt: 'Hi', ...clean }, { version })).prompt_hash,
-		);
-		assert.deepEqual(sent, sentTo('anthropic'));
-	}
-	const { status, warnings } = await run({ prompt: 'Hi', Validation: 'pending' }, { version: 1 });
-	assert.equal(status, 'success');
-	assert.deepEqual(warnings, ['"Validation" was ignored. Write it as "validation".']);
+	const typed = await run({ Prompt: 'Hi', ...rest });
+	const sent = sentTo('anthropic');
+	assert.equal(typed.prompt_hash, (await run({ prompt: 'Hi', ...clean })).prompt_hash);
+	assert.deepEqual(sent, sentTo('anthropic'));
 });

@@ -67,7 +67,7 @@ test('timers run between requests to a node that each bring a slow schema', asyn
 	assert.equal(new Set(ticksAtRefusal).size, 3);
 });
 
-test('a request and its scope may be changed while it waits for others' slow work', async () => {
+test('a request and its scope may be changed while it waits for the slow work of others', async () => {
 	const library = chain();
 	const request = { messages: [{ role: 'user', content: '' }] };
 	const options = {};

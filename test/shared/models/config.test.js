@@ -49,7 +49,7 @@ for (const [meant, spellings] of Object.entries(TYPED_AS)) {
 	test(`every way to type ${url} leads there`, () => {
 		for (const baseUrl of spellings) {
 			const account = readProviderConfig(provider, { apiKey: 'key', baseUrl });
-			assert.equal(endpoint(account, account.protocol.format('chat').path('m')), url, baseUrl);
+			assert.equal(endpoint(account, account.protocol.client('chat').path('m')), url, baseUrl);
 		}
 	});
 }

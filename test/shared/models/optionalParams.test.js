@@ -4,6 +4,8 @@ const { acceptedBody, objection } = require('../../support/calls');
 const { inTurn, story, useRig } = require('../../support/rig');
 
 const rig = useRig();
+/** This server refuses stream_options, which would add a resend to each test. */
+const STRICT = { provider: 'openai2', stream: false };
 const sentBy = (row, settings) => acceptedBody(rig, row, settings);
 
 for (const [feature, row, refusal, isSent] of [
@@ -15,7 +17,7 @@ for (const [feature, row, refusal, isSent] of [
 	],
 	[
 		'JSON mode',
-		{ provider: 'openai2' },
+		STRICT,
 		objection('This response_format type is unavailable now'),
 		(body) => 'response_format' in body,
 	],
@@ -45,7 +47,10 @@ for (const [slot, server, name] of [
 	test(`a server that wants ${name} gets it on the resend, and from then on`, async () => {
 		const { apiKey, baseUrl } = rig.practice[server];
 		const ask = () =>
-			rig.ask({ rows: [{ provider: slot, maxTokens: 50 }], keys: { [slot]: { apiKey, baseUrl } } });
+			rig.ask({
+				rows: [{ ...STRICT, provider: slot, maxTokens: 50 }],
+				keys: { [slot]: { apiKey, baseUrl } },
+			});
 		assert.deepEqual(
 			(await inTurn(2, ask)).map((item) => item.attempts.length),
 			[2, 1],
@@ -60,7 +65,7 @@ test('a limit that is too high, or a field that is not ours, is not sent again',
 		'temperature is unsupported',
 	]) {
 		rig.practice.openai2.play(objection(message));
-		const item = await rig.ask({ rows: [{ provider: 'openai2', maxTokens: 99_999 }] });
+		const item = await rig.ask({ rows: [{ ...STRICT, maxTokens: 99_999 }] });
 		assert.deepEqual(story(item), ['openai2 bad_request']);
 	}
 });
@@ -78,7 +83,7 @@ test('one schema that is too complex does not cost other schemas the JSON mode',
 });
 
 test('a refusal is remembered only if the resend gets through', async () => {
-	const row = { provider: 'openai2', maxTokens: 5000 };
+	const row = { ...STRICT, maxTokens: 5000 };
 	rig.practice.openai2.play(objection('max_tokens above 4096 is not supported'), 'ok');
 	assert.equal((await rig.ask({ rows: [row] })).status, 'degraded');
 	assert.equal((await sentBy({ ...row, maxTokens: 100 })).max_tokens, 100);

@@ -90,6 +90,7 @@ test('a reader that leaves closes the socket', async (t) => {
 	const ask = await serve(t, (response) => response.write(frame(chat({ content: 'Hi' }))));
 	const { response, closed } = await ask();
 	const reading = readBody(response, WIRES.openai.newAccumulator);
+	assert.equal((await reading.next()).value.type, 'usage');
 	assert.equal((await reading.next()).value.text, 'Hi');
 	await reading.return();
 	await closed;

@@ -5,6 +5,8 @@ const { inTurn, story, useRig } = require('../../support/rig');
 
 const rig = useRig();
 const sentBy = (row, settings) => acceptedBody(rig, row, settings);
+/** This server refuses stream_options, which would add a resend. */
+const STRICT = { provider: 'openai2', stream: false };
 const RESPONSES = { provider: 'openai', api: 'responses' };
 
 test('nothing is sent that was not asked for', async () => {
@@ -12,13 +14,20 @@ test('nothing is sent that was not asked for', async () => {
 	const text = 'A question.';
 	assert.deepEqual(await sentBy('anthropic'), {
 		model,
+		stream: true,
 		max_tokens: 8192,
 		messages: [{ role: 'user', content: [{ type: 'text', text }] }],
 	});
-	assert.deepEqual(await sentBy('openai'), { model, messages: [{ role: 'user', content: text }] });
+	assert.deepEqual(await sentBy('openai'), {
+		model,
+		stream: true,
+		stream_options: { include_usage: true },
+		messages: [{ role: 'user', content: text }],
+	});
 	assert.deepEqual(await sentBy('gemini'), { contents: [{ role: 'user', parts: [{ text }] }] });
 	assert.deepEqual(await sentBy(RESPONSES), {
 		model,
+		stream: true,
 		store: false,
 		input: [{ role: 'user', content: [{ type: 'input_text', text }] }],
 	});
@@ -28,7 +37,7 @@ test('each server gets the output limit under its own name', async () => {
 	const settings = { options: { maxTokens: 77, temperature: 0 } };
 	assert.equal((await sentBy('anthropic', settings)).max_tokens, 77);
 	assert.equal((await sentBy('openai', settings)).max_completion_tokens, 77);
-	assert.equal((await sentBy({ provider: 'openai2', maxTokens: 5 }, settings)).max_tokens, 5);
+	assert.equal((await sentBy({ ...STRICT, maxTokens: 5 }, settings)).max_tokens, 5);
 	assert.equal((await sentBy(RESPONSES, settings)).max_output_tokens, 77);
 	assert.deepEqual((await sentBy('gemini', settings)).generationConfig, {
 		maxOutputTokens: 77,
@@ -51,17 +60,17 @@ for (const row of ['anthropic', 'openai', 'gemini', RESPONSES]) {
 			role: turn.split(' ')[0],
 			content: turn,
 		}));
+		const [photo, paper] = [btoa('\xff\xd8\xff\xdbphoto'), btoa('%PDF-1.7 paper')];
 		const binary = {
-			photo: { mimeType: 'image/JPG', data: 'cGhvdG8=' },
-			paper: { mimeType: 'application/pdf', data: 'cGFwZXI=', fileName: 'paper.pdf' },
+			photo: { mimeType: 'image/JPG', data: photo },
+			paper: { mimeType: 'application/pdf', data: paper, fileName: 'paper.pdf' },
 		};
 		const body = await sentBy(row, {
 			inputMode: 'request',
 			host: { items: [{ json: { body: { system: 'Be brief.', messages } }, binary }] },
 			options: { binaryProperties: 'photo, paper' },
 		});
-		const inOrder =
-			'Be brief.*user one.*user two.*assistant three.*image/jpeg.*cGhvdG8=.*application/pdf.*cGFwZXI=.*user four';
+		const inOrder = `Be brief.*user one.*user two.*assistant three.*image/jpeg.*${photo}.*application/pdf.*${paper}.*user four`;
 		assert.match(JSON.stringify(body), new RegExp(inOrder));
 	});
 }
@@ -79,7 +88,7 @@ test('Gemma, which refuses a system instruction, gets it in the first turn', asy
 test('what extraBody sets is not also set by us', async () => {
 	const extraBody = { max_tokens: 9, response_format: { type: 'json_object' } };
 	const validation = { jsonSchema: { type: 'object' } };
-	const body = await sentBy({ provider: 'openai2', maxTokens: 50, extraBody }, { validation });
+	const body = await sentBy({ ...STRICT, maxTokens: 50, extraBody }, { validation });
 	assert.deepEqual([body.max_tokens, body.response_format], [9, { type: 'json_object' }]);
 });
 
@@ -121,12 +130,15 @@ test('a key pasted with spaces or "Bearer", and a Gemini model with "models/", w
 		const keys = { [provider]: { apiKey: ` Bearer ${rig.practice[provider].apiKey}\u200B\n` } };
 		await sentBy({ provider, model: provider === 'gemini' ? ' models/flash' : 'm' }, { keys });
 	}
-	assert.equal(rig.practice.gemini.calls[0].path, '/gemini/v1beta/models/flash:generateContent');
+	assert.equal(
+		rig.practice.gemini.calls[0].path,
+		'/gemini/v1beta/models/flash:streamGenerateContent',
+	);
 });
 
 test('a local server gets no Authorization header without a key, and the extra header', async () => {
 	rig.practice.openai2.apiKey = '';
-	await sentBy('openai2', { keys: { openai2: { headerName: 'X-Team: ', headerValue: 'blue' } } });
+	await sentBy(STRICT, { keys: { openai2: { headerName: 'X-Team: ', headerValue: 'blue' } } });
 	const { authorization, 'x-team': team } = rig.practice.openai2.calls[0].headers;
 	assert.deepEqual([authorization, team], [undefined, 'blue']);
 });
@@ -158,3 +170,23 @@ test('a key that a provider echoes, in an error or in an answer, is nowhere in t
 	assert.deepEqual(item.parsed, { key: '[hidden]' });
 	assert.doesNotMatch(JSON.stringify(item), /key-0000/);
 });
+
+const withLimit = (limit) => ({ generationConfig: { maxOutputTokens: limit } });
+
+// prettier-ignore
+for (const [row, limitIn] of [
+	[{ provider: 'anthropic', maxTokens: 100 }, (body) => body.max_tokens],
+	[{ provider: 'openai', maxTokens: 100 }, (body) => body.max_completion_tokens],
+	[{ ...STRICT, maxTokens: 20, extraBody: { max_tokens: 100 } }, (body) => body.max_tokens],
+	[{ ...RESPONSES, extraBody: { max_output_tokens: 100 } }, (body) => body.max_output_tokens],
+	[{ provider: 'gemini', extraBody: withLimit(100) }, (body) => body.generationConfig.maxOutputTokens],
+]) {
+	test(`a caller can lower the limit of ${JSON.stringify(row)}, and not raise it`, async () => {
+		const sent = [];
+		for (const max_tokens of [50, 500, null]) {
+			const host = { items: [{ json: { body: { prompt: 'Hi', max_tokens } } }] };
+			sent.push(limitIn(await sentBy(row, { inputMode: 'request', host })));
+		}
+		assert.deepEqual(sent, [50, 100, 100]);
+	});
+}

@@ -9,17 +9,16 @@ const { PROTOCOL_ROWS, callRow, objection } = require('../../support/calls');
 const { inTurn, story, useRig } = require('../../support/rig');
 
 const rig = useRig();
-const VERSION_2 = { node: { typeVersion: 2 } };
 const MEGABYTE = 2 ** 20;
 
-const ask = (rows, settings) => rig.ask({ rows, host: VERSION_2, ...settings });
+const ask = (rows, settings) => rig.ask({ rows, ...settings });
 
 function chainOf(row) {
 	const { apiKey, baseUrl } = rig.practice[row.provider];
 	const providers = [{ ...row, model: rig.model, apiKey, baseUrl }];
 	// Refusal phrases would hold a short answer back whole.
 	const validation = { refusalKeywords: [] };
-	return createChain({ version: 2, providers, validation, retryBackoffMs: [] });
+	return createChain({ providers, validation, retryBackoffMs: [] });
 }
 
 async function streamed(row) {
@@ -34,13 +33,13 @@ for (const [protocol, row] of Object.entries(PROTOCOL_ROWS)) {
 	const server = () => rig.practice[provider];
 	const wereStreamed = () => server().calls.map(({ stream }) => stream);
 
-	test(`${protocol}: only version 2 streams, unless the row says no, and the item is the same`, async () => {
+	test(`${protocol}: a call streams unless the row says no, and the item is the same`, async () => {
 		const items = [
 			await ask([row]),
 			await ask([{ ...row, stream: false }]),
 			await rig.ask({ rows: [row] }),
 		];
-		assert.deepEqual(wereStreamed(), [true, false, false]);
+		assert.deepEqual(wereStreamed(), [true, false, true]);
 		for (const { output, usage } of items) {
 			assert.match(output, /^This is a practice answer.*spent\.$/);
 			assert.deepEqual([usage.input_tokens, usage.output_tokens], [10, 20]);
@@ -86,7 +85,7 @@ for (const [protocol, row] of Object.entries(PROTOCOL_ROWS)) {
 
 	test(`${protocol}: stopping the execution closes the stream, and calls no other row`, async () => {
 		server().play('stall');
-		const running = rig.run({ rows: [row, 'openai3'], host: VERSION_2 });
+		const running = rig.run({ rows: [row, 'openai3'] });
 		await waitFor('the first text', () => server().calls[0]?.chunksSent > 0);
 		running.cancel();
 		await running.catch(() => {});

@@ -9,7 +9,6 @@ const { read } = require('../../support/replies');
 const { inTurn, story, useRig } = require('../../support/rig');
 
 const rig = useRig();
-const VERSION_2 = { node: { typeVersion: 2 } };
 const RESPONSES = { provider: 'openai', api: 'responses' };
 
 const anthropicError = (status, error_code) =>
@@ -32,8 +31,8 @@ for (const [what, row, step, reason] of [
 	test(`${what} is ${reason}, and leaves the circuit closed`, async () => {
 		const provider = row.provider ?? row;
 		rig.practice[provider].play(step, 'ok');
-		const ask = () => rig.ask({ rows: [row, 'openai2'], options: { failureThreshold: 1 } });
-		assert.deepEqual((await inTurn(2, ask)).map(story), [[`${provider} ${reason}`, 'openai2 ok'], [`${provider} ok`]]);
+		const ask = () => rig.ask({ rows: [row, 'openai3'], options: { failureThreshold: 1 } });
+		assert.deepEqual((await inTurn(2, ask)).map(story), [[`${provider} ${reason}`, 'openai3 ok'], [`${provider} ok`]]);
 	});
 }
 
@@ -55,7 +54,8 @@ for (const [what, provider, step, reason] of [
 ]) {
 	test(`${what} is ${reason}, and spares the row the next call`, async () => {
 		rig.practice[provider].play(step);
-		const ask = () => rig.ask({ rows: [provider, 'gemini'], options: { failureThreshold: 1 } });
+		const ask = () =>
+			rig.ask({ rows: [{ provider, stream: false }, 'gemini'], options: { failureThreshold: 1 } });
 		const items = await inTurn(2, ask);
 		assert.deepEqual(items.map(story), [[`${provider} ${reason}`, 'gemini ok'], ['gemini ok']]);
 	});
@@ -128,14 +128,13 @@ test('Perplexity is asked through Responses, whatever the row says', async () =>
 	assert.equal(rig.practice.openai3.calls[0].path, '/openai3/v1/responses');
 });
 
-test('Fireworks, which takes a high output limit only in a stream, answers on version 2', async () => {
+test('Fireworks, which takes a high output limit only in a stream, answers', async () => {
 	const message = 'Requests with max_tokens > 4096 must have stream=true';
 	rig.playAll(({ body }) =>
 		body.stream ? 'ok' : objection(message, 400, { param: 'max_tokens' }),
 	);
 	const rows = [{ provider: 'openai3', maxTokens: 9000 }];
-	assert.deepEqual(story(await rig.ask({ rows, host: VERSION_2 })), ['openai3 ok']);
-	assert.deepEqual(story(await rig.ask({ rows })), ['openai3 bad_request']);
+	assert.deepEqual(story(await rig.ask({ rows })), ['openai3 ok']);
 });
 
 test('a higher output limit is advised only where it would help', () => {
@@ -163,17 +162,13 @@ test('a "completed" response that used up its output limit is truncated', () => 
 
 const withLogin = () => rig.practice.openai3.baseUrl.replace('//', '//ada:hunter2-word@');
 
-test('a login in the base URL beside a key is refused on version 2, and warned of on 1', async () => {
+test('a login in the base URL beside a key is refused', async () => {
 	rig.practice.openai3.apiKey = '';
 	const keys = { openai3: { apiKey: 'some-key-0123', baseUrl: withLogin() } };
-	const refused = await rig.ask({ rows: ['openai3', 'gemini'], keys, host: VERSION_2 });
+	const refused = await rig.ask({ rows: ['openai3', 'gemini'], keys });
 	assert.deepEqual(story(refused), ['gemini ok']);
 	assert.match(refused.skipped[0].message, /both a key and a user or password/);
-
-	const warned = await rig.ask({ rows: ['openai3'], keys });
-	assert.deepEqual(story(warned), ['openai3 ok']);
-	assert.match(warned.warnings.join(), /^openai3: .*both a key and a user or password/);
-	assert.doesNotMatch(JSON.stringify([refused, warned]), /hunter2/);
+	assert.doesNotMatch(JSON.stringify(refused), /hunter2/);
 });
 
 test('a login without a key is sent, by the node and by the library', async () => {
@@ -181,8 +176,8 @@ test('a login without a key is sent, by the node and by the library', async () =
 	const baseUrl = withLogin();
 	const providers = [{ provider: 'openai3', model: rig.model, baseUrl }];
 	const items = [
-		await rig.ask({ rows: ['openai3'], keys: { openai3: { baseUrl } }, host: VERSION_2 }),
-		await createChain({ version: 2, providers }).run({ prompt: 'Hi' }),
+		await rig.ask({ rows: ['openai3'], keys: { openai3: { baseUrl } } }),
+		await createChain({ providers }).run({ prompt: 'Hi' }),
 	];
 	assert.deepEqual(
 		items.flatMap(({ warnings }) => warnings),
@@ -196,7 +191,7 @@ test('a login without a key is sent, by the node and by the library', async () =
 
 test('an extra header value without a name is warned of, and not shown', async () => {
 	const keys = { openai: { headerValue: 'gateway-secret-0123' } };
-	const { status, warnings } = await rig.ask({ rows: ['openai'], keys, host: VERSION_2 });
+	const { status, warnings } = await rig.ask({ rows: ['openai'], keys });
 	assert.equal(status, 'success');
 	assert.match(warnings.join(), /Extra Header Value but no Extra Header Name/);
 	assert.doesNotMatch(warnings.join(), /secret/);

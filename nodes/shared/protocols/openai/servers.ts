@@ -1,7 +1,7 @@
 import type { Quirks } from '../protocol';
 
 /** A known OpenAI-compatible server. */
-export interface Server extends Quirks {
+export interface KnownServer extends Quirks {
 	vendor: string;
 	host: RegExp;
 	/** The API's path, for a base URL that was typed without all of it. */
@@ -9,7 +9,7 @@ export interface Server extends Quirks {
 	keyCheckPath?: string;
 }
 
-const SERVERS: Server[] = [
+const SERVERS: KnownServer[] = [
 	{ vendor: 'OpenAI', host: /(^|\.)api\.openai\.com$/, root: '/v1', newLimitName: true },
 	{ vendor: 'Azure', host: /\.azure\.(com|us)$/, root: '/openai/v1', newLimitName: true },
 	{ vendor: 'xAI', host: /(^|\.)api\.x\.ai$/, root: '/v1', newLimitName: true },
@@ -36,5 +36,5 @@ const SERVERS: Server[] = [
 	{ vendor: 'Ollama', host: /^ollama\.com$|:11434$/, root: '/v1' },
 ];
 
-export const serverAt = (url: URL): Server | undefined =>
+export const serverAt = (url: URL): KnownServer | undefined =>
 	SERVERS.find(({ host }) => host.test(url.host));

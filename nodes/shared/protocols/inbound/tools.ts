@@ -1,8 +1,8 @@
-import { isObject } from '../base/json';
-import { quoted } from '../base/text';
-import type { Prompt, Tool } from '../chat/conversation';
-import { Field, type Group } from '../options/field';
-import { LIMITS } from '../options/limits';
+import { isObject } from '../../base/json';
+import { quoted } from '../../base/text';
+import { toolOf, type Prompt, type Tool } from '../../chat/conversation';
+import { Field, type Group } from '../../options/field';
+import { LIMITS } from '../../options/limits';
 
 /** The widest rule among the vendors. */
 const TOOL_NAME = /^[\w.:-]{1,128}$/;
@@ -23,13 +23,8 @@ export function readToolName(tool: Group): string {
 
 function readTool(entry: Field): Tool {
 	const tool = functionOf(entry);
-	const { $schema: _draft, ...schema } = tool.field('parameters', 'input_schema').document() ?? {};
-	return {
-		name: readToolName(tool),
-		description: tool.field('description').text(),
-		// Every vendor wants an object here, even from a tool that takes nothing.
-		parameters: { type: 'object', properties: {}, ...schema },
-	};
+	const schema = tool.field('parameters', 'input_schema').document() ?? {};
+	return toolOf(readToolName(tool), tool.field('description').text(), schema);
 }
 
 function readList(field: Field): Tool[] {

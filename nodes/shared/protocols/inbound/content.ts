@@ -1,7 +1,7 @@
-import { asObject, isObject } from '../base/json';
-import { quoted } from '../base/text';
-import { paragraphs, type FilePart, type Part } from '../chat/conversation';
-import { Field } from '../options/field';
+import { asObject, isObject } from '../../base/json';
+import { quoted } from '../../base/text';
+import { paragraphs, type FilePart, type Part } from '../../chat/conversation';
+import { Field } from '../../options/field';
 
 /** What all the protocols take. */
 const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];
@@ -9,11 +9,9 @@ const DATA_URL = /^data:([^;,]{0,100})[^,]{0,200};base64,/i;
 const WEB_URL = /^https?:\/\/\S+$/i;
 const LONGEST_URL = 16_384;
 
-export const textParts = (text = ''): Part[] => (text.trim() ? [{ type: 'text', text }] : []);
+export const textIn = (part: unknown): unknown => (isObject(part) ? part.text : part);
 
-const textIn = (part: unknown): unknown => (isObject(part) ? part.text : part);
-
-function readDataUrl(field: Field): FilePart {
+export function readDataUrl(field: Field): FilePart {
 	const url = field.text()?.trim() ?? field.fail('is missing');
 	const [prefix, type = ''] = DATA_URL.exec(url) ?? field.fail('must be a base64 data URL');
 	const mediaType = type.toLowerCase().replace('image/jpg', 'image/jpeg');
@@ -26,7 +24,7 @@ function readDataUrl(field: Field): FilePart {
 }
 
 /** An address is passed on for the provider to fetch. We never fetch it. */
-function readImage(field: Field): Part {
+export function readImage(field: Field): Part {
 	const url = field.text()?.trim() ?? field.fail('is missing');
 	if (/^data:/i.test(url)) return readDataUrl(field);
 	if (url.length > LONGEST_URL) field.fail(`is over the limit of ${LONGEST_URL} characters`);
@@ -35,26 +33,7 @@ function readImage(field: Field): Part {
 		: field.fail('must be an http or https address, or a base64 data URL');
 }
 
-function readPart(part: unknown, name: string): Part[] {
-	const text = textIn(part);
-	if (typeof text === 'string') return textParts(text);
-
-	const { type, image_url: image, file } = asObject(part);
-	switch (new Field(`${name}.type`, type).oneOf(['text', 'image_url', 'file'])) {
-		case 'image_url':
-			return [readImage(new Field(`${name}.image_url.url`, isObject(image) ? image.url : image))];
-		case 'file': {
-			const fields = new Field(`${name}.file`, file).group();
-			return [
-				{ ...readDataUrl(fields.field('file_data')), name: fields.field('filename').label() },
-			];
-		}
-		default:
-			return new Field(name, part).fail('must hold a "text", an "image_url" or a "file"');
-	}
-}
-
-/** A turn's content: text, or a list of texts. */
+/** A message's content: text, or a list of texts. */
 export function readText(content: Field): string {
 	if (!Array.isArray(content.value)) return content.text() ?? '';
 	return paragraphs(
@@ -63,15 +42,6 @@ export function readText(content: Field): string {
 			return typeof text === 'string' ? text : content.fail('may hold text only');
 		}),
 	);
-}
-
-/** A user's content, which may hold images and files too. Text alone is one part, as in any other turn. */
-export function readParts(content: Field): Part[] {
-	const { name, value } = content;
-	if (!Array.isArray(value) || value.every((part) => typeof textIn(part) === 'string')) {
-		return textParts(readText(content));
-	}
-	return value.flatMap((part: unknown, index) => readPart(part, `${name}[${index}]`));
 }
 
 /** What a tool returned: text, or any other JSON value, which goes as its text. */

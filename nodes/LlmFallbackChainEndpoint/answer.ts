@@ -1,0 +1,26 @@
+import { parseJson } from '../shared/base/json';
+import type { ChainResponse } from '../shared/engine/chain';
+import type { Result } from '../shared/engine/result';
+import type { Answer, Heading } from '../shared/protocols/server';
+
+/** A client parses a JSON answer as it is, so any prose or code fence around it goes. */
+const textOf = ({ output, parsed }: Result): string =>
+	parsed === null || parseJson(output) !== undefined ? output : JSON.stringify(parsed);
+
+function finishReasonOf({ result, reply }: ChainResponse): Answer['finishReason'] {
+	if (reply?.isCut) return 'length';
+	return result.tool_calls.length > 0 ? 'toolCalls' : 'stop';
+}
+
+/** The chain's response, in the terms that every protocol's server writes from. */
+export function answerOf(response: ChainResponse, heading: Heading): Answer {
+	const { model, tool_calls: calls, usage } = response.result;
+	return {
+		...heading,
+		model: model ?? heading.model,
+		text: textOf(response.result),
+		toolCalls: calls.map(({ id, name, arguments: input }) => ({ id, name, input })),
+		finishReason: finishReasonOf(response),
+		tokens: { input: usage.input_tokens, output: usage.output_tokens },
+	};
+}

@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isQuestion, paragraphs, textParts } from './conversation';
+import type { Conversation, Message, Part, ToolCallPart, ToolResultPart } from './conversation';
+import { recallTurn } from './turns';
+
+/** A message, and the results of its tool calls. */
+interface Entry {
+	message: Message;
+	results: ToolResultPart[];
+}
+
+const essence = (calls: ToolCallPart[]) => calls.map(({ id, name, input }) => [id, name, input]);
+
+/** The message as its vendor signed it, if we remember it and its calls are unchanged. */
+function withSignatures(text: string, calls: ToolCallPart[]): Message {
+	const remembered = recallTurn(calls[0]?.id ?? '');
+	const isSame = remembered && isDeepStrictEqual(essence(remembered.toolCalls), essence(calls));
+	const { toolCalls, native } = isSame ? remembered : { toolCalls: calls, native: undefined };
+	return { role: 'assistant', parts: [...textParts(text), ...toolCalls], native };
+}
+
+/** Vendors refuse a call without a result, and a signature for a message that has lost a call. */
+function paired({ message, results }: Entry): Message[] {
+	const answered = new Set(results.map(({ callId }) => callId));
+	const parts = message.parts.filter((part) => part.type !== 'toolCall' || answered.has(part.id));
+	const isWhole = parts.length === message.parts.length;
+	if (results.length === 0) return isWhole ? [message] : [];
+	return [isWhole ? message : { role: message.role, parts }, { role: 'user', parts: results }];
+}
+
+/**
+ * Builds a conversation that every vendor accepts: no message is empty, every call has an id of its
+ * own, and its result follows it. The JSON request, the endpoint and the agent all use it.
+ */
+export class ConversationBuilder {
+	private readonly system: string[] = [];
+	private readonly entries: Entry[] = [];
+	private readonly usedIds = new Set<string>();
+	/** The calls that still lack a result, by the ids that they came with. */
+	private readonly open = new Map<string, { entry: Entry; calls: ToolCallPart[] }>();
+
+	/** The id of a call that has no result yet. */
+	get unansweredId(): string | undefined {
+		return this.open.keys().next().value;
+	}
+
+	addSystem(text: string): void {
+		this.system.push(text);
+	}
+
+	addMessage(role: Message['role'], parts: Part[]): void {
+		if (parts.length > 0) this.entries.push({ message: { role, parts }, results: [] });
+	}
+
+	/** An assistant's message, with any tool calls. */
+	addAnswer(text: string, written: ToolCallPart[]): void {
+		if (written.length === 0) return this.addMessage('assistant', textParts(text));
+		const calls = written.map((call) => ({ ...call, id: this.uniqueId(call.id) }));
+		const entry = { message: withSignatures(text, calls), results: [] };
+		this.entries.push(entry);
+		for (const { id } of written) this.open.set(id, { entry, calls: [] });
+		calls.forEach((call, at) => this.open.get(written[at]?.id ?? '')?.calls.push(call));
+	}
+
+	/** Returns false, and adds nothing, if no call with this id lacks a result. */
+	addResult(id: string, outcome: Pick<ToolResultPart, 'output' | 'isError'>): boolean {
+		const waiting = this.open.get(id);
+		const call = waiting?.calls.shift();
+		if (!waiting || !call) return false;
+		if (waiting.calls.length === 0) this.open.delete(id);
+		waiting.entry.results.push({
+			type: 'toolResult',
+			callId: call.id,
+			name: call.name,
+			...outcome,
+		});
+		return true;
+	}
+
+	/** A call that never got its result is left out. */
+	finish(): Conversation {
+		const messages = this.entries.flatMap(paired);
+		// Signed reasoning is tied to all that came before it, which may have been trimmed since.
+		// Only the current tool loop needs it.
+		const loopStart = messages.findLastIndex(isQuestion);
+		for (const message of messages.slice(0, loopStart + 1)) message.native &&= undefined;
+		return { system: paragraphs(this.system), messages };
+	}
+
+	/** A history that another model wrote may use the same id for every call. */
+	private uniqueId(written: string): string {
+		const id = this.usedIds.has(written) ? `${written} ${this.usedIds.size}` : written;
+		this.usedIds.add(id);
+		return id;
+	}
+}

@@ -1,0 +1,138 @@
+/** Reads a caller's request in the shape of Chat Completions, for the endpoint and the JSON request. */
+
+import { isDeepStrictEqual } from 'node:util';
+import { asObject, isObject } from '../../base/json';
+import { textParts, type Conversation, type Part } from '../../chat/conversation';
+import { Field, type Group } from '../../options/field';
+import { readDataUrl, readImage, readText, readToolOutput, textIn } from '../inbound/content';
+import { ConversationReader, messagesIn } from '../inbound/conversation';
+import { functionOf, readTools } from '../inbound/tools';
+import { readParams } from '../paramNames';
+import type { AnswerFormat, Question } from '../server';
+import { PARAM_NAMES } from './request';
+
+const ROLES = {
+	user: 'user',
+	assistant: 'assistant',
+	system: 'system',
+	developer: 'system',
+	human: 'user',
+	ai: 'assistant',
+	model: 'assistant',
+	tool: 'tool',
+} as const;
+
+const ROLE_NAMES = Object.keys(ROLES) as Array<keyof typeof ROLES>;
+
+/** Parameters that not every row could honour, each with the value that asks for nothing. */
+const NEUTRAL = {
+	n: 1,
+	top_p: 1,
+	frequency_penalty: 0,
+	presence_penalty: 0,
+	logit_bias: {},
+	logprobs: false,
+	top_logprobs: 0,
+	modalities: ['text'],
+};
+
+function readPart(part: unknown, name: string): Part[] {
+	const text = textIn(part);
+	if (typeof text === 'string') return textParts(text);
+
+	const { type, image_url: image, file } = asObject(part);
+	switch (new Field(`${name}.type`, type).oneOf(['text', 'image_url', 'file'])) {
+		case 'image_url':
+			return [readImage(new Field(`${name}.image_url.url`, isObject(image) ? image.url : image))];
+		case 'file': {
+			const fields = new Field(`${name}.file`, file).group();
+			return [
+				{ ...readDataUrl(fields.field('file_data')), name: fields.field('filename').label() },
+			];
+		}
+		default:
+			return new Field(name, part).fail('must hold a "text", an "image_url" or a "file"');
+	}
+}
+
+/** A user's content, which may hold images and files. Several texts alone become one part. */
+function readParts(content: Field): Part[] {
+	const { name, value } = content;
+	if (!Array.isArray(value) || value.every((part) => typeof textIn(part) === 'string')) {
+		return textParts(readText(content));
+	}
+	return value.flatMap((part: unknown, index) => readPart(part, `${name}[${index}]`));
+}
+
+function addAnswer(message: Group, into: ConversationReader): void {
+	const field = message.field('tool_calls', 'toolCalls');
+	const entries = field.value ?? [];
+	if (!Array.isArray(entries)) return field.fail('must be a list');
+	const calls = entries.map((value: unknown, index) => {
+		const entry = new Field(`${field.name}[${index}]`, value);
+		const call = functionOf(entry);
+		return into.readCall(entry.group().field('id'), call, call.field('arguments'));
+	});
+	into.addAnswer(readText(message.field('content')), calls, field);
+}
+
+function addMessage(message: Group, into: ConversationReader): void {
+	const roleField = message.field('role');
+	const role = ROLES[roleField.oneOf(ROLE_NAMES) ?? roleField.fail('is missing')];
+	const content = message.field('content');
+	if (role === 'assistant') return addAnswer(message, into);
+	if (role === 'tool') {
+		return into.addResult(message.field('tool_call_id', 'toolCallId'), readToolOutput(content));
+	}
+	if (!content.isGiven) content.fail('is missing');
+	if (role === 'system') into.addSystem(readText(content));
+	else into.addQuestion(readParts(content));
+}
+
+function readMessages(field: Field): Conversation {
+	const reader = new ConversationReader();
+	for (const message of messagesIn(field)) addMessage(message, reader);
+	return reader.finish();
+}
+
+function readFormat(field: Field): AnswerFormat | undefined {
+	if (field.isBlank) return undefined;
+	const format = field.group();
+	const typeField = format.field('type');
+	const type = typeField.oneOf(['text', 'json_object', 'json_schema']);
+	if (!type) typeField.fail('is missing');
+	if (type === 'text') return undefined;
+	if (type === 'json_object') return { type: 'object' };
+
+	const wrapper = format.field('json_schema').group();
+	const written = wrapper.field('schema');
+	const description = wrapper.field('description').text();
+	const schema = written.object() ?? written.fail('is missing');
+	return {
+		type: 'schema',
+		field: written,
+		schema: description ? { description, ...schema } : schema,
+	};
+}
+
+/** Refuses each of these parameters that is given, unless it has its neutral value. */
+export function refuseUnlessNeutral(request: Group, neutralValues: object): void {
+	for (const [name, neutral] of Object.entries(neutralValues)) {
+		const field = request.fieldInAnyCase(name);
+		if (field.isBlank || isDeepStrictEqual(field.json(), neutral)) continue;
+		field.fail(`is not supported. Leave it out, or send ${JSON.stringify(neutral)}`);
+	}
+}
+
+export function readQuestion(request: Group, paramNames = PARAM_NAMES): Question {
+	const { value: model } = request.fieldInAnyCase('model');
+	const question = {
+		...readMessages(request.fieldInAnyCase('messages')),
+		...readTools(request),
+		params: readParams(paramNames, request),
+		format: readFormat(request.fieldInAnyCase('response_format')),
+		model: typeof model === 'string' ? model.trim() : undefined,
+	};
+	refuseUnlessNeutral(request, NEUTRAL);
+	return question;
+}
