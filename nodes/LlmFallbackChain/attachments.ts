@@ -6,7 +6,7 @@ import type { FilePart, TextPart } from '../shared/chat/conversation';
 import type { Policy } from '../shared/engine/policy';
 import { Field } from '../shared/options/field';
 import { refuseLargeAttachments } from '../shared/request/chatInput';
-import { conversionAdvice, isText, sniffMediaType } from './fileTypes';
+import { conversionAdvice, falseClaim, isText, sniffMediaType } from './fileTypes';
 
 export type Attachment = FilePart | TextPart;
 
@@ -15,8 +15,13 @@ interface File extends Pick<IBinaryData, 'mimeType' | 'fileName'> {
 	content: Buffer;
 }
 
-const UNKNOWN_ENCODING =
-	'a text that is not UTF-8 and does not say what it is. Save it as UTF-8 (in Excel, "CSV UTF-8"), or read it with the Extract from File node and its encoding option';
+/** An attachment, and a doubt about how it was read. */
+interface Reading {
+	attachment: Attachment;
+	warning?: string;
+}
+
+const SAVE_AS_UTF8 = 'Save it as UTF-8 (in Excel, "CSV UTF-8")';
 
 const fail = (property: string, problem: string): never =>
 	new Field('binaryProperties', property).fail(`names ${quoted([property])}, ${problem}`);
@@ -24,21 +29,43 @@ const fail = (property: string, problem: string): never =>
 const declaredType = ({ mimeType = '' }: File): string =>
 	mimeType.replace(/;.*/, '').trim().toLowerCase().replace('image/jpg', 'image/jpeg');
 
-function asMedia(file: File): Attachment | undefined {
+function asMedia(file: File): Reading | undefined {
 	const mediaType = sniffMediaType(file.content);
 	if (!mediaType) return undefined;
 	const base64 = file.content.toString('base64');
-	return { type: 'file', mediaType, base64, name: file.fileName };
+	return { attachment: { type: 'file', mediaType, base64, name: file.fileName } };
 }
 
-function asText({ property, content, mimeType = '', fileName }: File): Attachment | undefined {
+/** Undefined for a file that is no text. `guess` is the encoding, if the file does not tell it. */
+function readText({ helpers }: IExecuteFunctions, { content, mimeType = '' }: File) {
 	const [, charset = ''] = /charset="?([\w-]+)/i.exec(mimeType) ?? [];
 	const text = decode(content, labelToName(charset) ?? 'UTF-8');
 	if (!isText(text)) return undefined;
-	if (text.includes('\uFFFD') && !isUtf8(content)) fail(property, UNKNOWN_ENCODING);
+	if (!text.includes('\uFFFD') || isUtf8(content)) return { text };
+	const guess = labelToName(helpers.detectBinaryEncoding(content) ?? '') ?? 'UTF-8';
+	return { text: decode(content, guess), guess };
+}
+
+function asText(context: IExecuteFunctions, file: File): Reading | undefined {
+	const { property, fileName = '' } = file;
+	const { text, guess } = readText(context, file) ?? {};
+	if (text === undefined) return undefined;
+
+	if (text.trim() === '') fail(property, 'which is an empty file');
+	if (guess && text.includes('\uFFFD')) {
+		fail(property, `a text whose encoding could not be told. ${SAVE_AS_UTF8}`);
+	}
+	const claim = falseClaim(text, declaredType(file), fileName);
+	if (claim) fail(property, `which ${claim}. Its download may have failed, or need a sign-in`);
+
 	// The tags tell the model where one file ends, and the next or the question begins.
-	const name = JSON.stringify(clip(fileName ?? property, 200));
-	return { type: 'text', text: `<file name=${name}>\n${text}\n</file>` };
+	const name = JSON.stringify(clip(fileName || property, 200));
+	return {
+		attachment: { type: 'text', text: `<file name=${name}>\n${text}\n</file>` },
+		warning:
+			guess &&
+			`The file ${name} does not name its encoding, and was read as ${guess}. ${SAVE_AS_UTF8} if letters come out wrong.`,
+	};
 }
 
 function refuse(file: File): never {
@@ -55,9 +82,9 @@ export async function readAttachments(
 	context: IExecuteFunctions,
 	itemIndex: number,
 	policy: Policy,
-): Promise<Attachment[]> {
+): Promise<{ attachments: Attachment[]; warnings: string[] }> {
 	const available = context.getInputData()[itemIndex]?.binary ?? {};
-	const attachments: Attachment[] = [];
+	const readings: Reading[] = [];
 	let bytes = 0;
 	for (const property of policy.binaryProperties) {
 		const others = () => quoted(Object.keys(available)) || 'none';
@@ -71,7 +98,10 @@ export async function readAttachments(
 
 		const content = await context.helpers.getBinaryDataBuffer(itemIndex, property);
 		const file = { property, content, mimeType, fileName };
-		attachments.push(asMedia(file) ?? asText(file) ?? refuse(file));
+		readings.push(asMedia(file) ?? asText(context, file) ?? refuse(file));
 	}
-	return attachments;
+	return {
+		attachments: readings.map(({ attachment }) => attachment),
+		warnings: readings.flatMap(({ warning }) => warning ?? []),
+	};
 }

@@ -1,3 +1,5 @@
+import { clip } from '../shared/base/text';
+
 /** How far from either end of a file its signature is looked for. */
 const SIGNATURE_BYTES = 4096;
 
@@ -65,6 +67,21 @@ export function sniffMediaType(content: Buffer): string | undefined {
 }
 
 export const isText = (decoded: string): boolean => !BINARY.test(decoded);
+
+const NEVER_TEXT_NAME = /\.(pdf|png|jpe?g|gif|webp|heic|tiff?|docx|xlsx|pptx|zip)$/i;
+const NEVER_TEXT_TYPE = /^(application\/pdf|image\/(?!svg))/;
+const DATA_NAME = /\.(csv|tsv|json)$/i;
+const WEB_PAGE = /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|script)\b/i;
+
+/** Says so if a text is not the file that its name or type promises, as after a failed download. */
+export function falseClaim(text: string, type: string, name: string): string | undefined {
+	const isPage = WEB_PAGE.test(text.slice(0, SIGNATURE_BYTES));
+	const claim =
+		NEVER_TEXT_NAME.exec(name)?.[0] ??
+		(NEVER_TEXT_TYPE.test(type) ? clip(type, 80) : undefined) ??
+		(isPage ? DATA_NAME.exec(name)?.[0] : undefined);
+	return claim && `is labelled as ${claim} but holds ${isPage ? 'a web page' : 'plain text'}`;
+}
 
 /** How to make a file readable in n8n. `label` is its declared type and then its name. */
 export function conversionAdvice(content: Buffer, label: string): string {

@@ -1,8 +1,9 @@
-import type { IExecuteFunctions, INodeExecutionData, Workflow } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Credentials } from '../shared/n8n/credentials';
 import { SLOTS } from '../shared/models/http/slots';
 import { CONNECTED } from '../shared/settings/connectedRows';
 import type { RowSettings } from '../shared/settings/rows';
+import { Graph } from './graph';
 import { OUTPUT_NAMES } from './outputs';
 
 /** A hint is HTML, so none of these holds text from outside. */
@@ -20,21 +21,24 @@ export function hintAtMissingKeys(
 	if (keyless.length === 0) return;
 	const labels = [...new Set(keyless.map((provider) => SLOTS[provider].label))].join(', ');
 	const message = `No credential is selected for: ${labels}. Those rows are skipped until they have one.`;
-	hint(context, keyless.length === rows.length ? 'warning' : 'info', message);
+	hint(context, 'info', message);
 }
 
 export function hintAtLooseOutputs(
 	context: IExecuteFunctions,
 	outputs: INodeExecutionData[][],
 ): void {
-	// No public method tells which output a connection leaves from.
-	const { workflow } = context as { workflow?: Partial<Workflow> };
-	if (!workflow?.connectionsBySourceNode || outputs.length === 1) return;
-	const connections = workflow.connectionsBySourceNode[context.getNode().name]?.main ?? [];
-	const isWired = connections.some((targets) => targets?.length);
+	if (outputs.length === 1) return;
+	const { name: nodeName, onError } = context.getNode();
+	const connections = new Graph(context).targets(nodeName);
+	const isWired = connections.flat().length > 0;
+	// An error item is listed under Degraded until n8n moves it to the error output.
+	const staying = outputs.map((items) =>
+		items.filter(({ json }) => onError !== 'continueErrorOutput' || json.error === undefined),
+	);
 
 	for (const [index, name] of OUTPUT_NAMES.entries()) {
-		const count = outputs[index]?.length ?? 0;
+		const count = staying[index]?.length ?? 0;
 		// An answer from a node that leads nowhere at all is someone trying it out.
 		if (count === 0 || connections[index]?.length || (index === 0 && !isWired)) continue;
 		const items = count === 1 ? '1 item' : `${count} items`;

@@ -1,12 +1,16 @@
-import type { IExecuteFunctions } from 'n8n-workflow';
+import { ExpressionExtensionError, type IExecuteFunctions } from 'n8n-workflow';
 import { inTurn } from '../shared/base/inTurn';
+import { asObject } from '../shared/base/json';
 import { isQuestion, textMessage } from '../shared/chat/conversation';
 import type { Result } from '../shared/engine/result';
+import { withLabels } from '../shared/n8n/labels';
 import { parameter } from '../shared/n8n/parameters';
+import { Field, InputError } from '../shared/options/field';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import { invalidResult, readRequest } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
 import { readAttachments, type Attachment } from './attachments';
+import { checkTemplate, isExpression } from './template';
 import { isTool } from './tool';
 
 /** An item that has been checked, and costs nothing until it is run. */
@@ -15,20 +19,39 @@ export interface Task {
 	loadInput: () => Promise<ChatInput>;
 }
 
-/** Whether an empty prompt is a fault of the item or of the agent, and not a field left blank. */
-function isPromptFromOutside(context: IExecuteFunctions): boolean {
-	const { prompt } = context.getNode().parameters;
-	const isExpression = typeof prompt === 'string' && prompt.startsWith('=');
-	return isTool(context) || isExpression;
+/** The 400 for an item whose own data is at fault. */
+export const invalidItem = (context: IExecuteFunctions, { message }: Error): Result =>
+	invalidResult(withLabels(message, context.getNode()));
+
+const hasAttachments = ({ policy }: Settings): boolean => policy.binaryProperties.length > 0;
+
+/** A Prompt field left blank is the owner's mistake, unless an agent fills it in. */
+function refuseBlankField(context: IExecuteFunctions): void {
+	const { inputMode, prompt } = context.getNode().parameters;
+	const field = new Field('prompt', prompt);
+	if (inputMode === 'request' || isTool(context) || !field.isBlank) return;
+	field.fail('is empty. Write what to ask');
 }
 
-function readFields(context: IExecuteFunctions, itemIndex: number): ChatInput | Result {
-	const prompt = parameter(context, 'prompt', itemIndex);
-	if (prompt.isBlank && isPromptFromOutside(context)) {
-		return invalidResult('"prompt" is empty for this item, so there was nothing to ask.');
-	}
-	const text = typeof prompt.value === 'number' ? String(prompt.value) : prompt.text();
-	return { messages: [textMessage('user', text ?? prompt.fail('is empty. Write what to ask'))] };
+function readPrompt(context: IExecuteFunctions, itemIndex: number, settings: Settings): ChatInput {
+	const typed = context.getNode().parameters.prompt;
+	const { name, value } = parameter(context, 'prompt', itemIndex);
+	const hasFiles = hasAttachments(settings);
+	const warnings = checkTemplate(context, itemIndex, { name, typed, value }, hasFiles);
+
+	// A cell that holds 12 or true is text too.
+	const prompt = new Field(name, String(value ?? ''));
+	const text = prompt.text();
+	if (text !== undefined) return { messages: [textMessage('user', text)], warnings };
+	if (hasFiles && isExpression(typed)) return { messages: [{ role: 'user', parts: [] }], warnings };
+	return prompt.fail('is empty for this item, so there was nothing to ask');
+}
+
+function checkSystemPrompt(context: IExecuteFunctions, itemIndex: number, settings: Settings) {
+	const name = 'systemPrompt';
+	const typed = asObject(context.getNode().parameters.options)[name];
+	const template = { name, typed, value: settings.policy.systemPrompt };
+	return checkTemplate(context, itemIndex, template, hasAttachments(settings));
 }
 
 /** Files go before the last question's text, where the vendors say that they work best. */
@@ -40,8 +63,7 @@ function withAttachments(input: ChatInput, attachments: Attachment[]): ChatInput
 	return { ...input, messages: input.messages.with(at, { ...last, parts }) };
 }
 
-/** A caller's mistake is a result, the 400. The owner's mistake is thrown. */
-export async function checkItem(
+async function readItem(
 	context: IExecuteFunctions,
 	itemIndex: number,
 	settings: Settings,
@@ -49,12 +71,36 @@ export async function checkItem(
 	const input =
 		parameter(context, 'inputMode', itemIndex).value === 'request'
 			? await inTurn(() => readRequest(parameter(context, 'request', itemIndex).value, settings))
-			: readFields(context, itemIndex);
+			: readPrompt(context, itemIndex, settings);
 	if ('status' in input) return input;
+	const warnings = [
+		...(input.warnings ?? []),
+		...checkSystemPrompt(context, itemIndex, settings),
+	].map((warning) => withLabels(warning, context.getNode()));
 
 	// Files are read again when the item's turn comes, so that a batch never holds them all.
-	const loadInput = async () =>
-		withAttachments(input, await readAttachments(context, itemIndex, settings.policy));
+	const loadInput = async (): Promise<ChatInput> => {
+		const files = await readAttachments(context, itemIndex, settings.policy);
+		const whole = withAttachments(input, files.attachments);
+		return { ...whole, warnings: [...warnings, ...files.warnings] };
+	};
 	refuseOversized(await loadInput(), settings);
 	return { settings, loadInput };
+}
+
+/** What is wrong with the item's own data is a result, the 400. The owner's mistake is thrown. */
+export async function checkItem(
+	context: IExecuteFunctions,
+	itemIndex: number,
+	settings: Settings,
+): Promise<Task | Result> {
+	refuseBlankField(context);
+	try {
+		return await readItem(context, itemIndex, settings);
+	} catch (error) {
+		// The second is a function such as toDateTime() that could not read the item's value.
+		const isOwnData = error instanceof InputError || error instanceof ExpressionExtensionError;
+		if (isOwnData) return invalidItem(context, error);
+		throw error;
+	}
 }

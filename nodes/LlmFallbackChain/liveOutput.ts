@@ -1,11 +1,17 @@
 import type { ChunkType, IExecuteFunctions } from 'n8n-workflow';
-import type { Result } from '../shared/engine/result';
+import type { Result, Status } from '../shared/engine/result';
 import type { ChatInput } from '../shared/request/chatInput';
 import type { Settings } from '../shared/settings/settings';
+import { OUTPUT_OF } from './outputs';
+import { hasOtherWriter, isStreamingChosen } from './replyWriters';
 import { isTool } from './tool';
 
 /** A visitor reads this, so it names no provider, address or cause. */
 const BROKEN_OFF = 'The answer broke off before its end. Please try again.';
+
+/** An inner step's text, such as a rating of the visitor, is not for the visitor to read. */
+const isReply = (context: IExecuteFunctions, status: Status): boolean =>
+	isStreamingChosen(context.getNode()) || !hasOtherWriter(context, OUTPUT_OF[status]);
 
 /** One answer, sent to the chat or the streaming webhook that started the execution. */
 export class LiveOutput {
@@ -27,7 +33,7 @@ export class LiveOutput {
 
 	/** Resolves once all is sent, since n8n closes the response when the execution ends. */
 	async end({ result, isBrokenOff }: { result: Result; isBrokenOff?: boolean }): Promise<void> {
-		if (!this.hasBegun) this.write(result.output);
+		if (!this.hasBegun && isReply(this.context, result.status)) this.write(result.output);
 		if (isBrokenOff) this.send('error', () => BROKEN_OFF);
 		else if (this.hasBegun) this.send('end');
 		await this.sending;
@@ -55,5 +61,5 @@ export function liveOutput(
 ): LiveOutput | undefined {
 	const isWanted = settings.policy.streamOutput && !rules.requireJson && !isTool(context);
 	const isPossible = isWanted && context.isStreaming() && context.getInputData().length === 1;
-	return isPossible ? new LiveOutput(context) : undefined;
+	return isPossible && isReply(context, 'success') ? new LiveOutput(context) : undefined;
 }

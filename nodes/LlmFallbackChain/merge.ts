@@ -1,46 +1,61 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isObject, type JsonObject } from '../shared/base/json';
 import { quoted } from '../shared/base/text';
 import type { Result } from '../shared/engine/result';
 
-/** Where an input's own `llm` column goes, since the item needs that name. */
-const DISPLACED = 'input_llm';
-
-function columnsOf({ status, parsed, output }: Result): JsonObject {
+function columnsOf({ status, parsed, output }: Result | JsonObject): JsonObject {
 	if (status === 'degraded' || status === 'invalid') return {};
 	return isObject(parsed) ? parsed : { output: parsed ?? output };
 }
 
-/** The item of an earlier chain node is not data to keep. */
-const hasOwnLlm = ({ llm }: JsonObject): boolean =>
-	llm !== undefined && !(isObject(llm) && 'request_id' in llm);
+/** The columns that an earlier chain node wrote, if the input comes from one. */
+function earlierColumns({ llm }: JsonObject): JsonObject | undefined {
+	return isObject(llm) && 'request_id' in llm ? columnsOf(llm) : undefined;
+}
+
+/** Where an input's column goes when the item needs its name: `input_llm`, then `input_llm_2`. */
+function spareName(input: JsonObject, key: string): string {
+	let name = `input_${key}`;
+	for (let count = 2; Object.hasOwn(input, name); count++) name = `input_${key}_${count}`;
+	return name;
+}
 
 /**
  * The input, then the answer's columns, then the whole item as `llm`. A model may invent a key such
- * as `id` or `email`, so only one of `namedKeys` replaces a column of the input.
+ * as `id` or `email`, so only one of `namedKeys` replaces a column of the owner's.
  */
 export function merge(input: JsonObject, result: Result, namedKeys: string[]): JsonObject {
-	const isFree = (key: string) =>
-		key !== 'llm' && (!Object.hasOwn(input, key) || namedKeys.includes(key));
 	const columns = columnsOf(result);
-	const added = Object.entries(columns).filter(([key]) => isFree(key));
-	const withheld = Object.keys(columns).filter(
-		(key) => !isFree(key) && columns[key] !== input[key],
-	);
+	const earlier = earlierColumns(input);
+	const isTaken = (key: string) => Object.hasOwn(input, key);
+	const isEarlierAnswer = (key: string) =>
+		earlier !== undefined &&
+		Object.hasOwn(earlier, key) &&
+		isDeepStrictEqual(earlier[key], input[key]);
+	const mayWrite = (key: string) =>
+		key !== 'llm' &&
+		(key === 'output' || !isTaken(key) || namedKeys.includes(key) || isEarlierAnswer(key));
 
-	const warnings = [...result.warnings];
+	const added = Object.entries(columns).filter(([key]) => mayWrite(key));
+	const withheld = Object.keys(columns).filter(
+		(key) => !mayWrite(key) && !isDeepStrictEqual(columns[key], input[key]),
+	);
+	const moved = (Object.hasOwn(columns, 'output') ? ['output', 'llm'] : ['llm']).filter(isTaken);
+
+	// Chain nodes in a row are usual, and need no warning.
+	const warnings = moved
+		.filter((key) => (key === 'llm' ? !earlier : !isEarlierAnswer(key)))
+		.map((key) => `The input's "${key}" was moved to "${spareName(input, key)}".`);
 	if (withheld.length > 0) {
 		warnings.push(
-			isObject(result.parsed)
-				? `The answer's ${quoted(withheld.slice(0, 10))} did not replace the input's, and is in "llm.parsed". To replace a column, name it in a JSON rule.`
-				: 'The input has an "output" of its own, which was kept. The answer is in "llm.output".',
+			`The answer's ${quoted(withheld.slice(0, 10))} did not replace the input's, and is in "llm.parsed". To replace a column, name it in a JSON rule.`,
 		);
 	}
-	if (hasOwnLlm(input)) warnings.push(`The input's "llm" was moved to "${DISPLACED}".`);
 
 	return {
 		...input,
-		...(hasOwnLlm(input) && { [DISPLACED]: input.llm }),
+		...Object.fromEntries(moved.map((key) => [spareName(input, key), input[key]])),
 		...Object.fromEntries(added),
-		llm: { ...result, warnings },
+		llm: { ...result, warnings: [...result.warnings, ...warnings] },
 	};
 }

@@ -12,7 +12,7 @@ import { merge } from './merge';
 import { isTool, toolReply } from './tool';
 
 export const OUTPUT_NAMES = ['Success', 'Stale', 'Degraded'];
-const OUTPUT_OF: Record<Status, number> = { success: 0, stale: 1, degraded: 2, invalid: 2 };
+export const OUTPUT_OF: Record<Status, number> = { success: 0, stale: 1, degraded: 2, invalid: 2 };
 
 const labelled = JSON.stringify(OUTPUT_NAMES.map((displayName) => ({ type: 'main', displayName })));
 export const OUTPUTS: ExpressionString = `={{ ($parameter.operation || "generate") === "generate" ? ${labelled} : ["main"] }}`;
@@ -25,10 +25,15 @@ export const toItem = (json: object, itemIndex: number): INodeExecutionData => (
 /** An item's result, or under a continue mode the error that took its place. */
 export type ItemResult = Result | NodeOperationError;
 
+export const asResult = (result: ItemResult): Result =>
+	result instanceof Error ? invalidResult(result.message) : result;
+
 export interface Outcome {
 	result: ItemResult;
 	/** The owner's rules, unless the item was never asked. */
 	rules?: Rules;
+	/** Set, under a continue mode, if the item's own output leads nowhere. */
+	deadEnd?: Error;
 }
 
 function itemOf(
@@ -44,17 +49,36 @@ function itemOf(
 	return { ...toItem(merged, index), ...(binary && { binary }) };
 }
 
-export function toOutputs(context: IExecuteFunctions, outcomes: Outcome[]): INodeExecutionData[][] {
-	// An agent sees the first output only.
-	const outputs: INodeExecutionData[][] = isTool(context) ? [[]] : OUTPUT_NAMES.map(() => []);
+/** An item in n8n's own form for an error. It has no `output`, so it cannot pass for an answer. */
+function errorItem(context: IExecuteFunctions, index: number, { message }: Error) {
+	const { onError, parameters } = context.getNode();
+	const { json, binary } = context.getInputData()[index] ?? {};
+	// n8n moves an item with no other key to the error output, and adds the input's columns itself.
+	const isMoved = onError === 'continueErrorOutput';
+	const columns = !isMoved && parameters.outputMode === 'merge' ? json : {};
+	return {
+		item: { ...toItem({ ...columns, error: message }, index), ...(binary && { binary }) },
+		output: isMoved ? OUTPUT_OF.degraded : OUTPUT_OF.success,
+	};
+}
 
-	for (const [index, { result: outcome, rules }] of outcomes.entries()) {
-		const failed = outcome instanceof Error;
-		const result = failed ? invalidResult(outcome.message) : outcome;
-		const item = itemOf(context, index, result, rules);
-		// This is what makes n8n move an item to the error output.
-		if (failed && context.getNode().onError === 'continueErrorOutput') item.error = outcome;
-		outputs[isTool(context) ? 0 : OUTPUT_OF[result.status]]?.push(item);
+function place(context: IExecuteFunctions, index: number, { result, rules, deadEnd }: Outcome) {
+	const error = result instanceof Error ? result : undefined;
+	const ownResult = asResult(result);
+	const ownItem = () => itemOf(context, index, ownResult, rules);
+	// An agent sees the first output only.
+	if (isTool(context)) return { item: ownItem(), output: 0 };
+	if (deadEnd) return errorItem(context, index, error ?? deadEnd);
+	if (error && context.getNode().onError === 'continueErrorOutput')
+		return errorItem(context, index, error);
+	return { item: ownItem(), output: OUTPUT_OF[ownResult.status] };
+}
+
+export function toOutputs(context: IExecuteFunctions, outcomes: Outcome[]): INodeExecutionData[][] {
+	const outputs: INodeExecutionData[][] = isTool(context) ? [[]] : OUTPUT_NAMES.map(() => []);
+	for (const [index, outcome] of outcomes.entries()) {
+		const { item, output } = place(context, index, outcome);
+		outputs[output]?.push(item);
 	}
 	return outputs;
 }

@@ -3,6 +3,7 @@ import { nodeError } from '../shared/n8n/context';
 import { readNodeSettings } from '../shared/n8n/parameters';
 import { NodeRouter } from '../shared/n8n/router';
 import { chatModel, failingModel, type Chain } from './chatModel';
+import { refuseDifferingCredentials } from './itemCredentials';
 import { completeAdapter, type Adapter } from './langChain';
 import { loadSdk, type ChatModel, type Sdk } from './sdk';
 
@@ -20,11 +21,12 @@ function readChain(context: Context, itemIndex: number, sdk: Sdk): Chain {
 	const written = readNodeSettings(context, 'model', itemIndex);
 	// An agent would take a stale answer for a fresh one.
 	const settings = { ...written, policy: { ...written.policy, cacheWindowMs: 0 } };
-	const router = new NodeRouter(context);
+	const router = new NodeRouter(context).forItem(itemIndex);
 	return {
 		settings,
 		waitsForWhole: waitsForWhole(context.parentNode),
-		ask(input, signal) {
+		async ask(input, signal) {
+			await refuseDifferingCredentials(context, router.credentials);
 			const signals = [signal, context.getExecutionCancelSignal()].filter(
 				(one) => one !== undefined,
 			);

@@ -60,13 +60,13 @@ ${indent(text)}`);
 			expect('the limit to be a learned one', message.includes('adaptiveTimeout'), true);
 		},
 
-		async 'The Anthropic key is wrong: OpenAI answers, and Slack hears of the key'() {
+		async 'The Anthropic key is wrong: OpenAI answers, so Slack stays quiet'() {
 			await credentials.anthropic.update({ apiKey: 'practice-wrong-key-0000' });
 			const reply = await ask(PROMPT);
 			console.log(indent(reply.output));
 			expect('the first failure', reply.attempts[0].fail_reason, 'auth_failed');
 			expect('the provider', reply.final_provider, 'openai');
-			showAlerts(/needs action/);
+			showAlerts();
 		},
 
 		async 'It keeps failing: its circuit opens, and it is no longer called'() {
@@ -99,7 +99,7 @@ ${indent(text)}`);
 			providers.forEach((provider) => provider.play());
 			await credentials.anthropic.update({ apiKey: practice.anthropic.apiKey });
 			expect('the provider', (await ask(PROMPT)).final_provider, 'anthropic');
-			showAlerts(/The outage hit 2 requests/, /anthropic .* has recovered/);
+			showAlerts(/The outage hit 2 requests/);
 		},
 	};
 }

@@ -7,14 +7,21 @@ const rig = useRig();
 const bytes = (text) => Buffer.from(text, 'latin1');
 const sent = () => rig.practice.anthropic.calls.at(-1).body.messages[0].content;
 
-function attach(content, { typeVersion = 2, ...declared } = {}) {
+/** The message of the 400 that a file earns. */
+async function refusal(...file) {
+	const [{ status_code, output }] = (await attach(...file)).degraded;
+	assert.deepEqual([status_code, rig.callCount], [400, 0]);
+	return output;
+}
+
+function attach(content, declared) {
 	const data = {
 		mimeType: 'application/octet-stream',
 		data: content.toString('base64'),
 		...declared,
 	};
 	return rig.run({
-		host: { items: [{ json: {}, binary: { data } }], node: { typeVersion } },
+		host: { items: [{ json: {}, binary: { data } }] },
 		options: { binaryProperties: 'data' },
 	});
 }
@@ -28,7 +35,7 @@ for (const [mediaType, start] of [
 	['application/pdf', '\r\n\r\n%PDF-1.4\n'],
 ]) {
 	test(`${JSON.stringify(start)} is sent as ${mediaType}, whatever it claims to be`, async () => {
-		for (const declared of [{}, { mimeType: 'image/gif' }, { typeVersion: 1 }]) {
+		for (const declared of [{}, { mimeType: 'image/gif' }]) {
 			assert.ifError((await attach(bytes(start), declared)).error);
 			const { media_type, data } = sent()[0].source;
 			assert.deepEqual([media_type, data], [mediaType, bytes(start).toString('base64')]);
@@ -56,10 +63,66 @@ for (const [encoding, content] of [
 	});
 }
 
-test('a text in an encoding that it does not declare is refused, with the way out', async () => {
-	const { error } = await attach(bytes('name;price\r\nZo\xeb;5 \x80\r\n'));
-	assert.match(error.message, /not UTF-8.*"CSV UTF-8".*Extract from File/);
-	assert.equal(rig.callCount, 0);
+for (const [language, saved, text = saved] of [
+	['one line', 'name;price\r\nZo\xeb;5 \x80', 'name;price\r\nZoë;5 €'],
+	['German', 'Name;Stadt\r\nMüller;Köln\r\nWeiß;Düsseldorf'],
+	['French', 'nom;ville\r\nHélène;Besançon\r\nFrançois;Sète'],
+	['Spanish', 'nombre;ciudad\r\nMuñoz;Cádiz\r\nPeña;Logroño'],
+	['English', 'item,price\r\nTea,£5\r\nCake,£3'],
+	[
+		'Czech',
+		'jm\xe9no;m\xecsto\r\nJi\xf8\xed;Plze\xf2\r\nTom\xe1\x9a;\xc8esk\xe9 Bud\xecjovice',
+		'jméno;město\r\nJiří;Plzeň\r\nTomáš;České Budějovice',
+	],
+]) {
+	test(`Excel's ordinary CSV is read: ${language}`, async () => {
+		const { success } = await attach(bytes(saved), { fileName: 'a.csv', mimeType: 'text/csv' });
+		assert.equal(sent()[0].text, `<file name="a.csv">\n${text}\n</file>`);
+		assert.match(success[0].warnings.join(), /was read as windows-125[02]/);
+	});
+}
+
+const SIGN_IN = bytes('\n<!DOCTYPE html><html><body>Please sign in</body></html>');
+
+for (const [what, content, declared, message] of [
+	['an empty file', bytes(''), { fileName: 'invoice.pdf' }, /an empty file/],
+	['a file of blanks', Buffer.from('\uFEFF\r\n'), {}, /an empty file/],
+	['a page named as a PDF', SIGN_IN, { fileName: 'invoice.PDF' }, /\.PDF but holds a web page/],
+	['a page named as a CSV', SIGN_IN, { fileName: 'rows.csv' }, /\.csv but holds a web page/],
+	['an error typed as a PNG', bytes('{"error": 403}'), { mimeType: 'image/png' }, /plain text/],
+	[
+		'a photo that only claims to be a JPEG',
+		bytes('\0\0\0\x18ftypheic'),
+		{ mimeType: 'image/jpg' },
+		/Edit Image/,
+	],
+]) {
+	test(`${what} is a 400`, async () => assert.match(await refusal(content, declared), message));
+}
+
+test('a web page that is named as one is sent', async () => {
+	const { success } = await attach(SIGN_IN, { fileName: 'page.html', mimeType: 'text/html' });
+	assert.equal(success.length, 1);
+});
+
+test('an unreadable or missing file costs its own item, and no other', async () => {
+	const item = (text) => ({ json: {}, binary: { data: { mimeType: '', data: btoa(text) } } });
+	const items = [item('%PDF-1.7'), item('\0\x01'), { json: {} }, item('A note.')];
+	const { outputs } = await rig.run({ host: { items }, options: { binaryProperties: 'data' } });
+	assert.deepEqual(
+		outputs.map((output) => output.map(({ pairedItem }) => pairedItem.item)),
+		[[0, 3], [], [1, 2]],
+	);
+});
+
+test('a file is sent even if the prompt comes out empty', async () => {
+	const items = [{ json: {}, binary: { data: { mimeType: '', data: btoa('%PDF-1.7') } } }];
+	const options = { binaryProperties: 'data' };
+	await rig.ask({ prompt: '={{ $json.caption }}', host: { items }, options });
+	assert.deepEqual(
+		sent().map(({ type }) => type),
+		['document'],
+	);
 });
 
 test('a declared charset is used for text that is not UTF-8', async () => {
@@ -89,18 +152,14 @@ for (const [what, content, node, declared] of [
 	['anything else', bytes('\0\x01\x02'), 'Extract from File'],
 ]) {
 	test(`${what} is refused before any call, with the ${node} node as the way out`, async () => {
-		const { error } = await attach(content, declared);
-		assert.match(error.message, new RegExp(`names "data".* the ${node} node`));
-		assert.equal(rig.callCount, 0);
+		assert.match(await refusal(content, declared), new RegExp(`names "data".* the ${node} node`));
 	});
 }
 
-test('version 1 still sends a file that only claims to be an image', async () => {
-	await attach(bytes('\0\0\0\x18ftypheic'), { mimeType: 'image/jpg', typeVersion: 1 });
-	assert.equal(sent()[0].source.media_type, 'image/jpeg');
+test('a text file counts towards the limit on prompt text', async () => {
+	assert.match(await refusal(Buffer.alloc(8 * 1024 * 1024, 'a')), /limit of 8 MB/);
 });
 
-test('a text file counts towards the limit on prompt text', async () => {
-	const { error } = await attach(Buffer.alloc(8 * 1024 * 1024, 'a'));
-	assert.match(error.message, /limit of 8 MB/);
+test('a file over the limit on attachments is refused', async () => {
+	assert.match(await refusal(Buffer.alloc(32 * 1024 * 1024 + 1)), /limit of 32 MB/);
 });

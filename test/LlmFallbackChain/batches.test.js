@@ -50,25 +50,18 @@ test('settings may differ from item to item', async () => {
 	);
 });
 
-test('a bad item fails the node before any other is paid for', async () => {
-	const { error } = await batch(['fine', 'fine', '']);
-	assert.deepEqual([error.context.itemIndex, rig.callCount], [2, 0]);
+test('an item whose data spoils a setting is a 400, and the others run', async () => {
+	const options = { preferredProvider: '={{ $json.prompt }}' };
+	const { outputs, degraded } = await batch(['claude', 'gemini'], { options });
+	assert.deepEqual(outputs.map(paired), [[1], [], [0]]);
+	assert.match(degraded[0].output, /^"Preferred Provider" in Options must be one of/);
 });
 
-test('under "continue", a bad item leaves by Degraded and the others run', async () => {
-	const { outputs, degraded } = await batch(['fine', '', 'fine'], {
-		node: { onError: 'continueRegularOutput' },
-	});
-	assert.deepEqual(outputs.map(paired), [[0, 2], [], [1]]);
-	assert.match(degraded[0].output, /"Prompt" is empty/);
-});
-
-test('under "continue using error output", a bad item leaves by that output', async () => {
-	const { outputs, errors } = await batch(['fine', ''], {
-		node: { onError: 'continueErrorOutput' },
-	});
-	assert.deepEqual(outputs.map(paired), [[0], [], [], [1]]);
-	assert.match(errors[0].error, /"Prompt" is empty/);
+test('under "continue using error output", bad settings send the items by that output', async () => {
+	const node = { onError: 'continueErrorOutput' };
+	const { outputs, errors } = await batch(['a', 'b'], { node, options: { policyJson: '{' } });
+	assert.deepEqual(outputs.map(paired), [[], [], [], [0, 1]]);
+	assert.match(errors[0].error, /"Policy JSON"/);
 });
 
 test('under "continue", settings that are bad for every item send none by Success', async () => {
@@ -95,7 +88,7 @@ test('hints point out a row with no credential and an output that leads nowhere'
 	rig.playAll('too-long');
 	const hintsWith = async (settings) =>
 		(await batch(['a'], settings)).hints.map(({ message }) => message);
-	const [missing, loose] = await hintsWith({ wired: ['success'], keys: { gemini: null } });
+	const [missing, loose] = await hintsWith({ wired: [], keys: { gemini: null } });
 	assert.match(missing, /credential.*Gemini|Gemini.*credential/);
 	assert.match(loose, /Degraded/);
 	assert.deepEqual(await hintsWith({ wired: ['degraded'] }), []);
@@ -105,31 +98,25 @@ test("as an agent's tool, every outcome leaves by the first output, marked", asy
 	rig.playAll('too-long');
 	rig.practice.anthropic.play('ok', 'too-long');
 	const node = { type: TOOL };
-	const { outputs, success } = await batch(['same', 'same', 'other'], { node });
+	const { outputs, success } = await batch(['same', 'same', 'other'], { node, wired: [] });
 	assert.equal(outputs.length, 1);
-	assert.deepEqual(
-		success.map((item) => item.status),
-		['success', 'stale', 'degraded'],
-	);
 	assert.deepEqual(
 		success.map((item) => item.notice.split(/[: ]/)[0]),
 		['This', 'STALE', 'FAILED'],
 	);
 });
 
-for (const typeVersion of [1, 2]) {
-	test(`as an agent's tool on version ${typeVersion}, an empty prompt is marked INVALID`, async () => {
-		const { success } = await batch([' '], { node: { type: TOOL, typeVersion } });
-		assert.match(success[0].notice, /^INVALID:/);
-		assert.match(success[0].output, /is empty/);
-		assert.equal(rig.callCount, 0);
-	});
-}
+test("as an agent's tool, an empty prompt is marked INVALID", async () => {
+	const { success } = await batch([' '], { node: { type: TOOL } });
+	assert.match(success[0].notice, /^INVALID:/);
+	assert.match(success[0].output, /is empty/);
+	assert.equal(rig.callCount, 0);
+});
 
-test('on version 2 an agent gets the notice and the answer, and nothing else', async () => {
+test('an agent gets the notice and the answer, and nothing else', async () => {
 	rig.playAll('too-long');
 	rig.practice.anthropic.play({ text: 'Paris.' }, 'too-long');
-	const node = { type: TOOL, typeVersion: 2 };
+	const node = { type: TOOL };
 	const { success } = await batch(['a', 'b'], { node, options: { degradedMessage: 'Sorry.' } });
 	assert.deepEqual(success, [
 		{ notice: 'This is an answer.', output: 'Paris.' },

@@ -10,7 +10,7 @@ function enrich(rows, answer, { node, binary, ...settings } = {}) {
 	return rig.run({
 		prompt: '={{ $json.text }}',
 		outputMode: 'merge',
-		host: { items: rows.map((json) => ({ json, binary })), node: { typeVersion: 2, ...node } },
+		host: { items: rows.map((json) => ({ json, binary })), node },
 		...settings,
 	});
 }
@@ -59,19 +59,37 @@ test("a caller's rules cannot name a column", async () => {
 	assert.deepEqual([success[0].id, success[0].llm.parsed.id], [7, 1]);
 });
 
-test('the input keeps its own "output" and "llm", and a warning says where things are', async () => {
+test('an "output" and an "llm" of the input are moved aside, and a warning says where', async () => {
 	const { success } = await enrich([{ ...ROW, output: 'Mine.', llm: 'gpt' }], 'Cross.');
-	const [{ output, input_llm, llm }] = success;
-	assert.deepEqual([output, input_llm, llm.output], ['Mine.', 'gpt', 'Cross.']);
-	assert.equal(llm.warnings.length, 2);
+	const [{ output, input_output, input_llm, llm }] = success;
+	assert.deepEqual([output, input_output, input_llm], ['Cross.', 'Mine.', 'gpt']);
+	assert.match(llm.warnings.join(), /moved to "input_output".*moved to "input_llm"/);
 });
 
-test('a second chain node adds its keys, and its item replaces the first', async () => {
-	const first = await enrich([ROW], '{"mood": "cross"}', asJson);
-	const { success } = await enrich(first.success, '{"team": "delivery"}', asJson);
-	const { llm, ...columns } = success[0];
-	assert.deepEqual(columns, { ...ROW, mood: 'cross', team: 'delivery' });
-	assert.deepEqual(llm.parsed, { team: 'delivery' });
+test('of three nodes in a row the newest has "output", and nothing earlier is lost', async () => {
+	let rows = [ROW];
+	for (const answer of ['One.', 'Two.', 'Three.']) rows = (await enrich(rows, answer)).success;
+	const [item] = rows;
+	assert.deepEqual(
+		[item.input_output, item.input_output_2, item.output],
+		['One.', 'Two.', 'Three.'],
+	);
+	assert.deepEqual(
+		[item.input_llm, item.input_llm_2, item.llm].map(({ output, warnings }) => [output, warnings]),
+		[
+			['One.', []],
+			['Two.', []],
+			['Three.', []],
+		],
+	);
+});
+
+test("a second node adds its keys, and replaces the first node's but not the owner's", async () => {
+	const first = await enrich([ROW], '{"mood": "cross", "late": true}', asJson);
+	const { success } = await enrich(first.success, '{"mood": "calm", "id": 1}', asJson);
+	const { llm, input_llm, ...columns } = success[0];
+	assert.deepEqual(columns, { ...ROW, mood: 'calm', late: true });
+	assert.deepEqual([input_llm.parsed.mood, llm.parsed.id], ['cross', 1]);
 });
 
 test('a stale answer is merged, and a Degraded item gains only "llm"', async () => {
@@ -99,15 +117,9 @@ test("a Prompt field left blank is still the owner's mistake", async () => {
 	assert.match(error.message, /is empty. Write what to ask/);
 });
 
-test('under "continue", an item that cannot be asked keeps its columns', async () => {
+test('an item that cannot be asked keeps its columns', async () => {
 	const { degraded } = await enrich([ROW], undefined, {
-		node: { onError: 'continueRegularOutput' },
 		options: { binaryProperties: 'scan' },
 	});
 	assert.deepEqual([columnsOf(degraded[0]), degraded[0].llm.status], [ROW, 'invalid']);
-});
-
-test('version 1 has no output mode', async () => {
-	const { success } = await enrich([ROW], 'Cross.', { node: { typeVersion: 1 } });
-	assert.deepEqual([success[0].output, success[0].id], ['Cross.', undefined]);
 });

@@ -7,68 +7,62 @@ const { story, useRig } = require('../support/rig');
 
 const rig = useRig();
 
-for (const version of [1, 2]) {
-	const host = { node: { typeVersion: version } };
+test('a warning about the settings reaches the item', async () => {
+	const validation = { requiredKeywords: '' };
+	const { apiKey, baseUrl } = rig.practice.anthropic;
+	const providers = [{ provider: 'anthropic', model: rig.model, apiKey, baseUrl }];
+	for (const { warnings } of [
+		await rig.ask({ validation }),
+		await createChain({ providers, validation }).run({ prompt: 'Hi' }),
+	]) {
+		assert.equal(warnings.length, 1);
+		assert.match(warnings[0], /is empty, so it checks nothing/);
+	}
+});
 
-	test(`on version ${version}, a warning about the settings reaches the item`, async () => {
-		const validation = { requiredKeywords: '' };
-		const { apiKey, baseUrl } = rig.practice.anthropic;
-		const providers = [{ provider: 'anthropic', model: rig.model, apiKey, baseUrl }];
-		for (const { warnings } of [
-			await rig.ask({ host, validation }),
-			await createChain({ version, providers, validation }).run({ prompt: 'Hi' }),
-		]) {
-			assert.equal(warnings.length, 1);
-			assert.match(warnings[0], /is empty, so it checks nothing/);
-		}
-	});
+test('rows without a model are skipped, unless they have a key', async () => {
+	const rows = [{ provider: 'openai', model: '' }, { provider: 'openai', model: '' }, 'gemini'];
+	assert.deepEqual(story(await rig.ask({ rows, keys: { openai: null } })), ['gemini ok']);
+	const { error } = await rig.run({ rows });
+	assert.equal(error.message, '"Model" in row 1 (OpenAI) is empty. Choose a model.');
+});
 
-	test(`on version ${version}, rows without a model are skipped, unless they have a key`, async () => {
-		const rows = [{ provider: 'openai', model: '' }, { provider: 'openai', model: '' }, 'gemini'];
-		assert.deepEqual(story(await rig.ask({ host, rows, keys: { openai: null } })), ['gemini ok']);
-		const { error } = await rig.run({ host, rows });
-		assert.equal(error.message, '"Model" in row 1 (OpenAI) is empty. Choose a model.');
-	});
+test("a provider's name still means its first row once it has two", async () => {
+	const rows = ['gemini', { provider: 'openai', model: 'a' }, { provider: 'openai', model: 'b' }];
+	const items = [{ json: { body: { prompt: 'Hi', preferred_provider: 'openai' } } }];
+	const item = await rig.ask({ inputMode: 'request', host: { items }, rows });
+	assert.equal(item.final_provider, 'openai/a');
+});
 
-	test(`on version ${version}, a provider's name still means its first row once it has two`, async () => {
-		const rows = ['gemini', { provider: 'openai', model: 'a' }, { provider: 'openai', model: 'b' }];
-		const items = [{ json: { body: { prompt: 'Hi', preferred_provider: 'openai' } } }];
-		const item = await rig.ask({ inputMode: 'request', host: { ...host, items }, rows });
-		assert.equal(item.final_provider, 'openai/a');
-	});
-
-	test(`on version ${version}, a model that a policy swaps in is not given the row's prices`, async () => {
-		const rows = [{ provider: 'anthropic', inputPrice: 1e6, outputPrice: 0 }];
-		const usageWith = async (anthropic) =>
-			(await rig.ask({ host, rows, options: { policyJson: { models: { anthropic } } } })).usage;
-		const own = await usageWith(rig.model);
-		assert.ok(own.cost_usd > 0);
-		assert.equal(own.cost_usd, own.input_tokens);
-		assert.equal((await usageWith('another-model')).cost_usd, null);
-	});
-}
-
-const host = { node: { typeVersion: 2 } };
+test("a model that a policy swaps in is not given the row's prices", async () => {
+	const rows = [{ provider: 'anthropic', inputPrice: 1e6, outputPrice: 0 }];
+	const usageWith = async (anthropic) =>
+		(await rig.ask({ rows, options: { policyJson: { models: { anthropic } } } })).usage;
+	const own = await usageWith(rig.model);
+	assert.ok(own.cost_usd > 0);
+	assert.equal(own.cost_usd, own.input_tokens);
+	assert.equal((await usageWith('another-model')).cost_usd, null);
+});
 
 test('a model that was picked from the list is called, and a drill may be a list or a text', async () => {
 	const providers = {
 		values: ['gemini', 'openai'].map((provider) => ({ provider, listedModel: 'picked' })),
 	};
 	for (const simulateFailure of [['gemini'], 'gemini']) {
-		const item = await rig.ask({ host, providers, options: { simulateFailure } });
+		const item = await rig.ask({ providers, options: { simulateFailure } });
 		assert.deepEqual([story(item), item.model], [['gemini simulated', 'openai ok'], 'picked']);
 	}
 });
 
-test('version 2 with no rows calls nothing, but can still show a status', async () => {
-	assert.match((await rig.run({ host, providers: {} })).error.message, /^"Providers" is empty/);
-	assert.equal((await rig.ask({ host, providers: {}, operation: 'status' })).requests, 0);
+test('a node with no rows calls nothing, but can still show a status', async () => {
+	assert.match((await rig.run({ providers: {} })).error.message, /^"Providers" is empty/);
+	assert.equal((await rig.ask({ providers: {}, operation: 'status' })).requests, 0);
 	assert.equal(rig.callCount, 0);
 });
 
 test('the library and a JSON request keep their own keys in messages', async () => {
-	const providers = [{ provider: 'openai', model: 'm', timeoutSeconds: 0 }];
-	assert.throws(() => createChain({ version: 2, providers }), /"providers\[0\].timeoutSeconds"/);
+	const providers = [{ provider: 'openai', model: 'm', timeoutSeconds: 'soon' }];
+	assert.throws(() => createChain({ providers }), /"providers\[0\].timeoutSeconds"/);
 	const { output } = await rig.request({ prompt: 'Hi', validation: { min_chars: 'x' } });
 	assert.match(output, /^"validation.min_chars" must be/);
 });
@@ -112,4 +106,14 @@ test("a notice shows for another vendor's model, and for no other", () => {
 			expected,
 		);
 	}
+});
+
+test('createChain names a row that has no key, unless it is a server of its own', () => {
+	const local = { provider: 'openai2', model: 'm', baseUrl: rig.practice.openai2.baseUrl };
+	for (const provider of ['anthropic', 'openai', 'gemini']) {
+		const providers = [local, { provider, model: 'm', apiKey: undefined }];
+		const message = new RegExp(`"providers\\[1\\]" \\("${provider}"\\) cannot be used.*no API key`);
+		assert.throws(() => createChain({ providers }), message);
+	}
+	assert.doesNotThrow(() => createChain({ providers: [local] }));
 });

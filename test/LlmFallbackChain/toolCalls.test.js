@@ -14,7 +14,7 @@ const CALL = { toolCalls: [{ name: 'tide', input: { port: 'Leith' } }] };
 const send = (body, { binary, ...settings } = {}) =>
 	rig.ask({
 		inputMode: 'request',
-		host: { items: [{ json: { body }, binary }], node: { typeVersion: 2 } },
+		host: { items: [{ json: { body }, binary }] },
 		...settings,
 	});
 

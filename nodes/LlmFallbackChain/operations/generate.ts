@@ -1,34 +1,38 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import type { IExecuteFunctions, INodeExecutionData, NodeOperationError } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import pMap from 'p-map';
 import { inTurn } from '../../shared/base/inTurn';
-import type { Result } from '../../shared/engine/result';
 import { nodeError } from '../../shared/n8n/context';
-import { settingsReader } from '../../shared/n8n/parameters';
 import { NodeRouter } from '../../shared/n8n/router';
+import { deadEndCheck } from '../deadEnds';
 import { hintAtLooseOutputs, hintAtMissingKeys } from '../hints';
-import { checkItem, type Task } from '../input';
+import { checkItem, invalidItem, type Task } from '../input';
+import { itemSettings } from '../itemSettings';
 import { liveOutput } from '../liveOutput';
-import { toOutputs, type ItemResult, type Outcome } from '../outputs';
-import { progressReporter } from '../progress';
+import { asResult, toOutputs, type ItemResult, type Outcome } from '../outputs';
 
 /** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
 const LONGEST_STRETCH_MS = 50;
 
-const isTask = (checked: Task | ItemResult): checked is Task => 'loadInput' in checked;
+const isTask = (checked: Task | Outcome | ItemResult): checked is Task => 'loadInput' in checked;
 
 export async function generate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const signal = context.getExecutionCancelSignal();
+	const failure = new AbortController();
+	const signal = AbortSignal.any([failure.signal, context.getExecutionCancelSignal() ?? []].flat());
 	const router = new NodeRouter(context);
-	const settingsFor = settingsReader(context);
-	const reportProgress = progressReporter(context);
+	const settingsFor = itemSettings(context);
+	const deadEndOf = deadEndCheck(context);
 	let yieldedAt = performance.now();
 
+	/** Throws if the item would vanish, unless a continue mode gives it another way out. */
+	function outcomeOf(result: ItemResult, index: number): Outcome {
+		const deadEnd = deadEndOf(asResult(result), index);
+		if (deadEnd && !context.continueOnFail()) throw deadEnd;
+		return { result, deadEnd };
+	}
+
 	/** Were the node itself to throw under a continue mode, n8n would send its input out by Success. */
-	async function forItem<T>(
-		itemIndex: number,
-		work: () => Promise<T>,
-	): Promise<T | NodeOperationError> {
+	async function forItem<T>(index: number, work: () => Promise<T>): Promise<T | Outcome> {
 		if (performance.now() - yieldedAt > LONGEST_STRETCH_MS) {
 			await yieldToOthers();
 			yieldedAt = performance.now();
@@ -36,47 +40,53 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 		try {
 			return await work();
 		} catch (cause) {
-			const error = nodeError(context.getNode(), cause, itemIndex);
-			if (signal?.aborted || !context.continueOnFail()) throw error;
-			return error;
+			const error = nodeError(context.getNode(), cause, index);
+			if (context.continueOnFail() && !signal.aborted) return outcomeOf(error, index);
+			// The answers of the items that run beside this one would be paid for and lost.
+			failure.abort();
+			throw error;
 		}
 	}
 
-	async function check(index: number): Promise<Task | Result> {
+	async function check(index: number): Promise<Task | Outcome> {
 		const settings = await inTurn(() => settingsFor(index));
+		if (settings instanceof Error) return outcomeOf(invalidItem(context, settings), index);
 		const task = await checkItem(context, index, settings);
-		if (!isTask(task)) await liveOutput(context, settings)?.end({ result: task });
-		return task;
-	}
-
-	async function ask({ settings, loadInput }: Task): Promise<Result> {
-		const input = await loadInput();
-		const live = liveOutput(context, settings, input);
-		const audience = { onText: live?.write, isInteractive: context.isStreaming() };
-		const response = await router.ask({ ...input, ...audience }, settings, signal);
-		await live?.end(response);
-		return response.result;
-	}
-
-	async function answer(task: Task | ItemResult, index: number): Promise<Outcome> {
-		const outcome = isTask(task)
-			? { result: await forItem(index, () => ask(task)), rules: task.settings.rules }
-			: { result: task };
-		reportProgress();
+		if (isTask(task)) return task;
+		const outcome = outcomeOf(task, index);
+		await liveOutput(context, settings)?.end({ result: task });
 		return outcome;
 	}
 
+	async function ask({ settings, loadInput }: Task, index: number): Promise<Outcome> {
+		const input = await loadInput();
+		const live = liveOutput(context, settings, input);
+		// A stored answer or an apology is sent at the end, once it is known where the item goes.
+		const audience = {
+			onText: live?.write,
+			isInteractive: context.isStreaming(),
+			showsDegraded: false,
+			showsStored: false,
+		};
+		const response = await router.forItem(index).ask({ ...input, ...audience }, settings, signal);
+		const outcome = outcomeOf(response.result, index);
+		await live?.end(response);
+		return { ...outcome, rules: settings.rules };
+	}
+
 	// All are checked before the first call, so that none is paid for and then lost.
-	const checked: Array<Task | ItemResult> = [];
+	const checked: Array<Task | Outcome> = [];
 	for (const index of context.getInputData().keys()) {
 		checked.push(await forItem(index, () => check(index)));
 	}
 
 	const settings = checked.find(isTask)?.settings;
-	const outputs = toOutputs(
-		context,
-		await pMap(checked, answer, { concurrency: settings?.policy.concurrency ?? 1 }),
+	const outcomes = await pMap(
+		checked,
+		(task, index) => (isTask(task) ? forItem(index, () => ask(task, index)) : task),
+		{ concurrency: settings?.policy.concurrency ?? 1 },
 	);
+	const outputs = toOutputs(context, outcomes);
 
 	hintAtMissingKeys(context, router.credentials, settings?.rows ?? []);
 	hintAtLooseOutputs(context, outputs);

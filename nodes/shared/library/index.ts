@@ -1,15 +1,16 @@
-import { asObject } from '../base/json';
+import { asObject, asString, type JsonObject } from '../base/json';
 import { textStream } from '../base/textStream';
 import type { Policy } from '../engine/policy';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
 
-import { readProviderConfig } from '../models/http/config';
+import { readProviderConfig, type ProviderConfig } from '../models/http/config';
 import { httpModel } from '../models/http/httpModel';
 import type { Provider } from '../models/http/slots';
 import { route } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import { readRequest } from '../request/jsonRequest';
+import type { RowSettings } from '../settings/rows';
 import { readSettings, type Settings } from '../settings/settings';
 import { FallbackStore } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
@@ -27,6 +28,16 @@ export type {
 	ProviderOptions,
 	RunOptions,
 } from './types';
+
+function readConfig(row: RowSettings, credential: JsonObject): ProviderConfig {
+	const field = new Field(`providers[${row.index}]`, row);
+	const fail = (problem: string) => field.fail(`("${row.name}") cannot be used. ${problem}`);
+	const config = readProviderConfig(row.provider as Provider, credential);
+	if ('problem' in config) return fail(config.problem.replace(/\.$/, ''));
+	// A server of one's own may need no key, but OpenAI's does.
+	const isBare = Object.values(credential).every((value) => asString(value).trim() === '');
+	return isBare ? fail('It has no API key') : config;
+}
 
 function readOptions({
 	providers,
@@ -56,13 +67,10 @@ function readOptions({
 	const settings = readSettings(written);
 	options.refuseUnknown();
 
-	const rowFor = rowFactory(async (row) => {
-		const config = readProviderConfig(
-			row.provider as Provider,
-			asObject(rows[row.index]?.credential),
-		);
-		return 'problem' in config ? config : httpModel(row, config, nodeHttp);
-	});
+	const configOf = (row: RowSettings) => readConfig(row, asObject(rows[row.index]?.credential));
+	// Now, so that a key which is missing from the environment stops the program at its start.
+	settings.rows.forEach(configOf);
+	const rowFor = rowFactory(async (row) => httpModel(row, configOf(row), nodeHttp));
 	return { settings: { ...settings, rules: { ...settings.rules, validate } }, rowFor };
 }
 

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { FunctionsBase, INode } from 'n8n-workflow';
 import { systemClock, TIMED_OUT, within } from '../base/clock';
 import type { JsonObject } from '../base/json';
 import { clip, messageOf, seconds } from '../base/text';
+import { credentialVaries } from './expressions';
 import { readProviderConfig, type ProviderConfig } from '../models/http/config';
 import { SLOTS, type Provider } from '../models/http/slots';
 
@@ -21,17 +23,38 @@ export const PROVIDER_CREDENTIALS: Record<Provider, { type: string; fromKeys?: n
 /** For Postgres and Slack. A row's credential has the row's own timeout. */
 const SERVICE_LIMIT_MS = 3000;
 
-type Source = Pick<FunctionsBase, 'getNode' | 'getCredentials'>;
 type Loaded = { credential: JsonObject } | { problem: string };
 
 /** A node's credentials, each decrypted when first needed. A missing one is a value, not a throw. */
 export class Credentials {
 	private readonly loaded = new Map<string, Promise<Loaded>>();
+	private readonly varying = new Map<string, Promise<boolean>>();
 	/** Kept, since n8n makes a deep copy each time that it is asked. */
 	private readonly node: INode;
 
-	constructor(private readonly source: Source) {
-		this.node = source.getNode();
+	/** `batch` holds the first item's credentials, which serve every item unless they vary. */
+	constructor(
+		private readonly source: FunctionsBase,
+		private readonly itemIndex = 0,
+		private readonly batch?: Credentials,
+	) {
+		this.node = batch?.node ?? source.getNode();
+	}
+
+	forItem(itemIndex: number): Credentials {
+		return itemIndex === this.itemIndex ? this : new Credentials(this.source, itemIndex, this);
+	}
+
+	/** The name of a credential that is not the same for all of the first `count` items. */
+	async findDiffering(count: number): Promise<string | undefined> {
+		for (const [type, { name }] of Object.entries(this.node.credentials ?? {})) {
+			if (count < 2 || !(await this.varies(type))) continue;
+			const own = await this.load(type, name);
+			for (let index = 0; index < count; index++) {
+				if (!isDeepStrictEqual(await this.forItem(index).load(type, name), own)) return name;
+			}
+		}
+		return undefined;
 	}
 
 	isChosen(type: string): boolean {
@@ -46,9 +69,20 @@ export class Credentials {
 	}
 
 	private load(type: string, label: string): Promise<Loaded> {
-		const loading = this.loaded.get(type) ?? this.decrypt(type, label);
+		const loading = this.loaded.get(type) ?? this.shareOrDecrypt(type, label);
 		this.loaded.set(type, loading);
 		return loading;
+	}
+
+	private async shareOrDecrypt(type: string, label: string): Promise<Loaded> {
+		const isShared = this.batch && !(await this.batch.varies(type));
+		return isShared ? this.batch.load(type, label) : this.decrypt(type, label);
+	}
+
+	private varies(type: string): Promise<boolean> {
+		const varies = this.varying.get(type) ?? credentialVaries(this.source, type);
+		this.varying.set(type, varies);
+		return varies;
 	}
 
 	/** Why a provider's slot cannot be used, as far as can be told without decrypting it. */
@@ -77,7 +111,7 @@ export class Credentials {
 	private async decrypt(type: string, label: string): Promise<Loaded> {
 		if (!this.isChosen(type)) return { problem: `no ${label} credential is selected` };
 		try {
-			return { credential: await this.source.getCredentials<JsonObject>(type) };
+			return { credential: await this.source.getCredentials<JsonObject>(type, this.itemIndex) };
 		} catch (error) {
 			return {
 				problem: `the ${label} credential could not be read (${clip(messageOf(error), 200)})`,

@@ -8,6 +8,7 @@ import { CONNECTED } from '../settings/connectedRows';
 import { readSettings, type Settings } from '../settings/settings';
 import type { ItemContext } from './context';
 import { Credentials } from './credentials';
+import { holdsExpression } from './expressions';
 import { withLabels } from './labels';
 import { readSubNodes } from './subNodes';
 
@@ -27,6 +28,17 @@ export const writtenRows = (providers: unknown): JsonObject[] =>
 		model: listedModel || (isObject(model) ? model.value : model),
 	}));
 
+/** Such a chain can never answer, which is the owner's mistake and no outage. */
+function refuseKeyless({ rows }: Settings, credentials: Credentials): void {
+	const problems = rows.map(({ provider }) =>
+		provider === CONNECTED ? undefined : credentials.slotProblem(provider),
+	);
+	if (problems.includes(undefined)) return;
+	new Field('providers', rows).fail(
+		`has no row with a credential, so nothing can answer. ${problems[0]?.replace(/\.$/, '')}`,
+	);
+}
+
 /** `value` gives a parameter by its name. */
 export function settingsOf(
 	context: FunctionsBase,
@@ -36,10 +48,11 @@ export function settingsOf(
 ): Settings {
 	const node = context.getNode();
 	const credentials = new Credentials(context);
+	const needsRows = !STORE_OPERATIONS.includes(node.parameters.operation as string);
 	const settings = readSettings({
 		surface,
 		rows: writtenRows(value('providers')),
-		needsRows: !STORE_OPERATIONS.includes(node.parameters.operation as string),
+		needsRows,
 		hasKey: (provider) => credentials.slotProblem(provider) === undefined,
 		validation: value('validation'),
 		options: new Group(asObject(value('options'))),
@@ -47,6 +60,7 @@ export function settingsOf(
 		defaultChainName: context.getWorkflow().id ?? 'unsaved workflow',
 		subNodes: () => readSubNodes(context, itemIndex),
 	});
+	if (needsRows) refuseKeyless(settings, credentials);
 	return { ...settings, warnings: settings.warnings.map((warning) => withLabels(warning, node)) };
 }
 
@@ -62,11 +76,6 @@ export function readNodeSettings(
 		itemIndex,
 	);
 }
-
-const holdsExpression = (value: unknown): boolean =>
-	typeof value === 'object' && value !== null
-		? Object.values(value).some(holdsExpression)
-		: typeof value === 'string' && value.startsWith('=');
 
 export function settingsVary(context: FunctionsBase): boolean {
 	const { parameters } = context.getNode();

@@ -22,7 +22,6 @@ const NO_SLACK_CREDENTIAL =
 
 /** The router, bound to one execution of a node: its credentials, HTTP, store and Slack. */
 export class NodeRouter {
-	readonly credentials: Credentials;
 	readonly http: Http;
 	readonly rowFor = rowFactory(async (row) => {
 		if (row.provider === CONNECTED) return loadConnected(this.context, row);
@@ -30,9 +29,16 @@ export class NodeRouter {
 		return 'problem' in config ? config : httpModel(row, config, this.http);
 	});
 
-	constructor(private readonly context: Context) {
-		this.credentials = new Credentials(context);
+	constructor(
+		private readonly context: Context,
+		readonly credentials = new Credentials(context),
+	) {
 		this.http = n8nHttp(context.helpers);
+	}
+
+	/** An expression in a credential gives each item its own key, address, database and Slack. */
+	forItem(itemIndex: number): NodeRouter {
+		return new NodeRouter(this.context, this.credentials.forItem(itemIndex));
 	}
 
 	async ask(input: ChatInput, settings: Settings, signal?: AbortSignal): Promise<ChainResponse> {
