@@ -1,8 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from '../shared/base/json';
+import { estimateTokens } from '../shared/base/text';
 import type { CallConfig } from './sdk';
 import type { StepLog } from './stepLog';
-
-const BYTES_PER_TOKEN = 4;
 
 interface LangChainMessage {
 	content: unknown;
@@ -64,10 +63,10 @@ const logHandler = {
 };
 
 /** An estimate: LangChain's own count downloads a tokenizer, which fits no row's model anyway. */
-async function estimateTokens(content: unknown): Promise<number> {
+async function countTokens(content: unknown): Promise<number> {
 	const texts =
 		typeof content === 'string' ? [content] : asObjects(content).map(({ text }) => text);
-	return Math.ceil(Buffer.byteLength(texts.map(asString).join('')) / BYTES_PER_TOKEN);
+	return estimateTokens(texts.map(asString).join(''));
 }
 
 /**
@@ -110,7 +109,7 @@ export function completeAdapter(adapter: Adapter, mustCallTool = false): Adapter
 	};
 
 	adapter.callbacks = [logHandler, ...(adapter.callbacks ?? [])];
-	adapter.getNumTokens = estimateTokens;
+	adapter.getNumTokens = countTokens;
 	adapter.bindTools = (tools, options) =>
 		completeAdapter(bindTools(tools), mustCallTool || options?.tool_choice === 'any');
 	return adapter;

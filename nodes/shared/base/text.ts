@@ -4,6 +4,12 @@ export const clip = (text: string, length: number): string =>
 export const quoted = (words: readonly string[]): string =>
 	words.map((word) => `"${clip(word, 80)}"`).join(', ');
 
+const BYTES_PER_TOKEN = 4;
+
+/** Only an estimate, since each model has a tokenizer of its own. */
+export const estimateTokens = (text: string): number =>
+	Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+
 export const seconds = (ms: number): string => `${Number((ms / 1000).toFixed(2))} s`;
 
 export const messageOf = (error: unknown): string =>

@@ -5,6 +5,7 @@
  */
 
 import { bordersOfEndings } from '../base/borders';
+import { estimateTokens } from '../base/text';
 
 /** In characters. A longer anchor is harder to copy, and a shorter one may be matched by chance. */
 const USUAL_ANCHOR = 48;
@@ -63,6 +64,12 @@ export class Joint {
 	/** What to tell the row, after the shown text as its own turn. */
 	get instruction(): string {
 		return `${GO_ON}\n\n${this.anchor}`;
+	}
+
+	/** What the shown text has left of a caller's output limit. The anchor's copy is not counted twice. */
+	tokensLeftOf(limit: number): number {
+		const left = Math.max(1, limit - estimateTokens(this.body));
+		return Math.min(limit, left + estimateTokens(this.anchor));
 	}
 
 	/** What a reply adds to the shown text. Undefined unless the reply so far settles that. */

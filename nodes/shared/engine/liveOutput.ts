@@ -51,7 +51,9 @@ export class LiveOutput {
 			textMessage('assistant', this.shown),
 			textMessage('user', this.joint.instruction),
 		];
-		return { ...prompt, messages: [...prompt.messages, ...turns] };
+		const limit = prompt.params?.maxTokens;
+		const params = { ...prompt.params, maxTokens: limit && this.joint.tokensLeftOf(limit) };
+		return { ...prompt, params, messages: [...prompt.messages, ...turns] };
 	}
 
 	push(text: string): void {
@@ -70,8 +72,12 @@ export class LiveOutput {
 		if (!joint) return reply;
 		const rest = joint.restOf(reply.text);
 		// Text beside a tool call is only an aside, and may stay unfinished.
-		const isJoined =
-			reply.toolCalls.length > 0 || rest || (rest === '' && ENDING.test(before.slice(-8)));
+		const mayAddNothing =
+			reply.toolCalls.length > 0 ||
+			(reply.isCut
+				? joint.anchor.startsWith(reply.text)
+				: rest === '' && ENDING.test(before.slice(-8)));
+		const isJoined = Boolean(rest) || mayAddNothing;
 		return isJoined ? { ...reply, text: before + (rest ?? '') } : NOT_JOINED;
 	}
 

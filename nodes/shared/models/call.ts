@@ -48,7 +48,7 @@ function reworded(original: Prompt, origin: string, unlessRefused: UnlessRefused
 
 /** Returns a function that gives, for each piece of raw text, what may be shown now. */
 function textFilter(prompt: Prompt, keys: string[]): (text: string) => string {
-	const visible = new VisibleText(keys, prompt.tools.length > 0);
+	const visible = new VisibleText(keys, prompt);
 	const beforeStop = new TextBeforeStop(stopTextsOf(prompt));
 	return (text) => beforeStop.push(visible.push(text));
 }

@@ -77,7 +77,8 @@ function faultIn(
 	return toolCallInText(text, sent.prompt);
 }
 
-const answerIn = ({ text }: Content): string => withoutControlTokens(withoutReasoning(text));
+const answerIn = ({ text }: Content, { prompt }: Sent): string =>
+	withoutControlTokens(withoutReasoning(text, prompt));
 
 function readContent(received: Received, sent: Sent, tokens: Tokens): Content | Diagnosis {
 	const content =
@@ -86,7 +87,7 @@ function readContent(received: Received, sent: Sent, tokens: Tokens): Content | 
 		unreadable(received, sent.vendor);
 	if ('reason' in content) return withCutExplained(content, tokens, sent.limit);
 
-	const text = answerIn(content);
+	const text = answerIn(content, sent);
 	const fault = content.toolCalls.length > 0 ? undefined : faultIn(text, received, sent, tokens);
 	return fault ?? { ...content, text };
 }
@@ -94,7 +95,7 @@ function readContent(received: Received, sent: Sent, tokens: Tokens): Content | 
 /** The text before the output limit, if any. A tool call may be half written, so none is kept. */
 function readUpToCut({ json }: Received, sent: Sent): Content | undefined {
 	const content = sent.reader.readReply(asObject(json), { hasTools: false, acceptsCut: true });
-	const text = content && 'text' in content ? answerIn(content) : '';
+	const text = content && 'text' in content ? answerIn(content, sent) : '';
 	return text.trim() ? { text, toolCalls: [], native: undefined, isCut: true } : undefined;
 }
 

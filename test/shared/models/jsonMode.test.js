@@ -68,6 +68,16 @@ test("an example's values reach the model, and each native JSON mode allows null
 	}
 });
 
+test('Anthropic is asked in words alone when an example has more values than it lets be null', async () => {
+	const withValues = async (count) => {
+		const jsonExample = JSON.stringify({ ...Array(count).fill('a') });
+		rig.playAll({ text: jsonExample });
+		return (await sentBy('anthropic', { validation: { jsonExample } })).output_config;
+	};
+	assert.ok(await withValues(16));
+	assert.equal(await withValues(17), undefined);
+});
+
 test('OpenAI is strict only for a schema that already qualifies', async () => {
 	const jsonSchema = {
 		type: 'object',

@@ -17,6 +17,12 @@ test("every model's reasoning is removed, and reasoning that never ends leaves n
 	}
 });
 
+test('a <reasoning> block is kept if the prompt asks for it', () => {
+	const text = '<reasoning>It rains.</reasoning>\n<answer>Stay in.</answer>';
+	assert.equal(reading(text, { asked: 'Explain inside <reasoning> tags.' }).reply.text, text);
+	assert.equal(answerIn(text), '<answer>Stay in.</answer>');
+});
+
 test("every model's start and end tokens are removed", () => {
 	for (const token of markup.START_TOKENS) assert.equal(answerIn(`${token}\nYes`), 'Yes', token);
 	for (const token of markup.END_TOKENS) assert.equal(answerIn(`Yes.${token}\n`), 'Yes.', token);

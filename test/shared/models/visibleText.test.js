@@ -8,7 +8,7 @@ const { read } = require('../../support/replies');
 const KEY = 'sk-live/4f9Qz81LmT0x';
 
 function show(chunks, toolsOffered) {
-	const visible = new VisibleText([KEY], toolsOffered);
+	const visible = new VisibleText([KEY], { tools: toolsOffered ? [{ name: 'find' }] : [] });
 	return chunks.map((chunk) => visible.push(chunk));
 }
 

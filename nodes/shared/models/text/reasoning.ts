@@ -1,5 +1,6 @@
 import { anyOf } from '../../base/text';
 import { parseJson } from '../../base/json';
+import { searchableText, type Prompt } from '../../chat/conversation';
 import { findOutsideCode, isMention, REASONING_BLOCKS, START_TOKENS } from './markup';
 
 const OPENINGS = REASONING_BLOCKS.map(([opening]) => opening);
@@ -15,6 +16,9 @@ const LEADING_MARKUP = new RegExp(`^${anyOf(LEADING)}`, 'i');
 /** Also with attributes, as an answer in XML has them. */
 const OPENING = new RegExp(anyOf(OPENINGS).replaceAll('>', '[> ]'), 'i');
 const CLOSING = new RegExp(anyOf(CLOSINGS), 'i');
+
+/** People also ask for this tag, as a part of the answer that they mean to read. */
+const ORDINARY_TAG = /<reasoning>/i;
 
 /** Reasoning may quote its own closing tag, so the two characters before that tag count. */
 const QUOTE_LENGTH = 2;
@@ -38,6 +42,8 @@ export class Preamble {
 	private blockEnd?: RegExp;
 	private rest = '';
 
+	constructor(private readonly prompt: Prompt) {}
+
 	/** Returns the part of `delta`, and of what was held before, that is known to follow the preamble. */
 	push(delta: string): string {
 		if (this.state === 'answer') return delta;
@@ -45,6 +51,7 @@ export class Preamble {
 		while (this.state === 'start' && this.skipBlock()) {
 			this.rest = this.rest.trimStart();
 			const [markup] = LEADING_MARKUP.exec(this.rest) ?? [];
+			if (markup && this.isAskedFor(markup)) return this.startAnswer();
 			if (markup) this.enter(markup);
 			else if (mayBecomeMarkup(this.rest)) break;
 			else if (BARE_REASONING.test(this.rest)) this.state = 'bareReasoning';
@@ -58,6 +65,10 @@ export class Preamble {
 		if (this.blockEnd) return '';
 		const at = this.state === 'bareReasoning' ? this.rest.indexOf(BARE_CLOSING) : -1;
 		return at === -1 ? this.rest : this.rest.slice(at + BARE_CLOSING.length);
+	}
+
+	private isAskedFor(markup: string): boolean {
+		return ORDINARY_TAG.test(markup) && ORDINARY_TAG.test(searchableText(this.prompt));
 	}
 
 	private enter(markup: string): void {
@@ -96,8 +107,8 @@ function afterLoneClosing(text: string): string {
 }
 
 /** Removes the reasoning that self-hosted models leave in the text of their answer. */
-export function withoutReasoning(reply: string): string {
-	const preamble = new Preamble();
+export function withoutReasoning(reply: string, prompt: Prompt): string {
+	const preamble = new Preamble(prompt);
 	const text = preamble.push(reply) + preamble.end();
 	return (preamble.hadReasoning ? text : afterLoneClosing(text)).trim();
 }

@@ -1,4 +1,5 @@
 import { anyOf } from '../../base/text';
+import type { Prompt } from '../../chat/conversation';
 import { keySpellings } from '../../outbound/secrets';
 import { errorInText } from '../errors/errorAsText';
 import { BOX_TOKENS, END_TOKENS, TOOL_CALL_TOKENS } from './markup';
@@ -37,7 +38,7 @@ const HALF_A_CHARACTER = /[\ud800-\udbff]$/;
 
 /** Turns a stream's raw text into text that may be shown. What it holds back comes with the reply. */
 export class VisibleText {
-	private readonly preamble = new Preamble();
+	private readonly preamble: Preamble;
 	private readonly forbidden: Forbidden;
 	/** Shown only if more text follows, since the reply is trimmed. */
 	private spaces = '';
@@ -48,8 +49,9 @@ export class VisibleText {
 	/** An answer that starts with one of these is held whole. */
 	private readonly heldStarts: string[];
 
-	constructor(keys: string[], toolsOffered = false) {
-		this.heldStarts = toolsOffered ? BARE_CALL_STARTS : [];
+	constructor(keys: string[], prompt: Prompt) {
+		this.preamble = new Preamble(prompt);
+		this.heldStarts = prompt.tools.length > 0 ? BARE_CALL_STARTS : [];
 		this.forbidden = new Forbidden([...MARKUP, ...keySpellings(keys)]);
 	}
 

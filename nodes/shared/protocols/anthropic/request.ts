@@ -41,9 +41,17 @@ const DIALECT: Dialect = {
 	},
 };
 
+/** A schema with more types such as `["string", "null"]` is refused. */
+const MOST_UNION_TYPES = 16;
+
 /** There is no JSON mode without a schema, and prefilling or forcing a tool fails on current models. */
 function outputConfig(json?: JsonFormat): JsonObject | undefined {
-	const schema = json?.schema && reduceSchema(json.schema, DIALECT);
+	let unions = 0;
+	const finish: Dialect['finish'] = (reduced, original) => {
+		if (Array.isArray(reduced.type)) unions += 1;
+		return unions > MOST_UNION_TYPES ? undefined : DIALECT.finish(reduced, original);
+	};
+	const schema = json?.schema && reduceSchema(json.schema, { ...DIALECT, finish });
 	return schema?.type === 'object' ? { format: { type: 'json_schema', schema } } : undefined;
 }
 
