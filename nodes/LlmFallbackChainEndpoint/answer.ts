@@ -15,11 +15,13 @@ function finishReasonOf({ result, reply }: ChainResponse): Answer['finishReason'
 /** The chain's response, in the terms that every protocol's server writes from. */
 export function answerOf(response: ChainResponse, heading: Heading): Answer {
 	const { model, tool_calls: calls, usage } = response.result;
+	// The reply has each long number as a number, where the item has a string.
+	const sent = response.reply?.toolCalls.slice(0, calls.length) ?? [];
 	return {
 		...heading,
 		model: model ?? heading.model,
 		text: textOf(response.result),
-		toolCalls: calls.map(({ id, name, arguments: input }) => ({ id, name, input })),
+		toolCalls: sent.map(({ id, name, input = {} }) => ({ id, name, input })),
 		finishReason: finishReasonOf(response),
 		tokens: { input: usage.input_tokens, output: usage.output_tokens },
 	};

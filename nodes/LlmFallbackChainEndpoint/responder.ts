@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
+import { stringifyJson } from '../shared/base/longNumber';
 import type { ChainResponse } from '../shared/engine/chain';
 import type { Status } from '../shared/engine/result';
+import { staleId, STATUS_HEADER } from '../shared/models/staleReply';
 import type {
 	ApiError,
 	Heading,
@@ -50,7 +52,7 @@ export class Responder {
 
 	json(status: number, body: object, headers?: Record<string, string>): void {
 		this.open(status, { 'content-type': 'application/json; charset=utf-8', ...headers });
-		this.end(JSON.stringify(body));
+		this.end(stringifyJson(body));
 	}
 
 	/** A piece of a streamed answer. */
@@ -62,9 +64,10 @@ export class Responder {
 
 	answer(response: ChainResponse, request: ServedRequest): void {
 		const { status } = response.result;
+		if (status === 'stale') this.heading.id = staleId(this.requestId);
 		const answer = answerOf(response, this.heading);
 		if (!request.stream) {
-			return this.json(200, this.server.writeReply(answer), { 'x-llm-chain-status': status });
+			return this.json(200, this.server.writeReply(answer), { [STATUS_HEADER]: status });
 		}
 		if (!this.stream) this.unsent = answer.text;
 		const stream = this.openStream(status, request);
@@ -85,7 +88,7 @@ export class Responder {
 	private openStream(status: Status, request: ServedRequest): StreamWriter {
 		if (this.stream) return this.stream;
 		this.stream = this.server.newStream(this.heading, request);
-		this.open(200, { ...STREAM_HEADERS, 'x-llm-chain-status': status });
+		this.open(200, { ...STREAM_HEADERS, [STATUS_HEADER]: status });
 		this.response.write(this.stream.open());
 		return this.stream;
 	}

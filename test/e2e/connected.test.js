@@ -7,7 +7,9 @@ const { startN8n } = require('../../scripts/n8n');
 const { createPracticeCredentials } = require('../../scripts/n8n/sample');
 const SAMPLE = require('../../workflows/existing-agent.json');
 const { story, testEachModel } = require('./connected/eachModel');
+const { testLongIds } = require('./connected/longIds');
 const { createModelCredentials, publishChain } = require('./connected/models');
+const { testStoredAnswers } = require('./connected/storedAnswers');
 const { startMoreVendors } = require('./connected/vendors');
 const { useStage } = require('./support/stage');
 
@@ -26,6 +28,8 @@ after(() => stage.vendors.close());
 const skips = ({ skipped }) => skipped.map(({ provider, message }) => `${provider}: ${message}`);
 
 testEachModel(stage);
+testStoredAnswers(stage);
+testLongIds(stage);
 
 test('rows are asked in their order, whatever their kind', async () => {
 	const { gemini, openai2, anthropic, ollama } = stage.vendors;

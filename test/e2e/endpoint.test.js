@@ -6,6 +6,7 @@ const { startN8n } = require('../../scripts/n8n');
 const { createPracticeCredentials } = require('../../scripts/n8n/sample');
 const { waitFor } = require('../../scripts/system/wait');
 const { connectRows } = require('./connected/models');
+const { ID, LONG_ID_INPUT, startLongIdRelay } = require('../support/longIdRelay');
 const { HELLO, errorOf, openEndpoint } = require('./endpoint/client');
 const { testErrors } = require('./endpoint/errors');
 const { testKeys } = require('./endpoint/keys');
@@ -202,6 +203,30 @@ test("n8n's OpenAI Chat Model, under an agent of another workflow, runs a tool l
 	);
 
 	assert.match((await agent.say('Work it out.')).shown, /from openai.*The tools returned: .*42/);
+});
+
+test('a long id keeps every digit in a tool call and in JSON, streamed or not', async () => {
+	const { anthropic } = stage.practice;
+	const { baseUrl } = await startLongIdRelay(anthropic);
+	const { type } = stage.credentials.anthropic;
+	const relayed = await stage.n8n.createCredential(type, { baseUrl, apiKey: anthropic.apiKey });
+	const credentials = { ...stage.credentials, anthropic: relayed };
+	const { client } = await openEndpoint({ ...stage, credentials });
+	const tools = [{ type: 'function', function: { name: 'find' } }];
+	const replies = (request) =>
+		Promise.all([
+			client.chat.completions.create({ ...HELLO, ...request }),
+			client.chat.completions.stream({ ...HELLO, ...request }).finalChatCompletion(),
+		]);
+
+	anthropic.play({ toolCalls: [{ name: 'find', input: LONG_ID_INPUT }] });
+	for (const { choices } of await replies({ tools })) {
+		assert.equal(choices[0].message.tool_calls[0].function.arguments, `{"id":${ID},"n":0}`);
+	}
+	anthropic.play({ text: `Here it is: {"id": ${ID}}` });
+	for (const { choices } of await replies({ response_format: { type: 'json_object' } })) {
+		assert.equal(choices[0].message.content, `{"id":${ID}}`);
+	}
 });
 
 testKeys(stage);

@@ -4,8 +4,11 @@ import type { Failure } from '../chat/failures';
 
 export const STATUS_HEADER = 'x-llm-chain-status';
 
-/** A stale completion's id begins so, since n8n's chat models pass on its id but no header. */
-export const STALE_ID_PREFIX = 'chatcmpl-stale-';
+/** The id is marked too, since n8n's chat models pass on a reply's id but no header. */
+export const staleId = (requestId: string): string => `stale-${requestId}`;
+
+/** A protocol puts a prefix of its own before the id, such as "chatcmpl-". */
+export const isStaleId = (id: string): boolean => /^[a-z]+[-_]stale-/.test(id);
 
 export const STALE_REPLY: Failure = {
 	reason: 'server_error',

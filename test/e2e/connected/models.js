@@ -42,12 +42,14 @@ async function createModelCredentials(n8n, { openai, anthropic, gemini, ollama, 
 /**
  * Gives `chain` these rows. Each is a name from MODELS, `null` for an empty input, `{ model, node,
  * options }` to change the sub-node or the row, or 'backup': a row with a key of the chain's own.
+ * `{ backup }` is that row with options.
  */
 function connectRows(workflow, chain, rows) {
 	let index = -1;
 	const values = rows.map((row) => {
-		if (row === 'backup') {
-			return { provider: 'openai2', model: byId('backup'), options: { name: 'backup' } };
+		if (row === 'backup' || row?.backup) {
+			const options = { name: 'backup', ...row.backup };
+			return { provider: 'openai2', model: byId('backup'), options };
 		}
 		index += 1;
 		const { model: name = row, node, options = {} } = row ?? {};

@@ -43,6 +43,14 @@ function testKeys(stage) {
 		assert.deepEqual((await stage.n8n.rest('GET', `/executions?filter=${filter}`)).results, []);
 	});
 
+	test('by default no caller gets a stale answer', async () => {
+		const { client } = await openEndpoint(stage);
+		await client.chat.completions.create(HELLO);
+		stage.breakAllProviders();
+
+		assert.equal((await errorOf(client.chat.completions.create(HELLO))).status, 503);
+	});
+
 	test("with a window set, a caller gets its own stale answer, and never another's", async () => {
 		const { client, clientWith, keys } = await openEndpoint(stage, ({ parameters }) => {
 			parameters.options.cacheWindowHours = 24;

@@ -34,7 +34,7 @@ async function invoke(model: ChatModel, prompt: Prompt, isStreamed: boolean, sig
 }
 
 /** The model is asked as well as the node, since a Model Selector has no settings of its own. */
-function contextOf(parameters: JsonObject, { metadata, lc_kwargs }: ChatModel): unknown {
+function callerContextOf(parameters: JsonObject, { metadata, lc_kwargs }: ChatModel): unknown {
 	const extraBody = contextInBody(asObject(lc_kwargs?.modelKwargs));
 	const context = [contextInNode(parameters), metadata?.tools, extraBody];
 	return context.some(Boolean) ? context : undefined;
@@ -90,6 +90,6 @@ export function connectedModel(
 		stream: (prompt, options) => call(transport, prompt, options),
 		url: address?.href,
 		server: serverOf(model),
-		callerContext: contextOf(node.parameters, model),
+		callerContext: callerContextOf(node.parameters, model),
 	};
 }

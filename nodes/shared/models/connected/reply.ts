@@ -6,7 +6,7 @@ import { stopped, unfinished } from '../../protocols/finishReasons';
 import { PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
 import { argumentsIn } from '../../protocols/toolArguments';
 import { count, tokensOf } from '../../protocols/usage';
-import { STALE_ID_PREFIX } from '../staleReply';
+import { isStaleId } from '../staleReply';
 import type { AiMessage } from './langChain';
 
 const THOUGHTS = ['thinking', 'redacted_thinking', 'reasoning', 'reasoning_content'];
@@ -59,7 +59,7 @@ export class ReplySoFar {
 	async *fold(chunks: AsyncIterable<Sent> | Sent[]): AsyncGenerator<Delta | UsageEvent, void> {
 		for await (const sent of chunks) {
 			const chunk: AiMessage = typeof sent === 'string' ? { content: sent } : sent;
-			this.isStale = asString(chunk.id).startsWith(STALE_ID_PREFIX);
+			this.isStale = isStaleId(asString(chunk.id));
 			if (this.isStale) return;
 			const delta = this.add(chunk);
 			if (chunk.usage_metadata) yield { type: 'usage', tokens: this.readUsage() };

@@ -1,4 +1,5 @@
 import { asObject, asObjects, type JsonObject } from '../../base/json';
+import { stringifyJson } from '../../base/longNumber';
 import { partsOf, textOf, type Message, type Part } from '../../chat/conversation';
 import { writeParams, type ParamNames } from '../paramNames';
 import type { Quirks, RequestArgs } from '../protocol';
@@ -60,7 +61,7 @@ function assistantMessage({ parts, native }: Message, { prompt, quirks }: Reques
 		tool_calls: calls.map(({ id, name, input }, index) => ({
 			id,
 			type: 'function',
-			function: { name, arguments: JSON.stringify(input) },
+			function: { name, arguments: stringifyJson(input) },
 			extra_content: native ? asObjects(own.tool_calls)[index]?.extra_content : foreignExtra,
 		})),
 	};

@@ -1,3 +1,4 @@
+import { stringifyJson } from '../../base/longNumber';
 import type { Group } from '../../options/field';
 import { refuseWrongEnding } from '../inbound/conversation';
 import type { Answer, ApiError, Heading, ServedRequest, Server, StreamWriter } from '../server';
@@ -45,7 +46,7 @@ const toolCallsOf = ({ toolCalls }: Answer) =>
 	toolCalls.map(({ id, name, input }) => ({
 		id,
 		type: 'function',
-		function: { name, arguments: JSON.stringify(input) },
+		function: { name, arguments: stringifyJson(input) },
 	}));
 
 const usageOf = ({ tokens }: Answer) => ({

@@ -1,4 +1,5 @@
 import { asObject, isObject } from '../../base/json';
+import { stringifyJson } from '../../base/longNumber';
 import { quoted } from '../../base/text';
 import { paragraphs, type FilePart, type Part } from '../../chat/conversation';
 import { Field } from '../../options/field';
@@ -50,5 +51,5 @@ export function readToolOutput(content: Field): string {
 	const isPart = (part: unknown) => ['text', 'image_url'].includes(String(asObject(part).type));
 	if (!content.isGiven || typeof value === 'string') return readText(content);
 	if (Array.isArray(value) && value.length > 0 && value.every(isPart)) return readText(content);
-	return JSON.stringify(new Field(name, { value }).document()?.value);
+	return stringifyJson(new Field(name, { value }).document()?.value);
 }
