@@ -175,8 +175,8 @@ const BAD_SETTINGS = [
 	],
 	[{ rows: [{ provider: 'openai', extraBody: '{"stream": true}' }] }, /streaming/],
 	[
-		{ options: { timeoutSeconds: 0 } },
-		/"Timeout per Attempt \(Seconds\)" in Options must be a number from/,
+		{ options: { timeoutSeconds: 'soon' } },
+		/"Timeout of Silence \(Seconds\)" in Options must be a number/,
 	],
 	[{ options: { retryBackoffMs: '1,000' } }, /"Retry Backoff \(Ms\)" in Options is ambiguous/],
 	[{ options: { retryBackoffMs: '1s' } }, /"Retry Backoff \(Ms\)" in Options must be a number/],
@@ -191,7 +191,7 @@ const BAD_SETTINGS = [
 		{ options: { policyJson: '{"provider_order": ["claude"]}' } },
 		/"provider_order" of "Policy JSON"/,
 	],
-	[{ options: { binaryProperties: 'data' } }, /"Attachments" in Options names "data"/],
+	[{ rows: ['openai'], keys: { openai: null } }, /^"Providers" has no row with a credential/],
 	[{ validation: { jsonSchema: '{"type": 7}' } }, /"JSON Schema" in Validation/],
 ];
 
@@ -202,13 +202,45 @@ for (const [settings, message] of BAD_SETTINGS) {
 	});
 }
 
-test('attachments of another type, or over the limit, are refused before any call', async () => {
-	const refusal = async (mimeType, bytes) => {
-		const data = { mimeType, data: Buffer.alloc(bytes).toString('base64') };
-		const host = { items: [{ json: {}, binary: { data } }] };
-		return (await rig.run({ host, options: { binaryProperties: 'data' } })).error.message;
-	};
-	assert.match(await refusal('application/zip', 1), /of type application\/zip/);
-	assert.match(await refusal('image/png', 32 * 1024 * 1024 + 1), /limit of 32 MB/);
-	assert.equal(rig.callCount, 0);
+const ROW = { review: 'Late.', note: ' ', none: null, paid: false, count: 0, tags: [{ id: 1 }] };
+const askRow = (prompt, systemPrompt) =>
+	rig.ask({ prompt, options: { systemPrompt }, host: { items: [{ json: ROW }] } });
+
+for (const [prompt, systemPrompt, message] of [
+	['=Classify: {{ $json.reveiw }}', '', /^"Prompt" is empty .* \{\{ \$json.reveiw \}\}/],
+	['=A: {{ $json.note }} B: {{ $json.none }} C: {{ $json.x }}', '', /^"Prompt" is empty/],
+	['Classify it.', '=The review: {{ $json.reveiw }}', /^"System Prompt" in Options is empty/],
+	['=Classify: {{ $json }}', '', /\[object Object\].*JSON.stringify/],
+	['={{ $json.review }} {{ $json.tags }}', '', /in place of \{\{ \$json.tags \}\}/],
+	['={{ $json }}', '', /JSON.stringify/],
+	['Classify it.', '=The row: {{ $json }}', /^"System Prompt".*\[object Object\]/],
+	['=Since {{ $json.review.toDateTime() }}', '', /date/i],
+]) {
+	test(`the prompt ${prompt} with the system prompt "${systemPrompt}" is a 400`, async () => {
+		const { status_code, output } = await askRow(prompt, systemPrompt);
+		assert.deepEqual([status_code, rig.callCount], [400, 0]);
+		assert.match(output, message);
+	});
+}
+
+for (const [prompt, text] of [
+	['={{ $json.paid }}', 'false'],
+	['={{ !$json.paid }}', 'true'],
+	['=Count: {{ $json.count }}', 'Count: 0'],
+	['={{ $json.review }}{{ $json.none }}', 'Late.'],
+	['=Why [object Object]? {{ JSON.stringify($json.tags) }}', 'Why [object Object]? [{"id":1}]'],
+	['=No expression here.', 'No expression here.'],
+]) {
+	test(`the prompt ${prompt} is sent`, async () => {
+		const { warnings } = await askRow(prompt);
+		assert.deepEqual([sent().messages[0].content[0].text, warnings], [text, []]);
+	});
+}
+
+test('one missing field among several is named in a warning', async () => {
+	const { status, warnings } = await askRow('={{ $json.review }} {{ $json.titel }}');
+	assert.deepEqual(
+		[status, warnings],
+		['success', ['"Prompt" was sent without {{ $json.titel }}, which this item does not have.']],
+	);
 });

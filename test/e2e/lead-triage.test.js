@@ -54,6 +54,7 @@ for (const [what, status, body, headers] of [
 	['an empty body', 400, ''],
 	['an empty object', 400, {}],
 	['a body that n8n does not parse', 400, { a: 1 }, { 'content-type': 'application/ld+json' }],
+	['a form', 400, 'message=Hello', { 'content-type': 'application/x-www-form-urlencoded' }],
 	['a body of 9 MB', 413, { message: 'x'.repeat(9_000_000) }],
 ]) {
 	test(`${what} gets a ${status} that says why, before any call`, async () => {

@@ -139,6 +139,24 @@ test('while any provider answers, Slack gets nothing', async () => {
 	assert.deepEqual(stage.practice.slack.messages, []);
 });
 
+test('a wrong key and its mending raise nothing, but the end of an outage does', async () => {
+	const sample = await publishCopy();
+	const { anthropic, openai, gemini, slack } = stage.practice;
+	anthropic.play('401', 'ok');
+	assert.equal((await sample.ask(REQUEST)).body.final_provider, 'openai');
+	assert.equal((await sample.ask(REQUEST)).body.final_provider, 'anthropic');
+	assert.deepEqual(slack.messages, []);
+
+	for (const provider of [anthropic, openai, gemini]) provider.play('401', 'ok');
+	await sample.ask(REQUEST);
+	await sample.ask(REQUEST);
+	assert.deepEqual(
+		(await sample.lastItem()).alerts.map(({ event }) => event),
+		['recovered'],
+	);
+	assert.equal(slack.messages.length, 2);
+});
+
 test('a request without a prompt gets a 400 that names the field, and calls no provider', async () => {
 	const { status, body } = await stage.shipped.ask({ validation: REQUEST.validation });
 

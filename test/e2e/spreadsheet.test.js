@@ -16,9 +16,9 @@ const stage = useStage(async ({ practice }) => {
 	return { n8n, openai };
 });
 
-async function enrich() {
+async function enrich(workflow = SAMPLE) {
 	const { n8n, openai } = stage;
-	const { id } = await n8n.createWorkflow(SAMPLE, [openai]);
+	const { id } = await n8n.createWorkflow(workflow, [openai]);
 	const start = { triggerToStartFrom: { name: 'Start' } };
 	const { executionId } = await n8n.rest('POST', `/workflows/${id}/run`, start);
 	const { runData, error } = await n8n.execution(executionId);
@@ -33,12 +33,12 @@ test('200 rows under a rate limit all get their columns, and keep their own', as
 	const rows = await enrich();
 
 	assert.deepEqual(
-		rows.map(({ row, status }) => [row, status]),
+		rows.map(({ row, llm_status }) => [row, llm_status]),
 		ROWS.map((row) => [row, 'success']),
 	);
 	assert.deepEqual(
 		Object.keys(rows[0]).sort(),
-		'needs_reply product review row sentiment status topic'.split(' '),
+		'llm_status needs_reply product review row sentiment topic'.split(' '),
 	);
 });
 
@@ -49,7 +49,22 @@ test('a row that gets no answer is kept in its place', async () => {
 	const rows = await enrich();
 
 	assert.deepEqual(
-		rows.map(({ row, status }) => [row, status]),
+		rows.map(({ row, llm_status }) => [row, llm_status]),
 		ROWS.map((row) => [row, row % 20 === 1 ? 'degraded' : 'success']),
 	);
+});
+
+test("a user's own rows need no column `row`, and keep their order and their `status`", async () => {
+	const own = [
+		{ product: '', review: '', status: 'new', 'price.net': '' },
+		{ product: 'lamp', review: 'Fine.', status: 'shipped', 'price.net': '12' },
+	];
+	const workflow = structuredClone(SAMPLE);
+	const { parameters } = workflow.nodes.find(({ name }) => name === 'Make up reviews');
+	parameters.assignments.assignments[0].value = `={{ ${JSON.stringify(own)} }}`;
+
+	const [blank, answered] = await enrich(workflow);
+
+	assert.deepEqual(blank, { ...own[0], llm_status: 'invalid' });
+	assert.deepEqual(answered, { ...answered, ...own[1], llm_status: 'success' });
 });
