@@ -1,5 +1,5 @@
 import { ExpressionExtensionError, type IExecuteFunctions } from 'n8n-workflow';
-import { inTurn } from '../shared/base/inTurn';
+import { yieldIfBusy } from '../shared/base/yieldIfBusy';
 import { asObject } from '../shared/base/json';
 import { isQuestion, textMessage } from '../shared/chat/conversation';
 import type { Result } from '../shared/engine/result';
@@ -70,7 +70,9 @@ async function readItem(
 ): Promise<Task | Result> {
 	const input =
 		parameter(context, 'inputMode', itemIndex).value === 'request'
-			? await inTurn(() => readRequest(parameter(context, 'request', itemIndex).value, settings))
+			? await yieldIfBusy(() =>
+					readRequest(parameter(context, 'request', itemIndex).value, settings),
+				)
 			: readPrompt(context, itemIndex, settings);
 	if ('status' in input) return input;
 	const warnings = [

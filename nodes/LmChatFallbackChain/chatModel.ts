@@ -1,8 +1,8 @@
-import { inTurn } from '../shared/base/inTurn';
+import { yieldIfBusy } from '../shared/base/yieldIfBusy';
 import { asObject } from '../shared/base/json';
 import { textStream } from '../shared/base/textStream';
 import type { ChainResponse } from '../shared/engine/chain';
-import type { Tool } from '../shared/chat/conversation';
+import { toolOf, type Tool } from '../shared/chat/conversation';
 import { ExplainedError } from '../shared/n8n/context';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import type { Settings } from '../shared/settings/settings';
@@ -23,12 +23,8 @@ export interface Chain {
 	fail(cause: unknown): Error;
 }
 
-function toTool(tool: AgentTool, chain: Chain): Tool {
-	const { $schema: _draft, ...schema } = asObject(chain.schemaOf(tool));
-	// Every vendor wants an object here, even from a tool that takes nothing.
-	const parameters = { type: 'object', properties: {}, ...schema };
-	return { name: tool.name, description: tool.description || undefined, parameters };
-}
+const toTool = (tool: AgentTool, chain: Chain): Tool =>
+	toolOf(tool.name, tool.description || undefined, asObject(chain.schemaOf(tool)));
 
 /** Blank text is left out of a conversation, which may leave nothing to answer. */
 function readConversation(history: AgentMessage[]) {
@@ -53,7 +49,7 @@ async function answer(
 	const { rules, rows } = chain.settings;
 	const prompt = { ...readConversation(history), tools };
 	refuseOversized(prompt, chain.settings);
-	const format = await inTurn(() => requestedFormat(prompt, rules));
+	const format = await yieldIfBusy(() => requestedFormat(prompt, rules));
 	// Text that was sent cannot be taken back, so it goes out early only if someone sees it early.
 	const isSeen = hasListener && !chain.waitsForWhole;
 	// JSON is handed on without the prose around it, so it cannot be sent as it was written.

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import pMap from 'p-map';
-import { inTurn } from '../../shared/base/inTurn';
+import { yieldIfBusy } from '../../shared/base/yieldIfBusy';
 import { nodeError } from '../../shared/n8n/context';
 import { NodeRouter } from '../../shared/n8n/router';
 import { deadEndCheck } from '../deadEnds';
@@ -49,7 +49,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 	}
 
 	async function check(index: number): Promise<Task | Outcome> {
-		const settings = await inTurn(() => settingsFor(index));
+		const settings = await yieldIfBusy(() => settingsFor(index));
 		if (settings instanceof Error) return outcomeOf(invalidItem(context, settings), index);
 		const task = await checkItem(context, index, settings);
 		if (isTask(task)) return task;

@@ -41,7 +41,7 @@ export interface ToolResultPart {
 export type Part = TextPart | FilePart | ImageUrlPart | ToolCallPart | ToolResultPart;
 
 /** A model's message as its vendor wrote it, signatures included. It goes back to `origin` and nowhere else. */
-export interface NativeTurn {
+export interface NativeMessage {
 	origin: string;
 	data: unknown;
 }
@@ -49,7 +49,7 @@ export interface NativeTurn {
 export interface Message {
 	role: 'user' | 'assistant';
 	parts: Part[];
-	native?: NativeTurn;
+	native?: NativeMessage;
 }
 
 export interface Tool {
@@ -77,8 +77,6 @@ export interface Prompt extends Conversation {
 	toolChoice?: 'none' | 'required' | { name: string };
 	/** The caller's. A row merges its own into them before its protocol writes the request. */
 	params?: Params;
-	/** A copy of `params.stop`, for the prompt's hash. */
-	stop?: string[];
 	/** Whether text that was cut off by the caller's own output limit is an answer. */
 	acceptsCut?: boolean;
 }

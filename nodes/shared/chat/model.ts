@@ -1,4 +1,4 @@
-import type { NativeTurn, Prompt, ToolCallPart } from './conversation';
+import type { NativeMessage, Prompt, ToolCallPart } from './conversation';
 import type { Failure, UnsupportedParam } from './failures';
 
 export interface Tokens {
@@ -15,7 +15,7 @@ export interface Tokens {
 export interface Reply {
 	text: string;
 	toolCalls: ToolCallPart[];
-	native?: NativeTurn;
+	native?: NativeMessage;
 	/** Whether an output limit that the caller chose has cut it off. */
 	isCut?: boolean;
 }

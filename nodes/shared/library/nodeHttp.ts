@@ -28,7 +28,7 @@ export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>
 		const options = { method, signal, headers: { 'user-agent': 'llm-fallback-chain', ...headers } };
 		const request = send(url, options, (response) => {
 			const { statusCode = 0, headers } = response;
-			// That server closes a connection after a stream, having said that it would keep it.
+			// llama.cpp says keep-alive, and then closes the connection after a stream.
 			if (headers.server === 'llama.cpp') request.shouldKeepAlive = false;
 			resolve({ status: statusCode, headers, body: decoded(response) });
 		});

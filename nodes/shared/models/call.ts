@@ -5,7 +5,7 @@ import type { Prompt } from '../chat/conversation';
 import { FAILURES, type Failure } from '../chat/failures';
 import type { CallOptions, FinalEvent, ModelEvent, Tokens } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
-import { historyFor, withSystemInFirstTurn } from '../protocols/history';
+import { historyFor, withSystemInFirstMessage } from '../protocols/history';
 import { PROGRESS, textDelta } from '../protocols/streamAccumulator';
 import type { Diagnosis, Received } from './errors/diagnose';
 import { OptionalParams, type UnlessRefused } from './optionalParams';
@@ -43,7 +43,7 @@ function reworded(original: Prompt, origin: string, unlessRefused: UnlessRefused
 		prompt = withToolChoiceInWords(prompt, toolChoice);
 	}
 	const lacksSystemRole = prompt.system && !unlessRefused('systemRole', true);
-	return lacksSystemRole ? withSystemInFirstTurn(prompt) : prompt;
+	return lacksSystemRole ? withSystemInFirstMessage(prompt) : prompt;
 }
 
 /** Returns a function that gives, for each piece of raw text, what may be shown now. */

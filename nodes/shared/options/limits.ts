@@ -2,8 +2,8 @@ export const LIMITS = {
 	rows: 20,
 	promptMegabytes: 8,
 	attachmentMegabytes: 32,
-	/** In a JSON request. Each part of a turn's content, and each tool call, counts as one more. */
-	turns: 20_000,
+	/** In a JSON request. Each part of a message's content, and each tool call, counts as one more. */
+	messages: 20_000,
 
 	/** In a reply's tool calls, and a request's `tools` or `messages`, which are copied several times. */
 	values: 250_000,

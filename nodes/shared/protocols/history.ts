@@ -9,8 +9,8 @@ export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
 /** Nine letters and digits: the one form of call id that every vendor accepts. */
 const portableId = (id: string): string => hash('sha256', id).slice(0, 9);
 
-/** A memory's window may begin with a tool call, which Gemini takes only after a user's turn. */
-function withOpeningTurn(messages: Message[]): Message[] {
+/** A memory's window may begin with a tool call, which Gemini takes only after a user's message. */
+function withOpeningMessage(messages: Message[]): Message[] {
 	const first = messages.find(
 		({ role, parts }) => role === 'user' || partsOf('toolCall', parts).length > 0,
 	);
@@ -18,8 +18,18 @@ function withOpeningTurn(messages: Message[]): Message[] {
 	return [textMessage('user', '(The start of this conversation is left out.)'), ...messages];
 }
 
+/** Gemini matches results to calls by their order, and a caller may send them in any. */
+function inOrderOfCalls(parts: Part[], before?: Message): Part[] {
+	const calls = partsOf('toolCall', before?.parts ?? []);
+	if (calls.length < 2) return parts;
+	const places = new Map(calls.map(({ id }, place) => [id, place]));
+	const placeOf = (part: Part) =>
+		(part.type === 'toolResult' ? places.get(part.callId) : undefined) ?? calls.length;
+	return parts.toSorted((a, b) => placeOf(a) - placeOf(b));
+}
+
 /**
- * A conversation as one row may see it. The turns that this row wrote go back as it wrote them;
+ * A conversation as one row may see it. The messages that this row wrote go back as it wrote them;
  * the others lose their vendor's data and get portable call ids.
  */
 export function historyFor(
@@ -29,7 +39,7 @@ export function historyFor(
 ): Message[] {
 	const isOwn = (message: Message) => message.native?.origin === origin;
 	const replayed =
-		messages.some(isOwn) && unlessRefused('nativeTurns', true) ? messages.filter(isOwn) : [];
+		messages.some(isOwn) && unlessRefused('nativeMessages', true) ? messages.filter(isOwn) : [];
 	const vendorIds = new Map(
 		replayed.flatMap(({ parts }) =>
 			partsOf('toolCall', parts).map((call) => [call.id, call.vendorId]),
@@ -41,15 +51,15 @@ export function historyFor(
 		if (part.type === 'toolCall') return { ...part, id: wireId(part.id) };
 		return part.type === 'toolResult' ? { ...part, callId: wireId(part.callId) } : part;
 	};
-	return withOpeningTurn(messages).map((message) => ({
+	return withOpeningMessage(messages).map((message, at, all) => ({
 		role: message.role,
-		parts: message.parts.map(withWireId),
+		parts: inOrderOfCalls(message.parts, all[at - 1]).map(withWireId),
 		native: replayed.includes(message) ? message.native : undefined,
 	}));
 }
 
-/** For a model without a system role. It is one turn, since such a model wants the roles to alternate. */
-export function withSystemInFirstTurn(prompt: Prompt): Prompt {
+/** For a model without a system role. The text joins the first message, since such a model wants the roles to alternate. */
+export function withSystemInFirstMessage(prompt: Prompt): Prompt {
 	const [first, ...rest] = prompt.messages;
 	const opening = textMessage('user', prompt.system);
 	const messages =
@@ -59,18 +69,18 @@ export function withSystemInFirstTurn(prompt: Prompt): Prompt {
 	return { ...prompt, system: '', messages };
 }
 
-/** Joins neighbours of one role, for the protocols that want the roles to take turns. */
+/** Joins neighbours of one role, for the protocols that want the roles to alternate. */
 export function alternating<T>(
 	messages: Message[],
 	convert: (message: Message) => T[],
 ): Array<{ role: Message['role']; content: T[] }> {
-	const turns: Array<{ role: Message['role']; content: T[] }> = [];
+	const joined: Array<{ role: Message['role']; content: T[] }> = [];
 	for (const message of messages) {
-		const last = turns.at(-1);
+		const last = joined.at(-1);
 		if (last?.role === message.role) last.content.push(...convert(message));
-		else turns.push({ role: message.role, content: [...convert(message)] });
+		else joined.push({ role: message.role, content: [...convert(message)] });
 	}
-	return turns;
+	return joined;
 }
 
 export const isImage = (file: FilePart): boolean => file.mediaType.startsWith('image/');

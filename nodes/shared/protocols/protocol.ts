@@ -18,7 +18,7 @@ export interface Quirks {
 	documentUrls?: boolean;
 	/** It serves only this API, whatever the row says. */
 	onlyApi?: Api;
-	/** What it demands on the earlier turns of a tool loop, even on those that another model wrote. */
+	/** What it demands on the earlier messages of a tool loop, even on those that another model wrote. */
 	demands?: 'reasoning' | 'signature';
 }
 

@@ -8,7 +8,7 @@ const MOST_INLINED_CHARACTERS = 256 * 1024;
 export interface Dialect {
 	/** Which keywords to keep, besides the structure that all providers share. */
 	keeps(keyword: string, value: unknown): boolean;
-	/** The provider's own last touch on each subschema. Undefined if it cannot be expressed. */
+	/** Adapts each reduced subschema to the provider. Undefined if it cannot be expressed. */
 	finish(reduced: JsonObject, original: JsonObject): JsonObject | undefined;
 }
 

@@ -96,7 +96,7 @@ export function resolveRequest(
 	return {
 		rules,
 		policy: settings.policy,
-		prompt: { system, messages, tools, toolChoice, params, acceptsCut, stop: params?.stop },
+		prompt: { system, messages, tools, toolChoice, params, acceptsCut },
 		onText,
 		longestWaitMs: (input.isInteractive ?? onText) ? INTERACTIVE_WAIT_MS : undefined,
 		id: input.id,

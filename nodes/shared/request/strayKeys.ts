@@ -4,12 +4,13 @@ import { CHAIN_OPTIONS } from '../options/chain';
 import { plainKey, type Group } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { RULES } from '../options/rules';
+import { HONOURED } from '../protocols/completions/readRequest';
 
 const VENDORS_KEYS = [
 	...['seed', 'reasoning_effort', 'verbosity', 'web_search_options', 'stream_options'],
 	...['functions', 'function_call', 'previous_response_id'],
 	...['top_k', 'generation_config', 'output_config'],
-];
+].filter((key) => !HONOURED.includes(key));
 
 /** An owner may read the cache scope from the same body. A single word, such as `concurrency`, may be anyone's. */
 const OWNERS_KEYS = Object.keys(CHAIN_OPTIONS).filter(

@@ -4,7 +4,7 @@
  */
 
 import { TIMED_OUT } from '../base/clock';
-import { inTurn } from '../base/inTurn';
+import { yieldIfBusy } from '../base/yieldIfBusy';
 import { checkJson } from './checkJson';
 import { checkKeywords, searchable } from './checkKeywords';
 import { searchJson } from './findJson';
@@ -31,7 +31,7 @@ const SCHEMA_TOO_SLOW = fault(
 
 /** What `check` returns, or `tooSlow` if it had to be stopped. */
 export async function guarded<T>(check: () => T, tooSlow: T): Promise<T> {
-	const outcome = await inTurn(() => withinCpuTime(LONGEST_CHECK_MS, check));
+	const outcome = await yieldIfBusy(() => withinCpuTime(LONGEST_CHECK_MS, check));
 	return outcome === TIMED_OUT ? tooSlow : outcome;
 }
 
@@ -39,7 +39,7 @@ export async function guarded<T>(check: () => T, tooSlow: T): Promise<T> {
 async function searchableInSlices(text: string, rules: Rules): Promise<string> {
 	const slices: string[] = [];
 	for (const [slice] of text.matchAll(SLICE)) {
-		const folded = await inTurn(() => searchable(slice, rules));
+		const folded = await yieldIfBusy(() => searchable(slice, rules));
 		const rest = slices.at(-1)?.endsWith(' ') ? folded.trimStart() : folded;
 		if (rest) slices.push(rest);
 	}
@@ -61,6 +61,6 @@ export async function jsonVerdict(text: string, rules: Rules): Promise<Verdict> 
 	if (isQuick) return checkJson(searchJson(text), rules);
 
 	// The search has no time limit: it is linear, and refuses JSON that would be slow to parse.
-	const search = await inTurn(() => searchJson(text));
+	const search = await yieldIfBusy(() => searchJson(text));
 	return guarded(() => checkJson(search, rules), SCHEMA_TOO_SLOW);
 }

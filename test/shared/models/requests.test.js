@@ -190,3 +190,19 @@ for (const [row, limitIn] of [
 		assert.deepEqual(sent, [50, 100, 100]);
 	});
 }
+
+test('Gemini, which matches results to calls by their order, gets them in that order', async () => {
+	const call = (id) => ({ id, function: { name: 'weather', arguments: `{"city": "${id}"}` } });
+	const messages = [
+		{ role: 'user', content: 'Oslo or Rome?' },
+		{ role: 'assistant', tool_calls: [call('Oslo'), call('Rome')] },
+		{ role: 'tool', tool_call_id: 'Rome', content: 'sun' },
+		{ role: 'tool', tool_call_id: 'Oslo', content: 'snow' },
+	];
+	const host = { items: [{ json: { body: { messages, tools: [{ name: 'weather' }] } } }] };
+	const { contents } = await sentBy('gemini', { inputMode: 'request', host });
+	assert.deepEqual(
+		contents.at(-1).parts.map(({ functionResponse }) => functionResponse.response.output),
+		['snow', 'sun'],
+	);
+});

@@ -2,6 +2,8 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { parseJson } = require('../../../dist/nodes/shared/base/json');
+const { stringifyJson } = require('../../../dist/nodes/shared/base/longNumber');
 const { readBody } = require('../../../dist/nodes/shared/models/http/readBody');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { parseArguments } = require('../../../dist/nodes/shared/protocols/toolArguments');
@@ -12,7 +14,7 @@ const PROTOCOLS = '../../../dist/nodes/shared/protocols';
 const SERVED = ['completions'];
 
 /** As it would arrive over the network. */
-const sent = (value) => JSON.parse(JSON.stringify(value));
+const sent = (value) => parseJson(stringifyJson(value));
 
 const text = fc.string({ unit: 'grapheme', minLength: 1 }).filter((words) => words.trim());
 const name = fc.stringMatching(/^[a-z][\w-]{0,12}$/);
@@ -123,7 +125,7 @@ for (const folder of SERVED) {
 		const calls = content.toolCalls.map(({ vendorId: id, name, input }) => ({
 			id,
 			name,
-			input: parseArguments(input, JSON.parse),
+			input: parseArguments(input, parseJson),
 		}));
 		assert.deepEqual(
 			[content.text, calls, client.readUsage(body)],

@@ -9,8 +9,8 @@ const SIGNATURES = '__gemini_function_call_thought_signatures__';
 
 export const isGemini = (model: ChatModel): boolean => model._llmType?.() === 'googlegenerativeai';
 
-/** Gemini wants all results of a turn together, and the integration sends each as a turn of its own. */
-function oneCallATurn(message: Message, before?: Message): Message[] {
+/** Gemini wants the results of parallel calls in one message, which the integration cannot do. So each call gets a message of its own. */
+function oneCallAMessage(message: Message, before?: Message): Message[] {
 	const [firstCall] = partsOf('toolCall', message.parts);
 	const parts = message.parts.filter((part) => part.type !== 'toolCall' || part === firstCall);
 	const calls = partsOf('toolCall', before?.parts ?? []);
@@ -22,7 +22,7 @@ function oneCallATurn(message: Message, before?: Message): Message[] {
 		{ role: 'user', parts: results.filter(({ callId }) => callId === call.id) },
 	]);
 	const rest = parts.filter(({ type }) => type !== 'toolResult');
-	// The first call stays in the turn before, with its text and its signature.
+	// The first call stays in the message before, with its text and its signature.
 	return [...exchanges.slice(1), { role: 'user', parts: rest }];
 }
 
@@ -38,4 +38,4 @@ function signed(message: Message): Message {
 }
 
 export const forGemini = (messages: Message[]): Message[] =>
-	messages.flatMap((message, index) => oneCallATurn(message, messages[index - 1])).map(signed);
+	messages.flatMap((message, index) => oneCallAMessage(message, messages[index - 1])).map(signed);

@@ -48,10 +48,10 @@ const assistantMessage = ({ parts, native }: Message): object => ({
 /** As plain objects, which LangChain turns into its own messages. */
 export function messagesFor(model: ChatModel, { system, messages }: Prompt): object[] {
 	const usesResponsesApi = model.lc_kwargs?.useResponsesApi === true;
-	const turns = isGemini(model) ? forGemini(messages) : messages;
+	const adapted = isGemini(model) ? forGemini(messages) : messages;
 	return [
 		...(system ? [{ role: 'system', content: system }] : []),
-		...turns.flatMap((message) =>
+		...adapted.flatMap((message) =>
 			message.role === 'user' ? userMessages(message, usesResponsesApi) : assistantMessage(message),
 		),
 	];

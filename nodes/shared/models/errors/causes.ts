@@ -42,7 +42,7 @@ export const CAUSES = {
 		() =>
 			"A proxy or gateway sent an error page: the server behind it is down or out of reach. If this lasts, check the credential's Base URL.",
 	],
-	// Only schemas are limited, so the row must not rest.
+	// Only schemas are limited, so the row can go on with other requests.
 	schemaLimited: ['bad_request', (v) => `${v} is limiting how many new JSON Schemas it takes.`],
 	tooLong: [
 		'context_too_long',

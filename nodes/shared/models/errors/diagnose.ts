@@ -23,7 +23,7 @@ export interface Diagnosis extends Failure {
 
 const isWebPage = ({ text }: Received): boolean => text.trimStart().startsWith('<');
 
-/** An API answers in JSON, so a page with one of these statuses comes from something before it. */
+/** An API answers in JSON, so a page with one of these statuses comes from a proxy in front of it. */
 const AS_WEB_PAGE: Partial<Record<Cause, Cause>> = {
 	badKey: 'gatePage',
 	noAccess: 'gatePage',
@@ -32,7 +32,7 @@ const AS_WEB_PAGE: Partial<Record<Cause, Cause>> = {
 };
 
 function refine(cause: Cause, received: Received): Cause {
-	// Mistral rate-limits an account without a plan to nothing.
+	// Mistral gives an account without a plan a rate limit of zero.
 	const hasNoPlan = received.headers['x-ratelimit-limit-req-minute'] === '0';
 	if (cause === 'rateLimited' && hasNoPlan) return 'noPlan';
 	return (isWebPage(received) && AS_WEB_PAGE[cause]) || cause;

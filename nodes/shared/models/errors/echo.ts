@@ -5,17 +5,17 @@ const QUOTATION_START =
 const RELAY = /(error|exception|said|returned|upstream|错误|失败|["']message)[\W\d]*$/i;
 const ABOUT_THE_INPUT =
 	/validation|pars(e|ing)|input|prompt|flagged|value|content|received|\bgot\b|messages|输入|内容/i;
-/** With these, servers quote a request that they could not take, and may not say that they do. */
+/** With these statuses, an error may quote the request without marking the quotation. */
 const QUOTING_STATUSES = [400, 422, 500];
 
 const WORD = /[\p{L}\p{N}]+/gu;
-/** Between two words, in the JSON text of a request. */
+/** Between two words, in the JSON text of a prompt. */
 const GAP = String.raw`(?:\\[nrt]|[^\p{L}\p{N}]){0,40}`;
 const WORDS_BEFORE = 3;
 
 /**
- * Whether a phrase in an error message only quotes the request. A prompt about a bad key is not
- * one, and a real error stays real when the prompt is about it.
+ * Whether a phrase in an error message only quotes the prompt. A quoted "invalid API key" must not
+ * count as that error, and the real error must count even if the prompt has the same words.
  */
 export function isEcho(match: RegExpExecArray, status: number, asked: string): boolean {
 	const lead = match.input.slice(0, match.index);

@@ -18,7 +18,7 @@ const STATUS =
 /** An answer that explains an error, where a notice only states one. */
 const EXPLAINS =
 	/\b(means?|meaning|indicates?|occurs?|happens?|usually|typically|when|if you|for example)\b|```|\n[-*\d]|表示|意味|通常|如果/i;
-/** Without a label, a notice must be about the API. A bank's bot speaks of balances too. */
+/** Without a label, a notice must be about the API. A good answer may speak of a low balance too. */
 const ABOUT_THE_API = /\b(key|api|tokens?|model)\b|令牌|密钥|模型/i;
 const NOTICED: Cause[] = ['noCredit', 'badKey', 'rateLimited'];
 
@@ -39,7 +39,7 @@ export function errorInText(text: string): JsonObject | undefined {
 	const error = { message: text, code: before ?? after ?? (label && STATUS.exec(text)?.[0]) };
 	if (error.code) return error;
 	const isNotice = label !== undefined || ABOUT_THE_API.test(text);
-	// As a 400, it gets a cause only from its words.
+	// Status 400 implies no cause, so only the words of the text can give one.
 	if (isNotice && NOTICED.includes(classify(readProviderError(400, error)))) return error;
 	return FROM_A_GATEWAY.test(label ?? '') ? { ...error, code: '502' } : undefined;
 }

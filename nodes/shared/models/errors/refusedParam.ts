@@ -48,9 +48,9 @@ const ABOUT_THE_MODEL = /said:.*(\bmodels?\b|deployment|no endpoints found)/is;
 interface Rule {
 	/** How an error names it. */
 	named: RegExp;
-	/** `named` is itself a refusal, so it is believed in any error, and before a mere mention. */
+	/** `named` matches a refusal and not just the name, so it counts in any error and is tried first. */
 	isExplicit?: boolean;
-	/** Words that limit such a refusal to requests like this one. */
+	/** If the error has these words, the refusal is remembered only for requests of the same kind. */
 	onlyHere?: RegExp;
 	warning: string;
 }
@@ -130,7 +130,7 @@ const REFUSALS = {
 		named: /encrypted.content|\binclude\b/i,
 		warning: 'the model keeps no encrypted reasoning, so the request was sent again without it.',
 	},
-	nativeTurns: {
+	nativeMessages: {
 		named: /thinking|signature|different conversation|encrypted.content/i,
 		warning:
 			'the model refused its own earlier reasoning, so the request was sent again without it.',
@@ -187,7 +187,7 @@ function namedFirst(words: string, sent: Array<[Param, Rule]>): RefusedParam | u
 	if (!first) return undefined;
 
 	const [param, { onlyHere }] = first;
-	if (param === 'nativeTurns') return refused(param, 'none');
+	if (param === 'nativeMessages') return refused(param, 'none');
 	// One caller's awkward schema must not cost every other caller the JSON mode.
 	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words) && !onlyHere;
 	return refused(param, isGeneral ? 'any value' : 'this value');

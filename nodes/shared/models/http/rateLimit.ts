@@ -2,7 +2,7 @@ import type { RateLimit } from '../../chat/model';
 import type { ResponseHeaders } from '../../outbound/http';
 import { numberOf, waitOf } from '../errors/retryTime';
 
-/** Its siblings have "limit" and "reset" in place of "remaining". */
+/** The related headers have "limit" and "reset" in place of "remaining". */
 const REMAINING_HEADERS = [
 	/^anthropic-ratelimit-(requests|(input-|output-)?tokens)-remaining$/,
 	// OpenAI, Azure and Groq name a unit, Cerebras and Mistral a window too, OpenRouter neither.

@@ -55,7 +55,7 @@ class Chunks {
 		const waitMs = deadline - performance.now();
 		if (waitMs <= 0) return undefined;
 		let timer: NodeJS.Timeout | undefined;
-		// The immediate lets the socket be read first, in case our own process stood still.
+		// If our own process was blocked, data may be waiting. The immediate lets it be read first.
 		const late = new Promise<undefined>((resolve) => {
 			timer = setTimeout(() => setImmediate(resolve, undefined), waitMs);
 		});

@@ -8,7 +8,7 @@ const BOX_TOKEN = new RegExp(anyOf(BOX_TOKENS));
 /** After a real end token comes nothing, another one, or a turn that the model made up. */
 const NEXT_TURN =
 	/^\s*($|<[|｜]|<s>|<\/s>|<eos>|<(start|end)_of_turn>|<turn\||<seed:|\[\||\[INST\])/;
-/** A template that the answer spells out, or HTML's strike-through, opens what the token closes. */
+/** If the answer has one of these openers, an end token closes it and is part of the text. */
 const OPENED = /<s[ >]|<\|(im_start|start|start_header_id|system)\|>|<start_of_turn>|\[INST\]/;
 
 function beforeEndToken(text: string): string {

@@ -79,7 +79,7 @@ export class VisibleText {
 		return shown;
 	}
 
-	/** A gateway's error notice comes in one piece, so the first one tells. */
+	/** A gateway's error notice comes in one piece, so the first piece is enough to spot it. */
 	private mayBeNoAnswer(first: string): boolean {
 		return this.heldStarts.some((start) => first.startsWith(start)) || Boolean(errorInText(first));
 	}

@@ -36,6 +36,9 @@ const NEUTRAL = {
 	modalities: ['text'],
 };
 
+/** A parameter that has a name in the protocol is honoured, even if a list of refused ones has it. */
+export const HONOURED: string[] = Object.values(PARAM_NAMES).flat();
+
 function readPart(part: unknown, name: string): Part[] {
 	const text = textIn(part);
 	if (typeof text === 'string') return textParts(text);
@@ -119,7 +122,8 @@ function readFormat(field: Field): AnswerFormat | undefined {
 export function refuseUnlessNeutral(request: Group, neutralValues: object): void {
 	for (const [name, neutral] of Object.entries(neutralValues)) {
 		const field = request.fieldInAnyCase(name);
-		if (field.isBlank || isDeepStrictEqual(field.json(), neutral)) continue;
+		if (field.isBlank || HONOURED.includes(name) || isDeepStrictEqual(field.json(), neutral))
+			continue;
 		field.fail(`is not supported. Leave it out, or send ${JSON.stringify(neutral)}`);
 	}
 }

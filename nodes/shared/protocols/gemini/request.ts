@@ -3,7 +3,7 @@ import { partsOf } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
 import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
-import { alternating, FOREIGN_SIGNATURE, withSystemInFirstTurn } from '../history';
+import { alternating, FOREIGN_SIGNATURE, withSystemInFirstMessage } from '../history';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
 import { someOf, stopTextsOf } from '../../models/text/stopTexts';
 
@@ -88,7 +88,7 @@ function callingConfig(choice: NonNullable<Prompt['toolChoice']>): JsonObject {
 export function writeRequest({ prompt, model, unlessRefused }: RequestArgs): JsonObject {
 	// Gemma models refuse a system instruction.
 	const { system, messages, tools, toolChoice } =
-		prompt.system && /gemma/i.test(model) ? withSystemInFirstTurn(prompt) : prompt;
+		prompt.system && /gemma/i.test(model) ? withSystemInFirstMessage(prompt) : prompt;
 	const functionDeclarations = tools.map(({ name, description, parameters }) => ({
 		name,
 		description,

@@ -80,8 +80,8 @@ export function messagesIn(field: Field): Group[] {
 	const messages = field.json() ?? [];
 	if (!Array.isArray(messages)) return field.fail('must be a list of { role, content }');
 	const total = () => messages.reduce((sum: number, one) => sum + partsIn(one), messages.length);
-	if (messages.length > LIMITS.turns || total() > LIMITS.turns) {
-		field.fail(`is over the limit of ${LIMITS.turns} turns and parts`);
+	if (messages.length > LIMITS.messages || total() > LIMITS.messages) {
+		field.fail(`is over the limit of ${LIMITS.messages} turns and parts`);
 	}
 	field.refuseHuge(messages);
 

@@ -35,7 +35,7 @@ function assistantItems({ parts, native }: Message): unknown[] {
 	if (native) return asArray(native.data);
 	const content = textOf(parts);
 	return [
-		// llama.cpp takes an assistant's turn only with its type.
+		// llama.cpp takes an assistant's message only with its type.
 		...(content ? [{ type: 'message', role: 'assistant', content }] : []),
 		...partsOf('toolCall', parts).map(({ id, name, input }) => ({
 			type: 'function_call',
