@@ -112,5 +112,7 @@ export const isQuestion = ({ role, parts }: Message): boolean =>
 export const searchableText = (prompt: Prompt): string =>
 	JSON.stringify(prompt, (key, value: unknown) => (key === 'base64' ? undefined : value));
 
+export const stopTextsOf = ({ params }: Prompt): string[] => params?.stop?.filter(Boolean) ?? [];
+
 export const involvesTools = ({ tools, messages }: Prompt): boolean =>
 	tools.length > 0 || messages.some(({ parts }) => parts.some(({ type }) => type === 'toolCall'));

@@ -1,16 +1,17 @@
 /** One call of a row, whether it speaks HTTP or is a connected model. */
 
 import { yieldIfLong } from '../base/yieldIfBusy';
-import type { Prompt } from '../chat/conversation';
+import { stopTextsOf, type Prompt } from '../chat/conversation';
 import { FAILURES, type Failure } from '../chat/failures';
 import type { CallOptions, FinalEvent, ModelEvent, Tokens } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { historyFor, withSystemInFirstMessage } from '../protocols/history';
+import type { UnlessRefused } from '../protocols/protocol';
 import { PROGRESS, textDelta } from '../protocols/streamAccumulator';
 import type { Diagnosis, Received } from './errors/diagnose';
-import { OptionalParams, type UnlessRefused } from './optionalParams';
+import { OptionalParams } from './optionalParams';
 import { readReply, type Sent } from './readReply';
-import { cutAtStop, stopTextsOf, TextBeforeStop } from './text/stopTexts';
+import { cutAtStop, TextBeforeStop } from './text/stopTexts';
 import { VisibleText } from './text/visibleText';
 import { brokenToolChoice, toolChoiceOf, withToolChoiceInWords } from './toolChoice';
 

@@ -32,7 +32,8 @@ function textIn(part: Part): string {
 function hasMoreWordsThan(most: number, { system, messages }: Prompt): boolean {
 	let words = 0;
 	for (const text of [system, ...messages.flatMap(({ parts }) => parts.map(textIn))]) {
-		for (const _word of text.matchAll(WORD)) if (++words > most) return true;
+		const matches = text.matchAll(WORD);
+		while (!matches.next().done) if (++words > most) return true;
 	}
 	return false;
 }

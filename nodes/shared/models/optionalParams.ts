@@ -1,10 +1,8 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { UnsupportedParam } from '../chat/failures';
-import { findRefusedParam, type Param, type Rejection } from './errors/refusedParam';
-
-/** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
-export type UnlessRefused = <T>(param: Param, value: T | undefined) => T | undefined;
+import type { OptionalParam, UnlessRefused } from '../protocols/protocol';
+import { findRefusedParam, type Rejection } from './errors/refusedParam';
 
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
@@ -13,7 +11,7 @@ const digest = (value: unknown) => hash('sha256', JSON.stringify(value));
 
 /** The optional parameters of one call: which may be sent, which were, and which one was refused. */
 export class OptionalParams {
-	private readonly sent = new Map<Param, unknown>();
+	private readonly sent = new Map<OptionalParam, unknown>();
 
 	constructor(
 		private readonly row: string,
@@ -44,11 +42,11 @@ export class OptionalParams {
 	}
 
 	/** A row that has refused anything has an entry of its own, so that other rows skip the hashing. */
-	private wasRefused(param: Param, value: unknown): boolean {
+	private wasRefused(param: OptionalParam, value: unknown): boolean {
 		return refusals.has(this.row) && this.memoryKeys(param, value).some((key) => refusals.has(key));
 	}
 
-	private memoryKeys(param: Param, value: unknown): [string, string] {
+	private memoryKeys(param: OptionalParam, value: unknown): [string, string] {
 		return [`${this.row} ${param}`, `${this.row} ${param} ${digest(value)}`];
 	}
 }

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { partsOf, textMessage } from '../chat/conversation';
 import type { FilePart, Message, Part, Prompt } from '../chat/conversation';
-import type { UnlessRefused } from '../models/optionalParams';
+import type { UnlessRefused } from './protocol';
 
 /** Google's stand-in for the signature on a call that another model made. */
 export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';

@@ -1,6 +1,6 @@
 import { valueAt, withValueAt, type JsonObject } from '../base/json';
 import { PARAM_KEYS, PARAMS, type Params } from '../chat/params';
-import type { UnlessRefused } from '../models/optionalParams';
+import type { UnlessRefused } from './protocol';
 import type { Group } from '../options/field';
 
 /**
@@ -25,6 +25,10 @@ export function writeParams(
 	}
 	return body;
 }
+
+/** As many stop texts as a vendor takes. They only save tokens, since we cut at all of them ourselves. */
+export const someOf = (stop: string[], most = Infinity): string[] | undefined =>
+	stop.length > 0 ? stop.slice(0, most) : undefined;
 
 /** The names under which `body` sets a parameter. */
 export const namesSetIn = (body: JsonObject, names: string[] = []): string[] =>

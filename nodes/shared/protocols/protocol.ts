@@ -2,11 +2,20 @@ import { type JsonObject } from '../base/json';
 import type { Prompt } from '../chat/conversation';
 import type { Failure } from '../chat/failures';
 import type { Tokens } from '../chat/model';
-import type { UnlessRefused } from '../models/optionalParams';
+import type { Params } from '../chat/params';
 import type { ParamNames } from './paramNames';
 import type { StreamAccumulator } from './streamAccumulator';
 
 export type Api = 'chat' | 'responses';
+
+/** What a request can go without, or say in another way, if a server refuses it. */
+export type OptionalParam =
+	| Exclude<keyof Params, 'maxTokens'>
+	| ('chatApi' | 'responsesApi' | 'limitName' | 'jsonMode' | 'toolChoice' | 'systemRole')
+	| ('stream' | 'streamOptions' | 'eagerToolInput' | 'encryptedReasoning' | 'nativeMessages');
+
+/** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
+export type UnlessRefused = <T>(param: OptionalParam, value: T | undefined) => T | undefined;
 
 /** Where a server departs from what its protocol commonly does. */
 export interface Quirks {

@@ -91,3 +91,16 @@ test("a webhook's own keys, and values that ask for nothing, change nothing", as
 	});
 	assert.deepEqual([prompt_hash, warnings, sentTo('openai')], [plain.prompt_hash, [], body]);
 });
+
+test('the fresh cache keeps answers to different parameters apart', async () => {
+	const { apiKey, baseUrl } = rig.practice.openai;
+	const providers = [{ provider: 'openai', model: rig.model, apiKey, baseUrl }];
+	const chain = createChain({ providers, freshCacheSeconds: 60 });
+	const cached = [];
+	for (const keys of [{}, { temperature: 0 }, { max_tokens: 500 }, { stop: 'END' }]) {
+		for (let time = 0; time < 2; time++) {
+			cached.push((await chain.run({ prompt: 'Hi', ...keys })).cached);
+		}
+	}
+	assert.deepEqual(cached, Array(4).fill([false, true]).flat());
+});

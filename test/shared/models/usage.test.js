@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { connectedModel } = require('../../../dist/nodes/shared/models/connected/connectedModel');
 const { readProviderConfig } = require('../../../dist/nodes/shared/models/http/config');
 const { httpModel } = require('../../../dist/nodes/shared/models/http/httpModel');
 const { listPrice } = require('../../../dist/nodes/shared/models/prices');
@@ -99,4 +100,18 @@ test("Anthropic's input is reported before the first text, and kept when the str
 test('a whole reply reports its usage too', async () => {
 	const body = JSON.stringify({ choices: [{ message: { content: 'Yes' } }], ...chat() });
 	assert.deepEqual(countsIn(await eventsOf(PROTOCOL_ROWS['Chat Completions'], [body])), [[10, 7]]);
+});
+
+test("a connected model's usage is reported, and kept when its stream breaks", async () => {
+	async function* chunks() {
+		yield { content: 'Half', usage_metadata: { input_tokens: 12, output_tokens: 1 } };
+		throw new Error('terminated');
+	}
+	const row = { name: 'row', model: 'm', stream: true };
+	const model = connectedModel(row, { name: 'A model', type: 'a type' }, { stream: chunks });
+	const prompt = { system: '', messages: [turn('user', 'Hi')], tools: [] };
+	const events = [];
+	for await (const event of model.stream(prompt, { omit: [] })) events.push(event);
+	assert.deepEqual(countsIn(events), [[12, 1]]);
+	assert.deepEqual([events.at(-1).type, events.at(-1).tokens], ['error', { input: 12, output: 1 }]);
 });

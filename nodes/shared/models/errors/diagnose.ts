@@ -3,7 +3,7 @@ import type { Failure } from '../../chat/failures';
 import type { ResponseHeaders } from '../../outbound/http';
 import { CAUSES, type Cause } from './causes';
 import { classify } from './classify';
-import { errorInside } from './envelopes';
+import { errorInside } from '../../protocols/errorEnvelopes';
 import { readProviderError } from './providerError';
 import { retryAfterMs, statedWaitMs } from './retryTime';
 

@@ -1,6 +1,6 @@
 import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../base/json';
 import type { JsonObject } from '../../base/json';
-import { unwrap, vendorError } from './envelopes';
+import { unwrap, vendorError } from '../../protocols/errorEnvelopes';
 
 /** Enough for any real message, and it keeps the patterns that read one cheap. */
 export const LONGEST_READ = 4000;

@@ -1,6 +1,6 @@
 /** Which of our optional parameters a provider's error is about. */
 
-import type { Params } from '../../chat/params';
+import type { OptionalParam } from '../../protocols/protocol';
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map((p) => p.source).join('|'), 'i');
 
@@ -135,11 +135,9 @@ const REFUSALS = {
 		warning:
 			'the model refused its own earlier reasoning, so the request was sent again without it.',
 	},
-} satisfies Record<string, Rule> & Record<Exclude<keyof Params, 'maxTokens'>, Rule>;
+} satisfies Record<OptionalParam, Rule>;
 
-export type Param = keyof typeof REFUSALS;
-
-const RULES = Object.entries(REFUSALS) as Array<[Param, Rule]>;
+const RULES = Object.entries(REFUSALS) as Array<[OptionalParam, Rule]>;
 
 /** An error that names one of these has another cause than the JSON mode. */
 const ABOUT_SOMETHING_ELSE = /image|audio|pdf|document|\bfile|max_\w*tokens|temperature/i;
@@ -153,13 +151,13 @@ export interface Rejection {
 }
 
 export interface RefusedParam {
-	param: Param;
+	param: OptionalParam;
 	warning: string;
 	/** Which later requests should go without the parameter. */
 	scope: 'any value' | 'this value' | 'none';
 }
 
-const refused = (param: Param, scope: RefusedParam['scope']): RefusedParam => ({
+const refused = (param: OptionalParam, scope: RefusedParam['scope']): RefusedParam => ({
 	param,
 	scope,
 	warning: REFUSALS[param].warning,
@@ -173,12 +171,15 @@ function lacksRoute({ status, message }: Rejection): boolean {
 	return status === 405 || status === 501 || (status <= 400 && ROUTE_MISSING.test(message));
 }
 
-function refusedExplicitly(words: string, sent: Array<[Param, Rule]>): RefusedParam | undefined {
+function refusedExplicitly(
+	words: string,
+	sent: Array<[OptionalParam, Rule]>,
+): RefusedParam | undefined {
 	const [param, rule] = sent.find(([, one]) => one.isExplicit && one.named.test(words)) ?? [];
 	return param && refused(param, rule?.onlyHere?.test(words) ? 'this value' : 'any value');
 }
 
-function namedFirst(words: string, sent: Array<[Param, Rule]>): RefusedParam | undefined {
+function namedFirst(words: string, sent: Array<[OptionalParam, Rule]>): RefusedParam | undefined {
 	const [first] = sent
 		// A limit that is too high stays too high under another name.
 		.filter(([param]) => param !== 'limitName' || UNSUPPORTED.test(words))
@@ -195,7 +196,7 @@ function namedFirst(words: string, sent: Array<[Param, Rule]>): RefusedParam | u
 
 export function findRefusedParam(
 	rejection: Rejection,
-	wasSent: (param: Param) => boolean,
+	wasSent: (param: OptionalParam) => boolean,
 ): RefusedParam | undefined {
 	const { status, message, objection } = rejection;
 	if (objection === undefined && !mayBeRefusal(status)) return undefined;

@@ -2,8 +2,7 @@ import { mergeDeep, type JsonObject } from '../../base/json';
 import { stringifyJson } from '../../base/longNumber';
 import type { Prompt } from '../../chat/conversation';
 import type { Params } from '../../chat/params';
-import type { Api, Client } from '../../protocols/protocol';
-import type { UnlessRefused } from '../optionalParams';
+import type { Api, Client, UnlessRefused } from '../../protocols/protocol';
 import { endpoint, type ProviderConfig } from './config';
 
 /** What a row asks its provider for. Its parameters include those that it has from the chain. */

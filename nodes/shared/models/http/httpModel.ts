@@ -31,7 +31,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 			const reading = readBody(response, client.newAccumulator);
 			if (headers[STATUS_HEADER] === 'stale') {
 				// It is read only to free the socket, and none of it is passed on.
-				for await (const _event of reading);
+				while (!(await reading.next()).done);
 				return STALE_REPLY;
 			}
 			const { isCutOff, ...body } = yield* reading;

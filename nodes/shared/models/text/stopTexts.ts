@@ -1,13 +1,6 @@
-import type { Prompt } from '../../chat/conversation';
 import type { Reply } from '../../chat/model';
 
 const ENDS_IN_HALF_A_CHARACTER = /[\ud800-\udbff]$/;
-
-export const stopTextsOf = ({ params }: Prompt): string[] => params?.stop?.filter(Boolean) ?? [];
-
-/** As many as a vendor takes. They only save tokens, since we cut at all of them ourselves. */
-export const someOf = (stop: string[], most = Infinity): string[] | undefined =>
-	stop.length > 0 ? stop.slice(0, most) : undefined;
 
 /** The start of the stop text that is complete first, as a model would meet it. Else Infinity. */
 function firstStopIn(text: string, stop: string[]): number {

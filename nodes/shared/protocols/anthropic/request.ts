@@ -1,10 +1,10 @@
 import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import { stopTextsOf } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
-import { writeParams, type ParamNames } from '../paramNames';
+import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { alternating, isImage } from '../history';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
-import { someOf, stopTextsOf } from '../../models/text/stopTexts';
 
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_tokens'],

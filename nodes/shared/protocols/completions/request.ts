@@ -1,10 +1,9 @@
 import { asObject, asObjects, type JsonObject } from '../../base/json';
 import { stringifyJson } from '../../base/longNumber';
-import { partsOf, textOf, type Message, type Part } from '../../chat/conversation';
-import { writeParams, type ParamNames } from '../paramNames';
+import { partsOf, stopTextsOf, textOf, type Message, type Part } from '../../chat/conversation';
+import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { Quirks, RequestArgs } from '../protocol';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
-import { someOf, stopTextsOf } from '../../models/text/stopTexts';
 import { jsonMode } from '../openai/jsonMode';
 
 export const PARAM_NAMES: ParamNames = {

@@ -1,6 +1,6 @@
 import { asArray, asObject, asObjects, asString, isObject, parseJson } from '../../base/json';
 import type { JsonObject } from '../../base/json';
-import { vendorError } from '../../models/errors/envelopes';
+import { vendorError } from '../errorEnvelopes';
 import type { Tokens } from '../../chat/model';
 import { append, overwrite, PROGRESS, textDelta, THINKING } from '../streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator';

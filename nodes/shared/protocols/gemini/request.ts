@@ -1,11 +1,10 @@
 import { asArray, mergeDeep, type JsonObject } from '../../base/json';
-import { partsOf } from '../../chat/conversation';
+import { partsOf, stopTextsOf } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
-import { writeParams, type ParamNames } from '../paramNames';
+import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { alternating, FOREIGN_SIGNATURE, withSystemInFirstMessage } from '../history';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
-import { someOf, stopTextsOf } from '../../models/text/stopTexts';
 
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['generationConfig.maxOutputTokens'],

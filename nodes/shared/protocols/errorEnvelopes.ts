@@ -1,4 +1,4 @@
-import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json';
+import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json';
 
 /** Gemini sometimes wraps its body in an array. */
 export const unwrap = (body: unknown): JsonObject => asObject(Array.isArray(body) ? body[0] : body);
