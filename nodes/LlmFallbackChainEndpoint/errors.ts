@@ -1,6 +1,7 @@
 /** Failures as a caller is told of them: never in a provider's words. */
 
 import { statusOf } from '../shared/engine/breaker/circuit';
+import { circuitsIn } from '../shared/engine/breaker/circuitCell';
 import type { ChainResponse } from '../shared/engine/chain';
 import type { FailReason } from '../shared/chat/failures';
 import type { Skip } from '../shared/engine/result';
@@ -64,7 +65,7 @@ function absencesOf({ result, state }: ChainResponse) {
 	const skips = result.skipped.flatMap(({ provider, retry_at }) =>
 		retry_at === null ? [] : { provider, until: Date.parse(retry_at) },
 	);
-	const circuits = [...state.circuits.values()].map(({ provider, circuit }) => ({
+	const circuits = circuitsIn(state.cells).map(({ provider, circuit }) => ({
 		provider,
 		...statusOf(circuit, state.now),
 	}));

@@ -1,11 +1,12 @@
 import { utcTime } from '../shared/base/text';
 import { statusOf } from '../shared/engine/breaker/circuit';
+import { circuitsIn } from '../shared/engine/breaker/circuitCell';
 import type { ChainResponse } from '../shared/engine/chain';
 import { ExplainedError } from '../shared/n8n/context';
 import type { RowSettings } from '../shared/settings/rows';
 
 function nextTry({ name, model }: RowSettings, { state }: ChainResponse): string {
-	const waitsUntil = [...state.circuits.values()]
+	const waitsUntil = circuitsIn(state.cells)
 		.filter((stored) => stored.provider === name && stored.model === model)
 		.flatMap(({ circuit }) => statusOf(circuit, state.now).until ?? []);
 	return waitsUntil.length > 0

@@ -37,10 +37,11 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const { storage, alerting, warnings, signal } = deps;
 	const session = storage.open('request');
 	const { store } = session;
+	const origin = alerting.origin();
 	// The chain waits its turn, since it starts by hashing the prompt, which may be huge.
-	const response = await inTurn(() => runChain(request, { ...PROCESS, store, signal }));
+	const response = await inTurn(() => runChain(request, { ...PROCESS, store, origin, signal }));
 	if (response.reply) rememberTurn(response.reply);
-	await raiseAlerts(response, request.policy, store, alerting);
+	await raiseAlerts(response, request.policy, store, { ...alerting, origin: () => origin });
 	const { result } = response;
 	const ofStore = session.warnings({ hasBudget: hasBudget(request) });
 	result.warnings = [...new Set([...warnings, ...result.warnings, ...ofStore])];

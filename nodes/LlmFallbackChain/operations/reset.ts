@@ -1,4 +1,6 @@
 import { endAlertWaits } from '../../shared/alerts/incidents';
+import { circuitCell, circuitsIn } from '../../shared/engine/breaker/circuitCell';
+import { endWindows } from '../../shared/engine/windows';
 import { forgetRows } from '../../shared/router';
 import { readRowName } from '../../shared/settings/rowNames';
 import type { Inspection } from './inspection';
@@ -11,20 +13,19 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 	const { chainName: chain } = settings.policy;
 	const session = (await router.storage(settings)).open('inspection');
 	const { store } = session;
-	const chains = await store.listChains();
+	const chains = await store.chains();
 
 	// The rows may be another node's, of which this one knows only the chain's name.
-	const stored = [...(await store.readChain(chain)).circuits.values()];
+	const stored = circuitsIn((await store.read(chain)).cells);
 	const rows = [...settings.rows, ...stored.map(({ provider: name }) => ({ name }))];
 	const provider = readRowName(field('resetProvider'), rows);
 	const chosen = provider === undefined ? [...new Set(rows.map(({ name }) => name))] : [provider];
 
-	await store.reset(chain, provider);
+	const circuits = stored.filter((one) => chosen.includes(one.provider));
+	for (const { key } of circuits) await store.update(circuitCell(chain, key), () => undefined);
+	await endWindows(store, chain);
 	await endAlertWaits(store, chain);
-	forgetRows(
-		chain,
-		stored.filter((one) => chosen.includes(one.provider)),
-	);
+	forgetRows(chain, circuits);
 
 	if (session.problem === undefined && chains.includes(chain)) {
 		return [{ chain, reset: chosen, warnings: session.warnings() }];

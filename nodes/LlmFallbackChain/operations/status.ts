@@ -1,18 +1,14 @@
-import type { Stats } from '../../shared/stores/stats';
+import { ALL_CHAINS } from '../../shared/engine/cells';
+import { deletionsIn } from '../../shared/stores/sweeper';
 import { DEFAULT_PERIOD_HOURS } from '../fields';
 import { circuitLines, type CircuitLine } from '../report/circuits';
+import { coverageOf } from '../report/coverage';
 import { renderPage } from '../report/page';
 import { summarise, type ChainStatus } from '../report/summary';
 import type { Inspection, Subject } from './inspection';
 import { unknownChain } from './unknownChain';
 
 const HOUR_MS = 3_600_000;
-
-const INCOMPLETE =
-	'The memory store has dropped the oldest requests of this period. Use Postgres for whole figures.';
-
-const shortLog = ({ chain, keptMs }: Stats['shortLogs'][number]): string =>
-	`The log of "${chain}" is kept for ${Number((keptMs / HOUR_MS).toPrecision(4))} hours, so the figures cover no more than that. To keep more, raise Log Retention (in Options) on the node that answers.`;
 
 const otherKey = ({ provider }: CircuitLine): string =>
 	`The circuit of ${provider} was opened under another key or address than this node's. If that key has been replaced since, the circuit no longer applies.`;
@@ -22,13 +18,19 @@ async function readStatus({ settings, router, field }: Subject) {
 	const hours = field('periodHours').number({ min: 0.0001, max: 87_600 }) ?? DEFAULT_PERIOD_HOURS;
 	const isAll = field('allChains').boolean() ?? false;
 	const session = (await router.storage(settings)).open('inspection');
-	const known = await session.store.listChains();
-	const stats = await session.store.stats(isAll ? undefined : chainName, hours * HOUR_MS);
+	const known = await session.store.chains();
+	const stats = await session.store.stats(isAll ? undefined : chainName, {
+		lengthMs: hours * HOUR_MS,
+	});
+	const deletions = deletionsIn((await session.store.read(ALL_CHAINS)).cells).filter(
+		({ chain }) => isAll || chain === chainName,
+	);
+	const coverage = coverageOf(stats, deletions, stats.now - hours * HOUR_MS);
 
 	const circuits: CircuitLine[] = [];
 	for (const chain of isAll ? known : [chainName]) {
 		const view = {
-			...(await session.store.readChain(chain)),
+			...(await session.store.read(chain)),
 			chain,
 			calls: stats.calls.filter((call) => call.chain === chain),
 			from: stats.now - hours * HOUR_MS,
@@ -40,13 +42,13 @@ async function readStatus({ settings, router, field }: Subject) {
 	const status: ChainStatus = {
 		chain: isAll ? null : chainName,
 		period_hours: hours,
+		covered_from: new Date(coverage.from).toISOString(),
 		circuits,
 		...summarise(stats),
 		warnings: [
 			...session.warnings(),
 			...(isKnown || session.problem ? [] : [unknownChain(settings, known)]),
-			...(stats.complete ? [] : [INCOMPLETE]),
-			...stats.shortLogs.map(shortLog),
+			...coverage.warnings,
 			...circuits.filter((line) => line.other_key).map(otherKey),
 		],
 	};

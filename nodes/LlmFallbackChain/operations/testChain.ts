@@ -57,8 +57,7 @@ const serviceItem = (
 });
 
 async function testPostgres({ settings, router }: Subject) {
-	const { database } = await router.postgres(settings);
-	const problem = typeof database === 'string' ? database : await database.findProblem();
+	const problem = await (await router.storage(settings)).findProblem();
 	const schema = `schema "${settings.policy.postgresSchema}"`;
 	return serviceItem(
 		'postgres',

@@ -2,7 +2,8 @@ import { NEW_CIRCUIT, statusOf, type Circuit } from '../../shared/engine/breaker
 import type { OpenedBy } from '../../shared/engine/breaker/trip';
 import type { FailReason } from '../../shared/chat/failures';
 import type { Row } from '../../shared/chat/model';
-import type { ChainState, StoredCircuit } from '../../shared/engine/store';
+import { circuitsIn, type StoredCircuit } from '../../shared/engine/breaker/circuitCell';
+import type { Snapshot } from '../../shared/engine/store';
 import type { CallCount } from '../../shared/stores/stats';
 
 const STATES = {
@@ -28,7 +29,7 @@ export interface CircuitLine {
 }
 
 /** One chain's circuits, and its calls since `from`. */
-export interface ChainView extends ChainState {
+export interface ChainView extends Snapshot {
 	chain: string;
 	calls: CallCount[];
 	from: number;
@@ -69,13 +70,14 @@ function isInForce({ provider, circuit }: StoredCircuit, { calls, from, now }: C
 
 /** This node's rows, and then whatever other nodes of the chain are skipping. */
 export async function circuitLines(rows: Row[], view: ChainView): Promise<CircuitLine[]> {
-	const inForce = [...view.circuits.values()].filter((one) => isInForce(one, view)).reverse();
+	const stored = circuitsIn(view.cells);
+	const inForce = stored.filter((one) => isInForce(one, view)).reverse();
 
 	const own = await Promise.all(
 		rows.map(async ({ name: provider, model, load }) => {
 			const loaded = await load();
 			const configured = !('problem' in loaded);
-			const ours = configured ? view.circuits.get(loaded.circuitKey) : undefined;
+			const ours = configured ? stored.find(({ key }) => key === loaded.circuitKey) : undefined;
 			const line = lineOf(ours ?? { provider, model, circuit: NEW_CIRCUIT }, view);
 			const theirs = inForce.find(
 				(one) => one.provider === provider && (one.model === model || !configured),

@@ -124,6 +124,8 @@ export interface ChainStatus extends ReturnType<typeof summarise> {
 	/** Null when it covers all chains. */
 	chain: string | null;
 	period_hours: number;
+	/** The start of the period, or a later time if the log is not whole before it. */
+	covered_from: string;
 	circuits: CircuitLine[];
 	warnings: string[];
 }

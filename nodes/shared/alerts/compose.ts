@@ -3,12 +3,9 @@ import type { ChainResponse } from '../engine/chain';
 import { FAILURES, isRequestTrouble } from '../chat/failures';
 import type { Attempt, Result } from '../engine/result';
 
-/** Where a request ran. */
-export interface Origin {
-	workflowName?: string;
-	executionId?: string;
-	executionUrl?: string;
-}
+import type { Origin } from '../engine/store';
+
+export type { Origin };
 
 const LOOK_ALIKES: Record<string, string> = {
 	'<': '‹',

@@ -1,7 +1,8 @@
 import type { ChainResponse } from '../engine/chain';
 import type { FailReason } from '../chat/failures';
 import type { Policy } from '../engine/policy';
-import { INCIDENT, type SharedState } from '../engine/store';
+import { cellOf, valueOf } from '../engine/cells';
+import type { Store } from '../engine/store';
 import type { AlertEvent } from '../options/chain';
 import { chainLabel, isOwnTrouble, lastAttempts } from './compose';
 import type { ClaimedAlert } from './delivery';
@@ -21,6 +22,8 @@ const MOST_KEPT = 50;
 
 /** A chain's incidents: its outage, and one for each row that needs action. */
 type Incidents = Record<string, Incident | undefined>;
+
+const incidentCell = (chain: string) => cellOf<Incidents>(chain, 'incident');
 
 /** What one request shows about one incident. */
 interface Observation {
@@ -91,16 +94,16 @@ function news(wording: Wording, policy: Policy, before: Incident | undefined, af
 export async function claimIncidentAlerts(
 	response: ChainResponse,
 	policy: Policy,
-	store: SharedState,
+	store: Store,
 ): Promise<ClaimedAlert[]> {
 	const { state, result } = response;
-	const known = state.incident as Incidents | undefined;
+	const known = valueOf(state.cells, incidentCell(policy.chainName));
 	if (!known && result.status === 'success' && result.attempts.length <= 1) return [];
 	const observations = observe(response, policy);
 	if (applying(observations)(known, state.now) === known) return [];
 
 	const change = (updates: Parameters<typeof applying>[0]) =>
-		store.updateState(policy.chainName, INCIDENT, applying(updates));
+		store.update(incidentCell(policy.chainName), applying(updates));
 	const { before, after } = await change(observations);
 	return observations.flatMap(({ subject, event, wording }): ClaimedAlert | [] => {
 		const [was, incident] = [before?.[subject], after?.[subject]];
@@ -120,8 +123,8 @@ export async function claimIncidentAlerts(
 }
 
 /** Lets the next failure raise an alert at once. The incidents stay open, so their end is still told. */
-export async function endAlertWaits(store: SharedState, chain: string): Promise<void> {
-	await store.updateState<Incidents>(chain, INCIDENT, (incidents, now) => {
+export async function endAlertWaits(store: Store, chain: string): Promise<void> {
+	await store.update(incidentCell(chain), (incidents, now) => {
 		const update: IncidentUpdate = (incident) => incident && { ...incident, nextAlertAt: now };
 		const subjects = Object.keys(incidents ?? {});
 		return applying(subjects.map((subject) => ({ subject, update })))(incidents, now);

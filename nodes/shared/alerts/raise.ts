@@ -1,6 +1,7 @@
 import type { ChainResponse } from '../engine/chain';
 import type { Policy } from '../engine/policy';
-import type { SharedState, Windows } from '../engine/store';
+import type { Store } from '../engine/store';
+import { claimWindow, shortenWindow } from '../engine/windows';
 import { alertText, duration, type Origin } from './compose';
 import { RETRY_MS, type ClaimedAlert, type Delivery, type Post } from './delivery';
 import { draftAlerts, type Draft } from './drafts';
@@ -29,7 +30,7 @@ function heldBackNote(count: number): string[] {
 async function claimWindowAlerts(
 	response: ChainResponse,
 	policy: Policy,
-	store: Windows,
+	store: Store,
 ): Promise<ClaimedAlert[]> {
 	const { chainName, alertOn, alertWindowMs } = policy;
 	const { drill, warnings } = response.result;
@@ -40,7 +41,7 @@ async function claimWindowAlerts(
 			if (drill) warnings.push(unwantedDrill(draft));
 			continue;
 		}
-		const claim = await store.claimWindow(chainName, window, windowMs ?? alertWindowMs);
+		const claim = await claimWindow(store, chainName, window, windowMs ?? alertWindowMs);
 		if (!claim.won) {
 			if (drill) warnings.push(repeatedDrill(claim.remainingMs));
 			continue;
@@ -50,7 +51,10 @@ async function claimWindowAlerts(
 			lines: [...lines, ...heldBackNote(windowMs === undefined ? claim.heldBack : 0)],
 			async record(delivery) {
 				if ('thread' in delivery) return;
-				await store.shortenWindow(chainName, window, RETRY_MS, claim.heldBack);
+				await shortenWindow(store, chainName, window, {
+					lengthMs: RETRY_MS,
+					heldBack: claim.heldBack,
+				});
 			},
 		});
 	}
@@ -61,7 +65,7 @@ async function claimWindowAlerts(
 export async function raiseAlerts(
 	response: ChainResponse,
 	policy: Policy,
-	store: Windows & SharedState,
+	store: Store,
 	{ origin, deliver }: Alerting,
 ): Promise<void> {
 	const { alerts, warnings, drill } = response.result;

@@ -1,7 +1,7 @@
 import { dollars } from '../base/text';
 import type { Row } from '../chat/model';
 import type { ResolvedRequest } from './request';
-import type { LoggedAttempt, Spending } from './store';
+import type { LoggedAttempt, Lookups, Spend } from './store';
 
 const DAY_MS = 86_400_000;
 const ALERT_SHARE = 0.8;
@@ -30,12 +30,15 @@ export const hasBudget = ({ policy, rows }: ResolvedRequest): boolean =>
 	(policy.dailyBudgetUsd ?? policy.scopeDailyBudgetUsd) !== undefined ||
 	rows.some((row) => row.dailyBudgetUsd !== undefined);
 
-/** The request's caps. A request without any asks the store nothing. */
-export async function readCaps(request: ResolvedRequest, store: Spending): Promise<CapUse[]> {
-	if (!hasBudget(request)) return [];
+/** A request without a cap does not ask the store for the spend. */
+export const spendQuery = (request: ResolvedRequest): Lookups['spend'] =>
+	hasBudget(request) ? { scope: request.policy.cacheScope || undefined } : undefined;
+
+export function capsOf(request: ResolvedRequest, spend?: Spend): CapUse[] {
+	if (!spend) return [];
 	const { chainName, cacheScope, dailyBudgetUsd, scopeDailyBudgetUsd } = request.policy;
 	const scope = cacheScope || undefined;
-	const { chainUsd, scopeUsd, rowUsd } = await store.readSpend(chainName, scope);
+	const { chainUsd, scopeUsd, rowUsd } = spend;
 	const cap = (of: CapUse['of'], name: string | undefined, spentUsd: number, capUsd?: number) =>
 		capUsd === undefined || name === undefined ? [] : [{ of, name, spentUsd, capUsd }];
 	return [

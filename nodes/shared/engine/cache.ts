@@ -78,14 +78,14 @@ export function planCache(request: ResolvedRequest): CachePlan {
 export const sharingKey = ({ rows }: ResolvedRequest, { promptHash }: CachePlan): string =>
 	[promptHash, ...rows.map((row) => sourceOf(row))].join('\n');
 
-export async function lookUp(request: ResolvedRequest & Deps, lookup: Lookup) {
+export async function answerQuery(request: ResolvedRequest & Deps, lookup: Lookup) {
 	const sources = await Promise.all(
 		request.rows.map(async (row) => {
 			const model = await loadModel(request, row, LOOK_AHEAD_MS);
 			return sourceOf(row, 'problem' in model ? undefined : model);
 		}),
 	);
-	return request.store.findAnswer({ ...lookup, sources });
+	return { ...lookup, sources };
 }
 
 type Reused = Pick<Result, 'output' | 'parsed' | 'final_provider' | 'model' | 'cache_age_seconds'>;

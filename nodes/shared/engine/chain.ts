@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { CircuitChange } from './breaker/breaker';
-import { readCaps, type CapUse } from './budgets';
-import { lookUp, planCache, reuse, sharingKey, sourceOf, type CachePlan } from './cache';
+import { capsOf, spendQuery, type CapUse } from './budgets';
+import { answerQuery, planCache, reuse, sharingKey, sourceOf, type CachePlan } from './cache';
 import type { Reply } from '../chat/model';
 import { orderRows } from './order';
 import { isDrill } from './policy';
@@ -9,7 +9,7 @@ import { resultOf, type Result } from './result';
 import { askRows } from './retry';
 import { startRun, type Deps, type Run } from './run';
 import type { ResolvedRequest } from './request';
-import type { ChainState, StoredAnswer } from './store';
+import type { Snapshot, StoredAnswer } from './store';
 import type { Answer } from './tryRow';
 
 export type { CapUse };
@@ -29,7 +29,7 @@ export interface ChainResponse {
 	isOverBudget: boolean;
 	circuitChanges: CircuitChange[];
 	/** The chain's state once the request was logged. */
-	state: ChainState;
+	state: Snapshot;
 	/** The daily caps of which at least 80% is spent. */
 	caps: CapUse[];
 }
@@ -59,7 +59,8 @@ async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Pr
 	}
 
 	if (round.type !== 'abort' && cache.stale && !output.shown) {
-		const stale = await reuse(run, await lookUp(run, cache.stale));
+		const answer = await answerQuery(run, cache.stale);
+		const stale = await reuse(run, (await run.store.read(run.policy.chainName, { answer })).answer);
 		if (stale) return { status: 'stale', ...stale };
 	}
 
@@ -81,17 +82,17 @@ async function answerAndLog(
 	const { store, clock } = deps;
 	const startedAt = clock.now() - spentMs;
 	const { id = randomUUID(), showsDegraded = true, showsStored = true } = request;
-	const [state, cached, caps] = await Promise.all([
-		store.readChain(policy.chainName),
-		cache.fresh && lookUp({ ...request, ...deps }, cache.fresh),
-		readCaps(request, store),
-	]);
+	const state = await store.read(policy.chainName, {
+		answer: cache.fresh && (await answerQuery({ ...request, ...deps }, cache.fresh)),
+		spend: spendQuery(request),
+	});
+	const caps = capsOf(request, state.spend);
 	const { rows, primary } = orderRows(request.rows, request.preferredRow, deps.random);
 	const run = startRun({ ...request, rows }, deps, { id, startedAt, spentMs, state, caps });
 	const { log, output, budgets } = run;
 	log.warnings.push(...cache.warnings);
 
-	const { answer, ...found } = await findAnswer(run, cache, cached);
+	const { answer, ...found } = await findAnswer(run, cache, state.answer);
 	const isBrokenOff = !answer && output.shown !== '';
 	const isSent = found.status === 'degraded' ? showsDegraded : showsStored;
 	if (!answer && !isBrokenOff && isSent) output.show(found.output);
@@ -108,6 +109,7 @@ async function answerAndLog(
 	const byPrimary = answer !== undefined && primary.includes(answer.row);
 	const latest = await store.append({
 		policy,
+		origin: deps.origin,
 		result,
 		byPrimary,
 		firstChoice: request.preferredRow ? [request.preferredRow] : primary.map(({ name }) => name),

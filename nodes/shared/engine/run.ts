@@ -8,7 +8,7 @@ import { LiveOutput } from './liveOutput';
 import type { ResolvedRequest } from './request';
 import { RowHistories } from './rowHistory';
 import type { SharedCalls } from './sharedCalls';
-import type { ChainState, Store } from './store';
+import type { Origin, Snapshot, Store } from './store';
 import { Deadline } from './timeouts/deadline';
 import { askingForJson } from '../validation/askForJson';
 
@@ -16,6 +16,7 @@ import { askingForJson } from '../validation/askForJson';
 export interface Deps extends Timing {
 	store: Store;
 	random: () => number;
+	origin?: Origin;
 	/** What earlier requests have taught. Without it, a request starts from nothing. */
 	histories?: RowHistories;
 	sharedCalls?: SharedCalls;
@@ -41,7 +42,7 @@ interface Start {
 	startedAt: number;
 	/** The time already spent waiting for an identical request. */
 	spentMs: number;
-	state: ChainState;
+	state: Snapshot;
 	caps: CapUse[];
 }
 

@@ -1,16 +1,32 @@
-import type { Circuit, CircuitUpdate } from './breaker/circuit';
 import type { Message } from '../chat/conversation';
+import type { CircuitId } from './breaker/circuitCell';
+import type { Cell, Cells, CellValue, Change, Update } from './cells';
 import type { Policy } from './policy';
 import type { Attempt, CallUsage, Result } from './result';
 
-export interface CircuitId {
-	key: string;
-	provider: string;
-	model: string;
+/**
+ * What outlives a request. A store holds no rule: circuits, windows, incidents, rates and speeds
+ * are cells, which pure functions change. Each method is atomic across everyone who shares it.
+ */
+export interface Store {
+	read(chain: string, also?: Lookups): Promise<Snapshot>;
+	update<T>(cell: Cell<T>, next: Update<T>): Promise<Change<T>>;
+	/** Logs a request, keeps its answer and adds its cost. The snapshot saves a second read. */
+	append(record: RequestRecord): Promise<Snapshot>;
 }
 
-export interface StoredCircuit extends CircuitId {
-	circuit: Circuit;
+/** What a read can fetch beside the cells, in the same round trip. */
+export interface Lookups {
+	answer?: AnswerQuery;
+	spend?: { scope?: string };
+}
+
+/** One chain at one moment. Every stored time is on the store's clock, which read `now`. */
+export interface Snapshot {
+	now: number;
+	cells: Cells;
+	answer?: StoredAnswer;
+	spend?: Spend;
 }
 
 export interface AnswerQuery {
@@ -29,20 +45,23 @@ export interface StoredAnswer {
 	ageMs: number;
 }
 
-/** A chain's circuits by key. Their times are on the store's clock, which read `now`. */
-export interface ChainState {
-	now: number;
-	circuits: ReadonlyMap<string, StoredCircuit>;
-	/** The shared state named `INCIDENT`. */
-	incident?: unknown;
+/** The known cost of the current UTC day. */
+export interface Spend {
+	chainUsd: number;
+	scopeUsd: number;
+	rowUsd: Record<string, number>;
 }
 
-export const INCIDENT = 'incident';
-
-export interface Transition {
-	now: number;
-	before: Circuit;
-	after: Circuit;
+/** Where a request ran. */
+export interface Origin {
+	/** Tells apart the nodes that share a chain, and stays the same when a node is edited. */
+	nodeId?: string;
+	/** Equal, as JSON, for nodes that have the same rows and credentials. */
+	setup?: unknown;
+	workflowId?: string;
+	workflowName?: string;
+	executionId?: string;
+	executionUrl?: string;
 }
 
 export interface LoggedAttempt {
@@ -52,6 +71,7 @@ export interface LoggedAttempt {
 
 export interface RequestRecord {
 	policy: Policy;
+	origin?: Origin;
 	messages: Message[];
 	result: Result;
 	attempts: LoggedAttempt[];
@@ -64,62 +84,6 @@ export interface RequestRecord {
 	firstChoice: string[];
 	/** How long the output may be served again; zero if it may not. */
 	cacheForMs: number;
-}
-
-export interface WindowClaim {
-	won: boolean;
-	/** How many claims lost since the last winner. Only the next winner learns it. */
-	heldBack: number;
-	remainingMs: number;
-}
-
-/** A pure transition, which may run more than once. The same value writes nothing; undefined deletes. */
-export type StateUpdate<T> = (state: T | undefined, now: number) => T | undefined;
-
-export interface StateChange<T> {
-	now: number;
-	before: T | undefined;
-	after: T | undefined;
-}
-
-/** The known cost of the current UTC day, on the store's clock. */
-export interface Spend {
-	chainUsd: number;
-	scopeUsd: number;
-	rowUsd: Record<string, number>;
-}
-
-/** The ports to the store. Each method is atomic across everyone who shares it. */
-export type Store = CircuitStore & AnswerCache & RequestLog & Windows & SharedState & Spending;
-
-export interface CircuitStore {
-	readChain(chain: string): Promise<ChainState>;
-	updateCircuit(chain: string, id: CircuitId, next: CircuitUpdate): Promise<Transition>;
-}
-
-export interface AnswerCache {
-	findAnswer(query: AnswerQuery): Promise<StoredAnswer | undefined>;
-}
-
-export interface RequestLog {
-	/** Also returns the chain's state, which saves a healthy request a round trip. */
-	append(record: RequestRecord): Promise<ChainState>;
-}
-
-/** Small JSON values, by name. */
-export interface SharedState {
-	updateState<T>(chain: string, name: string, next: StateUpdate<T>): Promise<StateChange<T>>;
-}
-
-/** Counted by `append`. */
-export interface Spending {
-	readSpend(chain: string, scope: string | undefined): Promise<Spend>;
-}
-
-/** Things that may happen once in a period, such as an alert. */
-export interface Windows {
-	/** One caller wins in each window. */
-	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim>;
-	/** For a winner who could not use the window; `heldBack` passes to the next. */
-	shortenWindow(chain: string, name: string, lengthMs: number, heldBack: number): Promise<void>;
+	/** Written with the request, whatever they held, so that they cost no round trip. Not circuits. */
+	cells?: CellValue[];
 }

@@ -1,4 +1,3 @@
-import type { Origin } from '../alerts/compose';
 import type { Delivery, Post } from '../alerts/delivery';
 import type { Alerting } from '../alerts/raise';
 import { postToSlack } from '../alerts/slack';
@@ -9,12 +8,13 @@ import { route } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import { CONNECTED } from '../settings/connectedRows';
 import type { Settings } from '../settings/settings';
-import type { FallbackStore } from '../stores/fallback';
+
 import type { Storage } from '../stores/storage';
 import type { Context } from './context';
-import { Credentials, POSTGRES_CREDENTIAL, SLACK_CREDENTIAL } from './credentials';
+import { Credentials, SLACK_CREDENTIAL } from './credentials';
 import { n8nHttp } from './http';
-import { memoryStore, missingPostgres, postgresStorage } from './storage';
+import { originOf } from './origin';
+import { storageFor } from './storage';
 import { loadConnected } from './subNodes';
 
 const NO_SLACK_CREDENTIAL =
@@ -44,7 +44,7 @@ export class NodeRouter {
 	async ask(input: ChatInput, settings: Settings, signal?: AbortSignal): Promise<ChainResponse> {
 		const lacksSlack = settings.slackAlerts && !this.credentials.isChosen(SLACK_CREDENTIAL);
 		const alerting: Alerting = {
-			origin: () => this.origin(),
+			origin: () => originOf(this.context),
 			deliver: settings.slackAlerts
 				? (post) => this.post(settings.slackChannel, post, signal)
 				: undefined,
@@ -67,14 +67,8 @@ export class NodeRouter {
 		});
 	}
 
-	async storage(settings: Settings, signal?: AbortSignal): Promise<Storage> {
-		return settings.store === 'memory' ? memoryStore : this.postgres(settings, signal);
-	}
-
-	async postgres({ policy }: Settings, signal?: AbortSignal): Promise<FallbackStore> {
-		const loaded = await this.credentials.loadService(POSTGRES_CREDENTIAL, 'Postgres', signal);
-		if ('problem' in loaded) return missingPostgres(loaded.problem);
-		return postgresStorage(loaded.credential, policy.postgresSchema);
+	storage(settings: Settings, signal?: AbortSignal): Promise<Storage> {
+		return storageFor(settings, { context: this.context, credentials: this.credentials, signal });
 	}
 
 	private async post(channel: string, post: Post, signal?: AbortSignal): Promise<Delivery> {
@@ -84,14 +78,5 @@ export class NodeRouter {
 			'problem' in loaded ? loaded : await postToSlack(this.http, loaded.credential, channel, post);
 		if ('thread' in delivery) return delivery;
 		return { problem: `The alert was not posted to Slack (${channel}): ${delivery.problem}.` };
-	}
-
-	private origin(): Origin {
-		const { id, name } = this.context.getWorkflow();
-		const executionId = this.context.getExecutionId();
-		const base = this.context.getInstanceBaseUrl()?.replace(/\/$/, '');
-		// The endpoint answers before its execution begins.
-		const path = `workflow/${encodeURIComponent(id ?? '')}/executions/${executionId ?? ''}`;
-		return { workflowName: name, executionId, executionUrl: base && id && `${base}/${path}` };
 	}
 }

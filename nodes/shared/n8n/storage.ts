@@ -1,17 +1,22 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { asString, type JsonObject } from '../base/json';
-import { FallbackStore } from '../stores/fallback';
+import { FallbackStore, withoutDatabase } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { MOST_CONNECTIONS, openPool, type Pool, type PoolConfig } from '../stores/postgres/pool';
 
+import type { Storage } from '../stores/storage';
+import type { Settings } from '../settings/settings';
+import type { Context } from './context';
+import { POSTGRES_CREDENTIAL, type Credentials } from './credentials';
+
 /** Module state: shared by every workflow of the process, and holding nothing of any execution. */
-export const memoryStore = new MemoryStore();
+const memoryStore = new MemoryStore();
 
 /** A pool that falls out of here closes its idle connections by itself. */
 const pools = new LRUCache<string, Pool>({ max: 50 });
-const storages = new LRUCache<string, FallbackStore>({ max: 50 });
+const storages = new LRUCache<string, Storage>({ max: 50 });
 
 function remembered<T extends object>(cache: LRUCache<string, T>, key: string, make: () => T): T {
 	const value = cache.get(key) ?? make();
@@ -36,11 +41,10 @@ function poolConfig(credential: JsonObject): PoolConfig {
 	};
 }
 
-/** Stands in for a database that cannot even be tried. */
-export const missingPostgres = (problem: string): FallbackStore =>
-	remembered(storages, problem, () => new FallbackStore(problem));
+const missingPostgres = (problem: string): Storage =>
+	remembered(storages, problem, () => withoutDatabase('Postgres', problem));
 
-export function postgresStorage(credential: JsonObject, schema: string): FallbackStore {
+function postgresStorage(credential: JsonObject, schema: string): Storage {
 	if (credential.sshTunnel) {
 		return missingPostgres(
 			"the credential's SSH tunnel is not supported. Use a direct connection, or run the tunnel beside n8n",
@@ -52,4 +56,18 @@ export function postgresStorage(credential: JsonObject, schema: string): Fallbac
 		const pool = remembered(pools, key, () => openPool(config));
 		return new FallbackStore(new PostgresStore(pool, schema));
 	});
+}
+
+interface Execution {
+	context: Context;
+	credentials: Credentials;
+	signal?: AbortSignal;
+}
+
+export async function storageFor(settings: Settings, execution: Execution): Promise<Storage> {
+	const { credentials, signal } = execution;
+	if (settings.store === 'memory') return memoryStore;
+	const loaded = await credentials.loadService(POSTGRES_CREDENTIAL, 'Postgres', signal);
+	if ('problem' in loaded) return missingPostgres(loaded.problem);
+	return postgresStorage(loaded.credential, settings.policy.postgresSchema);
 }

@@ -1,36 +1,57 @@
-import { LRUCache } from 'lru-cache';
 import { systemClock, type Clock } from '../base/clock';
-import { FallbackSession } from './fallbackSession';
 import { Health } from './health';
 import { LogBuffer } from './logBuffer';
 import { MemoryStore } from './memory';
+import { FallbackSession, type Shared } from './session';
 import type { Database, Purpose, Session, Storage } from './storage';
+import { Sweeper } from './sweeper';
+import { UnsavedCells } from './unsavedCells';
+import { storeWarnings } from './warnings';
 
 /** A database with a copy in memory, which takes over whenever the database fails. */
-export class FallbackStore implements Storage {
+export class FallbackStore implements Storage, Shared {
 	readonly memory = new MemoryStore();
-	/** The windows that were won during an outage, of which the database knows nothing. */
-	readonly windowsWonAlone = new LRUCache<string, true>({ max: 2000 });
 	readonly health: Health;
-	readonly buffer?: LogBuffer;
+	readonly buffer: LogBuffer;
+	readonly unsaved: UnsavedCells;
+	readonly sweeper: Sweeper;
 
-	/** A string in place of the database says why there is none. */
 	constructor(
-		readonly database: Database | string,
+		readonly database: Database,
 		readonly clock: Clock = systemClock,
 	) {
 		this.health = new Health(clock);
-		if (typeof database !== 'string') this.buffer = new LogBuffer(database, this.health, clock);
+		this.buffer = new LogBuffer(database, this.health);
+		this.unsaved = new UnsavedCells(database, this.health);
+		this.sweeper = new Sweeper(database, clock);
 	}
 
 	open(purpose: Purpose): Session {
 		return new FallbackSession(this, purpose);
 	}
 
-	/** Writes the requests that wait to be logged, and warns of those that still cannot be. */
-	async close(): Promise<void> {
-		await this.buffer?.close();
-		const lost = this.buffer?.held.entries;
-		if (lost) process.emitWarning(`Postgres is unavailable. Requests left unlogged: ${lost}.`);
+	findProblem(): Promise<string | undefined> {
+		return this.database.findProblem();
 	}
+
+	/** Writes what waits to be written, and warns of the requests that still cannot be. */
+	async close(): Promise<void> {
+		await Promise.all([this.buffer.close(), this.unsaved.close(), this.sweeper.close()]);
+		const lost = this.buffer.held.entries;
+		if (lost === 0) return;
+		process.emitWarning(`${this.database.name} is unavailable. Requests left unlogged: ${lost}.`);
+	}
+}
+
+/** Stands in for a database that cannot even be tried: memory serves, and every item says why. */
+export function withoutDatabase(name: string, problem: string): Storage {
+	const store = new MemoryStore();
+	return {
+		findProblem: async () => problem,
+		open: (purpose) => ({
+			store,
+			problem,
+			warnings: (request) => storeWarnings(name, { purpose, problem, ...request }),
+		}),
+	};
 }

@@ -1,11 +1,11 @@
 import type { Clock } from '../base/clock';
 import type { Fault } from './storage';
 
-const LEAVE_ALONE_MS = 30_000;
+const LONGEST_BACKOFF_MS = 30_000;
 /** A refused connection costs a request nothing, so for this long every request may try. */
 const RESTART_MS = 5000;
 
-/** What one process knows of a database: whether it is out, and when to try it again. */
+/** What one process knows of a database: whether it is down, and when to try it again. */
 export class Health {
 	/** How many statements it has answered. */
 	answers = 0;
@@ -15,18 +15,18 @@ export class Health {
 
 	constructor(private readonly clock: Clock) {}
 
-	get isOut(): boolean {
+	get isDown(): boolean {
 		return this.outage !== undefined;
 	}
 
-	/** How much longer it is left alone. */
-	get restMs(): number {
+	/** Time until the next try. */
+	get backoffMs(): number {
 		return Math.max(0, (this.outage?.until ?? -Infinity) - this.clock.now());
 	}
 
-	/** Why it is left alone, if it is. */
-	get restCause(): string | undefined {
-		return this.restMs > 0 ? this.outage?.cause : undefined;
+	/** Why it is not tried now, if it is not. */
+	get backoffCause(): string | undefined {
+		return this.backoffMs > 0 ? this.outage?.cause : undefined;
 	}
 
 	answered(): void {
@@ -39,12 +39,12 @@ export class Health {
 		this.outage = undefined;
 	}
 
-	/** The longer it has been unreachable, the longer it is left alone. */
+	/** The longer it has been unreachable, the longer the backoff. */
 	failed({ kind, cause }: Fault): void {
-		if (kind === 'data' || kind === 'busy' || this.restMs > 0) return;
+		if (kind === 'data' || kind === 'busy' || this.backoffMs > 0) return;
 		const now = this.clock.now();
 		const lastedMs = kind === 'connection' ? now - (this.unreachableSince ??= now) : Infinity;
-		const restMs = lastedMs < RESTART_MS ? 0 : Math.min(lastedMs, LEAVE_ALONE_MS);
-		this.outage = { cause, until: now + restMs };
+		const backoffMs = lastedMs < RESTART_MS ? 0 : Math.min(lastedMs, LONGEST_BACKOFF_MS);
+		this.outage = { cause, until: now + backoffMs };
 	}
 }

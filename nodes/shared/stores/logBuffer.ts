@@ -1,23 +1,20 @@
-import type { Clock } from '../base/clock';
-import type { ChainState } from '../engine/store';
+import type { Snapshot } from '../engine/store';
 import type { Health } from './health';
 import { bytesOf, type LogEntry } from './logEntry';
+import { Retry } from './retry';
 import type { Batch, Database, Fault } from './storage';
 
 export const BUFFER = { entries: 10_000, bytes: 64 * 1024 * 1024 };
 const BATCH = { entries: 200, bytes: 2 * 1024 * 1024 };
-const RETRY_MS = 250;
-/** A store that no request uses, such as that of a corrected password, stops trying after this. */
-const IDLE_MS = 3_600_000;
 
-export type Outcome = { state: ChainState } | { fault: Fault };
+export type Outcome = { snapshot: Snapshot } | { fault: Fault };
 
 /** One request's place in the buffer. */
-export interface Ticket {
+export interface Pending {
 	/** Of the first try. */
 	outcome: Promise<Outcome>;
-	/** The request waits no longer. False if the buffer is full, and so the entry is dropped. */
-	leave(): boolean;
+	/** Keeps the entry for a later try, as its request waits no longer. False if the buffer is full. */
+	hold(): boolean;
 }
 
 interface Slot {
@@ -25,7 +22,7 @@ interface Slot {
 	settle: (outcome: Outcome) => void;
 	isSent?: boolean;
 	isDone?: boolean;
-	/** Whether its request has left, and so it counts against the bounds. */
+	/** Only entries that no request waits for count against the bounds. */
 	isHeld?: boolean;
 	/** Whether it was in a batch that was refused, and is sent by itself to find the culprit. */
 	isSuspect?: boolean;
@@ -46,42 +43,34 @@ function nextBatch(queue: Slot[]): Slot[] {
  * have gathered, so a burst needs few statements. What cannot be written is held and tried again.
  */
 export class LogBuffer {
-	/** The entries whose requests have left. */
+	/** The entries that no request waits for. */
 	readonly held = { entries: 0, bytes: 0 };
 	private readonly queues = new Map<string, Set<Slot>>();
 	private readonly writers = new Map<string, Promise<void>>();
-	private readonly notices = new Set<string>();
-	private retry?: NodeJS.Timeout;
-	private usedAt = -Infinity;
+	private readonly retry: Retry;
 
 	constructor(
 		private readonly database: Database,
 		private readonly health: Health,
-		private readonly clock: Clock,
-	) {}
+	) {
+		this.retry = new Retry(health, () => this.startAll());
+	}
 
-	add(entry: LogEntry): Ticket {
+	add(entry: LogEntry): Pending {
 		const slot: Slot = { entry, settle() {} };
 		const outcome = new Promise<Outcome>((resolve) => (slot.settle = resolve));
 		this.queues.set(entry.chain, (this.queues.get(entry.chain) ?? new Set()).add(slot));
-		this.usedAt = this.clock.now();
-		if (this.health.restMs === 0) void this.start(entry.chain);
-		return { outcome, leave: () => this.hold(slot) };
+		this.retry.renew();
+		if (this.health.backoffMs === 0) void this.start(entry.chain);
+		return { outcome, hold: () => this.hold(slot) };
 	}
 
 	/** Tries at once to write everything, whatever the outage, and then never again by itself. */
 	async close(): Promise<void> {
-		this.usedAt = -Infinity;
-		// A write that is in flight may have been doomed before the database came back.
+		this.retry.stop();
+		// A write that is in flight may have been sent before the database came back.
 		await Promise.all(this.writers.values());
 		await this.startAll();
-		clearTimeout(this.retry);
-	}
-
-	takeNotices(): string[] {
-		const notices = [...this.notices];
-		this.notices.clear();
-		return notices;
 	}
 
 	private hold(slot: Slot): boolean {
@@ -98,7 +87,7 @@ export class LogBuffer {
 		slot.isHeld = true;
 		held.entries += 1;
 		held.bytes += bytes;
-		this.retryLater();
+		this.retry.schedule();
 		return true;
 	}
 
@@ -111,16 +100,6 @@ export class LogBuffer {
 		if (!slot.isHeld) return;
 		this.held.entries -= 1;
 		this.held.bytes -= bytesOf(slot.entry);
-	}
-
-	private retryLater(): void {
-		if (this.retry || this.clock.now() - this.usedAt > IDLE_MS) return;
-		const ring = () => {
-			this.retry = undefined;
-			if (this.health.restMs > 0) this.retryLater();
-			else void this.startAll();
-		};
-		this.retry = setTimeout(ring, Math.max(RETRY_MS, this.health.restMs)).unref();
 	}
 
 	private startAll(): Promise<unknown> {
@@ -141,31 +120,32 @@ export class LogBuffer {
 		if (!fault) return;
 		this.health.failed(fault);
 		for (const slot of this.queues.get(chain) ?? []) slot.settle({ fault });
-		this.retryLater();
+		this.retry.schedule();
 	}
 
 	/** Resolves to the fault that stops all writing, if there is one. */
 	private async write(slots: Slot[]): Promise<Fault | undefined> {
 		for (const slot of slots) slot.isSent = true;
-		const outcome = await this.database.write(slots.map(({ entry }) => entry) as Batch).then(
-			(state) => ({ state }),
+		const outcome = await this.database.append(slots.map(({ entry }) => entry) as Batch).then(
+			(snapshot) => ({ snapshot }),
 			(error: unknown) => ({ fault: this.database.diagnose(error) }),
 		);
 		for (const slot of slots) slot.isSent = false;
-		if ('state' in outcome) {
-			const wasOut = this.health.isOut;
+		if ('snapshot' in outcome) {
+			const wasDown = this.health.isDown;
 			this.health.wrote();
-			if (wasOut) void this.startAll();
+			if (wasDown) void this.startAll();
 		} else if (outcome.fault.kind !== 'data') {
 			return outcome.fault;
 		} else if (slots.length > 1) {
 			for (const slot of slots) slot.isSuspect = true;
 			return undefined;
 		} else {
-			// It judged the row, so it takes writes.
+			// A data error proves that the database is up and writable.
 			this.health.wrote();
-			const notice = `Postgres refused to log an earlier request: ${outcome.fault.cause}.`;
-			if (slots[0]?.isHeld && this.notices.size === 0) this.notices.add(notice);
+			const { name, notices } = this.database;
+			const notice = `${name} refused to log an earlier request: ${outcome.fault.cause}.`;
+			if (slots[0]?.isHeld && notices.size === 0) notices.add(notice);
 		}
 		for (const slot of slots) {
 			this.remove(slot);

@@ -1,7 +1,8 @@
 import { clip } from '../base/text';
 import type { Message, Part } from '../chat/conversation';
-import { FAILURES } from '../chat/failures';
+import { FAILURES, type FailReason } from '../chat/failures';
 import { cacheLifeMs, type Policy } from '../engine/policy';
+import type { Skip } from '../engine/result';
 import type { RequestRecord } from '../engine/store';
 import { chargesOf, scopeKey } from './spend';
 
@@ -19,7 +20,18 @@ function purposeOf({ attempts, firstChoice }: RequestRecord, index: number): Cal
 	return firstChoice.includes(provider) ? 'first' : 'failover';
 }
 
-export const callsOf = (record: RequestRecord) =>
+export type Cause = FailReason | Skip['reason'];
+
+/** Why the first choice did not answer at the first try, or else why a later row did not. */
+function causeOf({ result: { attempts, skipped }, firstChoice }: RequestRecord): Cause | null {
+	const failures = attempts.flatMap(({ provider, fail_reason: reason }) =>
+		reason ? { provider, reason } : [],
+	);
+	const all = [...failures, ...skipped];
+	return (all.find(({ provider }) => firstChoice.includes(provider)) ?? all[0])?.reason ?? null;
+}
+
+const callsOf = (record: RequestRecord) =>
 	record.attempts.map(({ attempt, usage }, index) => ({
 		...attempt,
 		...usage,
@@ -29,7 +41,7 @@ export const callsOf = (record: RequestRecord) =>
 	}));
 
 /** The caller's name in the log. A scope may be a secret, so a log without text has its hash. */
-export function callerOf({ cacheScope, logText }: Policy): string {
+function callerOf({ cacheScope, logText }: Policy): string {
 	if (!cacheScope) return '';
 	return logText ? clip(cacheScope, LONGEST_SCOPE) : `#${scopeKey(cacheScope).slice(0, 12)}`;
 }
@@ -56,19 +68,33 @@ function promptText(messages: Message[]): string {
 }
 
 /** All that a database keeps of a request, as plain data. `at` is on the process's monotonic clock. */
-export function toEntry(record: RequestRecord, at: number) {
-	const { policy, result, messages, source, byPrimary, cacheForMs, answeredBy } = record;
+export function toEntry(record: RequestRecord, at: number, keepsPrompts: boolean) {
+	const {
+		policy,
+		origin = {},
+		result,
+		messages,
+		source,
+		byPrimary,
+		cacheForMs,
+		answeredBy,
+	} = record;
 	const { chainName, retentionMs, logText } = policy;
 	const reusable = cacheForMs > 0;
 	return {
 		at,
 		chain: chainName,
 		answeredBy,
-		keeping: { retentionMs, logText, cacheMs: cacheLifeMs(policy) },
+		cells: record.cells ?? [],
+		keeping: {
+			/** A request stays for as long as its answer may be served. Zero is for ever. */
+			logMs: retentionMs && Math.max(retentionMs, cacheLifeMs(policy)),
+			answerMs: cacheLifeMs(policy),
+		},
 		row: {
 			request_uuid: result.request_id,
 			prompt_hash: result.prompt_hash,
-			prompt_text: logText ? promptText(messages) : '',
+			prompt_text: logText && keepsPrompts ? promptText(messages) : '',
 			final_provider: result.final_provider,
 			final_output: !result.degraded && (logText || reusable) ? result.output : null,
 			degraded: result.degraded,
@@ -81,6 +107,11 @@ export function toEntry(record: RequestRecord, at: number) {
 			latency_ms: result.latency_ms,
 			reusable,
 			scope: callerOf(policy),
+			node_id: origin.nodeId ?? '',
+			workflow_id: origin.workflowId ?? null,
+			workflow_name: origin.workflowName ?? null,
+			execution_id: origin.executionId ?? null,
+			cause: causeOf(record),
 			erase_after_ms: reusable && !logText ? cacheForMs : null,
 			calls: callsOf(record),
 			charges: chargesOf(record),
@@ -89,6 +120,25 @@ export function toEntry(record: RequestRecord, at: number) {
 }
 
 export type LogEntry = ReturnType<typeof toEntry>;
+
+/** What reports need of a request. It holds no prompt, no answer and no message, which may quote either. */
+export const figuresOf = ({ row }: LogEntry) => ({
+	requestId: row.request_uuid,
+	status: row.status,
+	provider: row.final_provider,
+	cached: row.cached,
+	byPrimary: row.by_primary,
+	drill: row.drill,
+	latencyMs: row.latency_ms,
+	scope: row.scope,
+	cause: row.cause,
+	workflowId: row.workflow_id,
+	workflowName: row.workflow_name,
+	executionId: row.execution_id,
+	calls: row.calls.map(({ message, ...call }) => call),
+});
+
+export type Figures = ReturnType<typeof figuresOf>;
 
 /** Roughly how much memory an entry takes. */
 export const bytesOf = ({ row }: LogEntry): number =>

@@ -8,6 +8,11 @@ export interface Charge {
 	usd: number;
 }
 
+export const DAY_MS = 86_400_000;
+
+/** The UTC day, counted from 1970. */
+export const dayOf = (time: number): number => Math.floor(time / DAY_MS);
+
 /** A scope may be of any length, and a key may not. */
 export const scopeKey = (scope: string): string => hash('sha256', scope);
 
@@ -21,7 +26,8 @@ export function chargesOf({ attempts, policy: { cacheScope } }: RequestRecord): 
 }
 
 /** Of two counts that may each lack some calls, the higher for every row and for the caller. */
-export function greaterOf(one: Spend, other: Spend): Spend {
+export function greaterOf(one?: Spend, other?: Spend): Spend | undefined {
+	if (!one || !other) return one ?? other;
 	const rows = new Map(Object.entries(one.rowUsd));
 	for (const [name, usd] of Object.entries(other.rowUsd))
 		rows.set(name, Math.max(usd, rows.get(name) ?? 0));

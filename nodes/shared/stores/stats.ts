@@ -1,12 +1,19 @@
 import type { FailReason } from '../chat/failures';
 import type { Status } from '../engine/result';
-import type { CallPurpose } from './logEntry';
+import type { CallPurpose, Cause } from './logEntry';
 
 export const MOST_RECENT_FAILURES = 20;
+export const MOST_RECENT_TROUBLES = 100;
 export const MOST_CALLERS = 100;
 
 /** Into how many equal slices a period is cut. */
 export const BUCKETS = 24;
+
+export interface Period {
+	lengthMs: number;
+	/** In epoch ms. Without it the period ends now, on the store's clock. */
+	endsAt?: number;
+}
 
 export interface RequestCount {
 	chain: string;
@@ -51,9 +58,28 @@ export interface Percentiles {
 	p95: number | null;
 }
 
+/** The workflow of a chain's newest request. It is null for the library, and in an earlier release's log. */
+export interface ChainOrigin {
+	chain: string;
+	workflowId: string | null;
+	workflowName: string | null;
+}
+
+/** A request that its first row did not answer at the first try. */
+export interface RecentTrouble extends ChainOrigin {
+	at: number;
+	requestId: string;
+	executionId: string | null;
+	scope: string;
+	status: RequestCount['status'];
+	provider: string | null;
+	cause: Cause | null;
+}
+
 export interface RecentFailure {
 	at: number;
 	chain: string;
+	requestId: string;
 	provider: string;
 	model: string;
 	httpStatus: number | null;
@@ -68,15 +94,17 @@ export interface Stats {
 	calls: CallCount[];
 	/** The dearest first, then the busiest. */
 	callers: CallerCount[];
+	origins: ChainOrigin[];
 	latencyMs: Percentiles;
 	/** For each row, and with a null `provider` for all. */
 	firstTokenMs: Array<Percentiles & { provider: string | null }>;
 	/** Newest first. */
 	recentFailures: RecentFailure[];
-	/** False when the store has dropped part of the period to stay within its bounds. */
-	complete: boolean;
-	/** The chains whose log is kept for less than the period. */
-	shortLogs: Array<{ chain: string; keptMs: number }>;
+	recentTroubles: RecentTrouble[];
+	/** When the store began to log. */
+	startedAt: number;
+	/** The time of the newest request that it has dropped to stay within its size. */
+	droppedUpTo?: number;
 }
 
 export function addUp(lines: Totals[]): Totals {

@@ -1,19 +1,20 @@
-import type { ChainState, RequestLog, Store } from '../engine/store';
+import type { Snapshot, Store } from '../engine/store';
 import type { LogEntry } from './logEntry';
-import type { Stats } from './stats';
+import type { Period, Stats } from './stats';
 
 /** How long each purpose waits for a database, in all. A request's is a little under the promised 3 s. */
 export const TIME_LIMIT_MS = { request: 2800, inspection: 30_000 };
 export type Purpose = keyof typeof TIME_LIMIT_MS;
 
-/** What an operator needs of a store. */
-export interface StoreAdmin {
-	/** The names of the chains of which it holds a request or a circuit. */
-	listChains(): Promise<string[]>;
+/** A cell that has not changed for this long is deleted, and so is the spend of a day this old. */
+export const UNUSED_DAYS = 90;
+
+/** What the log can tell an operator. */
+export interface Reports {
+	/** The names of the chains of which the store holds a request or a circuit. */
+	chains(): Promise<string[]>;
 	/** Of one chain, or of all. */
-	stats(chain: string | undefined, periodMs: number): Promise<Stats>;
-	/** Closes the circuits of one row, or of all, and ends the chain's windows. */
-	reset(chain: string, provider?: string): Promise<void>;
+	stats(chain: string | undefined, period: Period): Promise<Stats>;
 }
 
 export interface Fault {
@@ -25,22 +26,42 @@ export interface Fault {
 	cause: string;
 }
 
-/** A store that can fail, and say why. */
-export interface Database extends Omit<Store, keyof RequestLog>, StoreAdmin {
-	/** Logs requests of one chain, all or none. One that is in the log already is passed over. */
-	write(entries: Batch): Promise<ChainState>;
-	diagnose(error: unknown): Fault;
-	/** Whatever would stop it from logging a request, found without logging one. */
-	findProblem(): Promise<string | undefined>;
-	/** Problems that did not stop a request from being logged. Each is returned once. */
-	takeNotices(): string[];
+/** Requests of one chain. */
+export type Batch = [LogEntry, ...LogEntry[]];
+
+/** The requests of a chain that are older than `keepMs`: those of one node, or of all. */
+export interface OldRequests {
+	chain: string;
+	nodeId?: string;
+	keepMs: number;
 }
 
-export type Batch = [LogEntry, ...LogEntry[]];
+/** A sweep works in batches, so that it holds up nothing else. */
+export interface Swept {
+	hasMore: boolean;
+	/** The time of the newest request that it deleted. */
+	upTo?: number;
+}
+
+/** A store that can fail, and say why. */
+export interface Database extends Pick<Store, 'read' | 'update'>, Reports {
+	/** As it begins a sentence. */
+	readonly name: string;
+	readonly keepsPrompts: boolean;
+	/** Logs all or none. A request that is in the log already is passed over. */
+	append(entries: Batch): Promise<Snapshot>;
+	deleteRequests(old: OldRequests): Promise<Swept>;
+	/** Deletes expired answers, unused cells and old spend, of every chain. */
+	deleteExpired(): Promise<Swept>;
+	diagnose(error: unknown): Fault;
+	findProblem(): Promise<string | undefined>;
+	/** Problems that did not stop a request from being logged. Each is reported once. */
+	readonly notices: Set<string>;
+}
 
 /** A store as one request sees it. It never rejects; what went wrong is in `warnings`. */
 export interface Session {
-	store: Store & StoreAdmin;
+	store: Store & Reports;
 	/** Why memory stood in for the database, if it did. */
 	readonly problem?: string;
 	warnings(request?: { hasBudget: boolean }): string[];
@@ -48,4 +69,6 @@ export interface Session {
 
 export interface Storage {
 	open(purpose: Purpose): Session;
+	/** Whatever would stop it from logging a request, found without logging one. */
+	findProblem(): Promise<string | undefined>;
 }

@@ -1,34 +1,37 @@
-/** What became of a request's line in the log. */
-export type Fate = 'logged' | 'held' | 'dropped' | 'refused' | 'nowhere';
+import type { Purpose } from './storage';
 
-const FATES: Record<Fate, string> = {
-	logged: '',
-	held: 'This request is not logged yet: it waits in memory, and is written once Postgres takes it.',
+/** What became of a request that could not be logged at once. */
+const UNLOGGED = {
+	held: 'This request is not logged yet: it waits in memory, and is written once the store takes it.',
 	dropped: 'This request was not logged, as the buffer of unwritten requests is full.',
-	refused: 'This request was not logged.',
-	nowhere: 'This request was not logged.',
+	lost: 'This request was not logged.',
 };
 
 export const BUDGET_IN_MEMORY =
 	"The daily budget is counted in this process's memory: each worker may spend all of it, and a restart begins again at zero. Set Store to Postgres for one budget that holds.";
 
-export const BUDGET_WITHOUT_DATABASE =
-	"Until Postgres is back, the daily budget counts the total that this process last read, if any, and its own calls. Other workers' calls are missing.";
-
-/** `problem` made the request use memory, and `logProblem` kept it out of the log. */
-export function requestWarning(fate: Fate, problem?: string, logProblem?: string): string[] {
-	if (fate === 'refused')
-		return [`Postgres refused this request's data: ${logProblem}. ${FATES[fate]}`];
-	const cause = problem ?? logProblem;
-	if (cause === undefined) return [];
-	const inMemory = 'Circuits and answers were kept in memory.';
-	return [`Postgres is unavailable: ${cause}. ${inMemory} ${FATES[fate]}`.trim()];
+/** How one session fared with its database. */
+export interface Trouble {
+	purpose: Purpose;
+	/** Why memory stood in, if it did. */
+	problem?: string;
+	log?: 'logged' | keyof typeof UNLOGGED;
+	hasBudget?: boolean;
 }
 
-export function inspectionWarning(problem: string | undefined, held: number): string[] {
-	if (problem !== undefined)
+export function storeWarnings(name: string, trouble: Trouble): string[] {
+	const { purpose, problem, log = 'lost', hasBudget } = trouble;
+	if (problem === undefined) return [];
+	const unavailable = `${name} is unavailable: ${problem}.`;
+	if (purpose === 'inspection') {
 		return [
-			`Postgres is unavailable: ${problem}. The chain's circuits and figures cannot be read until it is back: these are only what this process remembers.`,
+			`${unavailable} The chain's circuits and figures cannot be read until it is back: these are only what this process remembers.`,
 		];
-	return held > 0 ? [`Requests of this process that are not in the log yet: ${held}.`] : [];
+	}
+	const inMemory = `${unavailable} Circuits and answers were kept in memory.`;
+	const budget = `Until ${name} is back, the daily budget counts the total that this process last read, if any, and its own calls. Other workers' calls are missing.`;
+	return [
+		log === 'logged' ? inMemory : `${inMemory} ${UNLOGGED[log]}`,
+		...(hasBudget ? [budget] : []),
+	];
 }

@@ -46,7 +46,7 @@ test('a flapping incident ends after a window without a failure, and is then for
 
 test('a healthy request asks the store nothing, before an incident and after it', async (t) => {
 	const store = new MemoryStore();
-	const calls = ['updateState', 'claimWindow'].map((name) => t.mock.method(store, name).mock);
+	const calls = t.mock.method(store, 'update').mock;
 	const alertOn = ['degraded', 'recovered', 'needs_action', 'budget'];
 	const policy = { chainName: 'chain', incidents: true, alertOn, alertWindowMs: WINDOW };
 
@@ -56,12 +56,12 @@ test('a healthy request asks the store nothing, before an incident and after it'
 		const response = {
 			result: resultOf(status, { attempts: [attempt] }),
 			reply: valid ? {} : undefined,
-			state: await store.readChain('chain'),
+			state: await store.read('chain'),
 			circuitChanges: [],
 			caps: [],
 		};
 		await raiseAlerts(response, policy, store, { origin: () => ({}) });
-		return calls.reduce((sum, one) => sum + one.callCount(), 0);
+		return calls.callCount();
 	}
 
 	const totals = [];

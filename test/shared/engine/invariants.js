@@ -1,6 +1,7 @@
 // A worker that plays seeded schedules through the engine and checks what must always hold.
 
 const assert = require('node:assert/strict');
+const { circuitsIn } = require('../../../dist/nodes/shared/engine/breaker/circuitCell');
 const { createHash } = require('node:crypto');
 const { parentPort, workerData } = require('node:worker_threads');
 const { World } = require('./world');
@@ -42,7 +43,7 @@ function checkRequest(request, { calls, settings: { policy }, storeDelayMs }) {
 }
 
 async function checkNoCircuitIsStuck(world) {
-	const circuits = async () => [...(await world.memory.readChain('chain')).circuits.values()];
+	const circuits = async () => circuitsIn((await world.memory.read('chain')).cells);
 	assert.ok(
 		(await circuits()).every(({ circuit }) => !circuit.lease),
 		'every lease is handed back',

@@ -105,7 +105,7 @@ class Traffic {
 	}
 
 	async circuit(name) {
-		return (await this.store.readChain('chain')).circuits.get(name)?.circuit;
+		return (await this.store.read('chain')).cells.get(`circuit ${name}`)?.circuit;
 	}
 
 	#model({ name }, request) {

@@ -84,7 +84,7 @@ async function checkMemory() {
 	const traffic = new Traffic({ primary: faulty, backup: () => {} }, { rows });
 	const bytes = async () => {
 		const { latency, pacer } = traffic.histories.of('chain', 'primary');
-		const { after: calls } = await traffic.store.updateState('chain', 'calls primary', (it) => it);
+		const calls = (await traffic.store.read('chain')).cells.get('calls primary');
 		assert.ok(calls.length > 0);
 		return serialize([
 			latency,

@@ -5,6 +5,7 @@ const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
 const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
+const { circuitsIn } = require('../../../dist/nodes/shared/engine/breaker/circuitCell');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
 const { FakeClock } = require('../../support/fakeClock');
 
@@ -12,7 +13,7 @@ const FAULTS =
 	`server_error server_error network_error bad_response rate_limited auth_failed billing refusal
 	truncated context_too_long bad_request resend invalid hang throw`.split(/\s+/);
 
-const METHODS = 'readChain updateCircuit findAnswer append claimWindow updateState'.split(' ');
+const METHODS = ['read', 'update', 'append'];
 
 /** Park and Miller's generator. */
 function seeded(seed) {
@@ -108,10 +109,10 @@ class World {
 			async (...args) => {
 				const value = await this.memory[method](...args);
 				if (method === 'append') request.saves++;
-				if (method === 'readChain') request.seen = new Map(value.circuits);
-				if (method === 'updateCircuit') this.#noteCircuit(request, args[1].key, value);
-				// A fresh answer is looked up beside the circuits, so it takes no time of its own.
-				if (method === 'findAnswer' && args[0].exact) return value;
+				if (method === 'read' && (!args[1]?.answer || args[1].answer.exact)) {
+					request.seen = new Map(circuitsIn(value.cells).map((stored) => [stored.key, stored]));
+				}
+				if (method === 'update' && value.after?.circuit) this.#noteCircuit(request, value);
 				const delayMs = this.random() * this.storeDelayMs;
 				request.storeMs += delayMs;
 				if (delayMs > 0) await this.clock.sleep(delayMs);
@@ -120,10 +121,11 @@ class World {
 		return Object.fromEntries(METHODS.map((method) => [method, late(method)]));
 	}
 
-	#noteCircuit({ seen, leased }, key, { before, after }) {
-		seen.set(key, { circuit: after });
-		if (!after.lease) leased.delete(key);
-		else if (after.lease.holder !== before.lease?.holder) leased.add(key);
+	#noteCircuit({ seen, leased }, { before, after }) {
+		const { key, circuit } = after;
+		seen.set(key, after);
+		if (!circuit.lease) leased.delete(key);
+		else if (circuit.lease.holder !== before?.circuit.lease?.holder) leased.add(key);
 	}
 
 	#rowFor(request, row) {

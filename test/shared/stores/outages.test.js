@@ -88,7 +88,7 @@ test('Postgres is tried again after 30 s', async (t) => {
 	const warningsAfter = async (ms) => {
 		skippedMs += ms;
 		const session = storage.open('request');
-		await session.store.readChain('chain');
+		await session.store.read('chain');
 		return session.warnings().length;
 	};
 

@@ -10,7 +10,7 @@ async function openPostgres(t, schema, config) {
 	const pool = openPool({ ...connection, ...config });
 	t.after(() => pool.end());
 	const store = new PostgresStore(pool, schema);
-	await store.readChain('');
+	await store.read('');
 	return new FallbackStore(store).open('inspection').store;
 }
 

@@ -3,7 +3,9 @@ import { breakerPolicy } from './policy';
 import type { Deadline } from '../timeouts/deadline';
 import { FAILURES } from '../../chat/failures';
 import { isDrill, type Policy } from '../policy';
-import type { ChainState, CircuitId, CircuitStore, Windows } from '../store';
+import { withValue } from '../cells';
+import type { Snapshot, Store } from '../store';
+import { claimWindow } from '../windows';
 import {
 	NEW_CIRCUIT,
 	isLastResort,
@@ -15,6 +17,7 @@ import {
 	type CircuitStatus,
 	type CircuitUpdate,
 } from './circuit';
+import { circuitCell, circuitIn, updatingCircuit, type CircuitId } from './circuitCell';
 import type { Outcome } from './trip';
 
 const EARLY_PROBE_EVERY_MS = 5000;
@@ -45,7 +48,7 @@ export interface CircuitChange {
 }
 
 interface Parts {
-	store: CircuitStore & Windows;
+	store: Store;
 	clock: Clock;
 	deadline: Deadline;
 }
@@ -70,7 +73,7 @@ export class CircuitBreaker {
 		private readonly holder: string,
 		private readonly policy: Policy,
 		private readonly parts: Parts,
-		private view: ChainState,
+		private view: Snapshot,
 	) {}
 
 	/** Call after any wait: another request may have opened a circuit. */
@@ -100,7 +103,7 @@ export class CircuitBreaker {
 	): Promise<Permit | Denial> {
 		if (this.isOutdated) {
 			const { store, deadline } = this.parts;
-			this.view = await deadline.pausedFor(store.readChain(this.policy.chainName));
+			this.view = await deadline.pausedFor(store.read(this.policy.chainName));
 			this.isOutdated = false;
 		}
 		const leaseMs = callMs + LEASE_MARGIN_MS;
@@ -122,7 +125,8 @@ export class CircuitBreaker {
 		let cancelRenewal = () => {};
 		const renewLater = () => {
 			cancelRenewal = clock.after(leaseMs - LEASE_MARGIN_MS / 2, () => {
-				void store.updateCircuit(this.policy.chainName, id, renewLease(this.holder, leaseMs));
+				const renewal = updatingCircuit(id, renewLease(this.holder, leaseMs));
+				void store.update(circuitCell(this.policy.chainName, id.key), renewal);
 				renewLater();
 			});
 		};
@@ -153,7 +157,7 @@ export class CircuitBreaker {
 	}
 
 	/** `latest` was read after the answer came, so a healthy row needs no write at all. */
-	async recordAnswer(permit: Permit, isSlow: boolean, latest: ChainState): Promise<void> {
+	async recordAnswer(permit: Permit, isSlow: boolean, latest: Snapshot): Promise<void> {
 		this.view = latest;
 		const outcome: Outcome = isSlow
 			? { type: 'failure', cause: 'timeout', severity: 'slow' }
@@ -166,7 +170,7 @@ export class CircuitBreaker {
 		const open = keys.filter((key) => this.status(key).type === 'open');
 		if (open.length === 0 || isDrill(this.policy)) return [];
 		const { won } = await this.parts.deadline.pausedFor(
-			this.parts.store.claimWindow(this.policy.chainName, 'early_probe', EARLY_PROBE_EVERY_MS),
+			claimWindow(this.parts.store, this.policy.chainName, 'early_probe', EARLY_PROBE_EVERY_MS),
 		);
 		return won ? open : [];
 	}
@@ -185,7 +189,7 @@ export class CircuitBreaker {
 	}
 
 	private circuit(key: string): Circuit {
-		return this.view.circuits.get(key)?.circuit ?? NEW_CIRCUIT;
+		return circuitIn(this.view.cells, this.policy.chainName, key);
 	}
 
 	private status(key: string): CircuitStatus {
@@ -203,9 +207,11 @@ export class CircuitBreaker {
 
 	private async update(id: CircuitId, next: CircuitUpdate): Promise<void> {
 		if (isDrill(this.policy)) return;
-		const updating = this.parts.store.updateCircuit(this.policy.chainName, id, next);
-		const { now, before, after: circuit } = await this.parts.deadline.pausedFor(updating);
-		this.view = { now, circuits: new Map(this.view.circuits).set(id.key, { ...id, circuit }) };
+		const cell = circuitCell(this.policy.chainName, id.key);
+		const updating = this.parts.store.update(cell, updatingCircuit(id, next));
+		const change = await this.parts.deadline.pausedFor(updating);
+		this.view = { now: change.now, cells: withValue(this.view.cells, cell, change.after) };
+		const [before, circuit] = [change.before?.circuit ?? NEW_CIRCUIT, this.circuit(id.key)];
 
 		const opened = circuit.generation > before.generation && before.state !== 'open';
 		const closed = circuit.state === 'closed' && before.state !== 'closed';

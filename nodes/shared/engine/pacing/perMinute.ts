@@ -1,4 +1,5 @@
-import type { SharedState } from '../store';
+import { cellOf } from '../cells';
+import type { Store } from '../store';
 
 const MINUTE_MS = 60_000;
 
@@ -15,14 +16,13 @@ function withCall(calls: Calls, now: number, limit: number): Calls | undefined {
 
 /** Counts a call against `requestsPerMinute`, across processes. Resolves to 0, or the time to wait. */
 export async function countCall(
-	store: SharedState,
+	store: Store,
 	chain: string,
 	circuitKey: string,
 	limit: number,
 ): Promise<number> {
-	const { now, before, after } = await store.updateState<Calls>(
-		chain,
-		`calls ${circuitKey}`,
+	const { now, before, after } = await store.update(
+		cellOf<Calls>(chain, 'calls', circuitKey),
 		(calls, now) => withCall(calls ?? [], now, limit) ?? calls,
 	);
 	if (after !== before) return 0;

@@ -45,14 +45,14 @@ export const sharedReads = <Key, Out>(read: (key: Key) => Promise<Out>) =>
 	);
 
 /** A value as it was read, and a compare-and-swap that fails if it has changed since. */
-export interface Cell<T> {
+export interface Swappable<T> {
 	now: number;
 	value: T;
 	swap(after: T): Promise<boolean>;
 }
 
-/** A batch of pure updates goes in one swap. A lost swap is someone's won, so there is always progress. */
-export const sharedUpdates = <Key, T>(read: (key: Key) => Promise<Cell<T>>) =>
+/** A batch of pure updates goes in one swap. If it fails, another writer succeeded: read again and retry. */
+export const sharedUpdates = <Key, T>(read: (key: Key) => Promise<Swappable<T>>) =>
 	new Batches(async (key: Key, updates: Array<(value: T, now: number) => T>) => {
 		const cell = await read(key);
 		const { now } = cell;

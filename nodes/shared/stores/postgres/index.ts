@@ -1,74 +1,47 @@
 import { DatabaseError } from 'pg';
-import { NEW_CIRCUIT, type Circuit, type CircuitUpdate } from '../../engine/breaker/circuit';
-import type {
-	AnswerQuery,
-	CircuitId,
-	ChainState,
-	Spend,
-	StateChange,
-	StateUpdate,
-	StoredAnswer,
-	Transition,
-	WindowClaim,
-} from '../../engine/store';
-import type { Stats } from '../stats';
-import { TIME_LIMIT_MS, type Batch, type Database } from '../storage';
+import { systemClock } from '../../base/clock';
+import { ALL_CHAINS, withValues, type Cell, type Change, type Update } from '../../engine/cells';
+import type { Lookups, Snapshot } from '../../engine/store';
+import type { Period, Stats } from '../stats';
+import { TIME_LIMIT_MS } from '../storage';
+import type { Batch, Database, OldRequests, Swept } from '../storage';
 import { selectObstacles } from './accessQuery';
-import { sharedReads, sharedUpdates, type Cell } from './batches';
-import {
-	resetCircuits,
-	selectAnswer,
-	selectChainState,
-	swapCircuit,
-	type ChainStateRow,
-} from './circuitQueries';
+import { sharedReads, sharedUpdates, type Swappable } from './batches';
+import { selectCell, swapCell } from './cellQueries';
 import { diagnose } from './diagnose';
+import { escaped, ESCAPES, UNTRANSLATABLE } from './encoding';
 import { execute } from './execute';
-import { LogWriter } from './logWriter';
-import { migrate, NewerSchemaError, SCHEMA_VERSION } from './migrate';
+import { logRequests } from './logQueries';
+import { isUpToDate, migrate } from './migrate';
 import type { Pool } from './pool';
-import { selectSpend } from './spendQueries';
+import { selectSnapshot, toSnapshot, type SnapshotRow } from './snapshotQuery';
 import { tablesIn, type Sql, type Tables } from './sql';
-import { readStateCell } from './stateQueries';
 import { selectChains, selectStats } from './statsQuery';
-import { claimWindow, shortenWindow } from './windowQueries';
+import { deleteExpired, deleteRequests } from './sweepQueries';
 
-/** Short of the time that the caller waits, so that it hears the server's own word. */
+/** Short of the time that the caller waits, so that it gets the server's own error. */
 const STATEMENT_MS = {
 	request: TIME_LIMIT_MS.request - 300,
 	inspection: TIME_LIMIT_MS.inspection - 1000,
 };
 
-const NO_SPEND = { chainUsd: 0, scopeUsd: 0, rowUsd: {} };
+const MISSING_TABLE_OR_COLUMN = ['42P01', '42703'];
 
-function unlessTablesAreMissing(error: unknown): undefined {
-	if (!(error instanceof DatabaseError && ['42P01', '42703'].includes(error.code ?? '')))
-		throw error;
-}
-
-const toChainState = ({ now, circuits, incident }: ChainStateRow): ChainState => ({
-	now,
-	incident: incident ?? undefined,
-	circuits: new Map(circuits?.map((stored) => [stored.key, stored])),
-});
+const codeOf = (error: unknown): string => (error instanceof DatabaseError && error.code) || '';
 
 /** Every step is one statement, on Postgres's clock. Nothing is held while a provider is called. */
 export class PostgresStore implements Database {
+	readonly name = 'Postgres';
+	readonly keepsPrompts = true;
 	readonly diagnose = diagnose;
+	readonly notices = new Set<string>();
 	private readonly tables: Tables;
-	private readonly log: LogWriter;
-	private readonly chains = sharedReads((chain: string) => this.selectChain(chain));
-	private readonly spends = sharedReads(([chain, scope]: [string, string | undefined]) =>
-		this.value<Spend>(selectSpend(this.tables, chain, scope)),
+	private readonly reads = sharedReads(([chain, also]: [string, Lookups?]) =>
+		this.readAndMigrate(chain, also),
 	);
-	private readonly circuits = sharedUpdates(([chain, id]: [string, CircuitId]) =>
-		this.readCircuit(chain, id),
-	);
-	private readonly states = sharedUpdates(([chain, name]: [string, string]) =>
-		readStateCell(this.value, this.tables, chain, name),
-	);
+	private readonly updates = sharedUpdates((cell: Cell<unknown>) => this.readCell(cell));
 	private migration?: Promise<void>;
-	/** Whether the schema was found to be ours, and no write has failed since. */
+	/** Whether the schema was found to be up to date, and no write has failed since. */
 	private isChecked = false;
 
 	constructor(
@@ -76,103 +49,97 @@ export class PostgresStore implements Database {
 		private readonly schema: string,
 	) {
 		this.tables = tablesIn(schema);
-		this.log = new LogWriter(this.tables, this.value);
 	}
 
-	readChain(chain: string): Promise<ChainState> {
-		return this.chains.add(chain);
+	read(chain: string, also?: Lookups): Promise<Snapshot> {
+		return this.reads.add([chain, also]);
 	}
 
-	/** Missing tables hold no answer; `readChain`, which runs beside this, creates them. */
-	findAnswer(query: AnswerQuery): Promise<StoredAnswer | undefined> {
-		return this.value<StoredAnswer>(selectAnswer(this.tables, query)).catch(unlessTablesAreMissing);
+	async update<T>(cell: Cell<T>, next: Update<T>): Promise<Change<T>> {
+		await this.checkSchema();
+		return (await this.updates.add(cell, next as Update<unknown>)) as Change<T>;
 	}
 
-	updateCircuit(chain: string, id: CircuitId, next: CircuitUpdate): Promise<Transition> {
-		return this.circuits.add([chain, id], next);
-	}
-
-	async write(entries: Batch): Promise<ChainState> {
-		if (!this.isChecked) await this.readChain(entries[0].chain);
+	async append(entries: Batch, [characters, ...further] = ESCAPES): Promise<Snapshot> {
+		await this.checkSchema();
 		try {
-			return toChainState(await this.log.write(entries));
+			const statement = logRequests(this.tables, entries, systemClock.now());
+			const { now, cells } = toSnapshot(await this.run(statement));
+			// A statement does not see its own writes.
+			const written = entries.flatMap((entry) => entry.cells);
+			return { now, cells: withValues(cells, entries[0].chain, written) };
 		} catch (error) {
+			// Only a lone entry is escaped, so that the others of its batch stay as they are.
+			if (codeOf(error) === UNTRANSLATABLE && entries.length === 1 && characters) {
+				return this.append([escaped(entries[0], characters)], further);
+			}
 			if (diagnose(error).kind !== 'data') this.isChecked = false;
 			throw error;
 		}
 	}
 
-	updateState<T>(chain: string, name: string, next: StateUpdate<T>) {
-		return this.states.add([chain, name], next as StateUpdate<unknown>) as Promise<StateChange<T>>;
+	deleteRequests(old: OldRequests): Promise<Swept> {
+		return this.run(deleteRequests(this.tables, old));
 	}
 
-	/** Missing tables hold no spend. */
-	async readSpend(chain: string, scope: string | undefined): Promise<Spend> {
-		return (await this.spends.add([chain, scope]).catch(unlessTablesAreMissing)) ?? NO_SPEND;
+	deleteExpired(): Promise<Swept> {
+		return this.run(deleteExpired(this.tables));
 	}
 
-	claimWindow(chain: string, name: string, lengthMs: number): Promise<WindowClaim> {
-		return this.value(claimWindow(this.tables, chain, name, lengthMs));
+	/** An inspection begins here, so the schema is checked anew. */
+	async chains(): Promise<string[]> {
+		await this.read(ALL_CHAINS);
+		return this.run(selectChains(this.tables), STATEMENT_MS.inspection);
 	}
 
-	shortenWindow(chain: string, name: string, lengthMs: number, heldBack: number): Promise<void> {
-		return this.value(shortenWindow(this.tables, chain, name, lengthMs, heldBack));
-	}
-
-	/** An inspection begins here, so the tables may have to be made first. */
-	async listChains(): Promise<string[]> {
-		await this.readChain('');
-		return this.value(selectChains(this.tables), STATEMENT_MS.inspection);
-	}
-
-	stats(chain: string | undefined, periodMs: number): Promise<Stats> {
-		return this.value(selectStats(this.tables, chain, periodMs), STATEMENT_MS.inspection);
-	}
-
-	reset(chain: string, provider?: string): Promise<void> {
-		return this.value(resetCircuits(this.tables, chain, provider));
+	async stats(chain: string | undefined, period: Period): Promise<Stats> {
+		await this.checkSchema();
+		return this.run(selectStats(this.tables, chain, period), STATEMENT_MS.inspection);
 	}
 
 	async findProblem(): Promise<string | undefined> {
 		try {
-			await this.readChain('');
-			return (await this.value<string[]>(selectObstacles(this.schema))).join('; ') || undefined;
+			await this.read(ALL_CHAINS);
+			return (await this.run<string[]>(selectObstacles(this.schema))).join('; ') || undefined;
 		} catch (error) {
 			return diagnose(error).cause;
 		}
 	}
 
-	takeNotices(): string[] {
-		const notices = [...this.log.notices];
-		this.log.notices.clear();
-		return notices;
+	private async checkSchema(): Promise<void> {
+		if (!this.isChecked) await this.read(ALL_CHAINS);
 	}
 
-	/** Every use of the store begins here, so this is where the schema is looked after. */
-	private async selectChain(chain: string): Promise<ChainState> {
-		const select = () => this.value<ChainStateRow>(selectChainState(this.tables, chain).prepared());
-		const row = await select().catch(unlessTablesAreMissing);
-		const version = row?.version ?? 0;
-		this.isChecked = version === SCHEMA_VERSION;
-		if (version > SCHEMA_VERSION) throw new NewerSchemaError(version);
-		if (row && this.isChecked) return toChainState(row);
-
-		this.migration ??= migrate(this.pool, this.schema).finally(() => (this.migration = undefined));
-		await this.migration;
+	/** Every read brings the schema's version along, so a check costs no round trip. */
+	private async readAndMigrate(chain: string, also?: Lookups): Promise<Snapshot> {
+		const select = () => this.run<SnapshotRow>(selectSnapshot(this.tables, chain, also).prepared());
+		const row = await select().catch((error: unknown) => {
+			if (!MISSING_TABLE_OR_COLUMN.includes(codeOf(error))) throw error;
+		});
+		this.isChecked = false;
+		const isReady = row && isUpToDate(row);
+		if (!isReady) {
+			this.migration ??= migrate(this.pool, this.schema).finally(
+				() => (this.migration = undefined),
+			);
+			await this.migration;
+		}
 		this.isChecked = true;
-		return toChainState(await select());
+		return toSnapshot(isReady ? row : await select());
 	}
 
-	private async readCircuit(chain: string, id: CircuitId): Promise<Cell<Circuit>> {
-		const { now, circuits } = await this.readChain(chain);
-		const before = circuits.get(id.key)?.circuit ?? NEW_CIRCUIT;
+	private async readCell(cell: Cell<unknown>): Promise<Swappable<unknown>> {
+		const { now, text } = await this.run<{ now: number; text: string | null }>(
+			selectCell(this.tables, cell),
+		);
 		return {
 			now,
-			value: before,
-			swap: (after) => this.value(swapCircuit(this.tables, chain, id, { before, after })),
+			value: text === null ? undefined : JSON.parse(text),
+			swap: (after) => this.run(swapCell(this.tables, cell, text, after)),
 		};
 	}
 
-	private readonly value = <T>(statement: Sql, limitMs = STATEMENT_MS.request): Promise<T> =>
-		execute(this.pool, statement, limitMs);
+	private run<T>(statement: Sql, limitMs = STATEMENT_MS.request): Promise<T> {
+		return execute(this.pool, statement, limitMs);
+	}
 }

@@ -1,9 +1,9 @@
 import { NEW_CIRCUIT } from '../../engine/breaker/circuit';
 import type { Batch } from '../storage';
-import { mirror, selectChainState } from './circuitQueries';
+import { mirror, putCells } from './cellQueries';
+import { selectSnapshot } from './snapshotQuery';
 import { addSpend } from './spendQueries';
 import { json, sql, type Sql, type Tables } from './sql';
-import { IS_SWEEP_FULL, sweep } from './sweepQuery';
 
 const MS = sql`interval '1 millisecond'`;
 
@@ -15,13 +15,15 @@ function selectEntries(entries: Batch, now: number): Sql {
 			request_uuid uuid, prompt_hash text, prompt_text text, final_provider text, final_output text,
 			degraded boolean, status text, model text, row_model text, by_primary boolean, cached boolean,
 			drill boolean, latency_ms integer, reusable boolean, scope text,
+			node_id text, workflow_id text, workflow_name text, execution_id text, cause text,
 			age_ms float8, erase_after_ms float8, calls jsonb, charges jsonb)`;
 }
 
 /** A write whose answer was lost is sent again. The conflict makes that harmless. */
 function insertRequests(tables: Tables, chain: string): Sql {
 	const columns = sql`request_uuid, prompt_hash, prompt_text, final_provider, final_output, degraded,
-		status, model, row_model, by_primary, cached, drill, latency_ms, reusable, scope, logged_at`;
+		status, model, row_model, by_primary, cached, drill, latency_ms, reusable, scope, logged_at,
+		node_id, workflow_id, workflow_name, execution_id, cause`;
 	return sql`
 		INSERT INTO ${tables.requests} (chain, erase_output_at, ${columns})
 		SELECT ${chain}, logged_at + erase_after_ms * ${MS}, ${columns} FROM entries
@@ -53,18 +55,16 @@ function mirrorHealthyRows(tables: Tables, entries: Batch): Sql {
 }
 
 /** One statement, so that the log is whole or absent, and a request pays one round trip for it. */
-export function logRequests(tables: Tables, entries: Batch, now: number, sweeping: boolean): Sql {
-	const { chain, keeping } = entries.at(-1) ?? entries[0];
-	const statement = sql`
-		WITH ${sweeping ? sweep(tables, chain, keeping) : sql``}
-			entries AS (${selectEntries(entries, now)}),
+export function logRequests(tables: Tables, entries: Batch, now: number): Sql {
+	const [{ chain }] = entries;
+	const cells = entries.flatMap((entry) => entry.cells);
+	return sql`
+		WITH entries AS (${selectEntries(entries, now)}),
 			requests AS (${insertRequests(tables, chain)}),
 			written AS (SELECT id, logged_at, calls, charges FROM requests JOIN entries USING (request_uuid)),
 			attempts AS (${insertAttempts(tables)}),
 			charged AS (${entries.some(({ row }) => row.charges.length > 0) ? addSpend(tables, chain) : sql`SELECT`}),
+			put AS (${cells.length > 0 ? putCells(tables, cells) : sql`SELECT`}),
 			mirrored AS (${mirrorHealthyRows(tables, entries)})
-		SELECT json_build_object(
-			'snapshot', (${selectChainState(tables, chain)}),
-			'moreToSweep', ${sweeping ? IS_SWEEP_FULL : sql`false`})`;
-	return sweeping ? statement : statement.prepared();
+		${selectSnapshot(tables, chain)}`.prepared();
 }

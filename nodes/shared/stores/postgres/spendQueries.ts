@@ -6,7 +6,7 @@ const SLOTS = 32;
 
 export const utcDay = (time: Sql): Sql => sql`(${time} AT TIME ZONE 'UTC')::date`;
 
-/** Rides with the log's `written`. The counters are locked in one order, so writers cannot deadlock. */
+/** Part of the log's statement, whose `written` it reads. The counters are locked in one order, so writers cannot deadlock. */
 export function addSpend(tables: Tables, chain: string): Sql {
 	return sql`
 		INSERT INTO ${tables.spend} AS stored (chain, day, kind, name, slot, usd)

@@ -30,9 +30,6 @@ export class Sql {
 	}
 }
 
-/** Runs a statement, and resolves to the first value of its first row. */
-export type Run = <T>(statement: Sql) => Promise<T>;
-
 export const sql = (strings: TemplateStringsArray, ...values: unknown[]) =>
 	new Sql(strings, values);
 
@@ -47,6 +44,9 @@ export const interval = (ms: number): Sql => sql`(${ms}::float8 * interval '1 mi
 
 export const milliseconds = (time: Sql): Sql => sql`floor(extract(epoch FROM ${time}) * 1000)`;
 
+/** The server's time in epoch ms. */
+export const NOW = milliseconds(sql`clock_timestamp()`);
+
 export const identifier = (name: string): Sql => new Sql([escapeIdentifier(name)]);
 
 /** Always named in full: behind PgBouncer a connection's search path cannot be relied on. */
@@ -57,7 +57,7 @@ export function tablesIn(schema: string) {
 		attempts: table('llm_attempts'),
 		health: table('llm_provider_health'),
 		circuits: table('llm_circuits'),
-		windows: table('llm_windows'),
+
 		state: table('llm_state'),
 		spend: table('llm_spend'),
 		migrations: table('llm_chain_migrations'),

@@ -1,6 +1,6 @@
-import { BUCKETS, MOST_CALLERS, MOST_RECENT_FAILURES } from '../stats';
+import { BUCKETS, MOST_CALLERS, MOST_RECENT_FAILURES, MOST_RECENT_TROUBLES } from '../stats';
+import type { Period } from '../stats';
 import { interval, milliseconds, sql, type Sql, type Tables } from './sql';
-import { RETENTION } from './sweepQuery';
 
 const list = (rows: Sql): Sql =>
 	sql`(SELECT coalesce(json_agg(line), '[]') FROM (${rows}) AS line)`;
@@ -35,17 +35,20 @@ export const selectChains = (tables: Tables): Sql => sql`
  * Reads the period's requests by their index, and each one's attempts by theirs. `OFFSET 0` keeps
  * the planner from trading those look-ups for a scan of the whole table.
  */
-export function selectStats(tables: Tables, chain: string | undefined, periodMs: number): Sql {
-	const start = sql`(now() - ${interval(periodMs)})`;
-	const slice = sql`date_part('epoch', logged_at - ${start}) * ${(1000 * BUCKETS) / periodMs}::float8`;
-	const keptMs = sql`state::text::float8`;
+export function selectStats(tables: Tables, chain: string | undefined, period: Period): Sql {
+	const { lengthMs, endsAt } = period;
+	const end = endsAt === undefined ? sql`now()` : sql`to_timestamp(${endsAt / 1000})`;
+	const start = sql`(${end} - ${interval(lengthMs)})`;
+	const slice = sql`date_part('epoch', logged_at - ${start}) * ${(1000 * BUCKETS) / lengthMs}::float8`;
+	const workflow = sql`workflow_id AS "workflowId", workflow_name AS "workflowName"`;
 	return sql`
 		WITH chains AS (${chain === undefined ? loggedChains(tables) : sql`SELECT ${chain}::text AS chain`}),
 		requests AS (
 			SELECT request.* FROM chains, LATERAL (
 				SELECT id, chain, logged_at, coalesce(scope, '') AS scope, status, final_provider, cached,
-					by_primary, latency_ms
-				FROM ${tables.requests} WHERE chain = chains.chain AND logged_at > ${start} AND NOT drill
+					by_primary, latency_ms, cause
+				FROM ${tables.requests}
+				WHERE chain = chains.chain AND logged_at > ${start} AND logged_at <= ${end} AND NOT drill
 				OFFSET 0) AS request
 		), calls AS (
 			SELECT attempt.*, chain, scope, logged_at FROM requests, LATERAL (
@@ -62,10 +65,17 @@ export function selectStats(tables: Tables, chain: string | undefined, periodMs:
 		)
 		SELECT json_build_object(
 			'now', ${milliseconds(sql`now()`)},
-			'complete', true,
-			'shortLogs', ${list(sql`
-				SELECT chain, ${keptMs} AS "keptMs" FROM ${tables.state} JOIN chains USING (chain)
-				WHERE CASE WHEN name = ${RETENTION} THEN ${keptMs} > 0 AND ${keptMs} < ${periodMs}::float8 END`)},
+			'startedAt', (SELECT ${milliseconds(sql`min(applied_at)`)} FROM ${tables.migrations}),
+			'origins', ${list(sql`
+				SELECT chain, ${workflow} FROM (SELECT max(id) AS id FROM requests GROUP BY chain) AS newest
+				JOIN ${tables.requests} USING (id)`)},
+			'recentTroubles', ${list(sql`
+				SELECT ${milliseconds(sql`logged_at`)} AS at, chain, request_uuid AS "requestId", status, cause,
+					coalesce(scope, '') AS scope, final_provider AS provider, ${workflow}, execution_id AS "executionId"
+				FROM (
+					SELECT id FROM requests WHERE cause IS NOT NULL OR status <> 'success'
+					ORDER BY logged_at DESC, id DESC LIMIT ${MOST_RECENT_TROUBLES}) AS recent
+				JOIN ${tables.requests} USING (id) ORDER BY logged_at DESC, id DESC`)},
 			'latencyMs', (SELECT to_json(line) FROM (SELECT ${percentiles(sql`latency_ms`)} FROM requests) AS line),
 			'firstTokenMs', ${list(sql`
 				SELECT provider, ${percentiles(sql`first_token_ms`)}
@@ -83,7 +93,8 @@ export function selectStats(tables: Tables, chain: string | undefined, periodMs:
 				GROUP BY 1 ORDER BY "costUsd" DESC, requests DESC, scope LIMIT ${MOST_CALLERS}`)},
 			'recentFailures', ${list(sql`
 				SELECT ${milliseconds(sql`logged_at`)} AS at, chain, provider, model, http_status AS "httpStatus",
-					fail_reason AS reason, message
+					fail_reason AS reason, message,
+					(SELECT request_uuid FROM ${tables.requests} WHERE id = request_id) AS "requestId"
 				FROM (
 					SELECT id, chain, logged_at FROM calls WHERE NOT valid
 					ORDER BY logged_at DESC, id DESC LIMIT ${MOST_RECENT_FAILURES}) AS recent

@@ -1,0 +1,195 @@
+import { TIMED_OUT, within, type Clock } from '../base/clock';
+import { seconds } from '../base/text';
+import { withValues, type Cell, type Change, type Update } from '../engine/cells';
+import type { Lookups, RequestRecord, Snapshot, Store, StoredAnswer } from '../engine/store';
+import { Countdown } from './countdown';
+import type { Health } from './health';
+import type { LogBuffer } from './logBuffer';
+import { toEntry, type LogEntry } from './logEntry';
+import type { MemoryStore } from './memory';
+import { greaterOf } from './spend';
+import type { Period, Stats } from './stats';
+import { TIME_LIMIT_MS } from './storage';
+import type { Database, Fault, Purpose, Reports, Session } from './storage';
+import type { Sweeper } from './sweeper';
+import type { UnsavedCells } from './unsavedCells';
+import { storeWarnings, type Trouble } from './warnings';
+
+/** A timeout shorter than this does not mark the database as down. */
+const SHORTEST_OUTAGE_MS = 500;
+
+/** What all the sessions of one database share. */
+export interface Shared {
+	database: Database;
+	memory: MemoryStore;
+	health: Health;
+	buffer: LogBuffer;
+	unsaved: UnsavedCells;
+	sweeper: Sweeper;
+	clock: Clock;
+}
+
+const newerOf = (one?: StoredAnswer, other?: StoredAnswer) =>
+	one && one.ageMs <= (other?.ageMs ?? Infinity) ? one : other;
+
+/**
+ * One request's use of a database, under one time limit. It asks the database and copies what it
+ * says into memory. If the database fails, it asks memory.
+ */
+export class FallbackSession implements Session, Store, Reports {
+	readonly store = this;
+	problem?: string;
+	private log: Trouble['log'];
+	private readonly notices: string[] = [];
+	private timeLeftMs: number;
+
+	constructor(
+		private readonly shared: Shared,
+		private readonly purpose: Purpose,
+	) {
+		this.timeLeftMs = TIME_LIMIT_MS[purpose];
+	}
+
+	warnings(request?: { hasBudget: boolean }): string[] {
+		const { purpose, problem, log } = this;
+		const { database, buffer } = this.shared;
+		const warnings = [
+			...database.notices,
+			...this.notices,
+			...storeWarnings(database.name, { purpose, problem, log, ...request }),
+		];
+		database.notices.clear();
+		const held = buffer.held.entries;
+		if (purpose === 'request' || problem !== undefined || held === 0) return warnings;
+		return [...warnings, `Requests of this process that are not in the log yet: ${held}.`];
+	}
+
+	async read(chain: string, also?: Lookups): Promise<Snapshot> {
+		const { memory, buffer } = this.shared;
+		const isLogBehind = buffer.held.entries > 0;
+		const stored = await this.ask((database) => database.read(chain, also));
+		if (!stored) return memory.read(chain, also);
+
+		// What was answered or spent during an outage may be in memory only.
+		const snapshot = this.copy(chain, stored);
+		const remembered = await memory.read(chain, also);
+		const spend = isLogBehind ? greaterOf(stored.spend, remembered.spend) : stored.spend;
+		if (spend) memory.setSpend(chain, also?.spend?.scope, spend);
+		return { ...snapshot, spend, answer: newerOf(stored.answer, remembered.answer) };
+	}
+
+	async update<T>(cell: Cell<T>, next: Update<T>): Promise<Change<T>> {
+		const { memory, unsaved } = this.shared;
+		const stored = unsaved.has(cell)
+			? undefined
+			: await this.ask((database) => database.update(cell, next));
+		const change = stored ?? (await memory.update(cell, next));
+		if (stored) memory.setCell(cell, stored.after);
+		else if (change.after !== change.before) unsaved.add(cell, change.after);
+		return change;
+	}
+
+	async append(record: RequestRecord): Promise<Snapshot> {
+		const { database, memory, buffer, health, clock } = this.shared;
+		const entry = toEntry(record, clock.now(), database.keepsPrompts);
+		memory.add(entry);
+
+		const pending = buffer.add(entry);
+		const { backoffCause } = health;
+		const outcome =
+			backoffCause === undefined
+				? await this.wait(pending.outcome)
+				: { fault: { kind: 'down', cause: backoffCause } };
+		if ('snapshot' in outcome) {
+			this.log = 'logged';
+			const snapshot = this.copy(entry.chain, outcome.snapshot);
+			await this.tidyUp(entry);
+			return snapshot;
+		}
+
+		const { kind, cause } = outcome.fault;
+		if (kind === 'data') {
+			this.notices.push(
+				`${database.name} refused this request's data: ${cause}. This request was not logged.`,
+			);
+		} else {
+			this.problem ??= cause;
+			this.log = pending.hold() ? 'held' : 'dropped';
+		}
+		return memory.read(entry.chain);
+	}
+
+	async chains(): Promise<string[]> {
+		return (await this.ask((database) => database.chains())) ?? this.shared.memory.chains();
+	}
+
+	async stats(chain: string | undefined, period: Period): Promise<Stats> {
+		const { memory } = this.shared;
+		const stats = await this.ask((database) => database.stats(chain, period));
+		return stats ? memory.log.withMessages(stats) : memory.stats(chain, period);
+	}
+
+	private copy(chain: string, { now, cells }: Snapshot): Snapshot {
+		const snapshot = { now, cells: withValues(cells, chain, this.shared.unsaved.all) };
+		this.shared.memory.setSnapshot(chain, snapshot);
+		return snapshot;
+	}
+
+	/** After a write. The request is logged by now, so running out of time here is no fault. */
+	private async tidyUp(entry: LogEntry): Promise<void> {
+		const { unsaved, sweeper } = this.shared;
+		const sweep = sweeper.after(entry);
+		if (sweep || unsaved.all.length > 0)
+			await this.inTimeLeft(Promise.all([unsaved.save(), sweep]));
+	}
+
+	/** Undefined once the database has failed. An inspection ignores a backoff, and starts none. */
+	private async ask<T>(call: (database: Database) => Promise<T>): Promise<T | undefined> {
+		const { database, health } = this.shared;
+		const isRequest = this.purpose === 'request';
+		if (isRequest) this.problem ??= health.backoffCause;
+		if (this.problem !== undefined) return undefined;
+
+		const calling = call(database).then(
+			(value) => {
+				health.answered();
+				return { value };
+			},
+			(error: unknown) => {
+				const fault = database.diagnose(error);
+				if (isRequest) health.failed(fault);
+				return { fault };
+			},
+		);
+		const outcome = await this.wait(calling);
+		if ('value' in outcome) return outcome.value;
+		this.problem ??= outcome.fault.cause;
+		return undefined;
+	}
+
+	/** The work's outcome, or the fault of its taking too long. */
+	private async wait<T extends object>(work: Promise<T>): Promise<T | { fault: Fault }> {
+		const { health } = this.shared;
+		const [limitMs, answers] = [this.timeLeftMs, health.answers];
+		const outcome = await this.inTimeLeft(work);
+		if (outcome !== TIMED_OUT) return outcome;
+
+		// A database that has answered others meanwhile is not down: a burst has filled our own pool.
+		const isDown = health.answers === answers && limitMs >= SHORTEST_OUTAGE_MS;
+		const cause = `it timed out, with no answer within ${seconds(TIME_LIMIT_MS[this.purpose])}`;
+		const fault = { kind: isDown ? 'down' : 'busy', cause } as const;
+		if (this.purpose === 'request') health.failed(fault);
+		return { fault };
+	}
+
+	private async inTimeLeft<T>(work: Promise<T>): Promise<T | typeof TIMED_OUT> {
+		const { clock } = this.shared;
+		const [startedAt, limitMs] = [clock.now(), this.timeLeftMs];
+		const countdown = new Countdown(limitMs);
+		const outcome = await within(countdown.tick, { clock }, () => work);
+		const leftMs = Math.max(countdown.leftMs, limitMs - (clock.now() - startedAt));
+		// Not `-=`: calls that run side by side spend the same time.
+		this.timeLeftMs = Math.min(this.timeLeftMs, leftMs);
+		return outcome;
+	}
+}
