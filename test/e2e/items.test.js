@@ -4,11 +4,9 @@ const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
 const { test } = require('node:test');
 const { startN8n } = require('../../scripts/n8n');
-const {
-	CHAIN_NODE_TYPE,
-	createPracticeCredentials,
-	publishEndpoint,
-} = require('../../scripts/n8n/sample');
+const { CHAIN_NODE_TYPE, createPracticeCredentials } = require('../../scripts/n8n/sample');
+const { waitFor } = require('../../scripts/system/wait');
+const ENDPOINT_SAMPLE = require('../../workflows/endpoint.json');
 const { startBrowser } = require('./editor/browser');
 const { Canvas } = require('./editor/canvas');
 const { AI_NODES, NAMES, publishSampleAgent, readStream } = require('./support/agent');
@@ -126,7 +124,13 @@ test('a chain with no credential is a settings error on all three nodes', async 
 		const { error } = await run(workflow, TEXTS, stage.credentials.slack);
 		assert.match(`${error.message} ${error.description}`, message);
 	}
-	await assert.rejects(publishEndpoint(stage.n8n, {}), message);
+
+	const keys = await stage.n8n.createCredential('llmChainEndpointApi', {
+		keys: `me:${randomUUID()}`,
+	});
+	const { id } = await stage.n8n.publish(ENDPOINT_SAMPLE, [keys]);
+	const publication = () => stage.n8n.rest('GET', `/workflows/${id}/publication-status`);
+	await waitFor('the objection', async () => message.test(JSON.stringify(await publication())));
 });
 
 function credentialWithExpression() {

@@ -41,6 +41,11 @@ async function publish(n8n, subject, { credentials, plugged = [] }) {
 		nodes: [subject, ...feeders.map(([feeder]) => feeder)],
 		connections: Object.fromEntries(connections),
 	};
+	if (subject.type === CHAIN_NODE_TYPE) {
+		const toEnd = [{ node: 'End', type: 'main', index: 0 }];
+		workflow.nodes.push(node('End', 'n8n-nodes-base.noOp', 1, {}));
+		workflow.connections[subject.name] = { main: [[], toEnd, toEnd] };
+	}
 
 	const created = [];
 	for (const [type, data] of credentials) created.push(await n8n.createCredential(type, data));
