@@ -1,4 +1,5 @@
 import type { ChunkType, IExecuteFunctions } from 'n8n-workflow';
+import { breakAfter } from '../shared/engine/joint';
 import type { Result, Status } from '../shared/engine/result';
 import type { ChatInput } from '../shared/request/chatInput';
 import type { Settings } from '../shared/settings/settings';
@@ -34,8 +35,11 @@ export class LiveOutput {
 	/** Resolves once all is sent, since n8n closes the response when the execution ends. */
 	async end({ result, isBrokenOff }: { result: Result; isBrokenOff?: boolean }): Promise<void> {
 		if (!this.hasBegun && isReply(this.context, result.status)) this.write(result.output);
-		if (isBrokenOff) this.send('error', () => BROKEN_OFF);
-		else if (this.hasBegun) this.send('end');
+		if (isBrokenOff) {
+			// n8n's chat writes an error into the same bubble, straight after the text.
+			this.write(breakAfter(result.output));
+			this.send('error', () => BROKEN_OFF);
+		} else if (this.hasBegun) this.send('end');
 		await this.sending;
 	}
 

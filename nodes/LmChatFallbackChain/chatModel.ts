@@ -3,6 +3,7 @@ import { asObject } from '../shared/base/json';
 import { textStream } from '../shared/base/textStream';
 import type { ChainResponse } from '../shared/engine/chain';
 import { toolOf, type Tool } from '../shared/chat/conversation';
+import { breakAfter } from '../shared/engine/joint';
 import { ExplainedError } from '../shared/n8n/context';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import type { Settings } from '../shared/settings/settings';
@@ -66,6 +67,8 @@ async function answer(
 	};
 	const response = await chain.ask(input, signal);
 	const { result, reply } = response;
+	// n8n's chat writes an error into the same bubble, straight after the text.
+	if (response.isBrokenOff) onText?.(breakAfter(result.output));
 	if (result.status !== 'success') throw noAnswer(response, rows);
 
 	const toolCalls = forN8nToParse(reply?.toolCalls ?? []);

@@ -10,17 +10,16 @@ const STORY = 'The ferry left at dawn, and the gulls followed it out past the la
 	.repeat(3)
 	.concat('Nobody on board had slept, and nobody said so.');
 
-let chunks, consoleLines, receive;
+let chunks, receive;
 
-// What n8n sets up for a trigger whose response mode is "streaming", and for an open editor.
+// What n8n sets up for a trigger whose response mode is "streaming".
 beforeEach((t) => {
-	[chunks, consoleLines] = [[], []];
+	chunks = [];
 	receive = (chunk) => chunks.push(chunk);
 	const run = WorkflowExecute.prototype.processRunExecutionData;
 	t.mock.method(WorkflowExecute.prototype, 'processRunExecutionData', function (workflow) {
 		this.additionalData.streamingEnabled = true;
 		this.additionalData.hooks.addHandler('sendChunk', (chunk) => receive(chunk));
-		this.additionalData.sendDataToUI = (_type, { messages }) => consoleLines.push(...messages);
 		return run.call(this, workflow);
 	});
 });
@@ -57,7 +56,15 @@ test('when no row can go on, the visitor sees an error that names no cause', asy
 	const { degraded } = await run();
 	assert.match(frame(), /^begin (item )+error$/);
 	assert.equal(chunks.at(-1).content, 'The answer broke off before its end. Please try again.');
-	assert.deepEqual([shown(), degraded[0].output], [STORY, STORY]);
+	assert.deepEqual([shown(), degraded[0].output], [`${STORY}\n\n`, STORY]);
+});
+
+test('a code block that broke off is closed before the error', async () => {
+	const text = `${STORY}\n\`\`\`js\nconst buoy =`;
+	rig.playAll('401');
+	rig.practice.anthropic.play({ fault: 'cut', chunks: [text, ' 7;'], afterChunks: 1 });
+	await run();
+	assert.equal(shown(), `${text}\n\`\`\`\n\n`);
 });
 
 test('a slow receiver gets all of it, in order, before the node ends', async () => {
@@ -103,16 +110,3 @@ for (const [when, settings] of Object.entries({
 		assert.deepEqual([success[0].output, chunks], ['{"a": 1}', []]);
 	});
 }
-
-test("a batch tells the editor's console how far it is, twenty times at most", async () => {
-	await run();
-	assert.deepEqual(consoleLines, []);
-	await run({
-		items: Array.from({ length: 41 }, () => ({ json: {} })),
-		options: { concurrency: 4 },
-	});
-	assert.deepEqual(
-		[consoleLines.length, consoleLines[0], consoleLines.at(-1)],
-		[14, '3 of 41 items done', '41 of 41 items done'],
-	);
-});

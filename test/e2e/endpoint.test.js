@@ -2,6 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { anchorIn } = require('../../scripts/practice/goOn');
 const { startN8n } = require('../../scripts/n8n');
 const { createPracticeCredentials } = require('../../scripts/n8n/sample');
 const { waitFor } = require('../../scripts/system/wait');
@@ -74,6 +75,33 @@ test('a stream comes word by word, and goes on when its provider dies', async ()
 		['The fox', 'The fox jumps over the lazy dog.'],
 	);
 	assert.ok(usage.completion_tokens >= 20);
+});
+
+test('a stream that nobody can finish ends in an error, which is no part of its text', async () => {
+	const { client } = await openEndpoint(stage);
+	stage.breakAllProviders();
+	const chunks = ['The fox ', 'jumps'];
+	stage.practice.anthropic.play({ chunks, fault: 'drop', afterChunks: 1 }, '401');
+
+	let text = '';
+	const stream = client.chat.completions.stream(HELLO).on('content', (piece) => (text += piece));
+
+	await assert.rejects(stream.finalChatCompletion(), /broke off/);
+	assert.equal(text, 'The fox');
+});
+
+test("a stream that goes on keeps to the caller's token limit, and ends there as cut", async () => {
+	const { client } = await openEndpoint(stage);
+	const start = `The fox ${'runs and '.repeat(40)}then at long last it comes to the fence, and it`;
+	stage.practice.anthropic.play({ chunks: [start, ' stops.'], fault: 'drop', afterChunks: 1 });
+	stage.practice.openai.play(({ body }) => ({ text: `${anchorIn(body)} jumps`, finish: 'length' }));
+
+	const stream = client.chat.completions.stream({ ...HELLO, max_tokens: 150 });
+	const [{ message, finish_reason }] = (await stream.finalChatCompletion()).choices;
+
+	assert.deepEqual([message.content, finish_reason], [`${start} jumps`, 'length']);
+	const { max_tokens, max_completion_tokens } = stage.practice.openai.calls[0].body;
+	assert.ok((max_tokens ?? max_completion_tokens) < 80);
 });
 
 for (const stream of [false, true]) {

@@ -80,6 +80,19 @@ function testChat(stage) {
 			const [, remembered] = anthropic.calls[1].body.messages;
 			assert.equal(remembered.content[0].text, `${START} put together.`);
 		});
+
+		test(`when nobody can finish the words of ${speaker}, the error stands apart from them`, async () => {
+			const chat = await openChat(await publish(edit));
+			stage.breakAllProviders();
+			const chunks = [`${START}\n\n\`\`\`js\nconst spare =`, ' 1;'];
+			stage.practice.anthropic.play({ chunks, fault: 'drop', afterChunks: 1 }, '401');
+
+			await chat.say('Why keep a spare tyre?');
+
+			const bubble = stage.canvas.page.locator('.chat-message-from-bot').filter({ hasText: START });
+			await bubble.locator('p', { hasText: /^Error: / }).waitFor();
+			assert.equal((await bubble.locator('pre').innerText()).trim(), 'const spare =');
+		});
 	}
 
 	test('with every row down, the visitor gets a plain sentence and the owner a line a row', async () => {
