@@ -1,11 +1,11 @@
 import { parseJson } from '../shared/base/json';
+import { stringifyJson } from '../shared/base/longNumber';
 import type { ChainResponse } from '../shared/engine/chain';
-import type { Result } from '../shared/engine/result';
 import type { Answer, Heading } from '../shared/protocols/server';
 
 /** A client parses a JSON answer as it is, so any prose or code fence around it goes. */
-const textOf = ({ output, parsed }: Result): string =>
-	parsed === null || parseJson(output) !== undefined ? output : JSON.stringify(parsed);
+const textOf = ({ result: { output }, json = null }: ChainResponse): string =>
+	json === null || parseJson(output) !== undefined ? output : stringifyJson(json);
 
 function finishReasonOf({ result, reply }: ChainResponse): Answer['finishReason'] {
 	if (reply?.isCut) return 'length';
@@ -20,7 +20,7 @@ export function answerOf(response: ChainResponse, heading: Heading): Answer {
 	return {
 		...heading,
 		model: model ?? heading.model,
-		text: textOf(response.result),
+		text: textOf(response),
 		toolCalls: sent.map(({ id, name, input = {} }) => ({ id, name, input })),
 		finishReason: finishReasonOf(response),
 		tokens: { input: usage.input_tokens, output: usage.output_tokens },

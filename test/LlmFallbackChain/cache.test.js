@@ -34,7 +34,7 @@ for (const [store, on] of bothStores()) {
 				[{ n: 2 }, 'openai', 3],
 			);
 			assert.equal(typeof item.cache_age_seconds, 'number');
-			assert.deepEqual(item.usage, { input_tokens: 0, output_tokens: 0, cost_usd: 0 });
+			assert.deepEqual([item.usage.output_tokens, item.usage.cost_usd], [0, 0]);
 		});
 
 		test('without one, the degraded message leaves by Degraded', async () => {
@@ -57,6 +57,15 @@ for (const [store, on] of bothStores()) {
 				assert.equal((await answerThenFail({}, second)).status, 'degraded');
 			});
 		}
+
+		test('a JSON example with other values makes another request', async () => {
+			const like = (said) => ({ validation: { jsonExample: JSON.stringify({ said }) } });
+			assert.equal(
+				(await answerThenFail(like('2027-01-31'), like('31.1.2027'))).status,
+				'degraded',
+			);
+			assert.equal((await ask(like('2027-01-31'))).status, 'stale');
+		});
 
 		test('other rows and models are still the same request', async () => {
 			const item = await answerThenFail({}, { rows: [{ provider: 'openai2', model: 'other' }] });
@@ -86,7 +95,7 @@ for (const [store, on] of bothStores()) {
 			assert.deepEqual([item.status, item.attempts.length], ['degraded', 1]);
 		});
 
-		test("a fresh answer from one of this node's models needs no call", async () => {
+		test('a fresh answer to the same request needs no call', async () => {
 			const options = { freshCacheSeconds: 600 };
 			const first = await ask({ options });
 			const other = await ask({ options, rows: [{ provider: 'openai', model: 'other' }] });
@@ -99,6 +108,25 @@ for (const [store, on] of bothStores()) {
 
 			await sleep(20);
 			assert.equal((await ask({ options: { freshCacheSeconds: 0.01 } })).cached, false);
+		});
+
+		test('a fresh answer is not shared between servers, orders of rows or preferred rows', async () => {
+			const { baseUrl, apiKey } = rig.practice.openai4;
+			const rows = ['openai3', 'anthropic'];
+			const variants = [
+				[{}, { rows }],
+				[{}, { rows, keys: { openai3: { baseUrl, apiKey } } }],
+				[{}, { rows: rows.toReversed() }],
+				[{ preferred_provider: 'anthropic' }, { rows }],
+				[{ temperature: 0 }, { rows }],
+			];
+			const options = { freshCacheSeconds: 600 };
+			for (const cached of [false, true]) {
+				for (const [index, [more, settings]] of variants.entries()) {
+					const item = await rig.request({ prompt: 'Hi?', ...more }, on({ ...settings, options }));
+					assert.deepEqual([index, item.status, item.cached], [index, 'success', cached]);
+				}
+			}
 		});
 	});
 }

@@ -11,6 +11,10 @@ const CALLERS = {
 		rows: ['openai3'],
 		keys: { openai3: { headerName: 'X-Conversation-Id', headerValue: id } },
 	}),
+	'a header that we do not know': (id) => ({
+		rows: ['openai3'],
+		keys: { openai3: { headerName: 'X-Workspace', headerValue: id } },
+	}),
 };
 
 for (const [store, on] of bothStores()) {
@@ -27,6 +31,17 @@ for (const [store, on] of bothStores()) {
 				}
 			});
 		}
+
+		test("gives a plain answer to no caller with a context, and a drill gets the caller's own", async () => {
+			const ask = (more) => rig.ask(on({ ...CALLERS['a header']('ada'), ...more }));
+			const drill = { options: { simulateFailure: 'openai3' } };
+			await ask({ keys: {} });
+			assert.equal((await ask(drill)).status, 'degraded');
+
+			rig.playAll({ text: "Ada's answer" });
+			await ask();
+			assert.equal((await ask(drill)).output, "Ada's answer");
+		});
 
 		test('is fresh only for the same tuning, but stale for any', async () => {
 			const ask = (row) =>

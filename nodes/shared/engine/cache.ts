@@ -43,10 +43,29 @@ function hashOf({ policy, prompt, rules, rows }: ResolvedRequest): string {
 	return digest([...same, ...contexts.sort(), ...(stop.length > 0 ? [stop] : [])]);
 }
 
-/** Stored as `row_model`: the model, then after a tab its tuning, then on a new line a caller's context. */
-export function sourceOf(row: Row, model?: Model): string {
-	const tuning = row.tuning ? `\t${digest(row.tuning).slice(0, 16)}` : '';
-	return row.model + tuning + (model?.callerContext ? `\n${digest(model.callerContext)}` : '');
+/** All that chooses a model and tunes it. A fresh answer is reused only if this is the same. */
+const setUpOf = ({ rows, preferredRow, prompt }: ResolvedRequest): unknown[] => [
+	rows.map(({ name, model, tuning }) => [name, model, tuning]),
+	preferredRow,
+	prompt.params ?? {},
+];
+
+const examplesOf = ({ rules }: ResolvedRequest): string[] =>
+	rules.schemas.flatMap(({ example }) => example ?? []);
+
+/**
+ * Stored as `row_model`: the model, after a tab the set-up and the server, and on a new line the
+ * context, if any. That is what the model saw beside the prompt, and a stale answer must share it too.
+ */
+export function sourceOf(
+	request: ResolvedRequest,
+	row: Row,
+	model?: Model,
+	examples = examplesOf(request),
+): string {
+	const setUp = digest([setUpOf(request), model?.server]).slice(0, 16);
+	const context = examples.length > 0 ? [model?.callerContext, examples] : model?.callerContext;
+	return `${row.model}\t${setUp}${context ? `\n${digest(context)}` : ''}`;
 }
 
 export const contextOf = (source: string): string => source.split('\n')[1] ?? '';
@@ -75,17 +94,31 @@ export function planCache(request: ResolvedRequest): CachePlan {
 }
 
 /** Requests with the same key would find each other's answers in the fresh cache. */
-export const sharingKey = ({ rows }: ResolvedRequest, { promptHash }: CachePlan): string =>
-	[promptHash, ...rows.map((row) => sourceOf(row))].join('\n');
+export const sharingKey = (request: ResolvedRequest, { promptHash }: CachePlan): string =>
+	digest([promptHash, setUpOf(request), examplesOf(request)]);
 
-export async function answerQuery(request: ResolvedRequest & Deps, lookup: Lookup) {
-	const sources = await Promise.all(
+/** The rows with their models. Only if none can be loaded do they count without. */
+async function loadRows(request: ResolvedRequest & Deps) {
+	// A drill's row is not called, but its earlier answers count.
+	const run = { ...request, policy: { ...request.policy, simulateFailure: [] } };
+	const rows = await Promise.all(
 		request.rows.map(async (row) => {
-			const model = await loadModel(request, row, LOOK_AHEAD_MS);
-			return sourceOf(row, 'problem' in model ? undefined : model);
+			const model = await loadModel(run, row, LOOK_AHEAD_MS);
+			return { row, model: 'problem' in model ? undefined : model };
 		}),
 	);
-	return { ...lookup, sources };
+	const loaded = rows.filter(({ model }) => model);
+	return loaded.length > 0 ? loaded : rows;
+}
+
+export async function answerQuery(request: ResolvedRequest & Deps, lookup: Lookup) {
+	const rows = await loadRows(request);
+	const sources = rows.map(({ row, model }) => sourceOf(request, row, model));
+	// An answer that was written without sight of a JSON example is still good as a stale one.
+	const unguided = lookup.exact
+		? []
+		: rows.map(({ row, model }) => sourceOf(request, row, model, []));
+	return { ...lookup, sources: [...new Set([...sources, ...unguided])] };
 }
 
 type Reused = Pick<Result, 'output' | 'parsed' | 'final_provider' | 'model' | 'cache_age_seconds'>;

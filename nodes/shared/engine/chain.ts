@@ -19,6 +19,8 @@ export interface ChainResponse {
 	result: Result;
 	/** Present when a row answered just now. */
 	reply?: Reply;
+	/** `result.parsed` with each long number as a `LongNumber`, to write it as JSON again. */
+	json?: unknown;
 	/** Whether that row was neither first in line nor a primary. */
 	failedOver: boolean;
 	/** Whether text was shown, and then no row could finish it. */
@@ -116,7 +118,7 @@ async function answerAndLog(
 		messages: request.prompt.messages,
 		attempts: log.attempts,
 		answeredBy: result.drill ? undefined : answer?.permit.id,
-		source: answer && sourceOf(answer.row, answer.model),
+		source: answer && sourceOf(request, answer.row, answer.model),
 		cacheForMs: answer && !output.isContinued && !answer.reply.isCut ? cache.keepForMs : 0,
 	});
 	if (answer) await run.breaker.recordAnswer(answer.permit, answer.isSlow, latest);
@@ -126,6 +128,7 @@ async function answerAndLog(
 		result,
 		isBrokenOff,
 		reply: answer?.reply,
+		json: found.parsed,
 		failedOver: answer !== undefined && !isAsPlanned,
 		isRequestAtFault: run.blame.isRequestAtFault,
 		isOverBudget: log.isOverBudget,

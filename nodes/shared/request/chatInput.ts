@@ -5,8 +5,7 @@ import type { ResolvedRequest } from '../engine/request';
 import type { Rules } from '../validation/rules';
 import { InputError } from '../options/field';
 import { LIMITS } from '../options/limits';
-import { CONNECTED } from '../settings/connectedRows';
-import { tuningOf, type RowSettings } from '../settings/rows';
+import type { RowSettings } from '../settings/rows';
 import type { Settings } from '../settings/settings';
 
 const MEGABYTE = 1024 * 1024;
@@ -74,10 +73,6 @@ export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 	refuseLargeAttachments(total(fileBytes));
 }
 
-/** A connected row takes no parameter from a caller, so its tuning stays that of its sub-node. */
-const tuningFor = (row: RowSettings, caller?: Params): Row['tuning'] =>
-	caller && row.provider !== CONNECTED ? tuningOf(row, caller) : row.tuning;
-
 export function resolveRequest(
 	input: ChatInput,
 	settings: Settings,
@@ -102,7 +97,7 @@ export function resolveRequest(
 		id: input.id,
 		showsDegraded: input.showsDegraded,
 		showsStored: input.showsStored,
-		rows: settings.rows.map((row) => ({ ...rowFor(row), tuning: tuningFor(row, params) })),
+		rows: settings.rows.map(rowFor),
 		preferredRow: input.preferredProvider ?? settings.policy.preferredProvider,
 	};
 }

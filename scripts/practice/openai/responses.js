@@ -112,7 +112,9 @@ function read(dialect, body, issued) {
 		model,
 		stream: body.stream === true,
 		...readFormat(dialect, body.text?.format ?? {}, [instructions, items], 'text.format'),
-		tools: tools.map((tool, index) => readFunction(dialect, tool, `tools.${index}`)),
+		tools: tools.flatMap((tool, index) =>
+			tool.type === 'file_search' ? [] : readFunction(dialect, tool, `tools.${index}`),
+		),
 		toolChoice: readToolChoice(dialect, body, body.tool_choice?.name),
 		toolResults: loop.filter((item) => 'output' in item).map(({ output }) => textOf(output)),
 	};

@@ -86,8 +86,11 @@ async function publishChain({ n8n, credentials }, rows, { options, ...parameters
 			...parameters,
 		},
 	};
-	const connections = { Webhook: { main: [[{ node: 'Chain', type: 'main', index: 0 }]] } };
-	const workflow = { nodes: [webhook, chain], connections };
+	const end = { name: 'End', type: 'n8n-nodes-base.noOp', typeVersion: 1, position: [480, 400] };
+	const to = (node) => [{ node, type: 'main', index: 0 }];
+	const outputs = parameters.operation ? ['End'] : ['End', 'End', 'End'];
+	const connections = { Webhook: { main: [to('Chain')] }, Chain: { main: outputs.map(to) } };
+	const workflow = { nodes: [webhook, chain, { ...end, parameters: {} }], connections };
 	connectRows(workflow, chain, rows);
 	const published = await n8n.publish(workflow, Object.values(credentials));
 
