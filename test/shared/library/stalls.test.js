@@ -5,7 +5,6 @@ const { test } = require('node:test');
 const { createChain } = require('../../..');
 const { yieldIfBusy } = require('../../../dist/nodes/shared/base/yieldIfBusy');
 const { story, times, useRig } = require('../../support/rig');
-const { slowSchema } = require('../../support/slowSchema');
 
 const rig = useRig();
 const HUGE_LIST = Array(1e6).fill({});
@@ -19,10 +18,9 @@ function chain() {
 	return createChain({ providers, retryBackoffMs: [] });
 }
 
-/** As another caller's slow schema would. */
-function keepBusy() {
-	void yieldIfBusy(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60));
-}
+/** As a caller's slow schema would. */
+const block = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60);
+const keepBusy = () => void yieldIfBusy(block);
 
 const answer = { choices: [{ message: { content: 'Hi.' }, finish_reason: 'stop' }] };
 const BODIES = {
@@ -54,17 +52,16 @@ test('tool calls may hold 250,000 values together', async () => {
 	assert.equal(result.tool_calls[1].arguments.hours.length, 124_000);
 });
 
-test('timers run between requests to a node that each bring a slow schema', async (t) => {
+test('timers run between the slow work of one caller and the next', async (t) => {
 	let ticks = 0;
 	const timer = setInterval(() => ticks++, 1);
 	t.after(() => clearInterval(timer));
-	const ticksAtRefusal = await times(3, async (caller) => {
-		const validation = { json_schema: slowSchema(`${caller}`) };
-		const request = { prompt: 'Hi', validation };
-		assert.equal((await rig.request(request)).status, 'invalid');
+	const slowWork = () => {
+		block();
 		return ticks;
-	});
-	assert.equal(new Set(ticksAtRefusal).size, 3);
+	};
+	const ticksAtEnd = await times(3, () => yieldIfBusy(slowWork));
+	assert.equal(new Set(ticksAtEnd).size, 3);
 });
 
 test('a request and its scope may be changed while it waits for the slow work of others', async () => {

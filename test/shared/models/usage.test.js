@@ -108,7 +108,11 @@ test("a connected model's usage is reported, and kept when its stream breaks", a
 		throw new Error('terminated');
 	}
 	const row = { name: 'row', model: 'm', stream: true };
-	const model = connectedModel(row, { name: 'A model', type: 'a type' }, { stream: chunks });
+	const model = connectedModel(
+		row,
+		{ name: 'A model', type: 'a type', parameters: {} },
+		{ stream: chunks },
+	);
 	const prompt = { system: '', messages: [turn('user', 'Hi')], tools: [] };
 	const events = [];
 	for await (const event of model.stream(prompt, { omit: [] })) events.push(event);
