@@ -27,8 +27,8 @@ const endsInCode = (text: string): boolean => (text.match(FENCE_LINE)?.length ??
 
 /**
  * An ending that a reply can begin with only by copying it, even in a list of zeros or a refrain.
- * It has no border, so a shorter repeat cannot pass for it. It starts in mid-line, and after another
- * character than the text ends with, so a text that repeats itself does not go on with it.
+ * It does not end as it starts, so a shorter repeat cannot pass for it. It starts in mid-line, and
+ * not after the character that the text ends with, so a text that repeats itself cannot go on with it.
  */
 function anchorOf(text: string): string {
 	const tail = text.slice(-LONGEST_SEARCH);
@@ -53,12 +53,15 @@ export class Joint {
 	private readonly body: string;
 	private readonly trailingSpace: string;
 	private readonly isInCode: boolean;
+	/** Whether the text ends as it starts, so that a reply with that start may be going on. */
+	private readonly hasBorder: boolean;
 
 	constructor(shown: string) {
 		this.body = shown.trimEnd();
 		this.trailingSpace = shown.slice(this.body.length);
 		this.anchor = anchorOf(this.body);
 		this.isInCode = endsInCode(this.body) || endsInCode(this.body.slice(0, -this.anchor.length));
+		this.hasBorder = bordersOfEndings(this.body).at(-1) !== 0;
 	}
 
 	/** What to tell the row, after the shown text as its own turn. */
@@ -92,13 +95,10 @@ export class Joint {
 		return repeated === undefined ? undefined : reply.slice(repeated.length);
 	}
 
-	/** A model may write its answer again from the start. That is certain unless the start is a refrain. */
+	/** A model may write its answer again from the start. Whole lines again, though, may be a refrain. */
 	private afterRestart(reply: string): string | undefined {
-		const { body } = this;
-		if (!reply.startsWith(body)) return undefined;
-		const rest = reply.slice(body.length);
-		const recurs = bordersOfEndings(body).at(-1) !== 0;
-		const isInMidLine = /^[ \t]*\S/.test(rest);
-		return isInMidLine && !recurs ? rest : undefined;
+		if (this.hasBorder || !reply.startsWith(this.body)) return undefined;
+		const rest = reply.slice(this.body.length);
+		return /^[ \t]*\S/.test(rest) ? rest : undefined;
 	}
 }

@@ -82,6 +82,6 @@ export const RULES = {
 	}),
 	jsonExample: option(json, {
 		label: 'JSON Example',
-		help: 'A sample of the answer, whose keys are required, with their types',
+		help: 'A sample of the answer, whose keys are required, with their types or null; its values show the model the formats',
 	}),
 };
