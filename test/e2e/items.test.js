@@ -40,8 +40,10 @@ const inRow = (...nodes) => ({
 	),
 });
 
-const webhook = (responseMode = 'lastNode') =>
-	node('Webhook', 'webhook', 2.1, { httpMethod: 'POST', path: randomUUID(), responseMode });
+const webhook = (responseMode = 'lastNode') => ({
+	...node('Webhook', 'webhook', 2.1, { httpMethod: 'POST', path: randomUUID(), responseMode }),
+	webhookId: randomUUID(),
+});
 const batchOf = (...nodes) =>
 	inRow(webhook(), node('Rows', 'splitOut', 1, { fieldToSplitOut: 'body.rows' }), ...nodes);
 
