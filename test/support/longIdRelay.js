@@ -18,7 +18,7 @@ const withLongId = (reply) =>
 async function startLongIdRelay({ baseUrl }) {
 	const sent = [];
 	const server = createServer(async (request, response) => {
-		const { host: _host, connection: _connection, ...headers } = request.headers;
+		const { headers } = request;
 		const body = await readText(request);
 		sent.push(body);
 		const reply = await fetch(new URL(request.url, baseUrl), { method: 'POST', headers, body });

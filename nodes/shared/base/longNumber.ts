@@ -11,7 +11,8 @@ const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
 
 /** A quick test that spares ordinary JSON the rest. */
 const MAY_HOLD_ONE = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+e[+-]?\d{3})/i;
-const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.e+-]*/gi;
+/** An escape, a quote, or a number with many digits or a large exponent. */
+const TOKEN = /\\.|"|-?\d[\d.e+-]{15,}|-?\d[\d.]*e[+-]?\d{3,}/gi;
 const INTEGER = /^-?\d+$/;
 
 /** While `stringifyJson` runs: how many long numbers it has met. */
@@ -46,7 +47,7 @@ const isLong = (number: string): boolean =>
 
 function withMarks(json: string): string {
 	let isInString = false;
-	return json.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
+	return json.replace(TOKEN, (token) => {
 		if (token === '"') isInString = !isInString;
 		return isInString || token === '"' || !isLong(token) ? token : `"${MARK}${token}"`;
 	});

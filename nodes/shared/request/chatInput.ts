@@ -1,6 +1,5 @@
 import { paragraphs, type Message, type Part, type Prompt, type Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
-import type { Params } from '../chat/params';
 import type { ResolvedRequest } from '../engine/request';
 import type { Rules } from '../validation/rules';
 import { InputError } from '../options/field';

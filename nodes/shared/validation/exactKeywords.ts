@@ -44,7 +44,7 @@ function compare(a: unknown, b: unknown): number {
 interface Keyword {
 	type?: FuncKeywordDefinition['type'];
 	must: string;
-	holds(value: unknown, setting: unknown): boolean;
+	holds: (value: unknown, setting: unknown) => boolean;
 }
 
 // prettier-ignore
