@@ -84,7 +84,7 @@ test('an alert names the chain, the rows, the causes and the execution', async (
 	rig.practice.openai.play('no-credit');
 	const item = await rig.ask({ keys: { gemini: null }, options: { chainName: rig.model } });
 	assert.deepEqual(item.alerts[0].text.split('\n'), [
-		`🔴 LLM chain "${rig.model}" is degraded: no provider answered, and the caller got an error.`,
+		`🔴 LLM chain "${rig.model}" is down: no provider answered, and the caller got an error.`,
 		'• anthropic: the key was refused; replace it (auth_failed, HTTP 401)',
 		'• openai: the account has no credit; top it up (billing, HTTP 429)',
 		'• gemini: not called (not_configured). No Gemini credential is selected. Select one, or remove the row.',
@@ -133,8 +133,8 @@ test('a refused prompt does not hold back the news of an outage', async () => {
 	rig.playAll('refusal', '500');
 	await inTurn(2, () => rig.ask({ slackAlerts: true }));
 	assert.deepEqual(
-		posted().map((text) => /refused|is degraded/.exec(text)[0]),
-		['refused', 'is degraded'],
+		posted().map((text) => /refused|is down/.exec(text)[0]),
+		['refused', 'is down'],
 	);
 });
 
@@ -156,13 +156,10 @@ test('alerts that are on without a credential warn before there is an outage', a
 	assert.match(item.warnings[0], /no Slack credential/);
 });
 
-for (const typeVersion of [1, 2]) {
-	test(`on version ${typeVersion}, a drill that raises no alert says why`, async () => {
-		const drill = (simulateFailure) =>
-			rig.ask({ host: { node: { typeVersion } }, options: { simulateFailure } });
-		const [first, second] = await inTurn(2, () => drill('anthropic, openai, gemini'));
-		assert.deepEqual([events([first, second]), first.warnings], [['degraded'], []]);
-		assert.match(second.warnings.join(), /since an earlier one did\. Try again in \d min/);
-		assert.match((await drill('anthropic')).warnings.join(), /does not hold "failover"/);
-	});
-}
+test('a drill that raises no alert says why', async () => {
+	const drill = (simulateFailure) => rig.ask({ options: { simulateFailure } });
+	const [first, second] = await inTurn(2, () => drill('anthropic, openai, gemini'));
+	assert.deepEqual([events([first, second]), first.warnings], [['degraded'], []]);
+	assert.match(second.warnings.join(), /since an earlier one did\. Try again in \d min/);
+	assert.match((await drill('anthropic')).warnings.join(), /does not hold "failover"/);
+});

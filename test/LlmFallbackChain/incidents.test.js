@@ -16,7 +16,7 @@ const askOn =
 		rig.ask(
 			on({
 				slackAlerts: true,
-				host: { node: { typeVersion: 2 } },
+
 				options: { ...NO_CIRCUITS, ...options },
 				...settings,
 			}),
@@ -70,6 +70,32 @@ for (const [store, on] of bothStores()) {
 			const [begun, mended] = messages();
 			assert.match(begun.text, /needs action\.\n• anthropic: the key was refused.*\n.*by openai/);
 			assert.equal(mended.thread_ts, begun.ts);
+		});
+
+		test("a healthy node's answer ends neither the outage nor the dead key of its neighbour", async () => {
+			const nodeOn =
+				(id, ...rows) =>
+				() =>
+					ask({ rows, host: { node: { id } }, prompt: id });
+			const healthy = nodeOn('healthy', { provider: 'gemini', name: 'main' });
+			const dead = nodeOn('dead', 'anthropic');
+			const limping = nodeOn('limping', { provider: 'openai2', name: 'main' }, 'openai');
+			rig.practice.anthropic.play('500');
+			rig.practice.openai2.play('401');
+			const rounds = await inTurn(3, async () =>
+				events(await dead(), await limping(), await healthy()),
+			);
+			assert.deepEqual(rounds, [['degraded', 'needs_action'], [], []]);
+
+			rig.playAll();
+			assert.deepEqual(events(await dead(), await limping()), ['recovered', 'recovered']);
+		});
+
+		test('copies of a node share an outage, and a node with new rows ends its own', async () => {
+			const askAs = (id, row) => ask({ rows: [row], host: { node: { id } } });
+			rig.practice.anthropic.play('500');
+			const hit = [await askAs('one', 'anthropic'), await askAs('copy', 'anthropic')];
+			assert.deepEqual(events(hit, await askAs('copy', 'openai')), ['degraded', 'recovered']);
 		});
 
 		for (const [whose, options, row, spent] of [
@@ -182,9 +208,4 @@ test("a reply to another channel's thread is a message of its own", async () => 
 	await eventsUnder(ask, ['500']);
 	await eventsUnder(ask, ['ok'], { slackChannel: '#other' });
 	assert.deepEqual([messages()[1].channel, messages()[1].thread_ts], ['#other', undefined]);
-});
-
-test('version 1 has no incidents', async () => {
-	const settings = { host: {}, options: { alertOn: ['degraded', 'recovered'] } };
-	assert.deepEqual(await eventsUnder(ask, ['500', 'ok', '500'], settings), ['degraded', '', '']);
 });

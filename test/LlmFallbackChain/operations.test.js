@@ -32,6 +32,9 @@ for (const [store, on] of bothStores()) {
 			const [{ retry_at, ...circuit }] = status.circuits;
 			assert.ok(Date.parse(retry_at) > Date.now());
 			assert.deepEqual(circuit, {
+				chain: rig.chain,
+				opened_by: 'consecutive',
+				other_key: false,
 				provider: 'anthropic',
 				model: rig.model,
 				state: 'open',

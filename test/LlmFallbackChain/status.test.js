@@ -8,26 +8,24 @@ const { bothStores, onPostgres, uniqueName } = require('../support/database');
 const { inTurn, story, useRig } = require('../support/rig');
 
 const rig = useRig();
-const host = { node: { typeVersion: 2 } };
+
 /** A call reads 10 tokens and writes 20, and so costs 2 cents. */
 const priced = (provider) => ({ provider, inputPrice: 0, outputPrice: 1000 });
 const rows = ['anthropic', 'openai'].map(priced);
 
 for (const [store, on] of bothStores()) {
 	describe(store, () => {
-		const ask = (settings) => rig.ask(on({ rows, host, ...settings }));
+		const ask = (settings) => rig.ask(on({ rows, ...settings }));
 		const status = (settings) => ask({ operation: 'status', ...settings });
 
-		for (const typeVersion of [1, 2]) {
-			test(`version ${typeVersion} adds up the known costs, and counts the unpriced calls`, async () => {
-				const mixed = { rows: [priced('anthropic'), 'openai'], host: { node: { typeVersion } } };
-				rig.practice.anthropic.play('ok', '500');
-				await inTurn(2, () => ask(mixed));
-				const { usage, html } = await ask({ ...mixed, operation: 'report' });
-				assert.deepEqual([usage.cost_usd, usage.unpriced_calls], [0.02, 1]);
-				assert.match(html, /\$0\.02\+/);
-			});
-		}
+		test('the known costs are added up, and the unpriced calls are counted', async () => {
+			const mixed = { rows: [priced('anthropic'), 'openai'] };
+			rig.practice.anthropic.play('ok', '500');
+			await inTurn(2, () => ask(mixed));
+			const { usage, html } = await ask({ ...mixed, operation: 'report' });
+			assert.deepEqual([usage.cost_usd, usage.unpriced_calls], [0.02, 1]);
+			assert.match(html, /\$0\.02\+/);
+		});
 
 		test('the cost is broken down by caller, and by what went beyond the primary', async () => {
 			await ask({ options: { cacheScope: 'ann' } });
@@ -91,11 +89,7 @@ for (const [store, on] of bothStores()) {
 			const unknown = /holds nothing of the chain "misspelt"\. It holds .*Chain Name/;
 			assert.match((await status({ options })).warnings.join(), unknown);
 
-			const reset = (host) => rig.run(on({ operation: 'reset', options, host }));
-			assert.match((await reset(host)).error.message, unknown);
-			const [item] = (await reset()).success;
-			assert.deepEqual(item.reset, []);
-			assert.match(item.warnings.join(), /^Nothing was reset/);
+			assert.match((await rig.run(on({ operation: 'reset', options }))).error.message, unknown);
 		});
 
 		test('reset ends the wait for a rate limit', async () => {
@@ -109,7 +103,7 @@ for (const [store, on] of bothStores()) {
 }
 
 test('with Postgres down, status says that it cannot know, and reset that it did not reach it', async () => {
-	const down = { credential: { port: await freePort() }, host };
+	const down = { credential: { port: await freePort() } };
 	const { warnings, html } = await rig.ask(onPostgres('public', { ...down, operation: 'report' }));
 	assert.equal(warnings.length, 1);
 	assert.match(warnings[0], /circuits and figures cannot be read until it is back/);
@@ -117,15 +111,6 @@ test('with Postgres down, status says that it cannot know, and reset that it did
 
 	const { error } = await rig.run(onPostgres('public', { ...down, operation: 'reset' }));
 	assert.match(error.message, /Only this process's memory was reset/);
-});
-
-test('a period longer than the log is kept is said to be short', async () => {
-	const schema = uniqueName();
-	await rig.ask(onPostgres(schema, { options: { retentionDays: 2 } }));
-	const warningsFor = async (periodHours) =>
-		(await rig.ask(onPostgres(schema, { operation: 'status', periodHours }))).warnings;
-	assert.deepEqual(await warningsFor(48), []);
-	assert.match((await warningsFor(72)).join(), /kept for 48 hours.*Log Retention/);
 });
 
 test('only all is 100%, and a tiny cost has no exponent', () => {

@@ -47,7 +47,7 @@ async function contendersFor(size, postgres, account) {
 	const schema = `log_of_${size}`;
 	const store = new PostgresStore(openPool(postgres), schema);
 	// The first read makes the tables.
-	await store.readChain(CHAIN);
+	await store.read(CHAIN);
 	await fillLog(postgres, schema, size);
 
 	const chain = createChain({
@@ -56,8 +56,10 @@ async function contendersFor(size, postgres, account) {
 		postgres,
 		postgresSchema: schema,
 	});
-	const lookUp = (number) =>
-		store.findAnswer({ promptHash: hashOf(number), maxAgeMs: WINDOW_MS, sources: [] });
+	const lookUp = async (number) => {
+		const answer = { promptHash: hashOf(number), maxAgeMs: WINDOW_MS, sources: [''] };
+		return (await store.read(CHAIN, { answer })).answer;
+	};
 	return [
 		{
 			name: 'Finding a stored answer',
@@ -91,7 +93,7 @@ async function measureStatus(postgres) {
 	const rows = [];
 	for (const share of [0.01, 1 / 30, 1]) {
 		const startedAt = performance.now();
-		const { requests } = await store.stats(CHAIN, age + (share * WINDOW_MS) / 2);
+		const { requests } = await store.stats(CHAIN, { lengthMs: age + (share * WINDOW_MS) / 2 });
 		const count = requests.reduce((sum, line) => sum + line.count, 0);
 		rows.push({
 			'Requests in the period': asCount(count),

@@ -128,7 +128,9 @@ test("with a million logged requests, neither a request nor a day's status reads
 	assert.ok(requests > 33_000 && requests < 34_000);
 
 	const plans = [];
-	for (const { text, values } of mock.calls.map((call) => call.arguments[0])) {
+	for (const { text, values } of mock.calls
+		.map((call) => call.arguments[0])
+		.filter(({ text }) => text)) {
 		plans.push(...(await run(`EXPLAIN ${text}`, values)).map((line) => line['QUERY PLAN']));
 	}
 	assert.deepEqual(

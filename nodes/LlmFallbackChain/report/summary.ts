@@ -2,6 +2,7 @@ import type { Usage } from '../../shared/engine/result';
 import {
 	addUp,
 	groupBy,
+	STOPPED,
 	type CallCount,
 	type Percentiles,
 	type RequestCount,
@@ -16,6 +17,9 @@ export const sumOf = (lines: Array<{ count: number }>): number =>
 /** Answered by a row just then, not from the cache. */
 export const isLive = ({ status, cached }: RequestCount): boolean =>
 	status === 'success' && !cached;
+
+/** Whether the rows had their chance: the cache did not answer, and the caller did not leave. */
+const wasAsked = ({ status, cached }: RequestCount): boolean => !cached && status !== STOPPED;
 
 const ratio = (part: number, whole: number) => (whole === 0 ? null : part / whole);
 
@@ -32,7 +36,7 @@ function usageOf(lines: Totals[]): Usage {
 
 function failuresByCause(calls: CallCount[]): Record<string, number> {
 	const counts = groupBy(calls, ({ reason }) => reason).flatMap(([reason, own]) =>
-		reason ? [[reason, sumOf(own)] as const] : [],
+		reason && reason !== STOPPED ? [[reason, sumOf(own)] as const] : [],
 	);
 	return Object.fromEntries(counts.sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0])));
 }
@@ -42,23 +46,23 @@ function firstTokenOf({ firstTokenMs }: Stats, row: string | null): Percentiles 
 	return { p50, p95 };
 }
 
-/** Shares leave out the requests that needed no call. */
 function outcomesOf(requests: RequestCount[]) {
 	const count = (test: (line: RequestCount) => boolean) => sumOf(requests.filter(test));
 	return {
 		requests: sumOf(requests),
 		primary_hit_rate: ratio(
 			count(({ byPrimary }) => byPrimary),
-			count(({ cached }) => !cached),
+			count(wasAsked),
 		),
 		stale: count(({ status }) => status === 'stale'),
 		degraded: count(({ status }) => status === 'degraded'),
 		cached: count(({ cached }) => cached),
+		stopped: count(({ status }) => status === STOPPED),
 	};
 }
 
 function byRow(stats: Stats) {
-	const asked = sumOf(stats.requests.filter(({ cached }) => !cached));
+	const asked = sumOf(stats.requests.filter(wasAsked));
 	const answers = stats.requests.filter(isLive);
 	const rows = groupBy(stats.calls, ({ provider }) => provider).map(([provider, calls]) => {
 		const answered = sumOf(answers.filter((line) => line.provider === provider));

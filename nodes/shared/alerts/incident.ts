@@ -6,6 +6,9 @@ const LONGEST_INTERVAL_MS = 24 * 3_600_000;
 const FLAPPING_AFTER = 2;
 /** Latencies are rounded, so times that are worked out from them are a little off. */
 const ROUNDING_MS = 2;
+/** How far a clock may be set back before an incident's times are taken for wrong. */
+const CLOCK_SLACK_MS = 60_000;
+const MOST_MARKS = 50;
 
 /** One stretch of trouble. Stored as JSON, so a later release must still read it. Times are epoch ms. */
 export interface Incident {
@@ -21,6 +24,8 @@ export interface Incident {
 	alerts: number;
 	nextAlertAt: number;
 	thread?: Thread;
+	/** The nodes that it hit: see `marksOf`. An incident of an earlier release has none. */
+	marks?: string[];
 }
 
 /** A pure transition. It returns the very same value when nothing changes. */
@@ -32,9 +37,25 @@ export interface Hit {
 	isStale: boolean;
 	/** Whether its event is one that the owner wants to hear of. */
 	mayAlert: boolean;
+	marks: string[];
 }
 
 export const isFlapping = ({ relapses }: Incident): boolean => relapses >= FLAPPING_AFTER;
+
+/** An incident that was dated by a clock that ran ahead, moved back to the present. */
+function redated(incident: Incident | undefined, now: number): Incident | undefined {
+	if (!incident) return incident;
+	const { startedAt, lastHitAt, endedAt, nextAlertAt } = incident;
+	const aheadMs = (endedAt ?? lastHitAt) - now;
+	if (aheadMs < CLOCK_SLACK_MS) return incident;
+	return {
+		...incident,
+		startedAt: Math.min(startedAt, lastHitAt - aheadMs),
+		lastHitAt: lastHitAt - aheadMs,
+		endedAt: endedAt && now,
+		nextAlertAt: nextAlertAt - aheadMs,
+	};
+}
 
 function begin(last: Incident | undefined, windowMs: number, now: number): Incident {
 	const isRelapse = last?.endedAt !== undefined && now - last.endedAt < windowMs;
@@ -55,12 +76,19 @@ const doubled = (firstMs: number, alerts: number): number =>
 
 /** Counts a request that the trouble hit. If `alerts` grows, that request raises the alert. */
 export const recordHit =
-	({ beganAt, isStale, mayAlert }: Hit, windowMs: number): IncidentUpdate =>
-	(last, now) => {
+	({ beganAt, isStale, mayAlert, marks }: Hit, windowMs: number): IncidentUpdate =>
+	(stored, now) => {
+		const last = redated(stored, now);
 		// A request that has been failing since before the recovery is no news.
 		if (last?.endedAt !== undefined && beganAt < last.endedAt - ROUNDING_MS) return last;
 		const open = last && last.endedAt === undefined ? last : begin(last, windowMs, now);
-		const hit = { ...open, lastHitAt: now, hits: open.hits + 1, stale: open.stale + +isStale };
+		const hit = {
+			...open,
+			lastHitAt: now,
+			hits: open.hits + 1,
+			stale: open.stale + +isStale,
+			marks: [...new Set([...marks, ...(open.marks ?? [])])].slice(0, MOST_MARKS),
+		};
 		if (!mayAlert || now < open.nextAlertAt) return hit;
 		const alerts = open.alerts + 1;
 		return { ...hit, alerts, nextAlertAt: now + doubled(windowMs, alerts) };
@@ -69,7 +97,8 @@ export const recordHit =
 /** Ends the incident, unless the call that answered is older than it, as a long answer may be. */
 export const recordAnswer =
 	(calledAt: number, windowMs: number): IncidentUpdate =>
-	(incident, now) => {
+	(stored, now) => {
+		const incident = redated(stored, now);
 		if (!incident || incident.endedAt !== undefined) return incident;
 		const since = isFlapping(incident) ? incident.lastHitAt + windowMs : incident.startedAt;
 		return calledAt < since - ROUNDING_MS ? incident : { ...incident, endedAt: now };

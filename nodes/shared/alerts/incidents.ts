@@ -1,8 +1,9 @@
+import { hash } from 'node:crypto';
 import type { ChainResponse } from '../engine/chain';
 import type { FailReason } from '../chat/failures';
 import type { Policy } from '../engine/policy';
-import { cellOf, valueOf } from '../engine/cells';
-import type { Store } from '../engine/store';
+import { cellOf, valueOf, type Update } from '../engine/cells';
+import type { Origin, Store } from '../engine/store';
 import type { AlertEvent } from '../options/chain';
 import { chainLabel, isOwnTrouble, lastAttempts } from './compose';
 import type { ClaimedAlert } from './delivery';
@@ -20,13 +21,14 @@ const NEEDS_A_PERSON: Array<FailReason | undefined> = ['auth_failed', 'billing',
 /** Rows come and go, and the incidents of those that went must not pile up. */
 const MOST_KEPT = 50;
 
-/** A chain's incidents: its outage, and one for each row that needs action. */
+/** A chain's incidents by name: outages, and rows that need action. */
 type Incidents = Record<string, Incident | undefined>;
 
 const incidentCell = (chain: string) => cellOf<Incidents>(chain, 'incident');
 
 /** What one request shows about one incident. */
 interface Observation {
+	/** `outage`, or `row` and the row's name. */
 	subject: string;
 	event: AlertEvent;
 	update: IncidentUpdate;
@@ -40,7 +42,22 @@ export const isOutage = (response: ChainResponse): boolean =>
 export const wantsOnlyRecovery = ({ alertOn }: Policy): boolean =>
 	!alertOn.some((event) => ['stale', 'degraded', 'needs_action', 'circuit_open'].includes(event));
 
-function observe(response: ChainResponse, policy: Policy): Observation[] {
+/** The nodes of a chain may have different rows. An incident concerns those that it hit, and their copies. */
+const marksOf = ({ setup, nodeId }: Origin): string[] =>
+	[setup, nodeId].map((part) => hash('sha256', JSON.stringify([part])).slice(0, 16));
+
+/** The name of this node's incident on a subject: an open one, else an ended one, else a new one. */
+function nameOf(subject: string, marks: string[], incidents: Incidents = {}): string {
+	const own = Object.entries(incidents).filter(
+		([name, incident]) =>
+			name.split('\n')[0] === subject &&
+			(incident?.marks?.some((mark) => marks.includes(mark)) ?? true),
+	);
+	const [name] = own.find(([, incident]) => incident?.endedAt === undefined) ?? own.at(-1) ?? [];
+	return name ?? `${subject}\n${marks[0]}`;
+}
+
+function observe(response: ChainResponse, policy: Policy, marks: string[]): Observation[] {
 	const { result, state } = response;
 	const { alertOn, alertWindowMs } = policy;
 	const chain = chainLabel(policy.chainName);
@@ -49,7 +66,7 @@ function observe(response: ChainResponse, policy: Policy): Observation[] {
 		const mayAlert = alertOn.includes(event);
 		return {
 			event,
-			update: recordHit({ beganAt, mayAlert, isStale: result.stale }, alertWindowMs),
+			update: recordHit({ beganAt, mayAlert, marks, isStale: result.stale }, alertWindowMs),
 		};
 	};
 	const outage = { subject: OUTAGE, wording: outageWording(chain, result) };
@@ -69,15 +86,12 @@ function observe(response: ChainResponse, policy: Policy): Observation[] {
 	return [{ ...outage, ...answer }, ...rows];
 }
 
-const applying =
-	(updates: Array<Pick<Observation, 'subject' | 'update'>>) =>
-	(incidents: Incidents | undefined, now: number): Incidents | undefined =>
-		updates.reduce((all, { subject, update }) => {
-			const incident = update(all?.[subject], now);
-			if (incident === all?.[subject]) return all;
-			const others = Object.entries(all ?? {}).filter(([name]) => name !== subject);
-			return Object.fromEntries([...others, [subject, incident] as const].slice(-MOST_KEPT));
-		}, incidents);
+function withUpdate(all: Incidents | undefined, name: string, update: IncidentUpdate, now: number) {
+	const incident = update(all?.[name], now);
+	if (incident === all?.[name]) return all;
+	const others = Object.entries(all ?? {}).filter(([other]) => other !== name);
+	return Object.fromEntries([...others, [name, incident] as const].slice(-MOST_KEPT));
+}
 
 /** What to say of a change to an incident, if anything. */
 function news(wording: Wording, policy: Policy, before: Incident | undefined, after: Incident) {
@@ -95,18 +109,25 @@ export async function claimIncidentAlerts(
 	response: ChainResponse,
 	policy: Policy,
 	store: Store,
+	origin: Origin,
 ): Promise<ClaimedAlert[]> {
 	const { state, result } = response;
-	const known = valueOf(state.cells, incidentCell(policy.chainName));
+	const cell = incidentCell(policy.chainName);
+	const known = valueOf(state.cells, cell);
 	if (!known && result.status === 'success' && result.attempts.length <= 1) return [];
-	const observations = observe(response, policy);
-	if (applying(observations)(known, state.now) === known) return [];
+	const marks = marksOf(origin);
+	const observations = observe(response, policy, marks);
+	const observed: Update<Incidents> = (incidents, now) =>
+		observations.reduce(
+			(all, { subject, update }) => withUpdate(all, nameOf(subject, marks, incidents), update, now),
+			incidents,
+		);
+	if (observed(known, state.now) === known) return [];
 
-	const change = (updates: Parameters<typeof applying>[0]) =>
-		store.update(incidentCell(policy.chainName), applying(updates));
-	const { before, after } = await change(observations);
+	const { before, after } = await store.update(cell, observed);
 	return observations.flatMap(({ subject, event, wording }): ClaimedAlert | [] => {
-		const [was, incident] = [before?.[subject], after?.[subject]];
+		const name = nameOf(subject, marks, before);
+		const [was, incident] = [before?.[name], after?.[name]];
 		const lines = incident && incident !== was && news(wording, policy, was, incident);
 		if (!incident || !lines) return [];
 		const isOver = event === 'recovered';
@@ -116,7 +137,9 @@ export async function claimIncidentAlerts(
 			replyTo: incident.thread,
 			isBroadcast: isOver,
 			async record(delivery) {
-				if (!isOver) await change([{ subject, update: recordDelivery(incident, delivery) }]);
+				if (isOver) return;
+				const update = recordDelivery(incident, delivery);
+				await store.update(cell, (all, now) => withUpdate(all, name, update, now));
 			},
 		};
 	});
@@ -126,7 +149,7 @@ export async function claimIncidentAlerts(
 export async function endAlertWaits(store: Store, chain: string): Promise<void> {
 	await store.update(incidentCell(chain), (incidents, now) => {
 		const update: IncidentUpdate = (incident) => incident && { ...incident, nextAlertAt: now };
-		const subjects = Object.keys(incidents ?? {});
-		return applying(subjects.map((subject) => ({ subject, update })))(incidents, now);
+		const names = Object.keys(incidents ?? {});
+		return names.reduce((all, name) => withUpdate(all, name, update, now), incidents);
 	});
 }

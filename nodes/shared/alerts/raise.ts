@@ -8,7 +8,6 @@ import { draftAlerts, type Draft } from './drafts';
 import { claimIncidentAlerts } from './incidents';
 
 export interface Alerting {
-	/** Lazy: most requests raise nothing. */
 	origin: () => Origin;
 	deliver?: (post: Post) => Promise<Delivery>;
 }
@@ -70,7 +69,7 @@ export async function raiseAlerts(
 ): Promise<void> {
 	const { alerts, warnings, drill } = response.result;
 	const claimed = [
-		...(drill ? [] : await claimIncidentAlerts(response, policy, store)),
+		...(drill ? [] : await claimIncidentAlerts(response, policy, store, origin())),
 		...(await claimWindowAlerts(response, policy, store)),
 	].map((alert) => ({ ...alert, text: alertText(alert.lines, origin()) }));
 	alerts.push(...claimed.map(({ event, text }) => ({ event, text })));

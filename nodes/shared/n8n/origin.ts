@@ -1,3 +1,4 @@
+import { asObject } from '../base/json';
 import type { Origin } from '../engine/store';
 import type { Context } from './context';
 
@@ -10,7 +11,11 @@ export function originOf(context: Context): Origin {
 	const path = `workflow/${encodeURIComponent(workflowId ?? '')}/executions/${executionId ?? ''}`;
 	return {
 		nodeId: `${workflowId ?? ''}/${node.id || node.name}`,
-		setup: [node.parameters.providers, node.credentials],
+		setup: [
+			node.parameters.providers,
+			asObject(node.parameters.options).policyJson,
+			node.credentials,
+		],
 		workflowId,
 		workflowName,
 		executionId,

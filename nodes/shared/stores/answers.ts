@@ -25,7 +25,7 @@ export function pickAnswer(
 	{ maxAgeMs, sources, exact }: AnswerQuery,
 	now: number,
 ): StoredAnswer | undefined {
-	const contexts = ['', ...sources.map(contextOf)];
+	const contexts = sources.map(contextOf);
 	const isOurs = ({ source }: Answer) =>
 		exact ? sources.includes(source) : contexts.includes(contextOf(source));
 	const answer = answers.find((one) => isOurs(one) && one.at < now + CLOCK_SLACK_MS);

@@ -6,6 +6,9 @@ export const MOST_RECENT_FAILURES = 20;
 export const MOST_RECENT_TROUBLES = 100;
 export const MOST_CALLERS = 100;
 
+/** The status of a request whose caller left, and the reason of the call that this ended. No row failed. */
+export const STOPPED: string = 'stopped';
+
 /** Into how many equal slices a period is cut. */
 export const BUCKETS = 24;
 
@@ -19,7 +22,7 @@ export interface RequestCount {
 	chain: string;
 	/** From 0, the oldest. */
 	bucket: number;
-	status: Status;
+	status: Status | 'stopped';
 	provider: string | null;
 	cached: boolean;
 	byPrimary: boolean;
@@ -95,6 +98,7 @@ export interface Stats {
 	/** The dearest first, then the busiest. */
 	callers: CallerCount[];
 	origins: ChainOrigin[];
+	/** Of the requests that were not stopped. */
 	latencyMs: Percentiles;
 	/** For each row, and with a null `provider` for all. */
 	firstTokenMs: Array<Percentiles & { provider: string | null }>;

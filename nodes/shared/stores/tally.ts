@@ -1,5 +1,11 @@
 import type { Figures } from './logEntry';
-import { BUCKETS, MOST_CALLERS, MOST_RECENT_FAILURES, MOST_RECENT_TROUBLES } from './stats';
+import {
+	BUCKETS,
+	MOST_CALLERS,
+	MOST_RECENT_FAILURES,
+	MOST_RECENT_TROUBLES,
+	STOPPED,
+} from './stats';
 import type {
 	CallCount,
 	CallerCount,
@@ -109,7 +115,7 @@ export class Tally {
 		const key = [chain, bucket, status, provider, cached, byPrimary].join('\0');
 		const blank = () => ({ chain, bucket, status, provider, cached, byPrimary, count: 0 });
 		lineOf(this.requests, key, blank).count += 1;
-		this.latencies.add(figures.latencyMs);
+		if (status !== STOPPED) this.latencies.add(figures.latencyMs);
 		this.origins.set(chain, { chain, workflowId, workflowName });
 		if (cause !== null || status !== 'success') {
 			const origin = { workflowId, workflowName, executionId };
@@ -157,7 +163,7 @@ export class Tally {
 				lineOf(this.firstTokens, row, () => new Histogram()).add(first_token_ms);
 			}
 		}
-		if (reason === null) return;
+		if (reason === null || reason === STOPPED) return;
 		const { http_status: httpStatus } = call;
 		this.failures.add({ ...request, provider, model, reason, httpStatus, message: null });
 	}

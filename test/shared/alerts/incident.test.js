@@ -9,7 +9,7 @@ const MINUTE = 60_000;
 const WINDOW = 5 * MINUTE;
 
 const hit = (incident, now, beganAt = now) =>
-	recordHit({ beganAt, isStale: false, mayAlert: true }, WINDOW)(incident, now);
+	recordHit({ beganAt, isStale: false, mayAlert: true, marks: [] }, WINDOW)(incident, now);
 const answer = (incident, now, calledAt = now) => recordAnswer(calledAt, WINDOW)(incident, now);
 
 test('reminders come after one window, then twice as far apart, and in the end daily', () => {
@@ -44,11 +44,17 @@ test('a flapping incident ends after a window without a failure, and is then for
 	assert.equal(answer(next, 3 * WINDOW + 1000).endedAt, 3 * WINDOW + 1000);
 });
 
+test('an outage that a clock dated a year ahead still reminds and ends', () => {
+	const open = hit(undefined, 365 * 1440 * MINUTE);
+	assert.equal(hit(hit(open, MINUTE), MINUTE + WINDOW).alerts, 2);
+	assert.equal(answer(open, MINUTE).endedAt, MINUTE);
+});
+
 test('a healthy request asks the store nothing, before an incident and after it', async (t) => {
 	const store = new MemoryStore();
 	const calls = t.mock.method(store, 'update').mock;
 	const alertOn = ['degraded', 'recovered', 'needs_action', 'budget'];
-	const policy = { chainName: 'chain', incidents: true, alertOn, alertWindowMs: WINDOW };
+	const policy = { chainName: 'chain', alertOn, alertWindowMs: WINDOW };
 
 	async function callsAfter(status) {
 		const valid = status === 'success';

@@ -8,6 +8,7 @@ function save(store, prompt_hash, output) {
 		policy: { chainName: 'chain' },
 		result: resultOf('success', { output, prompt_hash }),
 		attempts: [],
+		firstChoice: [],
 		answeredBy: { key: 'key', provider: 'row', model: 'm' },
 		cacheForMs: 1000,
 	});
@@ -18,16 +19,14 @@ test('the memory store forgets its oldest answers to stay within its bound', asy
 	for (let index = 0; index < 30; index++)
 		await save(store, `hash ${index}`, 'x'.repeat(1024 * 1024));
 	const isKept = async (promptHash) =>
-		(await store.findAnswer({ promptHash, maxAgeMs: 1, sources: [] })) !== undefined;
+		(await store.read('chain', { answer: { promptHash, maxAgeMs: 1, sources: [''] } })).answer !==
+		undefined;
 	assert.deepEqual([await isKept('hash 0'), await isKept('hash 29')], [false, true]);
 });
 
-test('the memory store says when its figures no longer cover the period', async () => {
+test('the memory store says up to when it has dropped requests', async () => {
 	let now = 0;
 	const store = new MemoryStore(() => now);
 	for (; now < 50_001; now++) await save(store, null, '');
-	assert.deepEqual(
-		[(await store.stats('chain', 60_000)).complete, (await store.stats('chain', 1000)).complete],
-		[false, true],
-	);
+	assert.equal((await store.stats('chain', { lengthMs: 60_000 })).droppedUpTo, 0);
 });

@@ -22,7 +22,6 @@ function openChain(t, postgres, options) {
 	const { apiKey, baseUrl } = rig.practice.openai;
 	const providers = [{ provider: 'openai', model: rig.model, apiKey, baseUrl }];
 	const chain = createChain({
-		version: 2,
 		providers,
 		postgres,
 		postgresSchema: schema,
@@ -78,7 +77,7 @@ test('requests answered during a restart are written once it is over', async (t)
 
 	let during;
 	await postgres.restart(async () => (during = await chain.run({ prompt: 'During' })));
-	assert.match(during.warnings[0], /not logged yet.*written once Postgres takes it/);
+	assert.match(during.warnings[0], /not logged yet.*written once the store takes it/);
 	await waitFor('the buffer', async () => (await logged(postgres.connection)).length === 2, {
 		timeoutMs: 10_000,
 	});

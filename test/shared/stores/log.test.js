@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const { beforeEach, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { escapeIdentifier } = require('pg');
+const { waitFor } = require('../../../scripts/system/wait');
 const { connection, onPostgres, run, uniqueName } = require('../../support/database');
 const { inTurn, useRig } = require('../../support/rig');
 const { startProxy } = require('../../support/tcpProxy');
@@ -72,14 +73,14 @@ test('llm_provider_health follows the circuits, through a corrected key and a re
 	assert.deepEqual(await health(), allWell);
 });
 
-test('a healthy request costs two round trips', async (t) => {
+test('a healthy request costs two statements', async (t) => {
 	const proxy = await startProxy(connection);
 	t.after(() => proxy.close());
 	const settings = { credential: { port: proxy.port } };
 	await ask(settings);
-	proxy.roundTrips = 0;
+	proxy.transactions = 0;
 	await inTurn(5, (index) => ask({ ...settings, prompt: `Question ${index}` }));
-	assert.equal(proxy.roundTrips, 10);
+	assert.equal(proxy.transactions, 10);
 });
 
 test('an odd schema name, SQL, NUL and half a character all stay text', async () => {
@@ -145,13 +146,26 @@ test("retention deletes only this chain's rows, and none inside the cache window
 	assert.equal((await select('id', 'llm_attempts')).length, 4);
 });
 
-test('a backlog of old rows is worked off over the following requests', async () => {
+test("a node's retention deletes its own requests, and never a neighbour's", async () => {
+	const askAs = (id, retentionDays, prompt = id) =>
+		ask({ prompt, host: { node: { id } }, options: { retentionDays } });
+	await askAs('keeps all', 0);
+	await askAs('default', 31);
+	await run(`UPDATE ${schema}.llm_requests SET logged_at = now() - interval '40 days'`);
+	await askAs('default', 30, 'new');
+	assert.deepEqual(await select('prompt_text', 'llm_requests'), [
+		{ prompt_text: 'keeps all' },
+		{ prompt_text: 'new' },
+	]);
+});
+
+test('a backlog of old rows is worked off with no request waiting for it', async () => {
 	await ask({ options: { retentionDays: 0 } });
 	await run(
 		`INSERT INTO ${schema}.llm_requests (prompt_hash, prompt_text, chain, logged_at)
 		 SELECT 'h', 'old', $1, '2001-01-01' FROM generate_series(1, 2500)`,
 		[rig.chain],
 	);
-	await inTurn(3, () => ask());
-	assert.equal((await select('id', 'llm_requests')).length, 4);
+	await ask();
+	await waitFor('the sweep', async () => (await select('id', 'llm_requests')).length === 2);
 });

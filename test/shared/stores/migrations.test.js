@@ -33,8 +33,8 @@ async function newUser() {
 }
 
 test('a released file never changes, and the code knows every file', () => {
-	const digest = createHash('sha256').update(sqlOf('001_tables.sql')).digest('hex');
-	assert.equal(digest.slice(0, 16), 'ca191db79cd40968');
+	const digestOf = (file) => createHash('sha256').update(sqlOf(file)).digest('hex').slice(0, 16);
+	assert.deepEqual(FILES.slice(0, 2).map(digestOf), ['ca191db79cd40968', '6e8394d93e0d323c']);
 	assert.deepEqual(MIGRATIONS, FILES);
 });
 
@@ -46,6 +46,18 @@ test('several processes migrating an empty database at once all succeed', async 
 		setTimeout(() => [1, 2, 3].forEach(() => migrate(pool, '${schema}')), ${startAt} - Date.now());`;
 	await times(4, () => promisify(execFile)(process.execPath, ['-e', program], { cwd: ROOT }));
 	assert.equal(await count('llm_chain_migrations'), SCHEMA_VERSION);
+});
+
+test('only the files that are missing are run, even if no query misses what they add', async () => {
+	await inSchema(`${FILES.map(sqlOf).join('\n')}
+		DROP INDEX llm_chain_requests_by_uuid, llm_chain_spend_by_day;
+		UPDATE llm_chain_migrations SET revision = 2;`);
+	assert.deepEqual((await rig.ask(onPostgres(schema))).warnings, []);
+	const [{ first, third, revision }] = await run(`
+		SELECT to_regclass('${schema}.llm_chain_requests_by_uuid') IS NOT NULL AS first,
+			to_regclass('${schema}.llm_chain_spend_by_day') IS NOT NULL AS third, revision
+		FROM ${schema}.llm_chain_migrations`);
+	assert.deepEqual([first, third, revision], [false, true, FILES.length]);
 });
 
 test('hand-made tables are adopted with their rows, and their own inserts keep working', async () => {

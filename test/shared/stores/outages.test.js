@@ -44,9 +44,10 @@ test('without a credential, circuits, stale answers and alert windows still work
 	assertAnsweredUnlogged(await askAlone(), /no Postgres credential/);
 	rig.playAll('500');
 	const [first, second] = await inTurn(2, askAlone);
+	const { circuits } = await rig.ask({ store: 'postgres', operation: 'status' });
 	assert.deepEqual(
-		[first.status, first.alerts.length, second.alerts.length, second.skipped.length],
-		['stale', 1, 0, 2],
+		[first.status, first.alerts.length, second.alerts.length, circuits[0].opened_by],
+		['stale', 1, 0, 'consecutive'],
 	);
 });
 
@@ -65,8 +66,8 @@ test("a Postgres that hangs takes none of the providers' time, and memory carrie
 	const proxy = await startProxy(connection);
 	t.after(() => proxy.close());
 	const credential = { port: proxy.port };
-	rig.practice.anthropic.play('500');
-	await inTurn(3, () => ask(credential));
+	rig.practice.anthropic.play({ fault: '429', retryAfterSeconds: 600 });
+	await ask(credential);
 
 	proxy.silent = true;
 	const item = await ask(credential, { options: { totalTimeoutSeconds: 2.5 } });
@@ -75,7 +76,7 @@ test("a Postgres that hangs takes none of the providers' time, and memory carrie
 
 	const { connections } = proxy;
 	rig.playAll('500');
-	assert.equal((await ask(credential)).status, 'stale');
+	assert.equal((await ask(credential, { rows: ['openai'] })).status, 'stale');
 	assert.equal(proxy.connections, connections, 'it is left alone');
 });
 
@@ -147,8 +148,8 @@ test('with TLS, in another time zone, and restarted in the middle of a request',
 		{ options: { failureThreshold: 1 } },
 	);
 	assert.ok(stale.stale && stale.cache_age_seconds < 60);
-	const { circuits } = await ask(credential, { operation: 'status' });
-	assert.ok(Math.abs(Date.parse(circuits[0].retry_at) - Date.now() - 300_000) < 60_000);
+	const { recent_failures } = await ask(credential, { operation: 'status' });
+	assert.ok(Math.abs(Date.parse(recent_failures[0].at) - Date.now()) < 60_000);
 
 	rig.practice.openai2.play(() => postgres.restart().then(() => 'ok'));
 	const item = await ask(credential, { rows: ['openai2'], prompt: 'Across a restart.' });

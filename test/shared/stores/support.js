@@ -1,3 +1,4 @@
+const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
 const { FallbackStore } = require('../../../dist/nodes/shared/stores/fallback');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
@@ -5,25 +6,28 @@ const { PostgresStore } = require('../../../dist/nodes/shared/stores/postgres');
 const { openPool } = require('../../../dist/nodes/shared/stores/postgres/pool');
 const { connection, uniqueName } = require('../../support/database');
 
-/** A store with a pool of its own, as a worker has, and with time enough never to use memory. */
-async function openPostgres(t, schema, config) {
-	const pool = openPool({ ...connection, ...config });
-	t.after(() => pool.end());
-	const store = new PostgresStore(pool, schema);
-	await store.read('');
-	return new FallbackStore(store).open('inspection').store;
+/** With time enough never to use memory, and a failure if it does. */
+function sessionOn(t, database, close) {
+	const storage = new FallbackStore(database);
+	const session = storage.open('inspection');
+	t.after(async () => {
+		await storage.close();
+		await close();
+		assert.deepEqual(session.warnings(), []);
+	});
+	return session.store;
+}
+
+/** A store with a pool of its own, as a worker has. */
+function openPostgres(t, schema) {
+	const pool = openPool(connection);
+	return sessionOn(t, new PostgresStore(pool, schema), () => pool.end());
 }
 
 /** Two workers' views of one store. */
 const storePairs = [
 	['memory', () => Array(2).fill(new MemoryStore())],
-	[
-		'postgres',
-		async (t, schema = uniqueName()) => [
-			await openPostgres(t, schema),
-			await openPostgres(t, schema),
-		],
-	],
+	['postgres', (t, schema = uniqueName()) => [openPostgres(t, schema), openPostgres(t, schema)]],
 ];
 
 /** A finished request whose last call answered. `costs` holds a row and its cost for each call. */
@@ -59,12 +63,15 @@ function record({ costs = [['a', null]], text = 'Hello', ...policy } = {}) {
 			cached: false,
 			drill: false,
 			latency_ms: 5,
+			attempts: attempts.map(({ attempt }) => attempt),
+			skipped: [],
 		},
 		attempts,
+		answeredBy: { key: provider, provider, model: 'model' },
 		byPrimary: provider === costs[0][0],
 		firstChoice: [costs[0][0]],
 		cacheForMs: 0,
 	};
 }
 
-module.exports = { openPostgres, record, storePairs };
+module.exports = { record, storePairs };

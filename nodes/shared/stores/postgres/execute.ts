@@ -1,13 +1,5 @@
 import { hash } from 'node:crypto';
-import {
-	DatabaseError,
-	Query,
-	type Connection,
-	type Pool,
-	type PoolClient,
-	type QueryArrayResult,
-	type QueryConfig,
-} from 'pg';
+import { DatabaseError, type Pool, type PoolClient, type QueryResult } from 'pg';
 import { systemClock, TIMED_OUT, within } from '../../base/clock';
 import { Countdown } from '../countdown';
 import type { Sql } from './sql';
@@ -16,66 +8,55 @@ import type { Sql } from './sql';
 const MARGIN_MS = 500;
 /** A large answer gets time to travel, or it could never be logged over a slow link. */
 const CHARACTERS_PER_MS = 1000;
-
-/** JIT is off: compiling a plan, as Postgres does for a large table, takes longer than it saves. */
-const SETTINGS = `SELECT pg_backend_pid(), set_config('statement_timeout', $1, true), set_config('jit', 'off', true)`;
+/** Refused data and a timeout leave the connection as good as before. */
+const HARMLESS = /^(22|23|57014)/;
 
 /**
- * Connections with no pooler in between, the only ones that can keep a prepared statement.
- * A pooler makes up the process ID that it gives at login.
+ * Connections with no pooler in between, the only ones that can keep a prepared statement, which
+ * saves a request about 2 ms. A pooler is known by the process ID that it makes up at login.
  */
 const direct = new WeakSet<PoolClient>();
 
-type Results = [settings: QueryArrayResult, statement: QueryArrayResult];
-
 /**
- * Sends the time limit ahead of the statement, in the same packet and the same implicit transaction.
- * So the server itself cancels, at no extra round trip, and PgBouncer has no session state to lose.
+ * The settings last for one transaction, so a pooler has no session state to lose. JIT is off:
+ * compiling a plan, as Postgres does for a large table, takes longer than it saves.
  */
-function send(client: PoolClient, statement: QueryConfig, limitMs: number) {
-	return new Promise<Results>((resolve, reject) => {
-		const config = { ...statement, rowMode: 'array', queryMode: 'extended' };
-		const query = new Query(config, (error, results) =>
-			error ? reject(error) : resolve(results as unknown as Results),
-		);
-		const submit = query.submit.bind(query);
-		query.submit = (connection: Connection) => {
-			connection.stream.cork();
-			connection.parse({ name: '', text: SETTINGS, types: [] }, true);
-			connection.bind({ values: [String(limitMs)] }, true);
-			connection.describe({ type: 'P' }, true);
-			connection.execute({}, true);
-			submit(connection);
-			connection.stream.uncork();
-		};
-		client.query(query);
-	});
-}
+const begin = (limitMs: number): string =>
+	`BEGIN; SET LOCAL statement_timeout = ${limitMs}; SET LOCAL jit = off; SELECT pg_backend_pid() AS pid`;
 
-/** Runs a statement, and resolves to the first value of its first row. */
+/** Runs a statement under the server's own time limit, and resolves to the first value of its first row. */
 export async function execute<T>(pool: Pool, statement: Sql, limitMs: number): Promise<T> {
 	const query = statement.toQuery();
 	const characters = query.values.reduce<number>((sum, value) => sum + String(value).length, 0);
 	const serverMs = limitMs + Math.floor(characters / CHARACTERS_PER_MS);
 	const client: PoolClient & { processID?: number } = await pool.connect();
 	const name = statement.isPrepared && direct.has(client) ? hash('sha1', query.text) : undefined;
+	// The pool's connections are pipelined, so these three take one round trip.
+	const send = () =>
+		Promise.all([
+			client.query(begin(serverMs)) as Promise<unknown> as Promise<QueryResult<{ pid: number }>[]>,
+			client.query<[T]>({ ...query, name, rowMode: 'array' }),
+			client.query('COMMIT'),
+		]);
 	let isUsable = false;
 	try {
-		const { tick } = new Countdown(serverMs + MARGIN_MS);
-		const results = await within(tick, { clock: systemClock }, () =>
-			send(client, { ...query, name }, serverMs),
+		const results = await within(
+			new Countdown(serverMs + MARGIN_MS).tick,
+			{ clock: systemClock },
+			send,
 		);
-		if (results === TIMED_OUT) throw new Error('Query read timeout');
-		const [processId, value] = results.map(({ rows }): unknown => rows[0]?.[0]);
-		if (processId === client.processID) direct.add(client);
+		if (results === TIMED_OUT) {
+			// Left to itself, a pipelined client waits for its answers before it closes.
+			client.connection.stream.destroy();
+			throw new Error('Query read timeout');
+		}
+		const [settings, { rows }] = results;
+		if (settings.at(-1)?.rows[0]?.pid === client.processID) direct.add(client);
 		isUsable = true;
-		return value as T;
+		return rows[0]?.[0] as T;
 	} catch (error) {
 		// After a failover the old primary is read-only, and only a new connection finds the new one.
-		// A cancelled (57014) prepared statement costs its connection too: pg marks the name as
-		// prepared once SETTINGS is parsed, though the server may never have got to the statement.
-		const harmless = name ? /^(22|23)/ : /^(22|23|57014)/;
-		isUsable = error instanceof DatabaseError && harmless.test(error.code ?? '');
+		isUsable = error instanceof DatabaseError && HARMLESS.test(error.code ?? '');
 		throw error;
 	} finally {
 		client.release(!isUsable);

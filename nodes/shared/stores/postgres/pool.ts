@@ -16,6 +16,7 @@ export function openPool(config: PoolConfig): Pool {
 		allowExitOnIdle: true,
 		keepAlive: true,
 		...config,
+		pipeline: true,
 	});
 	// Node exits on an 'error' event that has no listener. The next query reports the error.
 	const ignore = () => {};

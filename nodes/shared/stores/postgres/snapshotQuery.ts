@@ -25,7 +25,7 @@ function selectAnswer(tables: Tables, query: AnswerQuery): Sql {
 	const { promptHash, maxAgeMs, sources, exact } = query;
 	const isOurs = exact
 		? sql`${json(sources)} ? row_model`
-		: sql`${json(['', ...sources.map(contextOf)])} ? split_part(coalesce(row_model, ''), chr(10), 2)`;
+		: sql`${json(sources.map(contextOf))} ? split_part(coalesce(row_model, ''), chr(10), 2)`;
 	return sql`
 		SELECT json_build_object(
 			'output', final_output, 'provider', final_provider, 'model', model,

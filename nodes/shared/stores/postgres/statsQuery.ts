@@ -1,4 +1,10 @@
-import { BUCKETS, MOST_CALLERS, MOST_RECENT_FAILURES, MOST_RECENT_TROUBLES } from '../stats';
+import {
+	BUCKETS,
+	MOST_CALLERS,
+	MOST_RECENT_FAILURES,
+	MOST_RECENT_TROUBLES,
+	STOPPED,
+} from '../stats';
 import type { Period } from '../stats';
 import { interval, milliseconds, sql, type Sql, type Tables } from './sql';
 
@@ -76,7 +82,7 @@ export function selectStats(tables: Tables, chain: string | undefined, period: P
 					SELECT id FROM requests WHERE cause IS NOT NULL OR status <> 'success'
 					ORDER BY logged_at DESC, id DESC LIMIT ${MOST_RECENT_TROUBLES}) AS recent
 				JOIN ${tables.requests} USING (id) ORDER BY logged_at DESC, id DESC`)},
-			'latencyMs', (SELECT to_json(line) FROM (SELECT ${percentiles(sql`latency_ms`)} FROM requests) AS line),
+			'latencyMs', (SELECT to_json(line) FROM (SELECT ${percentiles(sql`latency_ms`)} FROM requests WHERE status IS DISTINCT FROM ${STOPPED}) AS line),
 			'firstTokenMs', ${list(sql`
 				SELECT provider, ${percentiles(sql`first_token_ms`)}
 				FROM calls WHERE first_token_ms IS NOT NULL GROUP BY ROLLUP (provider)`)},
@@ -96,7 +102,7 @@ export function selectStats(tables: Tables, chain: string | undefined, period: P
 					fail_reason AS reason, message,
 					(SELECT request_uuid FROM ${tables.requests} WHERE id = request_id) AS "requestId"
 				FROM (
-					SELECT id, chain, logged_at FROM calls WHERE NOT valid
+					SELECT id, chain, logged_at FROM calls WHERE NOT valid AND fail_reason <> ${STOPPED}
 					ORDER BY logged_at DESC, id DESC LIMIT ${MOST_RECENT_FAILURES}) AS recent
 				JOIN ${tables.attempts} USING (id) ORDER BY logged_at DESC, id DESC`)})`;
 }
