@@ -68,15 +68,16 @@ for (const [format, name] of [
 
 	test(`the circuits of format ${format} are obeyed, and its answers served`, async () => {
 		const { ask } = await restore(name);
-		const options = { freshCacheSeconds: 3600, totalTimeoutSeconds: 5 };
-		const fresh = await ask({ prompt: 'Second', options });
-		assert.deepEqual([fresh.cached, fresh.output], [true, 'Zweite Antwort 🙂']);
-
 		assert.deepEqual(story(await ask({ prompt: 'New' })), ['gemini ok']);
 
 		rig.playAll({ status: 500, body: {} });
 		const stale = await ask({ prompt: 'First', options: { totalTimeoutSeconds: 5 } });
 		assert.deepEqual([stale.status, stale.output], ['stale', 'First answer']);
+
+		// An old answer does not say which server wrote it, so it never passes for a fresh one.
+		const options = { freshCacheSeconds: 3600, totalTimeoutSeconds: 5 };
+		const second = await ask(schema, { prompt: 'Second', options });
+		assert.deepEqual([second.status, second.output], ['stale', 'Zweite Antwort 🙂']);
 	});
 }
 
