@@ -76,7 +76,7 @@ for (const [format, name] of [
 
 		// An old answer does not say which server wrote it, so it never passes for a fresh one.
 		const options = { freshCacheSeconds: 3600, totalTimeoutSeconds: 5 };
-		const second = await ask(schema, { prompt: 'Second', options });
+		const second = await ask({ prompt: 'Second', options });
 		assert.deepEqual([second.status, second.output], ['stale', 'Zweite Antwort 🙂']);
 	});
 }
