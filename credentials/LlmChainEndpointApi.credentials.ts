@@ -1,4 +1,80 @@
-import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
+import {
+	CREDENTIAL_EMPTY_VALUE,
+	type DisplayCondition,
+	type Icon,
+	type ICredentialType,
+	type INodeProperties,
+} from 'n8n-workflow';
+import { CALLER_SLOTS, MASK, type CallerSlot } from '../nodes/LlmFallbackChainEndpoint/callerSlots';
+
+const FILLED: DisplayCondition[] = [{ _cnd: { exists: true } }];
+
+/** The second is what n8n hands the editor for a secret that was saved empty. */
+const EMPTY = ['', CREDENTIAL_EMPTY_VALUE];
+
+const callerFields = ({ label, nameField, keyField }: CallerSlot): INodeProperties[] => [
+	{
+		displayName: `${label} Name`,
+		name: nameField,
+		type: 'string',
+		default: '',
+		placeholder: 'e.g. support',
+		description: "A caller's name decides whose cache and daily budget a request uses",
+	},
+	{
+		displayName: `${label} Key`,
+		name: keyField,
+		type: 'string',
+		typeOptions: { password: true },
+		default: '',
+		hint: 'Make up a long one, and keep a copy. Empty it to shut this caller out.',
+	},
+];
+
+/**
+ * A slot is shown if the one before it has a name, or if it has one itself. n8n's conditions have
+ * no "or", so each case has its own copy of the fields.
+ */
+function slotFields(slot: CallerSlot, previous?: CallerSlot): INodeProperties[] {
+	if (!previous) return callerFields(slot);
+	const afterFilled = { [`/${previous.nameField}`]: FILLED };
+	const cases = [{ show: afterFilled }, { hide: { ...afterFilled, [`/${slot.nameField}`]: [''] } }];
+	return cases.flatMap((displayOptions) =>
+		callerFields(slot).map((field) => ({ ...field, displayOptions })),
+	);
+}
+
+const list = { name: 'keys', typeOptions: { password: true }, default: '' };
+
+/**
+ * Many callers in one text, as n8n's API or an expression gives them. Once it is masked, a notice
+ * takes its place, since typing after the dots would replace them all.
+ */
+const listFields: INodeProperties[] = [
+	{
+		...list,
+		displayName:
+			'This credential also holds a list of callers, whose keys go on working. Add callers above, or revoke some below.',
+		type: 'notice',
+		displayOptions: { hide: { '/keys': [{ _cnd: { not: MASK } }] } },
+	},
+	{
+		...list,
+		displayName: 'Keys',
+		type: 'string',
+		hint: 'A name:key for each caller, with spaces or commas between them',
+		displayOptions: { hide: { '/keys': [...EMPTY, MASK] } },
+	},
+	{
+		displayName: 'Revoked Callers',
+		name: 'revoked',
+		type: 'string',
+		default: '',
+		placeholder: 'e.g. support, sales',
+		hint: 'Names whose keys in that list no longer work. To give one a new key, add it above too.',
+		displayOptions: { hide: { '/keys': EMPTY } },
+	},
+];
 
 export class LlmChainEndpointApi implements ICredentialType {
 	name = 'llmChainEndpointApi';
@@ -6,17 +82,7 @@ export class LlmChainEndpointApi implements ICredentialType {
 	icon: Icon = { light: 'file:../icons/chain.svg', dark: 'file:../icons/chain.dark.svg' };
 	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-llm-fallback-chain';
 	properties: INodeProperties[] = [
-		// eslint-disable-next-line @n8n/community-nodes/credential-unnecessary-password -- it holds the keys
-		{
-			displayName: 'Keys',
-			name: 'keys',
-			type: 'string',
-			typeOptions: { password: true },
-			required: true,
-			default: '',
-			placeholder: 'e.g. support:LONG-RANDOM-KEY, sales:ANOTHER-ONE',
-			description: "A caller's name decides whose cache and daily budget a request uses",
-			hint: 'Make up a name:key for each caller, with spaces or commas between them. Keep a copy: n8n does not show them again.',
-		},
+		...CALLER_SLOTS.flatMap((slot, index) => slotFields(slot, CALLER_SLOTS[index - 1])),
+		...listFields,
 	];
 }

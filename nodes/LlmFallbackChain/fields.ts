@@ -1,11 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { credentialFields } from '../shared/n8n/fields/credentials';
-import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
+import { keptWhen } from '../shared/n8n/fields/kept';
+import { optionsField, serviceFields, validationField } from '../shared/n8n/fields/options';
 import { providersField, type Version } from '../shared/n8n/fields/providers';
 import { IDENTITY_OPTIONS, rowList } from '../shared/options/chain';
 
 import { TUNING_OPTIONS } from '../shared/options/row';
-import { SERVICE_FIELDS } from '../shared/options/services';
 
 export const DEFAULT_PERIOD_HOURS = 24;
 
@@ -52,49 +52,50 @@ const operationField: INodeProperties = {
 /** Otherwise a second node quietly looks at a chain of its own, and finds it empty. */
 const SAME_CHAIN = 'Use the Store and Chain Name (in Options) of the node that answers';
 
-const inputFields: INodeProperties[] = [
-	{
-		displayName: 'Input',
-		name: 'inputMode',
-		type: 'options',
-		noDataExpression: true,
-		options: [
-			{ name: 'Prompt', value: 'fields', description: 'Write the prompt here' },
-			{ name: 'JSON Request', value: 'request', description: "Take it from a webhook's body" },
-		],
-		default: 'fields',
-		displayOptions: { show: { operation: ['generate'] } },
-		description: 'Where the prompt comes from',
-	},
-	{
-		displayName: 'Prompt',
-		name: 'prompt',
-		type: 'string',
-		typeOptions: { rows: 3 },
-		default: '',
-		placeholder: 'e.g. Explain circuit breakers in two sentences',
-		displayOptions: { show: { operation: ['generate'], inputMode: ['fields'] } },
-		description: 'What to ask',
-	},
-	{
-		displayName: 'Request',
-		name: 'request',
-		type: 'json',
-		default: '={{ $json.body }}',
-		displayOptions: { show: { operation: ['generate'], inputMode: ['request'] } },
-		description:
-			'An object with prompt or messages, and perhaps system, validation and preferred_provider',
-	},
-	{
-		displayName: 'Period (Hours)',
-		name: 'periodHours',
-		type: 'number',
-		default: DEFAULT_PERIOD_HOURS,
-		displayOptions: { show: { operation: ['status', 'report'] } },
-		hint: SAME_CHAIN,
-		description: 'How far back the figures reach',
-	},
-];
+const inputModeField: INodeProperties = {
+	displayName: 'Input',
+	name: 'inputMode',
+	type: 'options',
+	noDataExpression: true,
+	options: [
+		{ name: 'Prompt', value: 'fields', description: 'Write the prompt here' },
+		{ name: 'JSON Request', value: 'request', description: "Take it from a webhook's body" },
+	],
+	default: 'fields',
+	displayOptions: { show: { operation: ['generate'] } },
+	description: 'Where the prompt comes from',
+};
+
+const promptField: INodeProperties = {
+	displayName: 'Prompt',
+	name: 'prompt',
+	type: 'string',
+	typeOptions: { rows: 3 },
+	default: '',
+	placeholder: 'e.g. Explain circuit breakers in two sentences',
+	displayOptions: { show: { operation: ['generate'], inputMode: ['fields'] } },
+	description: 'What to ask',
+};
+
+const requestField: INodeProperties = {
+	displayName: 'Request',
+	name: 'request',
+	type: 'json',
+	default: '={{ $json.body }}',
+	displayOptions: { show: { operation: ['generate'], inputMode: ['request'] } },
+	description:
+		'An object with prompt or messages, and perhaps system, validation and preferred_provider',
+};
+
+const periodField: INodeProperties = {
+	displayName: 'Period (Hours)',
+	name: 'periodHours',
+	type: 'number',
+	default: DEFAULT_PERIOD_HOURS,
+	displayOptions: { show: { operation: ['status', 'report'] } },
+	hint: SAME_CHAIN,
+	description: 'How far back the figures reach',
+};
 
 const resetField: INodeProperties = {
 	displayName: 'Row to Reset',
@@ -134,21 +135,52 @@ const outputModeField: INodeProperties = {
 	description: 'What each item that leaves the node holds',
 };
 
-function shownWhereUsed(field: INodeProperties): INodeProperties {
-	if (field.name in IDENTITY_OPTIONS) return field;
-	const operations = field.name in TUNING_OPTIONS ? ['generate', 'test'] : ['generate'];
-	return { ...field, displayOptions: { show: { '/operation': operations } } };
+/** With a plain "operation" in its condition, the editor would empty it at each change of operation. */
+const validation: INodeProperties = {
+	...validationField('node'),
+	displayOptions: { show: { '/operation': ['generate'] } },
+};
+
+const INSPECTING = { '/operation': ['report', 'reset', 'status', 'test'] };
+
+/**
+ * These keep what was typed for Generate while another operation is chosen. A prompt's expression
+ * may come out empty in the editor, which `keptWhen` would take for the default.
+ */
+const keptFields: INodeProperties[] = [
+	{
+		displayName:
+			'What is set for Generate is kept, but this operation uses only the options Chain Name, Policy JSON and Postgres Schema. Test also uses the token limit, the temperature and the timeout of silence.',
+		name: 'prompt',
+		type: 'notice',
+		default: '',
+		displayOptions: { show: INSPECTING },
+	},
+	...[inputModeField, outputModeField, validation].map((field) => keptWhen(INSPECTING, field)),
+	{
+		...keptWhen(INSPECTING, requestField),
+		displayOptions: { show: { ...INSPECTING, inputMode: ['request'] } },
+	},
+];
+
+export function usesOption(operation: string, name: string): boolean {
+	if (operation === 'generate' || name in IDENTITY_OPTIONS) return true;
+	return operation === 'test' && name in TUNING_OPTIONS;
 }
 
 export const properties = (version: Version): INodeProperties[] => [
 	operationField,
-	...inputFields,
+	inputModeField,
+	promptField,
+	requestField,
+	periodField,
 	resetField,
 	allChainsField,
 	outputModeField,
 	...credentialFields,
 	providersField('node', version),
-	...fieldsOf(SERVICE_FIELDS, 'node'),
-	shownWhereUsed(validationField('node')),
-	optionsField('node', shownWhereUsed),
+	...serviceFields('node'),
+	validation,
+	optionsField('node'),
+	...keptFields,
 ];

@@ -1,4 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { escapeHtml } from '../shared/base/text';
 import type { Credentials } from '../shared/n8n/credentials';
 import { SLOTS } from '../shared/models/http/slots';
 import { CONNECTED } from '../shared/settings/connectedRows';
@@ -6,7 +7,9 @@ import type { RowSettings } from '../shared/settings/rows';
 import { Graph } from './graph';
 import { OUTPUT_NAMES } from './outputs';
 
-/** A hint is HTML, so none of these holds text from outside. */
+const MOST_WARNINGS = 5;
+
+/** A hint is HTML, so text from outside must be escaped. */
 const hint = (context: IExecuteFunctions, type: 'info' | 'warning', message: string) =>
 	context.addExecutionHints({ message, type, location: 'outputPane' });
 
@@ -22,6 +25,15 @@ export function hintAtMissingKeys(
 	const labels = [...new Set(keyless.map((provider) => SLOTS[provider].label))].join(', ');
 	const message = `No credential is selected for: ${labels}. Those rows are skipped until they have one.`;
 	hint(context, 'info', message);
+}
+
+/** An item's `warnings` are a column far to the right, where nobody looks. */
+export function hintAtWarnings(context: IExecuteFunctions, warnings: string[]): void {
+	const distinct = [...new Set(warnings)];
+	for (const warning of distinct.slice(0, MOST_WARNINGS))
+		hint(context, 'warning', escapeHtml(warning));
+	if (distinct.length > MOST_WARNINGS)
+		hint(context, 'warning', 'The items have more in their <b>warnings</b>.');
 }
 
 export function hintAtLooseOutputs(

@@ -4,9 +4,8 @@ import type {
 	IWebhookDescription,
 } from 'n8n-workflow';
 import { credentialFields, credentialSlots } from '../shared/n8n/fields/credentials';
-import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
+import { optionsField, serviceFields, validationField } from '../shared/n8n/fields/options';
 import { providersField } from '../shared/n8n/fields/providers';
-import { SERVICE_FIELDS } from '../shared/options/services';
 
 export const KEYS_CREDENTIAL = 'llmChainEndpointApi';
 
@@ -56,7 +55,7 @@ export const properties: INodeProperties[] = [
 	},
 	...credentialFields,
 	providersField('endpoint'),
-	...fieldsOf(SERVICE_FIELDS, 'endpoint'),
+	...serviceFields('endpoint'),
 	validationField('endpoint'),
 	withUnreadBody(optionsField('endpoint')),
 ];

@@ -1,7 +1,9 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { asString } from '../shared/base/json';
+import { asString, type JsonObject } from '../shared/base/json';
+import { quoted } from '../shared/base/text';
 import { LIMITS } from '../shared/options/limits';
 import { cleanKey } from '../shared/outbound/pasted';
+import { CALLER_SLOTS, MASK } from './callerSlots';
 
 export interface Caller {
 	name: string;
@@ -18,30 +20,73 @@ export interface KeyList {
 const SPACED_COLON = / ?: ?(?=[^\s,:]+(?:[\s,]|$))/g;
 const ENTRY = /^([^:]+):(.+)$/;
 
-/** Reads `name:key` entries. One that is unclear lets nobody in, and the others still hold. */
-export function readKeys(typed: unknown): KeyList {
-	const text = asString(typed).replace(/[ \t]+/g, ' ');
-	const entries = (text.replace(SPACED_COLON, ':').match(/[^\s,]+/g) ?? []).map((entry) => {
+/** A caller as it was typed, and what a message calls its place. */
+interface Entry extends Caller {
+	place: string;
+	/** What to say if it lacks a name or a key. */
+	incomplete: string;
+}
+
+const wordsOf = (text: string): string[] => text.match(/[^\s,]+/g) ?? [];
+
+/** The `name:key` entries of the credential's list. */
+function listEntries(list: unknown): Entry[] {
+	const text = asString(list).replace(/[ \t]+/g, ' ');
+	return wordsOf(text.replace(SPACED_COLON, ':')).map((entry, index) => {
 		const [, name = '', key = ''] = ENTRY.exec(entry) ?? [];
-		return { name: cleanKey(name), key: cleanKey(key) };
+		const incomplete = 'is not name:key, with no space in either';
+		return { name: cleanKey(name), key: cleanKey(key), place: `Entry ${index + 1}`, incomplete };
 	});
+}
+
+/** A slot without a key is a caller that was shut out. */
+const slotEntries = (credential: JsonObject): Entry[] =>
+	CALLER_SLOTS.map(({ label, nameField, keyField }) => ({
+		name: asString(credential[nameField]).trim(),
+		key: cleanKey(asString(credential[keyField])),
+		place: label,
+		incomplete: 'has no name',
+	})).filter(({ key }) => key !== '');
+
+/** The list less its revoked callers. A misspelt name revokes nobody, which the owner must hear. */
+function unrevoked({ keys, revoked }: JsonObject): { entries: Entry[]; problems: string[] } {
+	const entries = listEntries(keys);
+	const names = wordsOf(asString(revoked)).map(cleanKey);
+	const listed = [...new Set(entries.map(({ name }) => name))].filter(Boolean);
+	return {
+		entries: entries.filter(({ name }) => !names.includes(name)),
+		problems: names
+			.filter((name) => !listed.includes(name))
+			.map(
+				(name) => `Revoked Callers has ${quoted([name])}, but the list has only ${quoted(listed)}.`,
+			),
+	};
+}
+
+/** Reads the credential. An entry that is unclear lets nobody in, and the others still hold. */
+export function readKeys(credential: JsonObject): KeyList {
+	const list = unrevoked(credential);
+	const entries = [...slotEntries(credential), ...list.entries];
 	const nameOfKey = new Map(entries.map(({ name, key }) => [key, name]));
 	const sharedKeys = new Set(
 		entries.filter(({ name, key }) => nameOfKey.get(key) !== name).map(({ key }) => key),
 	);
 
-	function problemOf({ name, key }: Caller): string | undefined {
-		if (!name || !key) return 'is not name:key, with no space in either';
+	function problemOf({ name, key, incomplete }: Entry): string | undefined {
+		if (!name || !key) return incomplete;
+		if (key.includes(MASK)) return 'was typed among the dots. Empty its key, and enter all of it';
 		if (name.length > LIMITS.nameLength) return `has a name over ${LIMITS.nameLength} characters`;
 		if (/[^!-~]/.test(key)) return 'has a key that is not ASCII, which no header can carry';
 		return sharedKeys.has(key) ? 'has the key of another caller' : undefined;
 	}
 	return {
 		callers: entries.filter((entry) => !problemOf(entry)),
-		problems: entries.flatMap((entry, index) => {
-			const problem = problemOf(entry);
-			return problem ? `Entry ${index + 1} ${problem}.` : [];
-		}),
+		problems: entries
+			.flatMap((entry) => {
+				const problem = problemOf(entry);
+				return problem ? `${entry.place} ${problem}.` : [];
+			})
+			.concat(list.problems),
 	};
 }
 

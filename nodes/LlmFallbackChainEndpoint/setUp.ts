@@ -12,7 +12,7 @@ import { KEYS_CREDENTIAL } from './fields';
 import { readKeys, type KeyList } from './keys';
 
 const SHORTEST_SAFE_KEY = 16;
-const NO_KEYS = 'Enter a name:key for each caller.';
+const NO_KEYS = 'Enter a name and a key for each caller.';
 
 type Source = IHookFunctions | IWebhookFunctions;
 
@@ -20,7 +20,7 @@ export const loadSettings = (context: Source): Settings =>
 	settingsOf(context, 'endpoint', (name) => context.getNodeParameter(name, null));
 
 export const loadKeys = async (context: Source): Promise<KeyList> =>
-	readKeys((await context.getCredentials(KEYS_CREDENTIAL)).keys);
+	readKeys(await context.getCredentials(KEYS_CREDENTIAL));
 
 /** Stops the publishing of an endpoint that could answer nobody. */
 export async function refuseUnusable(context: IHookFunctions): Promise<void> {
@@ -41,7 +41,7 @@ export async function refuseUnusable(context: IHookFunctions): Promise<void> {
 export async function testKeys({
 	data,
 }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
-	const { callers, problems } = readKeys(data?.keys);
+	const { callers, problems } = readKeys(data ?? {});
 	const weak = callers.filter(({ key }) => key.length < SHORTEST_SAFE_KEY);
 	const names = quoted(weak.map(({ name }) => name));
 	const message = [

@@ -7,11 +7,10 @@ import {
 } from 'n8n-workflow';
 import { credentialFields, credentialSlots } from '../shared/n8n/fields/credentials';
 import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
-import { fieldsOf, optionsField, validationField } from '../shared/n8n/fields/options';
+import { optionsField, serviceFields, validationField } from '../shared/n8n/fields/options';
 import { CHAIN_IN_WORDS, providersField, type Version } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
 
-import { SERVICE_FIELDS } from '../shared/options/services';
 import { supplyChain } from './supply';
 
 const base: INodeTypeBaseDescription = {
@@ -26,7 +25,7 @@ const base: INodeTypeBaseDescription = {
 
 const CONNECT_NOTICE: INodeProperties = {
 	displayName:
-		'To keep your present model nodes and their keys, add a row for each with the provider <b>Connected Model</b>, and plug the node into its new input',
+		'To keep your present model nodes and their keys, add rows with the providers <b>Connected Model 1</b>, <b>2</b> and so on, and plug each node into the input of that number',
 	name: 'connectNotice',
 	type: 'notice',
 	default: '',
@@ -46,7 +45,7 @@ function nodeOf(version: Version): INodeType {
 				CONNECT_NOTICE,
 				...credentialFields,
 				providersField('model', version),
-				...fieldsOf(SERVICE_FIELDS, 'model'),
+				...serviceFields('model'),
 				validationField('model'),
 				optionsField('model'),
 			],

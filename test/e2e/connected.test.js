@@ -58,7 +58,7 @@ test('a sub-node that is missing, deactivated or broken costs its row alone', as
 
 	assert.deepEqual(story(item), ['Anthropic ok']);
 	const [missing, deactivated, broken] = skips(item);
-	assert.match(missing, /^Model 1: No model is connected to the input "Model 1"/);
+	assert.match(missing, /^Model 1: No model is connected to input 1/);
 	assert.equal(deactivated, 'Gemini: The connected node "Gemini" is deactivated.');
 	assert.match(broken, /^OpenAI: The connected node "OpenAI" cannot be used: .*Extra Body/);
 	assert.match(item.warnings.join(), /"Temperature" in the Row Options of row 4 .* is ignored/);

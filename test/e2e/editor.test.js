@@ -9,12 +9,16 @@ const { startN8n } = require('../../scripts/n8n');
 const { createPracticeCredentials } = require('../../scripts/n8n/sample');
 const { PROVIDER_NAMES } = require('../../scripts/practice');
 const { startBrowser } = require('./editor/browser');
+const { testCallers } = require('./editor/callers');
 const { Canvas } = require('./editor/canvas');
 const { NODE, addPracticeKey, openChain } = require('./editor/chain');
 const { testChat } = require('./editor/chat');
+const { testConnectedRows } = require('./editor/connected');
 const { eventually } = require('./editor/eventually');
 const { NodePanel } = require('./editor/node-panel');
 const { testRows } = require('./editor/rows');
+const { testSavedNodes } = require('./editor/saved');
+const { testTypedSettings } = require('./editor/typed');
 const { useStage } = require('./support/stage');
 
 const SAMPLES = join(__dirname, '..', '..', 'workflows');
@@ -92,7 +96,7 @@ test('the first view is short, and further slots appear only when they are asked
 		await eventually(() => panel.slots(), slots);
 	}
 	for (const count of ['2', '3', '4']) {
-		await panel.type('openAiKeys', count);
+		await panel.choose(panel.field('openAiKeys'), count);
 		await expectNewSlot(`OpenAI-Compatible ${count} Key`);
 	}
 	await panel.choose(panel.field('store'), 'Postgres');
@@ -182,14 +186,18 @@ test("the chat model is offered at an AI Agent's model connector, and a connecte
 	await canvas.pick(MODEL_NODE, 'Add to workflow');
 
 	const panel = await NodePanel.whenOpen(canvas.page);
-	await panel.addRow('Connected Model');
+	await panel.addRow('Connected Model 1');
 	await panel.close();
-	await canvas.node(MODEL_NODE).getByText('Model 1').first().waitFor();
+	await eventually(() => canvas.modelInputsOf(MODEL_NODE), ['1']);
 	const { connections } = await canvas.exported();
 	assert.equal(connections[MODEL_NODE].ai_languageModel[0][0].node, 'Agent');
 });
 
 testRows(stage);
+testTypedSettings(stage);
+testConnectedRows(stage);
+testCallers(stage);
+testSavedNodes(stage);
 testChat(stage);
 
 /** The parts of `whole` that `shape` has too. */

@@ -5,7 +5,7 @@ import { yieldIfBusy } from '../../shared/base/yieldIfBusy';
 import { nodeError } from '../../shared/n8n/context';
 import { NodeRouter } from '../../shared/n8n/router';
 import { deadEndCheck } from '../deadEnds';
-import { hintAtLooseOutputs, hintAtMissingKeys } from '../hints';
+import { hintAtLooseOutputs, hintAtMissingKeys, hintAtWarnings } from '../hints';
 import { checkItem, invalidItem, type Task } from '../input';
 import { itemSettings } from '../itemSettings';
 import { liveOutput } from '../liveOutput';
@@ -90,5 +90,9 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 
 	hintAtMissingKeys(context, router.credentials, settings?.rows ?? []);
 	hintAtLooseOutputs(context, outputs);
+	hintAtWarnings(
+		context,
+		outcomes.flatMap(({ result }) => asResult(result).warnings),
+	);
 	return outputs;
 }

@@ -1,7 +1,12 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { asArray, asObject, asString } from '../../shared/base/json';
 import { nodeError } from '../../shared/n8n/context';
-import { parameter, readNodeSettings } from '../../shared/n8n/parameters';
+import { parameter, settingsOf } from '../../shared/n8n/parameters';
 import { NodeRouter } from '../../shared/n8n/router';
+import { CHAIN_OPTIONS } from '../../shared/options/chain';
+import type { Settings } from '../../shared/settings/settings';
+import { usesOption } from '../fields';
+import { hintAtWarnings } from '../hints';
 import { toItem } from '../outputs';
 import { generate } from './generate';
 import type { Inspection } from './inspection';
@@ -12,6 +17,17 @@ import { test } from './testChain';
 const INSPECTIONS = { report, reset, status, test } satisfies Record<string, Inspection>;
 const INSPECTION_NAMES = Object.keys(INSPECTIONS) as Array<keyof typeof INSPECTIONS>;
 
+/** Leaves out the rules and options that the node keeps for Generate. */
+function settingsFor(context: IExecuteFunctions, operation: string): Settings {
+	const value = (name: string) => parameter(context, name, 0).value;
+	const used = Object.keys(CHAIN_OPTIONS).filter((name) => usesOption(operation, name));
+	return settingsOf(context, 'node', (name) => {
+		if (name === 'validation') return {};
+		if (name !== 'options') return value(name);
+		return Object.fromEntries(used.map((option) => [option, value(`options.${option}`)]));
+	});
+}
+
 /** These concern the chain and not an item, so they run once, with the first item's settings. */
 async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	try {
@@ -19,11 +35,13 @@ async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]
 		const operation =
 			field('operation').oneOf(INSPECTION_NAMES) ?? field('operation').fail('is empty');
 		const findings = await INSPECTIONS[operation]({
-			settings: readNodeSettings(context, 'node', 0),
+			settings: settingsFor(context, operation),
 			router: new NodeRouter(context),
 			field,
 			signal: context.getExecutionCancelSignal(),
 		});
+		const warnings = findings.flatMap((finding) => asArray(asObject(finding).warnings));
+		hintAtWarnings(context, warnings.map(asString));
 		return findings.map((finding) => toItem(finding, 0));
 	} catch (cause) {
 		const error = nodeError(context.getNode(), cause, 0);

@@ -11,7 +11,7 @@ import { isChatModel } from '../models/connected/langChain';
 import type { Loaded } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { LIMITS } from '../options/limits';
-import { inputLabel, type SubNode } from '../settings/connectedRows';
+import type { SubNode } from '../settings/connectedRows';
 import type { RowSettings } from '../settings/rows';
 import type { Context } from './context';
 
@@ -93,7 +93,7 @@ export async function loadConnected(context: Context, row: RowSettings): Promise
 	if (!subNode) {
 		const problem = context.getNode().type.endsWith('Tool')
 			? 'n8n gives a tool no inputs, so no model can be connected. Choose another provider.'
-			: `No model is connected to the input "${inputLabel(row.index)}". Connect a chat model to it on the canvas, or remove the row.`;
+			: `No model is connected to input ${row.input}. Connect a chat model to it on the canvas, or remove the row.`;
 		return { problem };
 	}
 	const node = `The connected node "${subNode.name}"`;

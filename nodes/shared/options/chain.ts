@@ -1,12 +1,20 @@
 import * as kind from './kinds';
+import { LIMITS } from './limits';
 import { option } from './option';
 import { TUNING_OPTIONS } from './row';
+
+/** What a row's name is made of. The editor compares these as text, so each is listed by itself. */
+const NAMING_FIELDS = Array.from({ length: LIMITS.rows }, (_, index) =>
+	['provider', 'listedModel', 'model.value', 'options.name'].map(
+		(field) => `providers.values[${index}].${field}`,
+	),
+).flat();
 
 /** The editor's list of the rows' names. A name that it lacks, such as a connected node's, is kept. */
 export const rowList = (type: 'options' | 'multiOptions') => ({
 	type,
 	allowArbitraryValues: true,
-	typeOptions: { loadOptionsMethod: 'offerRows', loadOptionsDependsOn: ['providers.values'] },
+	typeOptions: { loadOptionsMethod: 'offerRows', loadOptionsDependsOn: NAMING_FIELDS },
 });
 
 /** Which chain is meant. Every operation needs these. */
@@ -66,9 +74,9 @@ const RETRY_OPTIONS = {
 		help: 'A row to try first',
 		editor: rowList('options'),
 	}),
-	totalTimeoutSeconds: option(kind.seconds(0.01), {
+	totalTimeoutSeconds: option(kind.timeout, {
 		label: 'Timeout in Total (Seconds)',
-		help: 'The most that all calls and waits for one request may take',
+		help: 'The most that all calls and waits for one request may take; 0 sets no limit',
 		default: 600,
 	}),
 	adaptiveTimeout: option(kind.boolean, {

@@ -63,11 +63,25 @@ export const number = (range: Range, scale = 1): Kind<number, number> => ({
 		const value = field.number(range);
 		return value === undefined ? undefined : value * scale;
 	},
-	editor: { type: 'number', default: 0, typeOptions: { minValue: range.min, maxValue: range.max } },
+	// No minValue or maxValue: the editor would change what was typed, and not say so.
+	editor: { type: 'number', default: 0 },
 });
 
 export const integer = (range: Range) => number({ ...range, whole: true });
 export const seconds = (min = 0, max = LIMITS.seconds) => number({ min, max }, 1000);
+
+/** A limit, for which people type 0 or -1 to mean that there is none. It then resolves to `none`. */
+export const limit = (kind: Kind<number, number>, none?: number): Kind<number, number> => ({
+	...kind,
+	read: (field) => (!field.isBlank && isNoLimit(field.value) ? none : kind.read(field)),
+});
+
+const isNoLimit = (value: unknown): boolean =>
+	(typeof value === 'number' || typeof value === 'string') && Number(value) <= 0;
+
+export const LONGEST_TIMEOUT_MS = LIMITS.seconds * 1000;
+export const timeout = limit(seconds(0.01), LONGEST_TIMEOUT_MS);
+
 export const hours = number({ min: 0, max: 87_600 }, 3_600_000);
 export const days = number({ min: 0, max: 36_500 }, 86_400_000);
 

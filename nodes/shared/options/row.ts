@@ -1,5 +1,16 @@
-import { boolean, document, integer, name, number, oneOf, seconds } from './kinds';
-import { LIMITS } from './limits';
+import {
+	boolean,
+	document,
+	integer,
+	limit,
+	LONGEST_TIMEOUT_MS,
+	name,
+	number,
+	oneOf,
+	seconds,
+	timeout,
+} from './kinds';
+
 import { option } from './option';
 
 /** Anthropic demands a limit, so it gets this one when none is set. */
@@ -7,7 +18,7 @@ export const DEFAULT_MAX_TOKENS = 8192;
 
 /** Options of the whole chain that a row can set for itself. */
 export const TUNING_OPTIONS = {
-	maxTokens: option(integer({ min: 1 }), {
+	maxTokens: option(limit(integer({ min: 1 })), {
 		label: 'Maximum Number of Tokens',
 		help: 'The most that a model may write, its reasoning included',
 		initial: DEFAULT_MAX_TOKENS,
@@ -17,12 +28,12 @@ export const TUNING_OPTIONS = {
 		help: 'How varied the answers are; many current models refuse any value',
 		initial: 1,
 	}),
-	timeoutSeconds: option(seconds(0.01), {
+	timeoutSeconds: option(timeout, {
 		label: 'Timeout of Silence (Seconds)',
-		help: 'The longest that a row may send nothing before the next one is tried',
+		help: 'The longest that a row may send nothing before the next one is tried; 0 sets no limit',
 		default: 60,
 		policyKey: 'timeout_ms',
-		policyKind: number({ min: 10, max: LIMITS.seconds * 1000 }),
+		policyKind: limit(number({ min: 10, max: LONGEST_TIMEOUT_MS }), LONGEST_TIMEOUT_MS),
 	}),
 };
 
@@ -64,7 +75,7 @@ export const ROW_OPTIONS = {
 		help: 'Whether to ask for a stream, which is what tells a slow answer from a dead one',
 		default: true,
 	}),
-	requestsPerMinute: option(integer({ min: 1, max: 1_000_000 }), {
+	requestsPerMinute: option(limit(integer({ min: 1, max: 1_000_000 })), {
 		label: 'Rate Limit (Requests per Minute)',
 		help: 'The most calls to this row in any minute, across all processes on one store',
 		initial: 60,

@@ -1,3 +1,4 @@
+import { quoted } from '../base/text';
 import type { Field } from '../options/field';
 
 /** What names a row, as it was written. */
@@ -10,8 +11,15 @@ interface Naming {
 /** A row is called by its provider, or by `provider/model` where rows share a provider. */
 export function nameOf(row: Naming, rows: Naming[]): string {
 	const isShared = rows.some((other) => other !== row && other.provider === row.provider);
-	return row.name ?? (isShared ? `${row.provider}/${row.model ?? ''}` : row.provider);
+	return row.name ?? (isShared ? fullName(row) : row.provider);
 }
+
+const fullName = ({ provider, model = '' }: Naming): string => `${provider}/${model}`;
+
+/** Whether a name is the `provider/model` of a row that has another model by now. */
+export const isFormerName = (name: string, rows: Naming[]): boolean =>
+	rows.some(({ provider }) => name.startsWith(`${provider}/`)) &&
+	!rows.some((row) => name === fullName(row) || name === row.name);
 
 /** A row's name, and a second one that holds when rows are added or a node is renamed. */
 export interface Named {
@@ -31,6 +39,24 @@ export function readRowName(field: Field, rows: Named[]): string | undefined {
 	const names = namesIn(rows);
 	const chosen = field.oneOf([...names.keys()]);
 	return chosen && names.get(chosen);
+}
+
+/** The row to try first. A change of model costs only the preference, since any order can answer. */
+export function readPreferred(
+	field: Field,
+	rows: Array<Naming & Named>,
+	warnings: string[],
+): string | undefined {
+	const typed = field.label() ?? '';
+	if (isFormerName(typed, rows)) {
+		warnings.push(
+			`"${field.name}" names ${quoted([typed])}, but no row has that model now. The rows are tried from the top until you choose again.`,
+		);
+		return undefined;
+	}
+	const isOwnName = rows.some(({ name }) => name === typed);
+	const byModel = isOwnName ? undefined : rows.find((row) => fullName(row) === typed);
+	return byModel?.name ?? readRowName(field, rows);
 }
 
 export const readRowNames = (field: Field, rows: Named[]): string[] | undefined =>

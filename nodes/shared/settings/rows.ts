@@ -7,14 +7,23 @@ import { resolve, type Surface, type Resolved } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
 import { contextInBody } from '../models/http/callerContext';
 import { PROVIDERS, type Provider } from '../models/http/slots';
-import { CONNECTED, ignoredOptions, inputLabel, type SubNode } from './connectedRows';
+import {
+	CONNECTED,
+	CONNECTED_PROVIDERS,
+	connectedName,
+	ignoredOptions,
+	inputsOf,
+	isConnected,
+	type SubNode,
+} from './connectedRows';
 import type { PolicyDocument } from './policyJson';
 import { nameOf, readRowNames } from './rowNames';
 
 export interface RowSettings
 	extends Resolved<typeof ROW_OPTIONS>, Pick<Row, 'callerContext' | 'tuning'> {
 	provider: Provider | typeof CONNECTED;
-	/** For a connected row, unless its input is empty. */
+	/** For a connected row: the number of its input, and the node on it unless that is empty. */
+	input?: number;
 	subNode?: SubNode;
 	name: string;
 	alias?: string;
@@ -53,7 +62,7 @@ function readRow(
 	index: number,
 	surface: Surface,
 	inherited: JsonObject,
-	providers: Array<RowSettings['provider']>,
+	providers: Array<Provider | (typeof CONNECTED_PROVIDERS)[number]>,
 ) {
 	const row = new Group(written, `providers[${index}].`);
 	const provider = row.field('provider');
@@ -73,15 +82,16 @@ function readRow(
 }
 
 /** A connected row takes its model, its tuning and by default its name from its sub-node. */
-function connect(row: ReturnType<typeof readRow>, subNode?: SubNode): RowSettings {
+function connect(row: ReturnType<typeof readRow>, input: number, subNode?: SubNode): RowSettings {
 	const { model = 'none', tuning, callerContext } = subNode ?? {};
-	const name = row.name ?? subNode?.name ?? inputLabel(row.index);
-	return { ...row, name, alias: inputLabel(row.index), model, tuning, callerContext, subNode };
+	const alias = connectedName(row.provider, row.index);
+	const name = row.name ?? subNode?.name ?? alias;
+	return { ...row, provider: CONNECTED, input, name, alias, model, tuning, callerContext, subNode };
 }
 
 /** A row with no key is skipped, so it may lack a model too. */
 function keyed(
-	row: ReturnType<typeof readRow>,
+	row: ReturnType<typeof readRow> & { provider: Provider },
 	name: string,
 	hasKey: boolean,
 	policy: PolicyDocument,
@@ -114,15 +124,18 @@ export function readRows(source: WrittenRows, inherited: JsonObject, policy: Pol
 		list.fail(`has ${written.length} rows, over the limit of ${LIMITS.rows}`);
 	}
 
-	const providers = subNodes ? [...PROVIDERS, CONNECTED] : PROVIDERS;
+	const providers = subNodes ? [...PROVIDERS, ...CONNECTED_PROVIDERS] : PROVIDERS;
 	const unnamed = written.map((row, index) => readRow(row, index, surface, inherited, providers));
-	const connected = unnamed.filter(({ provider }) => provider === CONNECTED);
+	const connected = unnamed.filter(({ provider }) => isConnected(provider));
+	const inputs = inputsOf(connected);
 	const plugged = connected.length > 0 ? subNodes?.() : [];
-	const all = unnamed.map((row) =>
-		row.provider === CONNECTED
-			? connect(row, plugged?.[connected.indexOf(row)])
-			: keyed(row, nameOf(row, unnamed), hasKey(row.provider), policy),
-	);
+	const all = unnamed.map((row) => {
+		const { provider } = row;
+		if (!isConnected(provider))
+			return keyed({ ...row, provider }, nameOf(row, unnamed), hasKey(provider), policy);
+		const input = inputs[connected.indexOf(row)] ?? 0;
+		return connect(row, input, plugged?.[input - 1]);
+	});
 	refuseRepeatedName(all);
 
 	const orderField = policy.field('provider_order');

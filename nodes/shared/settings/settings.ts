@@ -6,7 +6,7 @@ import { Field, Group } from '../options/field';
 import { resolve, type Surface, type Resolved } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { PolicyDocument } from './policyJson';
-import { readRowName, readRowNames } from './rowNames';
+import { readPreferred, readRowNames } from './rowNames';
 import { readRows, type RowSettings, type WrittenRows } from './rows';
 import { readRules, refuseImpossible } from './rules';
 
@@ -44,7 +44,7 @@ export function readSettings(written: Written): Settings {
 		...chain,
 
 		chainName: chain.chainName ?? written.defaultChainName,
-		preferredProvider: readRowName(options.field('preferredProvider'), rows),
+		preferredProvider: readPreferred(options.field('preferredProvider'), rows, warnings),
 		simulateFailure: readRowNames(options.field('simulateFailure'), all) ?? [],
 	};
 

@@ -52,6 +52,14 @@ class Canvas {
 		return labels.map((label) => label.trim());
 	}
 
+	/** The label of each input for a model, from the left. */
+	async modelInputsOf(name) {
+		const inputs = this.node(name).locator(
+			'[data-test-id="canvas-node-input-handle"][data-connection-type="ai_languageModel"]',
+		);
+		return (await inputs.allInnerTexts()).map((label) => label.trim());
+	}
+
 	/** Opens the list of nodes from the plus on a connector. */
 	addTo(name, connectionType = 'main') {
 		return this.node(name)
@@ -86,6 +94,10 @@ class Canvas {
 			this.page.getByTestId('workflow-menu-item-download').click(),
 		]);
 		return json(await download.createReadStream());
+	}
+
+	async exportedParameters(nodeName) {
+		return (await this.exported()).nodes.find(({ name }) => name === nodeName).parameters;
 	}
 }
 

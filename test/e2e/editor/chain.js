@@ -6,10 +6,12 @@ const SAMPLE = require('../../../workflows/llm-fallback-chain.json');
 const NODE = 'LLM Fallback Chain';
 const ROWS = SAMPLE.nodes.find(({ name }) => name === NODE).parameters.providers;
 
+const byId = (value) => ({ __rl: true, mode: 'id', value });
+
 /** Opens a workflow of a manual trigger and the node, which has the practice keys of `providers`. */
 async function openChain(
 	{ n8n, practice, canvas },
-	{ providers = [], parameters, typeVersion = 2 } = {},
+	{ providers = [], parameters, typeVersion = 2, type = CHAIN_NODE_TYPE } = {},
 ) {
 	const credentials = await createPracticeCredentials(n8n, practice, { providers });
 	const nodes = [
@@ -22,7 +24,7 @@ async function openChain(
 		},
 		{
 			name: NODE,
-			type: CHAIN_NODE_TYPE,
+			type,
 			typeVersion,
 			position: [240, 0],
 			parameters: { providers: ROWS, ...parameters },
@@ -39,4 +41,4 @@ async function addPracticeKey(panel, slot, { baseUrl, apiKey }) {
 	await dialog.waitFor({ state: 'hidden' });
 }
 
-module.exports = { NODE, addPracticeKey, openChain };
+module.exports = { NODE, addPracticeKey, byId, openChain };

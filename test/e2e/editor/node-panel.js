@@ -9,6 +9,7 @@ class NodePanel {
 		this.page = page;
 		this.output = page.getByTestId('output-panel');
 		this.error = this.output.getByTestId('node-error-message');
+		this.hints = this.output.getByTestId('node-hint');
 		this.rows = page.getByTestId('fixed-collection-providers').locator('[data-draggable]');
 	}
 
@@ -139,7 +140,7 @@ class NodePanel {
 		return this.page.getByTestId('rlc-item').getByText(id, { exact: true });
 	}
 
-	/** Drags until the provider's row is first, since the editor can miss a simulated drag. */
+	/** Drags until the row that starts with these words is first, since the editor can miss a simulated drag. */
 	async dragToTop(provider) {
 		const place = async () => (await this.chain()).findIndex((row) => row.startsWith(provider));
 		await waitFor(`${provider} at the top`, async () => {
@@ -150,6 +151,10 @@ class NodePanel {
 			await handle.dragTo(this.rows.first(), { targetPosition: { x: 20, y: 10 }, steps: 10 });
 			return false;
 		});
+	}
+
+	value(name, within) {
+		return this.field(name, within).locator('input, textarea').inputValue();
 	}
 
 	run() {

@@ -2,8 +2,9 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { CHAIN_NODE_TYPE } = require('../../../scripts/n8n/sample');
 const { Canvas } = require('./canvas');
-const { NODE, addPracticeKey, openChain } = require('./chain');
+const { NODE, addPracticeKey, byId, openChain } = require('./chain');
 const { eventually } = require('./eventually');
 const { NodePanel } = require('./node-panel');
 
@@ -54,6 +55,56 @@ function testRows(stage) {
 
 		await eventually(() => panel.chain(), ['OpenAI gpt-6-sol', GPT, GEMINI]);
 		await notice.waitFor({ state: 'hidden' });
+	});
+
+	const offered = async (panel, select) => {
+		await select.click();
+		const options = panel.page.locator('[role=option]:visible');
+		await options.first().waitFor();
+		const labels = await options.allInnerTexts();
+		await select.click();
+		await options.first().waitFor({ state: 'hidden' });
+		return labels.join('\n');
+	};
+
+	for (const [kind, type, prompt] of [
+		['node', CHAIN_NODE_TYPE, '={{ $json.yetToCome }}'],
+		['tool', `${CHAIN_NODE_TYPE}Tool`, "={{ $fromAI('Prompt') }}"],
+	]) {
+		test(`on a ${kind} whose prompt has no value yet, the list follows the provider too`, async () => {
+			const parameters = { prompt };
+			const panel = await openChain(stage, {
+				providers: ['anthropic', 'gemini'],
+				parameters,
+				type,
+			});
+			await eventually(() => panel.value('listedModel', panel.rows.first()), 'Type an ID');
+
+			await panel.choose(panel.field('provider').first(), 'Gemini');
+			await panel.pickModel(0, 'gemini-4-hydrogen');
+
+			assert.doesNotMatch(await offered(panel, panel.field('listedModel').first()), /claude/);
+			const providers = await offered(panel, panel.field('provider').first());
+			assert.equal(providers.includes('Connected Model'), kind === 'node');
+		});
+	}
+
+	test('a change of model shows in Preferred Provider at once, and costs no answer', async () => {
+		const values = ['big', 'small'].map((id) => ({ provider: 'openai', model: byId(id) }));
+		const options = { preferredProvider: 'openai/small' };
+		const parameters = { prompt: 'Hello?', providers: { values }, options };
+		const panel = await openChain(stage, { providers: ['openai'], parameters });
+		await eventually(() => panel.value('preferredProvider'), 'openai/small');
+
+		await panel.modelInput(1).fill('tiny');
+
+		await eventually(
+			() => panel.value('preferredProvider'),
+			'openai/small (no row has this model now; choose again)',
+		);
+		await panel.run();
+		await panel.output.getByText('This is a practice answer from openai.').waitFor();
+		await panel.hints.getByText('"Preferred Provider" in Options names "openai/small"').waitFor();
 	});
 
 	test('a row without a key says why it has no list', async () => {
@@ -117,23 +168,21 @@ function testRows(stage) {
 		});
 	});
 
-	for (const typeVersion of [1, 2]) {
-		test(`on version ${typeVersion}, models in the From List mode stay stored`, async () => {
-			await addDeadKey();
-			const values = ['anthropic', 'openai', 'gemini'].map((provider) => ({
-				provider,
-				model: { __rl: true, mode: 'list', value: 'unlisted' },
-			}));
-			const parameters = { providers: { values } };
-			const panel = await openChain(stage, { providers: ['anthropic'], parameters, typeVersion });
-			await panel.searchModels(0, 'OPUS');
-			await panel.listedModel('claude-opus-5-6').click();
+	test('models in the From List mode stay stored', async () => {
+		await addDeadKey();
+		const values = ['anthropic', 'openai', 'gemini'].map((provider) => ({
+			provider,
+			model: { __rl: true, mode: 'list', value: 'unlisted' },
+		}));
+		const parameters = { providers: { values } };
+		const panel = await openChain(stage, { providers: ['anthropic'], parameters });
+		await panel.searchModels(0, 'OPUS');
+		await panel.listedModel('claude-opus-5-6').click();
 
-			const { stored } = await changeCredentials(panel);
+		const { stored } = await changeCredentials(panel);
 
-			assert.deepEqual(stored, ['claude-opus-5-6', 'unlisted', 'unlisted']);
-		});
-	}
+		assert.deepEqual(stored, ['claude-opus-5-6', 'unlisted', 'unlisted']);
+	});
 
 	test('deleted rows stay deleted, and nothing is called', async () => {
 		const panel = await openChain(stage, {

@@ -40,9 +40,9 @@ export const credentialFields: INodeProperties[] = [
 	{
 		displayName: 'OpenAI-Compatible Keys',
 		name: 'openAiKeys',
-		type: 'number',
+		type: 'options',
 		noDataExpression: true,
-		typeOptions: { minValue: 1, maxValue: KEY_COUNTS.length, numberPrecision: 0 },
+		options: KEY_COUNTS.map((count) => ({ name: String(count), value: count })),
 		default: 1,
 		hint: 'Raise this to add a key for DeepSeek, Groq, Ollama and the like',
 		description: "How many slots to show for servers that speak OpenAI's API, its own included",

@@ -1,6 +1,6 @@
 import type { DisplayCondition, INodeProperties } from 'n8n-workflow';
 
-import { CONNECTED } from '../../settings/connectedRows';
+import { CONNECTED_PROVIDERS } from '../../settings/connectedRows';
 
 /** How the names of the other two vendors' models start, in alphabetical order. */
 const OTHERS_PREFIXES = {
@@ -39,8 +39,8 @@ const typed: INodeProperties = {
 	name: 'model',
 	type: 'resourceLocator',
 	default: { mode: 'id', value: '' },
-	displayOptions: { show: { listedModel: [''] }, hide: { provider: [CONNECTED] } },
-	typeOptions: { showEvenWhenOptional: true },
+	displayOptions: { show: { listedModel: [''] }, hide: { provider: CONNECTED_PROVIDERS } },
+
 	// No loadOptionsDependsOn: the editor would take a dragged row for a change of provider.
 	modes: [
 		{
@@ -73,11 +73,10 @@ const list: INodeProperties = {
 	noDataExpression: true,
 	allowArbitraryValues: true,
 	typeOptions: {
-		showEvenWhenOptional: true,
 		loadOptionsMethod: 'offerModels',
 		loadOptionsDependsOn: ['&provider'],
 	},
-	displayOptions: { hide: { provider: [CONNECTED] } },
+	displayOptions: { hide: { provider: CONNECTED_PROVIDERS } },
 	description: "Choose from the provider's own list, or type any ID",
 };
 

@@ -3,13 +3,18 @@ import type { INodeParameters, INodeProperties, INodePropertyOptions } from 'n8n
 import type { Surface } from '../../options/option';
 import { ROW_OPTIONS } from '../../options/row';
 import { PROVIDERS, SLOTS, type Provider } from '../../models/http/slots';
-import { CONNECTED } from '../../settings/connectedRows';
+import { CONNECTED, NUMBERED_PROVIDERS } from '../../settings/connectedRows';
 import { PROVIDER_CREDENTIALS } from '../credentials';
 import { modelFields } from './model';
 import { collection, fieldsOf } from './options';
 
-/** The body of an expression that gives a row's name, as `nameOf` does. */
-const ROW_NAME = `(row.options && row.options.name) || (row.provider === "connected" ? "Model " + (index + 1) : rows.filter((other) => other.provider === row.provider).length > 1 ? row.provider + "/" + (row.listedModel || (row.model && row.model.__rl ? row.model.value : row.model)) : row.provider)`;
+const MODEL_ID = 'row.listedModel || (row.model && row.model.__rl ? row.model.value : row.model)';
+const SHARES_PROVIDER = 'rows.filter((other) => other.provider === row.provider).length > 1';
+const KEYED_NAME = `${SHARES_PROVIDER} ? row.provider + "/" + (${MODEL_ID}) : row.provider`;
+const CONNECTED_NAME = `"Model " + (row.provider.slice(${CONNECTED.length}) || index + 1)`;
+
+/** The body of an expression that gives a row's name, as `nameOf` and `connectedName` do. */
+const ROW_NAME = `(row.options && row.options.name) || (row.provider.startsWith("${CONNECTED}") ? ${CONNECTED_NAME} : ${KEYED_NAME})`;
 
 /** The same for all rows in order, for the canvas. */
 export const CHAIN_IN_WORDS = `($parameter.providers.values || []).map((row, index, rows) => ${ROW_NAME}).join(" → ")`;
@@ -28,11 +33,27 @@ function providerOption(provider: Provider): INodePropertyOptions {
 	};
 }
 
-const CONNECTED_OPTION: INodePropertyOptions = {
-	name: 'Connected Model',
-	value: CONNECTED,
-	description:
-		"Any of n8n's chat models, with its own credential. Adds an input for it below this node.",
+const CONNECTED_OPTIONS: INodePropertyOptions[] = [
+	...NUMBERED_PROVIDERS.map((value, index) => ({
+		name: `Connected Model ${index + 1}`,
+		value,
+		description: `Any of n8n's chat models, plugged into input ${index + 1} below this node`,
+	})),
+	{
+		name: 'Connected Model by Position',
+		value: CONNECTED,
+		description: 'The first connected row calls input 1, the second input 2, and so on',
+	},
+	// n8n gives a tool no inputs.
+].map((option) => ({ ...option, displayOptions: { hide: { '@tool': [true] } } }));
+
+const BY_POSITION_NOTICE: INodeProperties = {
+	displayName:
+		'The first connected row calls input 1, the second input 2, and so on. Before you drag or delete one, set its Provider to the <b>Connected Model</b> of that number, so that it keeps its model.',
+	name: 'byPositionNotice',
+	type: 'notice',
+	default: '',
+	displayOptions: { show: { provider: [CONNECTED] } },
 };
 
 const rowFields = (surface: Surface): INodeProperties[] => [
@@ -41,11 +62,12 @@ const rowFields = (surface: Surface): INodeProperties[] => [
 		name: 'provider',
 		type: 'options',
 		noDataExpression: true,
-		typeOptions: { showEvenWhenOptional: true },
-		options: [...PROVIDERS.map(providerOption), CONNECTED_OPTION],
+
+		options: [...PROVIDERS.map(providerOption), ...CONNECTED_OPTIONS],
 		default: 'anthropic',
-		description: 'Which key this row uses',
+		description: 'Which key or input this row uses',
 	},
+	BY_POSITION_NOTICE,
 	...modelFields,
 	collection(
 		{ displayName: 'Row Options', name: 'options', placeholder: 'Add Row Option' },
@@ -83,8 +105,7 @@ export const providersField = (surface: Surface, version: Version = 2): INodePro
 	typeOptions: {
 		multipleValues: true,
 		sortable: true,
-		hideOptionalFields: true,
-		addOptionalFieldButtonText: 'More',
+		// No hideOptionalFields: it goes by position, so it hides and then erases a moved row's options.
 		// Where the editor folds rows up, this is each one's line.
 		fixedCollection: { itemTitle: `={{ ${ROW_TITLE} }}` },
 	},
