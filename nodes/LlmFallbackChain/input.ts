@@ -10,7 +10,7 @@ import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import { invalidResult, readRequest } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
 import { readAttachments, type Attachment } from './attachments';
-import { checkTemplate, isExpression } from './template';
+import { asText, checkTemplate, isExpression } from './template';
 import { isTool } from './tool';
 
 /** An item that has been checked, and costs nothing until it is run. */
@@ -40,7 +40,7 @@ function readPrompt(context: IExecuteFunctions, itemIndex: number, settings: Set
 	const warnings = checkTemplate(context, itemIndex, { name, typed, value }, hasFiles);
 
 	// A cell that holds 12 or true is text too.
-	const prompt = new Field(name, String(value ?? ''));
+	const prompt = new Field(name, asText(value));
 	const text = prompt.text();
 	if (text !== undefined) return { messages: [textMessage('user', text)], warnings };
 	if (hasFiles && isExpression(typed)) return { messages: [{ role: 'user', parts: [] }], warnings };
@@ -97,12 +97,10 @@ export async function checkItem(
 	settings: Settings,
 ): Promise<Task | Result> {
 	refuseBlankField(context);
-	try {
-		return await readItem(context, itemIndex, settings);
-	} catch (error) {
+	return readItem(context, itemIndex, settings).catch((error: unknown) => {
 		// The second is a function such as toDateTime() that could not read the item's value.
 		const isOwnData = error instanceof InputError || error instanceof ExpressionExtensionError;
 		if (isOwnData) return invalidItem(context, error);
 		throw error;
-	}
+	});
 }

@@ -16,6 +16,7 @@ export function itemSettings(context: IExecuteFunctions): (index: number) => Set
 			return read(index);
 		} catch (error) {
 			if (error instanceof InputError) return error;
+			// eslint-disable-next-line @n8n/community-nodes/require-node-api-error -- the caller wraps it
 			throw error;
 		}
 	}

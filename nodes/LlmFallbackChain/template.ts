@@ -14,10 +14,14 @@ export interface Template {
 export const isExpression = (typed: unknown): typed is string =>
 	typeof typed === 'string' && typed.startsWith('=');
 
-const isObjectAsText = (value: unknown): boolean =>
-	typeof value === 'object' && String(value).includes(OBJECT_AS_TEXT);
+/** A value as n8n writes it into a text. */
+// eslint-disable-next-line @typescript-eslint/no-base-to-string -- "[object Object]" is looked for below
+export const asText = (value: unknown): string => String(value ?? '');
 
-const isEmpty = (value: unknown): boolean => String(value ?? '').trim() === '';
+const isObjectAsText = (value: unknown): boolean =>
+	typeof value === 'object' && asText(value).includes(OBJECT_AS_TEXT);
+
+const isEmpty = (value: unknown): boolean => asText(value).trim() === '';
 
 function expressionsOf(context: IExecuteFunctions, itemIndex: number, { typed, value }: Template) {
 	if (!isExpression(typed)) return [];

@@ -103,7 +103,11 @@ test("a caller adds to the owner's rules and cannot lift them", async () => {
 	);
 	const item = await rig.request(
 		{ prompt: 'Hi', validation },
-		{ validation: { minChars: 10, requireJson: true }, options: { repairAttempts: 3 } },
+		{
+			rows: ['anthropic', 'openai'],
+			validation: { minChars: 10, requireJson: true },
+			options: { repairAttempts: 3 },
+		},
 	);
 	assert.deepEqual(
 		item.attempts.map((attempt) => attempt.fail_reason),
