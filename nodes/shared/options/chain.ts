@@ -55,7 +55,7 @@ const REQUEST_OPTIONS = {
 	}),
 	streamOutput: option(kind.boolean, {
 		label: 'Stream Output',
-		help: 'Whether to send the answer as it is written when the workflow streams its response',
+		help: 'Whether to send the answer as it is written when the workflow streams its response. Unless this is set, it is sent only if no other node writes the reply.',
 		default: true,
 		on: ['node'],
 	}),
