@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json';
 import type { Row } from '../chat/model';
-import { mergeParams, type Params } from '../chat/params';
+import { mergeParams } from '../chat/params';
 import { Field, Group } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { resolve, type Surface, type Resolved } from '../options/option';
@@ -48,9 +48,8 @@ export interface WrittenRows {
 }
 
 /** Stored answers are found by this, so a parameter that is not set must leave it as it is. */
-export function tuningOf(row: Resolved<typeof ROW_OPTIONS>, caller?: Params) {
-	// Stop texts are part of the prompt's hash already.
-	const { temperature, maxTokens, stop: _stop, ...others } = mergeParams(row, caller);
+function tuningOf(row: Resolved<typeof ROW_OPTIONS>) {
+	const { temperature, maxTokens, ...others } = mergeParams(row);
 	const more = Object.entries(others).filter(([, value]) => value !== undefined);
 	const isTuned =
 		(temperature ?? maxTokens ?? more[0] ?? Object.keys(row.extraBody)[0]) !== undefined;
