@@ -1,16 +1,23 @@
 import { asObject, asObjects, asString, parseJson } from '../shared/base/json';
 import { paragraphs, textOf, textParts } from '../shared/chat/conversation';
-import type { Conversation, Part, ToolCallPart } from '../shared/chat/conversation';
+import type {
+	Attachment,
+	Conversation,
+	Part,
+	ToolCallPart,
+	ToolOutput,
+} from '../shared/chat/conversation';
 import { ConversationBuilder } from '../shared/chat/conversationBuilder';
 import type { Reply } from '../shared/chat/model';
 import { recallTurn } from '../shared/chat/turns';
+import { outputInText } from '../shared/protocols/inbound/toolOutput';
 import type { AgentContent, AgentMessage } from './sdk';
 
 type Of<Type> = Extract<AgentContent, { type: Type }>;
 
 const DATA_URL = /^data:([^;,]+)[^,]*,/;
 
-function fileParts({ mediaType, data, providerMetadata = {} }: Of<'file'>): Part[] {
+function fileParts({ mediaType, data, providerMetadata = {} }: Of<'file'>): Attachment[] {
 	const url = asString(providerMetadata.url);
 	const content = typeof data === 'object' ? Buffer.from(data).toString('base64') : (data ?? url);
 	const [prefix = '', typeInUrl] = DATA_URL.exec(content) ?? [];
@@ -26,16 +33,23 @@ function fileParts({ mediaType, data, providerMetadata = {} }: Of<'file'>): Part
 }
 
 const plainParts = ({ content }: AgentMessage): Part[] =>
-	content.flatMap((part) => {
+	content.flatMap((part): Part[] => {
 		if (part.type === 'text') return textParts(part.text);
 		return part.type === 'file' ? fileParts(part) : [];
 	});
 
 const isResult = (part: AgentContent): part is Of<'tool-result'> => part.type === 'tool-result';
 
-function outputOf({ result }: Of<'tool-result'>): string {
-	const texts = paragraphs(asObjects(result).map((block) => asString(block.text)));
-	return typeof result === 'string' ? result : texts || (JSON.stringify(result) ?? '');
+function outputOf({ result }: Of<'tool-result'>): ToolOutput {
+	if (typeof result === 'string') return outputInText(result);
+	const blocks = asObjects(result);
+	const output = paragraphs(blocks.map((block) => asString(block.text)));
+	const files = blocks.flatMap((block) =>
+		block.type === 'file' ? fileParts(block as Of<'file'>) : [],
+	);
+	return output || files.length > 0
+		? { output, files }
+		: outputInText(JSON.stringify(result) ?? '');
 }
 
 /** What the agent kept of an answer, without the `id` that it adds to the arguments. */
@@ -79,10 +93,7 @@ export function fromAgent(history: AgentMessage[]): Conversation {
 		const answer = message.role === 'assistant' ? restore(message) : undefined;
 		if (answer) builder.addAnswer(answer.text, answer.toolCalls);
 		for (const part of message.content.filter(isResult)) {
-			builder.addResult(part.toolCallId, {
-				output: outputOf(part),
-				isError: part.isError ?? false,
-			});
+			builder.addResult(part.toolCallId, { ...outputOf(part), isError: part.isError });
 		}
 	}
 	return builder.finish();

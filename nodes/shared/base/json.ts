@@ -19,6 +19,9 @@ export const asObjects = (value: unknown): JsonObject[] => asArray(value).filter
 
 export const asString = (value: unknown): string => (typeof value === 'string' ? value : '');
 
+export const mapValues = (object: unknown, convert: (value: unknown) => unknown): JsonObject =>
+	Object.fromEntries(Object.entries(asObject(object)).map(([key, value]) => [key, convert(value)]));
+
 /** Undefined, which JSON cannot express, means that the text is not JSON or is over the meter's limits. */
 export const parseJson = (text: string, meter = new JsonMeter()): unknown =>
 	meter.admits(text) ? parseTrusted(text) : undefined;

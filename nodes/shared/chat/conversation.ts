@@ -38,7 +38,16 @@ export interface ToolResultPart {
 	isError: boolean;
 }
 
-export type Part = TextPart | FilePart | ImageUrlPart | ToolCallPart | ToolResultPart;
+export type Attachment = FilePart | ImageUrlPart;
+
+/** What a tool returned. In a message, its files are the parts straight after its result. */
+export interface ToolOutput {
+	output: string;
+	files?: Attachment[];
+	isError?: boolean;
+}
+
+export type Part = TextPart | Attachment | ToolCallPart | ToolResultPart;
 
 /** A model's message as its vendor wrote it, signatures included. It goes back to `origin` and nowhere else. */
 export interface NativeMessage {
@@ -56,6 +65,8 @@ export interface Tool {
 	name: string;
 	description?: string;
 	parameters: JsonObject;
+	/** Whether a call's arguments must fit `parameters`. */
+	strict?: boolean;
 }
 
 /** What a provider's own JSON mode may be told to enforce. */
@@ -104,9 +115,22 @@ export const paragraphs = (texts: Array<string | undefined>): string =>
 export const textOf = (parts: Part[]): string =>
 	paragraphs(partsOf('text', parts).map((part) => part.text));
 
+/** Each tool result among the parts, with its files. */
+export function resultsIn(parts: Part[]): Array<{ result: ToolResultPart; files: Attachment[] }> {
+	const results: ReturnType<typeof resultsIn> = [];
+	for (const part of parts) {
+		if (part.type === 'toolResult') results.push({ result: part, files: [] });
+		else if (part.type === 'file' || part.type === 'imageUrl') results.at(-1)?.files.push(part);
+	}
+	return results;
+}
+
+/** A message of tool results. It holds nothing else but their files. */
+export const isResults = ({ parts }: Message): boolean => parts[0]?.type === 'toolResult';
+
 /** A message that the user wrote, and not one of tool results. */
-export const isQuestion = ({ role, parts }: Message): boolean =>
-	role === 'user' && parts[0]?.type !== 'toolResult';
+export const isQuestion = (message: Message): boolean =>
+	message.role === 'user' && !isResults(message);
 
 /** All its words, to search for a quotation. */
 export const searchableText = (prompt: Prompt): string =>

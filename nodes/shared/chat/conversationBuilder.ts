@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isQuestion, paragraphs, textParts } from './conversation';
-import type { Conversation, Message, Part, ToolCallPart, ToolResultPart } from './conversation';
+import { isQuestion, paragraphs, partsOf, textParts } from './conversation';
+import type { Conversation, Message, Part, ToolCallPart, ToolOutput } from './conversation';
 import { recallTurn } from './turns';
 
 /** A message, and the results of its tool calls. */
 interface Entry {
 	message: Message;
-	results: ToolResultPart[];
+	results: Part[];
 }
 
 const essence = (calls: ToolCallPart[]) => calls.map(({ id, name, input }) => [id, name, input]);
@@ -21,7 +21,7 @@ function withSignatures(text: string, calls: ToolCallPart[]): Message {
 
 /** Vendors refuse a call without a result, and a signature for a message that has lost a call. */
 function paired({ message, results }: Entry): Message[] {
-	const answered = new Set(results.map(({ callId }) => callId));
+	const answered = new Set(partsOf('toolResult', results).map(({ callId }) => callId));
 	const parts = message.parts.filter((part) => part.type !== 'toolCall' || answered.has(part.id));
 	const isWhole = parts.length === message.parts.length;
 	if (results.length === 0) return isWhole ? [message] : [];
@@ -63,17 +63,14 @@ export class ConversationBuilder {
 	}
 
 	/** Returns false, and adds nothing, if no call with this id lacks a result. */
-	addResult(id: string, outcome: Pick<ToolResultPart, 'output' | 'isError'>): boolean {
+	addResult(id: string, { output, files = [], isError = false }: ToolOutput): boolean {
 		const waiting = this.open.get(id);
 		const call = waiting?.calls.shift();
 		if (!waiting || !call) return false;
 		if (waiting.calls.length === 0) this.open.delete(id);
-		waiting.entry.results.push({
-			type: 'toolResult',
-			callId: call.id,
-			name: call.name,
-			...outcome,
-		});
+		const { results } = waiting.entry;
+		results.push({ type: 'toolResult', callId: call.id, name: call.name, output, isError });
+		for (const file of files) results.push(file);
 		return true;
 	}
 

@@ -8,7 +8,10 @@ import { scrubMessage } from '../outbound/secrets';
 import { historyFor, withSystemInFirstMessage } from '../protocols/history';
 import type { UnlessRefused } from '../protocols/protocol';
 import { PROGRESS, textDelta } from '../protocols/streamAccumulator';
+import { fitTools } from '../protocols/tools/fitTools';
+import type { ToolRules } from '../protocols/tools/toolRules';
 import type { Diagnosis, Received } from './errors/diagnose';
+import type { Rejection } from './errors/refusedParam';
 import { OptionalParams } from './optionalParams';
 import { readReply, type Sent } from './readReply';
 import { cutAtStop, TextBeforeStop } from './text/stopTexts';
@@ -23,6 +26,7 @@ export type Sending = AsyncGenerator<Exclude<ModelEvent, FinalEvent>, Outcome | 
 
 /** How one prompt will be sent, and how its reply is to be read. */
 export interface Exchange extends Pick<Sent, 'reader' | 'origin' | 'limit'> {
+	toolRules: ToolRules;
 	send(prompt: Prompt, signal: AbortSignal): Sending;
 }
 
@@ -32,14 +36,14 @@ export interface Transport extends Pick<Sent, 'vendor' | 'keys'> {
 	id: string;
 	/** Hidden in error messages. */
 	secrets: string[];
-	prepare(prompt: Prompt, unlessRefused: UnlessRefused): Exchange;
+	/** `ceiling` is the highest output limit that the row takes, if it has refused one. */
+	prepare(prompt: Prompt, unlessRefused: UnlessRefused, ceiling?: number): Exchange;
 }
 
 /** Says in the conversation what the model refuses as a parameter or a role. */
-function reworded(original: Prompt, origin: string, unlessRefused: UnlessRefused): Prompt {
-	const messages = historyFor(origin, original.messages, unlessRefused);
+function reworded(original: Prompt, unlessRefused: UnlessRefused): Prompt {
 	const toolChoice = toolChoiceOf(original);
-	let prompt: Prompt = { ...original, messages, toolChoice };
+	let prompt: Prompt = { ...original, toolChoice };
 	if (toolChoice && !unlessRefused('toolChoice', toolChoice)) {
 		prompt = withToolChoiceInWords(prompt, toolChoice);
 	}
@@ -66,14 +70,18 @@ function enforceStopAndToolChoice(
 }
 
 /** Adds the parameter to go without, if the failure is about one. That is no fault of the row. */
-function withRefusedParam(diagnosis: Diagnosis, status: number, optional: OptionalParams): Failure {
+function withRefusedParam(
+	diagnosis: Diagnosis,
+	sent: Pick<Rejection, 'status' | 'limit'>,
+	optional: OptionalParams,
+): Failure {
 	const { objection, ...failure } = diagnosis;
 	if (FAILURES[failure.reason].outcome === 'success') {
-		if (status < 300) optional.rememberRefusals();
+		if (sent.status < 300) optional.rememberRefusals();
 		return failure;
 	}
-	const { message } = failure;
-	const unsupported = optional.unsupportedIn({ status, message, objection });
+	const { reason, message } = failure;
+	const unsupported = optional.unsupportedIn({ ...sent, reason, message, objection });
 	return unsupported ? { reason: 'bad_request', message, unsupported } : failure;
 }
 
@@ -88,8 +96,11 @@ export async function* call(
 ): AsyncGenerator<ModelEvent, void, void> {
 	const { id, vendor, keys, secrets } = transport;
 	const optional = new OptionalParams(id, omit);
-	const exchange = transport.prepare(prompt, optional.unlessRefused);
-	const sending = exchange.send(reworded(prompt, exchange.origin, optional.unlessRefused), signal);
+	const { unlessRefused } = optional;
+	const exchange = transport.prepare(prompt, unlessRefused, optional.ceiling);
+	const messages = historyFor(exchange.origin, prompt.messages, unlessRefused);
+	const fitted = fitTools({ ...prompt, messages }, exchange.toolRules, unlessRefused);
+	const sending = exchange.send(reworded(fitted.prompt, unlessRefused), signal);
 	const shown = isWatched ? textFilter(prompt, keys) : undefined;
 	let tokens: Tokens = { input: 0, output: 0 };
 
@@ -119,15 +130,17 @@ export async function* call(
 	const outcome = step.value;
 	if ('reason' in outcome) return yield failed(outcome);
 
-	const sent = { ...exchange, prompt, vendor, keys };
+	const sent = { ...exchange, prompt: { ...prompt, tools: fitted.prompt.tools }, vendor, keys };
 	const reading = await yieldIfLong(outcome.size ?? 0, () => readReply(outcome, sent));
 	yield* report(reading.tokens);
 	if (outcome.brokeOff) {
 		yield failed(outcome.brokeOff, reading.modelId);
 	} else if (reading.type === 'error') {
-		yield failed(withRefusedParam(reading.failure, outcome.status, optional), reading.modelId);
+		const rejected = { status: outcome.status, limit: exchange.limit?.tokens };
+		yield failed(withRefusedParam(reading.failure, rejected, optional), reading.modelId);
 	} else {
 		optional.rememberRefusals();
-		yield enforceStopAndToolChoice(prompt, reading);
+		const toolCalls = reading.reply.toolCalls.map(fitted.restore);
+		yield enforceStopAndToolChoice(prompt, { ...reading, reply: { ...reading.reply, toolCalls } });
 	}
 }

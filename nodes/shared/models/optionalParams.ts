@@ -2,10 +2,16 @@ import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { UnsupportedParam } from '../chat/failures';
 import type { OptionalParam, UnlessRefused } from '../protocols/protocol';
+import { findRefusedLimit } from './errors/refusedLimit';
 import { findRefusedParam, type Rejection } from './errors/refusedParam';
+
+/** A refused output limit comes with the most that the provider takes. */
+type Refusal = UnsupportedParam & { ceiling?: number };
 
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
+/** Remembered ceilings on the output limit. */
+const ceilings = new LRUCache<string, number>({ max: 2000, ttl: 24 * 3600 * 1000 });
 
 const digest = (value: unknown) => hash('sha256', JSON.stringify(value));
 
@@ -15,7 +21,7 @@ export class OptionalParams {
 
 	constructor(
 		private readonly row: string,
-		private readonly omit: readonly UnsupportedParam[],
+		private readonly omit: readonly Refusal[],
 	) {}
 
 	readonly unlessRefused: UnlessRefused = (param, value) => {
@@ -25,8 +31,25 @@ export class OptionalParams {
 		return value;
 	};
 
-	unsupportedIn(rejection: Rejection): UnsupportedParam | undefined {
+	/** The highest output limit that the row takes, if it has refused one. */
+	get ceiling(): number | undefined {
+		return this.omit.find(({ ceiling }) => ceiling)?.ceiling ?? ceilings.get(this.row);
+	}
+
+	unsupportedIn(rejection: Rejection): Refusal | undefined {
 		const refused = findRefusedParam(rejection, (param) => this.sent.has(param));
+		// These two are also what an error about the limit's value may be taken for.
+		const mayBeLimit = !refused || refused.param === 'limitName' || refused.param === 'jsonMode';
+		const limit = mayBeLimit ? findRefusedLimit(rejection) : undefined;
+		if (limit) {
+			const { ceiling, warning, isLasting } = limit;
+			return {
+				param: 'maxTokens',
+				warning,
+				ceiling,
+				unsupportedKey: isLasting ? this.row : undefined,
+			};
+		}
 		if (!refused) return undefined;
 		const { param, scope, warning } = refused;
 		const [anyValue, thisValue] = this.memoryKeys(param, this.sent.get(param));
@@ -36,8 +59,10 @@ export class OptionalParams {
 
 	/** Call this when a resend gets through, which proves what was refused. Later requests leave it out. */
 	rememberRefusals(): void {
-		for (const { unsupportedKey } of this.omit) {
-			if (unsupportedKey) refusals.set(unsupportedKey, true).set(this.row, true);
+		for (const { unsupportedKey, ceiling } of this.omit) {
+			if (!unsupportedKey) continue;
+			if (ceiling) ceilings.set(unsupportedKey, ceiling);
+			else refusals.set(unsupportedKey, true).set(this.row, true);
 		}
 	}
 

@@ -12,6 +12,8 @@ export interface OutputLimit {
 	tokens: number;
 	/** Whether the caller set it, below the owner's. */
 	isCallers: boolean;
+	/** Whether it is all that the model takes, and more was asked for. */
+	isCeiling?: boolean;
 }
 
 /** On its Responses route, llama.cpp calls an answer completed even if the limit cut it off. */
@@ -26,6 +28,10 @@ export function withCutExplained(
 ): Failure {
 	if (!failure.message.startsWith(AT_OUTPUT_LIMIT) || output === 0) return failure;
 	const limit = sent?.tokens ?? 0;
+	if (sent?.isCeiling) {
+		const remedy = `The answer was cut off, and this model takes an output limit of at most ${limit} tokens. Ask for less, or use a model that writes more.`;
+		return { ...failure, message: failure.message.replace(AT_OUTPUT_LIMIT, remedy) };
+	}
 	if (limit > 0 && output >= limit * NEAR_THE_LIMIT) return failure;
 	const remedy =
 		limit > 0

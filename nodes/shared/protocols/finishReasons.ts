@@ -1,6 +1,9 @@
 import { clip } from '../base/text';
 import type { FailReason, Failure } from '../chat/failures';
 
+/** The vendor gave up after long and costly work, which another try would only repeat. */
+const GIVEN_UP = ['pause_turn', 'too_many_tool_calls', 'reasoning_deadline_exceeded'];
+
 /**
  * The finish reasons that mean no answer, from the vendors' API references. One table serves all
  * protocols, since gateways pass the upstream's word on.
@@ -19,6 +22,7 @@ const UNFINISHED: Array<[FailReason, finishReasons: string]> = [
 	['server_error', 'insufficient_system_resource engine_overloaded'],
 	['bad_response', 'repetition cancelled canceled malformed_function_call malformed_response'],
 	['bad_response', 'malformed_model_output malformed_tool_use unexpected_tool_call'],
+	['bad_response', GIVEN_UP.join(' ')],
 	['schema_mismatch', 'schema_enforcement_failed'],
 	['bad_request', 'missing_thought_signature'],
 	['auth_failed', 'pup_limited_disabled'],
@@ -65,6 +69,11 @@ const OWN_REMEDIES: Array<[RegExp, remedy: string]> = [
 		/^model_length$|context/,
 		"The answer was cut off because the model's context is full. Shorten the prompt, or use a model with more context.",
 	],
+	[
+		/^pause_turn$|^too_many_tool/,
+		"The model kept calling the provider's own tools, and came to no answer. Ask for less at a time.",
+	],
+	[/^reasoning_deadline/, 'The model ran out of time to reason. Ask for less at a time.'],
 	[/^repetition$/, 'The server stopped the model because it was repeating itself.'],
 ];
 
@@ -75,6 +84,8 @@ export function stopped(reason: FailReason, finishReason: string): Failure {
 		REMEDIES[reason] ??
 		'The model stopped without finishing its answer.';
 	const message = `${remedy} (Finish reason: ${finishReason}.)`;
+	if (reason !== 'bad_response') return { reason, message };
+	const isGivenUp = GIVEN_UP.includes(wordOf(finishReason));
 	// An odd ending is about this one prompt, and three such prompts must not open the circuit.
-	return { reason, message, ...(reason === 'bad_response' && { outcome: 'success' }) };
+	return { reason, message, outcome: 'success', ...(isGivenUp && { retry: 'never' }) };
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { partsOf, textMessage } from '../chat/conversation';
-import type { FilePart, Message, Part, Prompt } from '../chat/conversation';
+import { partsOf, resultsIn, textMessage } from '../chat/conversation';
+import type { FilePart, Message, Part, Prompt, ToolResultPart } from '../chat/conversation';
 import type { UnlessRefused } from './protocol';
 
 /** Google's stand-in for the signature on a call that another model made. */
@@ -23,9 +23,10 @@ function inOrderOfCalls(parts: Part[], before?: Message): Part[] {
 	const calls = partsOf('toolCall', before?.parts ?? []);
 	if (calls.length < 2) return parts;
 	const places = new Map(calls.map(({ id }, place) => [id, place]));
-	const placeOf = (part: Part) =>
-		(part.type === 'toolResult' ? places.get(part.callId) : undefined) ?? calls.length;
-	return parts.toSorted((a, b) => placeOf(a) - placeOf(b));
+	const placeOf = ({ callId }: ToolResultPart) => places.get(callId) ?? calls.length;
+	return resultsIn(parts)
+		.toSorted((a, b) => placeOf(a.result) - placeOf(b.result))
+		.flatMap(({ result, files }) => [result, ...files]);
 }
 
 /**

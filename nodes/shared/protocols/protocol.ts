@@ -5,6 +5,7 @@ import type { Tokens } from '../chat/model';
 import type { Params } from '../chat/params';
 import type { ParamNames } from './paramNames';
 import type { StreamAccumulator } from './streamAccumulator';
+import type { ToolRules } from './tools/toolRules';
 
 export type Api = 'chat' | 'responses';
 
@@ -12,7 +13,9 @@ export type Api = 'chat' | 'responses';
 export type OptionalParam =
 	| Exclude<keyof Params, 'maxTokens'>
 	| ('chatApi' | 'responsesApi' | 'limitName' | 'jsonMode' | 'toolChoice' | 'systemRole')
-	| ('stream' | 'streamOptions' | 'eagerToolInput' | 'encryptedReasoning' | 'nativeMessages');
+	| ('stream' | 'streamOptions' | 'eagerToolInput' | 'encryptedReasoning' | 'nativeMessages')
+	| ('toolSchemas' | 'strictTools' | 'toolMessages' | 'resultFiles' | 'userAfterResults')
+	| ('noReasoning' | 'noSignature');
 
 /** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
 export type UnlessRefused = <T>(param: OptionalParam, value: T | undefined) => T | undefined;
@@ -50,12 +53,21 @@ export interface Content {
 	isCut?: boolean;
 }
 
+/** How to go on with a turn that the vendor has paused. Each takes whole bodies. */
+export interface Pauses {
+	isPaused(reply: JsonObject): boolean;
+	resume(request: JsonObject, paused: JsonObject): JsonObject;
+	join(paused: JsonObject, rest: JsonObject): JsonObject;
+}
+
 /** The half of an API with which we call a provider. All of it is pure, and no JSON makes a reader throw. */
 export interface Client {
 	path(model: string, isStreamed: boolean): string;
 	paramNames: ParamNames;
 	/** For an API that demands an output limit. */
 	defaultMaxTokens?: number;
+	toolRules: ToolRules;
+	pauses?: Pauses;
 	writeRequest(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
 	readReply(

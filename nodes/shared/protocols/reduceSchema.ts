@@ -1,4 +1,12 @@
-import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json';
+import {
+	asArray,
+	asObject,
+	asObjects,
+	asString,
+	isObject,
+	mapValues,
+	type JsonObject,
+} from '../base/json';
 import { rounded } from '../base/longNumber';
 
 /** Inlined references multiply, and no provider takes a schema of this size anyway. */
@@ -10,21 +18,20 @@ export interface Dialect {
 	keeps(keyword: string, value: unknown): boolean;
 	/** Adapts each reduced subschema to the provider. Undefined if it cannot be expressed. */
 	finish(reduced: JsonObject, original: JsonObject): JsonObject | undefined;
+	/** What to send for a subschema that cannot be expressed. Without it, the whole is given up. */
+	standIn?(original: JsonObject): JsonObject;
 }
 
 class Inexpressible extends Error {}
 
-const mapValues = (object: unknown, convert: (value: unknown) => unknown) =>
-	Object.fromEntries(Object.entries(asObject(object)).map(([key, value]) => [key, convert(value)]));
-
-function lookUp(reference: string, root: JsonObject): JsonObject {
+/** What a `$ref` points at, if that is inside the schema. */
+export function lookUp(reference: string, root: JsonObject): JsonObject | undefined {
 	const target = reference
 		.split('/')
 		.slice(1)
 		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
 		.reduce<unknown>((node, step) => asObject(node)[step], root);
-	if (!reference.startsWith('#/') || !isObject(target)) throw new Inexpressible();
-	return target;
+	return reference.startsWith('#/') && isObject(target) ? target : undefined;
 }
 
 function merge(first: JsonObject, second: JsonObject): JsonObject {
@@ -42,7 +49,11 @@ function merge(first: JsonObject, second: JsonObject): JsonObject {
  * A copy of a schema in a provider's dialect, or undefined if there is none. It only steers the
  * model: it may ask for less than the original, against which every answer is checked.
  */
-export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | undefined {
+export function reduceSchema(
+	root: JsonObject,
+	dialect: Dialect,
+	mostInlined = MOST_INLINED_CHARACTERS,
+): JsonObject | undefined {
 	let inlined = 0;
 
 	/** Inlines `$ref` and `allOf`. `inside` collects the references followed, to notice recursion. */
@@ -51,9 +62,9 @@ export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | u
 		const pieces = asObjects(allOf);
 		if ($ref !== undefined) {
 			const target = lookUp(asString($ref), root);
+			if (!target || inside.has(asString($ref)) || inlined > mostInlined) throw new Inexpressible();
 			inlined += JSON.stringify(target).length;
-			if (inside.has(asString($ref)) || inlined > MOST_INLINED_CHARACTERS)
-				throw new Inexpressible();
+			if (inlined > mostInlined) throw new Inexpressible();
 			inside.add(asString($ref));
 			pieces.push(target);
 		}
@@ -63,7 +74,7 @@ export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | u
 	function reduce(value: unknown, outer: Set<string>): JsonObject {
 		const inside = new Set(outer);
 		const node = flatten(asObject(value), inside);
-		const child = (subschema: unknown) => reduce(subschema, inside);
+		const child = (subschema: unknown) => reduceOrStandIn(subschema, inside);
 		const { description, properties, required, items, prefixItems } = node;
 		const type = node.nullable && node.type ? [...new Set([node.type, 'null'].flat())] : node.type;
 
@@ -92,6 +103,15 @@ export function reduceSchema(root: JsonObject, dialect: Dialect): JsonObject | u
 		const finished = dialect.finish(Object.fromEntries([...structure, ...reduced]), node);
 		if (!finished) throw new Inexpressible();
 		return finished;
+	}
+
+	function reduceOrStandIn(value: unknown, outer: Set<string>): JsonObject {
+		try {
+			return reduce(value, outer);
+		} catch (error) {
+			if (!dialect.standIn || !(error instanceof Inexpressible)) throw error;
+			return dialect.standIn(asObject(value));
+		}
 	}
 
 	try {

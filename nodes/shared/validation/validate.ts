@@ -1,15 +1,15 @@
 import { withDigitStrings } from '../base/longNumber';
 import { clip, messageOf, quoted } from '../base/text';
-import type { Tool, ToolCallPart } from '../chat/conversation';
+import type { Tool } from '../chat/conversation';
 import type { Reply } from '../chat/model';
 import { findRefusal } from './refusal';
 import { findLoop } from './repetition';
 import type { Rules, Validate } from './rules';
 import { jsonVerdict, keywordVerdict } from './slowChecks';
-import { fault, type Verdict } from './verdict';
+import { validateToolCalls } from './toolCalls';
+import { fault, TRY_ANOTHER_MODEL, type Verdict } from './verdict';
 
 const VISIBLE = /[^\s\p{Cc}\p{Cf}]/u;
-const TRY_ANOTHER_MODEL = 'If this is frequent, use another model in this row.';
 
 type Check = (text: string, rules: Rules) => Verdict | undefined;
 
@@ -70,25 +70,6 @@ export async function validateText(text: string, rules: Rules): Promise<Verdict>
 	const verdict = rules.requireJson ? await jsonVerdict(text, rules) : { parsed: null };
 	if ('failure' in verdict || !rules.validate) return verdict;
 	return askProgram(rules.validate, text, verdict.parsed);
-}
-
-function validateToolCalls(calls: ToolCallPart[], tools: Tool[]): Verdict {
-	const names = tools.map((tool) => tool.name);
-	if (names.length === 0) {
-		const message = `The model called a tool, but none was offered. ${TRY_ANOTHER_MODEL}`;
-		return { failure: { reason: 'bad_response', message, outcome: 'success' } };
-	}
-	for (const { name, input } of calls) {
-		if (!names.includes(name)) {
-			const cause = `There is no tool ${quoted([name])}; the tools are ${quoted(names)}.`;
-			return fault('invalid_json', cause, TRY_ANOTHER_MODEL);
-		}
-		if (!input) {
-			const cause = `The arguments for ${quoted([name])} are not a valid JSON object.`;
-			return fault('invalid_json', cause, TRY_ANOTHER_MODEL);
-		}
-	}
-	return { parsed: null };
 }
 
 /** Tool calls skip the rules for text, since they are a step towards the answer. */

@@ -8,7 +8,12 @@ const { stream } = require('./stream');
 
 const VERSIONS = ['2023-06-01', '2026-10-21'];
 const MODELS = modelIds('claude', ['claude-haiku-5-5', 'claude-sonnet-5-6', 'claude-opus-5-6']);
-const STOP_REASONS = { stop: 'end_turn', length: 'max_tokens', refusal: 'refusal' };
+const STOP_REASONS = {
+	stop: 'end_turn',
+	length: 'max_tokens',
+	refusal: 'refusal',
+	pause: 'pause_turn',
+};
 
 function authorize(headers, apiKey) {
 	const hasKey = headers['x-api-key'] === apiKey || headers.authorization === `Bearer ${apiKey}`;
@@ -16,7 +21,7 @@ function authorize(headers, apiKey) {
 	demand(VERSIONS.includes(headers['anthropic-version']), 'anthropic-version: header is required');
 }
 
-function write({ text, toolCalls, finish, thinking }, { model }, issued) {
+function write({ text, toolCalls, finish, thinking }, { model, prefix }, issued) {
 	const uses = toolCalls.map(({ name, input = {} }) => ({
 		type: 'tool_use',
 		id: `toolu_${randomId(24)}`,
@@ -28,6 +33,11 @@ function write({ text, toolCalls, finish, thinking }, { model }, issued) {
 		const signature = randomId(48);
 		content.unshift({ type: 'thinking', thinking: thinking ?? 'A tool can help.', signature });
 		for (const key of [signature, ...uses.map(({ id }) => id)]) issued.set(key, content);
+		issued.set(`before ${signature}`, prefix);
+	}
+	if (finish === 'pause') {
+		const id = `srvtoolu_${randomId(24)}`;
+		content.push({ type: 'server_tool_use', id, name: 'web_search', input: { query: 'practice' } });
 	}
 	return {
 		id: `msg_${randomId(24)}`,

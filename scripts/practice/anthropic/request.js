@@ -4,10 +4,12 @@ const { isDeepStrictEqual } = require('node:util');
 const { IMAGE_TYPES, isBase64, isFilledList, isObject, isText } = require('../checks');
 const { allowOnly, demand } = require('./errors');
 const { checkSchema } = require('./schema');
+const { readTools } = require('./tools');
 
 const FIELDS = `model messages max_tokens system temperature top_p top_k stop_sequences stream
 	metadata service_tier thinking output_config tools tool_choice cache_control`;
 const ID_PATTERN = /^[a-zA-Z0-9_-]+$/;
+const MOST_OUTPUT_TOKENS = 128_000;
 
 const checkSource = (mediaTypes) => (block, at) => {
 	const { type, media_type, data, url } = block.source ?? {};
@@ -39,6 +41,7 @@ const BLOCKS = {
 			else demand(typeof (content ?? '') === 'string', `${at}.content: Input should be a string`);
 		},
 	},
+	server_tool_use: { role: 'assistant', fields: 'id name input' },
 	thinking: { role: 'assistant', fields: 'thinking signature' },
 	redacted_thinking: { role: 'assistant', fields: 'data' },
 };
@@ -72,7 +75,11 @@ function readTurns(messages) {
 		if (turns.at(-1)?.role === role) turns.at(-1).blocks.push(...blocks);
 		else turns.push({ at, role, blocks: [...blocks] });
 	});
-	demand(turns.at(-1).role === 'user', 'The conversation must end with a user message.');
+	const isPaused = turns.at(-1).blocks.at(-1).type === 'server_tool_use';
+	demand(
+		turns.at(-1).role === 'user' || isPaused,
+		'The conversation must end with a user message.',
+	);
 	return turns;
 }
 
@@ -94,11 +101,22 @@ function checkToolResults(turns) {
 	});
 }
 
+/** What a thinking block is bound to: the messages before it. */
+const prefixOf = (turns) =>
+	JSON.stringify(
+		turns.map(({ blocks }) => blocks),
+		(key, value) => (key === 'cache_control' ? undefined : value),
+	);
+
 function checkThinking(turns, loop, issued) {
 	for (const turn of turns) {
 		for (const block of [...ofType(turn, 'thinking'), ...ofType(turn, 'redacted_thinking')]) {
 			const isOurs = isDeepStrictEqual(issued.get(block.signature)?.[0], block);
 			demand(isOurs, `${turn.at}: Invalid \`signature\` in \`thinking\` block`);
+			demand(
+				issued.get(`before ${block.signature}`) === prefixOf(turns.slice(0, turns.indexOf(turn))),
+				`${turn.at}: The \`thinking\` block is bound to a different conversation.`,
+			);
 		}
 	}
 	for (const turn of loop) {
@@ -113,23 +131,11 @@ function checkThinking(turns, loop, issued) {
 	}
 }
 
-function readTool(tool, index) {
-	const at = `tools.${index}`;
-	allowOnly(
-		tool,
-		'type name description input_schema strict cache_control eager_input_streaming',
-		at,
-	);
-	demand(ID_PATTERN.test(tool.name ?? ''), `${at}.name: String should match pattern`);
-	demand(tool.input_schema?.type === 'object', `${at}.input_schema.type: Input should be 'object'`);
-	return { name: tool.name, schema: tool.input_schema };
-}
-
 function readSchema({ format }) {
 	if (!format) return undefined;
 	allowOnly(format, 'type schema', 'output_config.format');
 	demand(format.type === 'json_schema', "output_config.format.type: Input should be 'json_schema'");
-	checkSchema(format.schema);
+	checkSchema(format.schema, 'output_config.format.schema');
 	return format.schema;
 }
 
@@ -148,6 +154,10 @@ function read({ body }, issued) {
 	allowOnly(body, FIELDS);
 	demand(isText(body.model), 'model: Field required');
 	demand(Number.isInteger(body.max_tokens) && body.max_tokens > 0, 'max_tokens: Field required');
+	demand(
+		body.max_tokens <= MOST_OUTPUT_TOKENS,
+		`max_tokens: ${body.max_tokens} > ${MOST_OUTPUT_TOKENS}, which is the maximum allowed number of output tokens for ${body.model}`,
+	);
 	if (Array.isArray(body.system)) checkBlocks(body.system, 'system', 'system');
 
 	demand(
@@ -164,8 +174,9 @@ function read({ body }, issued) {
 	return {
 		model: body.model,
 		stream: body.stream === true,
+		prefix: prefixOf(turns),
 		schema: readSchema(body.output_config ?? {}),
-		tools: (body.tools ?? []).map(readTool),
+		tools: readTools(body.tools ?? []),
 		toolChoice: readToolChoice(body.tool_choice),
 		toolResults: loop.flatMap((turn) => ofType(turn, 'tool_result')).map(resultText),
 	};

@@ -17,9 +17,8 @@ function isRecursive(schema, root, trail = []) {
 	);
 }
 
-function checkSchema(root) {
-	const refuse = (isPresent, what) =>
-		demand(!isPresent, `output_config.format.schema: ${what} is not supported`);
+function checkSchema(root, at) {
+	const refuse = (isPresent, what) => demand(!isPresent, `${at}: ${what} is not supported`);
 
 	refuse(!isObject(root), 'a schema that is not an object');
 	for (const schema of subschemasOf(root)) {

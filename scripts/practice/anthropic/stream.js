@@ -28,6 +28,8 @@ const BLOCKS = {
 	},
 };
 
+BLOCKS.server_tool_use = BLOCKS.tool_use;
+
 function blockFrames(block, index, answer) {
 	const { blank, deltas } = BLOCKS[block.type];
 	return [

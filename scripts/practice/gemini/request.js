@@ -11,6 +11,7 @@ const CONFIG_FIELDS = `maxOutputTokens temperature topP topK seed stopSequences 
 	thinkingConfig responseMimeType responseJsonSchema responseSchema`;
 const OPENAPI_KEYWORDS = `type format title description nullable enum items minItems maxItems
 	properties required minimum maximum minLength maxLength pattern anyOf propertyOrdering default`;
+const MOST_OUTPUT_TOKENS = 65_536;
 const FOREIGN_CALL_SIGNATURE = 'skip_thought_signature_validator';
 
 const PARTS = {
@@ -91,13 +92,27 @@ function checkSignatures(loop, issued) {
 /** The JSON Schema field ignores keywords that it lacks; the older OpenAPI field refuses them. */
 function readSchema(jsonSchema, openApiSchema, at) {
 	demand(!(jsonSchema && openApiSchema), `${at} must not be set together with a JSON schema.`);
-	for (const schema of subschemasOf(openApiSchema)) allowOnly(schema, OPENAPI_KEYWORDS, at);
+	for (const schema of subschemasOf(openApiSchema)) {
+		allowOnly(schema, OPENAPI_KEYWORDS, at);
+		const { type, items, enum: choices = [], required = [], properties = {} } = schema;
+		demand(!Array.isArray(type), `${at}.type: Proto field is not repeating, cannot start list.`);
+		demand(type !== 'array' || isObject(items), `${at}.items: missing field.`);
+		demand(choices.every(isText), `Invalid value at '${at}.enum' (TYPE_STRING)`);
+		demand(
+			required.every((key) => key in properties),
+			`${at}.required: property is not defined`,
+		);
+	}
 	return jsonSchema ?? openApiSchema;
 }
 
 function readFormat(config = {}) {
 	allowOnly(config, CONFIG_FIELDS, 'generation_config');
 	demand(!(config.stopSequences?.length > 5), 'stop_sequences must not have more than 5 items.');
+	demand(
+		!(config.maxOutputTokens > MOST_OUTPUT_TOKENS),
+		`Unable to submit request because it has a maxOutputTokens value of ${config.maxOutputTokens} but the supported range is from 1 (inclusive) to ${MOST_OUTPUT_TOKENS + 1} (exclusive).`,
+	);
 	const json = config.responseMimeType === 'application/json';
 	const at = 'generation_config.response_schema';
 	const schema = readSchema(config.responseJsonSchema, config.responseSchema, at);
@@ -118,7 +133,12 @@ function readTool(declaration, index) {
 }
 
 function readToolChoice({ mode = 'AUTO', allowedFunctionNames: [name] = [] } = {}) {
-	const choice = { AUTO: 'auto', NONE: 'none', ANY: name ? { name } : 'required' }[mode];
+	const choice = {
+		AUTO: 'auto',
+		VALIDATED: 'auto',
+		NONE: 'none',
+		ANY: name ? { name } : 'required',
+	}[mode];
 	demand(choice, "Invalid value at 'tool_config.function_calling_config.mode'");
 	return choice;
 }

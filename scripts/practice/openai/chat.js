@@ -6,6 +6,7 @@ const { randomId } = require('../ids');
 const { streamChat } = require('./chat-stream');
 const {
 	checkCall,
+	checkLimit,
 	isImageUrl,
 	isPdf,
 	readFormat,
@@ -83,6 +84,14 @@ function checkToolResults({ demand }, messages) {
 	demandAllAnswered();
 }
 
+function checkOrder({ demand }, messages) {
+	demand(
+		!messages.some(({ role }, at) => role === 'user' && messages[at - 1]?.role === 'tool'),
+		"Unexpected role 'user' after role 'tool'",
+		{ code: 'invalid_request_message_order' },
+	);
+}
+
 function readTools(dialect, { model, tools = [] }) {
 	dialect.demand(
 		tools.length === 0 || model !== MODEL_WITHOUT_CHAT_TOOLS,
@@ -115,6 +124,8 @@ function read(dialect, body, issued) {
 	});
 	messages.forEach((message, index) => checkMessage(dialect, message, `messages.${index}`, issued));
 	checkToolResults(dialect, messages);
+	if (dialect.checksOrder) checkOrder(dialect, messages);
+	checkLimit(dialect, body, dialect.limitField);
 
 	const loop = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
 	return {

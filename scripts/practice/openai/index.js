@@ -8,6 +8,7 @@ const { errors, invalid, noStream, notFound, notJson, ...unknownFields } = requi
 const { responsesProtocol } = require('./responses');
 
 const MODELS = modelIds('gpt', ['gpt-6-luna', 'gpt-6-sol', 'gpt-6.2-sol']);
+const MODELS_A_PAGE = 100;
 
 const LONG_CALL_IDS = {
 	create: () => `call_${randomId(24)}`,
@@ -38,6 +39,17 @@ const mistralRateLimitHeaders = ({ limit, remaining }) => ({
 	'x-ratelimit-remaining-req-minute': remaining,
 });
 
+function listModels(query) {
+	const start = MODELS.indexOf(query.get('after')) + 1;
+	const page = MODELS.slice(start, start + MODELS_A_PAGE);
+	return {
+		object: 'list',
+		data: page.map((id) => ({ id, object: 'model', created: 0, owned_by: 'practice' })),
+		has_more: start + MODELS_A_PAGE < MODELS.length,
+		last_id: page.at(-1) ?? null,
+	};
+}
+
 function bearerVendor({ unknownField, rateLimitHeaders, ...habits }) {
 	const dialect = { ...habits, ...checksFor({ invalid, unknownField }) };
 	return {
@@ -47,10 +59,7 @@ function bearerVendor({ unknownField, rateLimitHeaders, ...habits }) {
 		authorize(headers, apiKey) {
 			if (headers.authorization !== `Bearer ${apiKey}`) throw new Rejection(errors[401]());
 		},
-		listModels: () => ({
-			object: 'list',
-			data: MODELS.map((id) => ({ id, object: 'model', created: 0, owned_by: 'practice' })),
-		}),
+		listModels,
 		rateLimitHeaders,
 		errors,
 		noStream,
@@ -74,6 +83,7 @@ const MISTRAL_LIKE = {
 const MISTRAL = {
 	...MISTRAL_LIKE,
 	callIds: SHORT_CALL_IDS,
+	checksOrder: true,
 	hasStreamOptions: false,
 	rateLimitHeaders: mistralRateLimitHeaders,
 };

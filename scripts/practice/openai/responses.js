@@ -6,6 +6,7 @@ const { randomId } = require('../ids');
 const { streamResponse } = require('./responses-stream');
 const {
 	checkCall,
+	checkLimit,
 	isImageUrl,
 	isPdf,
 	readFormat,
@@ -50,7 +51,10 @@ function checkItem(dialect, item, param, issued) {
 	} else if (type === 'function_call') {
 		checkCall(dialect, item.call_id, item, param);
 	} else if (type === 'function_call_output') {
-		demandValid(typeof item.output === 'string' || Array.isArray(item.output), 'output');
+		const { output } = item;
+		const hasValidParts =
+			isFilledList(output) && output.every((part) => INPUT_PART_IS_VALID[part?.type]?.(part));
+		demandValid(typeof output === 'string' || hasValidParts, 'output');
 	} else {
 		demandValid(Array.isArray(item.summary), 'summary');
 		dialect.demand(
@@ -106,6 +110,7 @@ function read(dialect, body, issued) {
 	items.forEach((item, index) => checkItem(dialect, item, `input.${index}`, issued));
 
 	const loop = items.slice(items.findLastIndex(({ role }) => role === 'user') + 1);
+	checkLimit(dialect, body, 'max_output_tokens');
 	checkToolResults(dialect, items);
 	checkReasoning(dialect, loop, issued);
 	return {

@@ -4,6 +4,8 @@ const { IMAGE_TYPES, isBase64, isObject, isText } = require('../checks');
 const { describesObject, subschemasOf } = require('../schemas');
 
 const NAME_PATTERN = /^[a-zA-Z0-9_-]{1,64}$/;
+const MOST_OUTPUT_TOKENS = 128_000;
+const NOT_AT_THE_ROOT = ['oneOf', 'anyOf', 'allOf', 'enum', 'not'];
 const NOT_IN_STRICT_MODE = `oneOf allOf not if then else uniqueItems contains prefixItems
 	patternProperties propertyNames minProperties maxProperties dependentRequired
 	dependentSchemas`.split(/\s+/);
@@ -56,8 +58,36 @@ function readFormat(dialect, { type = 'text', name = '', schema, strict }, conve
 	return { schema };
 }
 
+function checkParameters({ demand }, root, name, param) {
+	const refuse = (isPresent, why) =>
+		demand(!isPresent, `Invalid schema for function '${name}': ${why}.`, {
+			param,
+			code: 'invalid_function_parameters',
+		});
+
+	refuse(
+		root.type !== 'object' || NOT_AT_THE_ROOT.some((keyword) => keyword in root),
+		`schema must have type 'object' and not have ${NOT_AT_THE_ROOT.join('/')} at the top level`,
+	);
+	refuse(!root.properties, 'object schema missing properties');
+	for (const { type, items, required = [] } of subschemasOf(root)) {
+		refuse([type].flat().includes('array') && !items, 'array schema missing items');
+		refuse(Array.isArray(items), "'items' is not of type 'object', 'boolean'");
+		refuse(!Array.isArray(required), `${required} is not of type 'array'`);
+	}
+}
+
+function checkLimit({ demand }, body, param) {
+	demand(
+		!(body[param] > MOST_OUTPUT_TOKENS),
+		`${param} is too large: ${body[param]}. This model supports at most ${MOST_OUTPUT_TOKENS} completion tokens.`,
+		{ param, code: 'invalid_value' },
+	);
+}
+
 function readFunction(dialect, { name = '', parameters, strict }, param) {
 	dialect.demand(NAME_PATTERN.test(name), `Invalid '${param}.name'.`, { param });
+	if (parameters) checkParameters(dialect, parameters, name, `${param}.parameters`);
 	if (strict) checkStrictSchema(dialect, parameters ?? {}, param);
 	return { name, schema: parameters };
 }
@@ -78,7 +108,7 @@ function checkCall({ callIds, demand }, id, call, param) {
 		param,
 	});
 	demand(
-		isText(call?.name) && typeof call.arguments === 'string',
+		NAME_PATTERN.test(call?.name ?? '') && typeof call.arguments === 'string',
 		`Invalid '${param}': expected a name, and arguments as a string.`,
 		{ param },
 	);
@@ -87,4 +117,13 @@ function checkCall({ callIds, demand }, id, call, param) {
 const textOf = (content) =>
 	typeof content === 'string' ? content : content.map(({ text }) => text).join('');
 
-module.exports = { checkCall, isImageUrl, isPdf, readFormat, readFunction, readToolChoice, textOf };
+module.exports = {
+	checkCall,
+	checkLimit,
+	isImageUrl,
+	isPdf,
+	readFormat,
+	readFunction,
+	readToolChoice,
+	textOf,
+};

@@ -83,7 +83,10 @@ const BAD_REQUESTS = [
 	[{ messages: [hi, calling(call('a'), call('a'))] }, /the id "a" twice/],
 	[{ messages: [hi, result('a')] }, /"messages\[1\].tool_call_id" is "a"/],
 	[{ messages: [hi, calling(call('a', '{oops'))] }, /arguments" must be a JSON object/],
-	[{ messages: [hi, calling(call('a')), result('a', [image('x')])] }, /may hold text only/],
+	[
+		{ messages: [hi, calling(call('a')), result('a', [image('x')])] },
+		/content\[0\]" must be an http/,
+	],
 	[{ messages: [user([image('file:///cat.png')])] }, /must be an http or https address/],
 	[{ messages: [user([image('data:image/bmp;base64,AAAA')])] }, /is of type "image\/bmp"/],
 	[{ messages: [user([image('data:image/png;base64,')])] }, /holds no data/],

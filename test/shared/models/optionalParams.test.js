@@ -59,15 +59,9 @@ for (const [slot, server, name] of [
 	});
 }
 
-test('a limit that is too high, or a field that is not ours, is not sent again', async () => {
-	for (const message of [
-		'Invalid max_tokens value, the valid range is [1, 8192]',
-		'temperature is unsupported',
-	]) {
-		rig.practice.openai2.play(objection(message));
-		const item = await rig.ask({ rows: [{ ...STRICT, maxTokens: 99_999 }] });
-		assert.deepEqual(story(item), ['openai2 bad_request']);
-	}
+test('a field that is not ours is not sent again', async () => {
+	rig.practice.openai2.play(objection('temperature is unsupported'));
+	assert.deepEqual(story(await rig.ask({ rows: [STRICT] })), ['openai2 bad_request']);
 });
 
 test('one schema that is too complex does not cost other schemas the JSON mode', async () => {
@@ -84,7 +78,7 @@ test('one schema that is too complex does not cost other schemas the JSON mode',
 
 test('a refusal is remembered only if the resend gets through', async () => {
 	const row = { ...STRICT, maxTokens: 5000 };
-	rig.practice.openai2.play(objection('max_tokens above 4096 is not supported'), 'ok');
+	rig.practice.openai2.play(objection('max_tokens is not supported'), 'ok');
 	assert.equal((await rig.ask({ rows: [row] })).status, 'degraded');
 	assert.equal((await sentBy({ ...row, maxTokens: 100 })).max_tokens, 100);
 });

@@ -105,7 +105,7 @@ test("beside tools, DeepSeek gets reasoning on each of the assistant's turns", a
 	const messages = [turn('user', 'Hi'), turn('assistant', 'Hello'), turn('user', 'Time?')];
 	const reasoningWith = async (tools) =>
 		(await callRow(rig, row, { messages, tools })).body.messages[1].reasoning_content;
-	assert.deepEqual([await reasoningWith(tools), await reasoningWith([])], ['', undefined]);
+	assert.deepEqual([await reasoningWith(tools), await reasoningWith([])], [' ', undefined]);
 });
 
 test('Mistral gets its own thinking back, and another row does not', async () => {

@@ -3,15 +3,17 @@ import { asObject, asString, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
 import type { Model } from '../../chat/model';
+import { forModel } from '../../protocols/tools/toolRules';
 import { call, type Sending, type Transport } from '../call';
 import { contextInBody, contextInNode } from '../http/callerContext';
 import { readRateLimits } from '../http/rateLimit';
 import { STALE_REPLY } from '../staleReply';
+import { keepEndings } from './endings';
 import { receivedIn } from './errors';
 import { addressOf, keysIn, serverOf, turnOffRetries, type ChatModel } from './langChain';
 import { lostDigits } from './lostDigits';
 import { ReplySoFar } from './reply';
-import { messagesFor, withTools } from './request';
+import { messagesFor, toolRulesOf, withTools } from './request';
 
 export interface Target {
 	name: string;
@@ -25,9 +27,17 @@ const BROKE_OFF: Failure = {
 		"The stream ended before the answer did. If that keeps happening, raise the connected node's token limit, or turn off this row's Stream From the Provider (stream).",
 };
 
+/** An integration passes on nothing of a reply that it does not know, so the row may well be up. */
+const NOTHING_CAME: Failure = {
+	reason: 'bad_response',
+	message: 'The provider took the call, but the connected node passed on nothing of its reply.',
+	outcome: 'ignored',
+};
+
 /** Resolves once the provider has accepted the call. Not streamed, the reply is its one chunk. */
 async function invoke(model: ChatModel, prompt: Prompt, isStreamed: boolean, signal: AbortSignal) {
 	const [runnable, input] = [withTools(model, prompt), messagesFor(model, prompt)];
+	keepEndings(model, runnable);
 	// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
 	const options = { signal, callbacks: [] };
 	return isStreamed ? runnable.stream(input, options) : [await runnable.invoke(input, options)];
@@ -69,6 +79,7 @@ export function connectedModel(
 					yield { type: 'response', status: 200 };
 					yield* reply.fold(chunks);
 					if (reply.isStale) return STALE_REPLY;
+					if (reply.chunkCount === 0) return NOTHING_CAME;
 					if (!reply.hasEnding) return BROKE_OFF;
 					const outcome = { status: 200, headers: {}, text: '', json: { model: reply.modelId } };
 					return lostDigits(reply.toolArguments, prompt) ?? outcome;
@@ -81,7 +92,12 @@ export function connectedModel(
 				}
 			}
 
-			return { reader: reply, origin: circuitKey, send };
+			return {
+				reader: reply,
+				origin: circuitKey,
+				toolRules: forModel(modelId, toolRulesOf(model)),
+				send,
+			};
 		},
 	};
 

@@ -10,7 +10,7 @@ const NETWORK_CODE = /^(E[A-Z_]+$|UND_ERR|ERR_|CERT|UNABLE_TO|SELF_SIGNED|DEPTH_
 const NETWORK_WORDS =
 	/fetch failed|connection error|terminated|timed out|aborted|socket|ssrf|(in|from|parse)( the)? stream/i;
 
-/** Gemini's integration trips over a reply without content, which is how its filter ends one. */
+/** An integration trips over a reply that lacks a part, which is how some filters end one. */
 const UNREAD: Failure = {
 	reason: 'bad_response',
 	message: 'The connected node could not read the reply, which a content filter may have stopped.',

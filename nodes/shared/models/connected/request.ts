@@ -1,7 +1,18 @@
 import { asArray, asObject } from '../../base/json';
 import { rounded, withDigitStrings } from '../../base/longNumber';
-import { partsOf, textOf, type Message, type Part, type Prompt } from '../../chat/conversation';
+import {
+	partsOf,
+	textOf,
+	type Message,
+	type Part,
+	type Prompt,
+	type Tool,
+} from '../../chat/conversation';
+import { TOOL_RULES as ANTHROPIC_RULES } from '../../protocols/anthropic/request';
 import { dataUrl, isImage } from '../../protocols/history';
+import { STRICT_DIALECT } from '../../protocols/openai/jsonMode';
+import { PORTABLE_KEY } from '../../protocols/tools/names';
+import type { ToolRules } from '../../protocols/tools/toolRules';
 import { forGemini, isGemini } from './gemini';
 import type { ChatModel, Runnable } from './langChain';
 
@@ -57,9 +68,29 @@ export function messagesFor(model: ChatModel, { system, messages }: Prompt): obj
 	];
 }
 
+/** By LangChain's name for the model. Any other may be any vendor's, as at Bedrock. */
+const TOOL_RULES: Record<string, ToolRules> = {
+	openai: { strict: STRICT_DIALECT },
+	azure_openai: { strict: STRICT_DIALECT },
+	anthropic: { ...ANTHROPIC_RULES, takesFilesInResults: false },
+	// These send Gemini's older kind of schema.
+	googlegenerativeai: { schemas: 'plain' },
+	google: { schemas: 'plain' },
+};
+
+export const toolRulesOf = (model: ChatModel): ToolRules =>
+	TOOL_RULES[model._llmType?.() ?? ''] ?? { key: PORTABLE_KEY };
+
+/** For the Responses API, LangChain reads `strict` only beside `function`. */
+const toolFor = (model: ChatModel, tool: Tool): object => ({
+	type: 'function',
+	function: structuredClone(rounded(tool)),
+	...(tool.strict && model.lc_kwargs?.useResponsesApi === true && { strict: true }),
+});
+
 export function withTools(model: ChatModel, prompt: Prompt): Runnable {
 	const tools = [
-		...prompt.tools.map((tool) => ({ type: 'function', function: structuredClone(rounded(tool)) })),
+		...prompt.tools.map((tool) => toolFor(model, tool)),
 		...asArray(model.metadata?.tools),
 	];
 	if (tools.length === 0) return model;

@@ -11,7 +11,13 @@ export const CAUSES = {
 	],
 	accountBarred: [
 		'auth_failed',
-		(v) => `${v} has put this account or its encryption key on hold. Look in its console.`,
+		(v) =>
+			`${v} has put this account on hold, or does not accept its encryption key. Look in its console.`,
+	],
+	needsRegion: [
+		'auth_failed',
+		(v) =>
+			`This ${v} account must name a region in each request. Set "inference_geo" in this row's Extra Body (extraBody).`,
 	],
 	gatePage: [
 		'auth_failed',

@@ -1,8 +1,9 @@
 /** Which of our optional parameters a provider's error is about. */
 
+import type { FailReason } from '../../chat/failures';
 import type { OptionalParam } from '../../protocols/protocol';
-
-const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map((p) => p.source).join('|'), 'i');
+import { anyOf, type Rule } from './refusalRule';
+import { TOOL_REFUSALS } from './refusedTools';
 
 /** Enough for any real message, and it keeps the patterns cheap. */
 const LONGEST_READ = 4000;
@@ -45,16 +46,6 @@ const ROUTE_MISSING = anyOf(
 /** A 404 with these words comes from a route that exists. */
 const ABOUT_THE_MODEL = /said:.*(\bmodels?\b|deployment|no endpoints found)/is;
 
-interface Rule {
-	/** How an error names it. */
-	named: RegExp;
-	/** `named` matches a refusal and not just the name, so it counts in any error and is tried first. */
-	isExplicit?: boolean;
-	/** If the error has these words, the refusal is remembered only for requests of the same kind. */
-	onlyHere?: RegExp;
-	warning: string;
-}
-
 const BESIDE_A_FEATURE = /tool|function|response_?format|json|structured/i;
 
 /** The parameters that we add and can do without. Of those refused explicitly, the first one wins. */
@@ -90,6 +81,7 @@ const REFUSALS = {
 		onlyHere: BESIDE_A_FEATURE,
 		warning: 'the server refuses to stream, so the request was sent again for a whole reply.',
 	},
+	...TOOL_REFUSALS,
 	systemRole: {
 		named: SYSTEM_ROLE_REFUSED,
 		isExplicit: true,
@@ -142,10 +134,15 @@ const RULES = Object.entries(REFUSALS) as Array<[OptionalParam, Rule]>;
 /** An error that names one of these has another cause than the JSON mode. */
 const ABOUT_SOMETHING_ELSE = /image|audio|pdf|document|\bfile|max_\w*tokens|temperature/i;
 
+const NAMES_NO_FIELD = /contains an invalid argument|too many states|too complex|grammar|schema/i;
+
 /** A failed call. */
 export interface Rejection {
 	status: number;
+	reason: FailReason;
 	message: string;
+	/** The output limit that it was sent with. */
+	limit?: number;
 	/** The provider's words, if it read the request and did not accept it. */
 	objection?: string;
 }
@@ -166,7 +163,7 @@ const refused = (param: OptionalParam, scope: RefusedParam['scope']): RefusedPar
 /** Servers also refuse with a 404, a 500 from a chat template, a 501, or an error in a 200. */
 const mayBeRefusal = (status: number) => [200, 400, 404, 405, 422, 500, 501].includes(status);
 
-function lacksRoute({ status, message }: Rejection): boolean {
+function lacksRoute({ status, message }: Pick<Rejection, 'status' | 'message'>): boolean {
 	if (status === 404) return ROUTE_MISSING.test(message) || !ABOUT_THE_MODEL.test(message);
 	return status === 405 || status === 501 || (status <= 400 && ROUTE_MISSING.test(message));
 }
@@ -211,9 +208,11 @@ export function findRefusedParam(
 	if (objection === undefined) return undefined;
 
 	// Gemini and llama.cpp name nothing when they cannot compile a schema.
-	const isSuspect = wasSent('jsonMode') && !ABOUT_SOMETHING_ELSE.test(words);
-	const found =
-		namedFirst(words, sent) ?? (isSuspect ? refused('jsonMode', 'this value') : undefined);
+	const suspects: OptionalParam[] = NAMES_NO_FIELD.test(words)
+		? ['jsonMode', 'strictTools', 'toolSchemas']
+		: ['jsonMode'];
+	const suspect = ABOUT_SOMETHING_ELSE.test(words) ? undefined : suspects.find(wasSent);
+	const found = namedFirst(words, sent) ?? (suspect && refused(suspect, 'this value'));
 	// A rate limit on one feature is temporary, so it is not remembered.
 	return found && status === 429 ? { ...found, scope: 'none' } : found;
 }

@@ -1,5 +1,4 @@
-import { mergeDeep, type JsonObject } from '../../base/json';
-import { stringifyJson } from '../../base/longNumber';
+import { asObject, mergeDeep, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Params } from '../../chat/params';
 import type { Api, Client, UnlessRefused } from '../../protocols/protocol';
@@ -23,7 +22,7 @@ interface Call {
 
 export interface BuiltRequest {
 	url: string;
-	body: string;
+	body: JsonObject;
 	isStreamed: boolean;
 }
 
@@ -44,6 +43,17 @@ export function chooseApi(
 	return unlessRefused('responsesApi', kindOf(prompt)) ? 'responses' : 'chat';
 }
 
+const nameOf = (tool: unknown): unknown => asObject(asObject(tool).function ?? tool).name;
+
+/** The owner's tools, such as web search, join the caller's. Vendors refuse a name that is there twice. */
+function withExtraBody(request: JsonObject, extraBody: JsonObject): JsonObject {
+	const body = mergeDeep(request, extraBody);
+	const [callers, owners] = [request.tools, extraBody.tools];
+	if (!Array.isArray(callers) || !Array.isArray(owners)) return body;
+	const taken = new Set(callers.map(nameOf).filter(Boolean));
+	return { ...body, tools: callers.concat(owners.filter((tool) => !taken.has(nameOf(tool)))) };
+}
+
 export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
 	const { target, config, client, unlessRefused } = call;
 	const { stream: ownStream, ...extraBody } = target.extraBody;
@@ -61,7 +71,7 @@ export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
 	});
 	return {
 		url: endpoint(config, client.path(target.model, isStreamed)),
-		body: stringifyJson(mergeDeep(request, extraBody)),
+		body: withExtraBody(request, extraBody),
 		isStreamed,
 	};
 }

@@ -1,7 +1,9 @@
+import { stringifyJson } from '../../base/longNumber';
 import type { Failure } from '../../chat/failures';
 import type { Model } from '../../chat/model';
 import type { Http } from '../../outbound/http';
 import type { Client } from '../../protocols/protocol';
+import { forModel } from '../../protocols/tools/toolRules';
 import { call, type Sending, type Transport } from '../call';
 import { unreachable } from '../errors/network';
 import { STALE_REPLY, STATUS_HEADER } from '../staleReply';
@@ -9,6 +11,7 @@ import { buildRequest, chooseApi, type BuiltRequest, type Target } from './build
 import { contextInHeaders } from './callerContext';
 import { circuitKeyOf } from './circuitKey';
 import type { ProviderConfig } from './config';
+import { throughPauses } from './pausedTurn';
 import { readRateLimits } from './rateLimit';
 import { readBody } from './readBody';
 import { paramsFor } from './rowParams';
@@ -24,8 +27,9 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 	const circuitKey = circuitKeyOf(target.name, target.model, config);
 
 	async function* post(request: BuiltRequest, client: Client, signal: AbortSignal): Sending {
+		const text = stringifyJson(request.body);
 		try {
-			const response = await send(http, config, { ...request, signal });
+			const response = await send(http, config, { ...request, body: text, signal });
 			const { status, headers } = response;
 			yield { type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) };
 			const reading = readBody(response, client.newAccumulator);
@@ -46,17 +50,21 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		vendor: config.vendor,
 		keys: config.keys,
 		secrets: config.secrets,
-		prepare(original, unlessRefused) {
+		prepare(original, unlessRefused, ceiling) {
 			const api = chooseApi(original, target, config, unlessRefused);
 			const client = config.protocol.client(api);
-			const { params, extraBody, limit } = paramsFor(target, original.params, client);
+			const { params, extraBody, limit } = paramsFor(target, original.params, client, ceiling);
 			return {
 				reader: client,
 				origin: `${circuitKey} ${api}`,
 				limit,
+				toolRules: forModel(target.model, client.toolRules),
 				send(prompt, signal) {
 					const row = { target: { ...target, extraBody }, config, client, unlessRefused };
-					return post(buildRequest({ ...prompt, params }, row), client, signal);
+					const request = buildRequest({ ...prompt, params }, row);
+					return throughPauses(client, request.body, (body) =>
+						post({ ...request, body }, client, signal),
+					);
 				},
 			};
 		},

@@ -13,9 +13,15 @@ interface CallParams {
 
 /**
  * The parameters of one call, from the row and the caller. One that the row's Extra Body sets is
- * sent from there alone, even if a server refuses it. A caller can still lower its output limit.
+ * sent from there alone, even if a server refuses it. A caller, or the model's
+ * ceiling, can still lower its output limit.
  */
-export function paramsFor(row: Target, caller: Params | undefined, client: Client): CallParams {
+export function paramsFor(
+	row: Target,
+	caller: Params | undefined,
+	client: Client,
+	ceiling = Infinity,
+): CallParams {
 	const { paramNames, defaultMaxTokens } = client;
 	let { extraBody } = row;
 	const limitNames = namesSetIn(extraBody, paramNames.maxTokens);
@@ -25,13 +31,20 @@ export function paramsFor(row: Target, caller: Params | undefined, client: Clien
 	const ownersLimit = limitNames.length > 0 ? limitInBody : (row.maxTokens ?? defaultMaxTokens);
 
 	const params = mergeParams({ ...row, maxTokens: ownersLimit }, caller);
+	const isCeiling = (params.maxTokens ?? 0) > ceiling;
+	if (isCeiling) params.maxTokens = ceiling;
 	const { maxTokens } = params;
-	const isCallers = maxTokens !== ownersLimit;
-	for (const name of isCallers ? limitNames : []) {
+	const isLowered = maxTokens !== ownersLimit;
+	const isCallers = isLowered && !isCeiling;
+	for (const name of isLowered ? limitNames : []) {
 		extraBody = withValueAt(extraBody, name, maxTokens);
 	}
 	for (const key of PARAM_KEYS) {
 		if (namesSetIn(extraBody, paramNames[key]).length > 0) params[key] = undefined;
 	}
-	return { params, extraBody, limit: maxTokens ? { tokens: maxTokens, isCallers } : undefined };
+	return {
+		params,
+		extraBody,
+		limit: maxTokens ? { tokens: maxTokens, isCallers, isCeiling } : undefined,
+	};
 }

@@ -1,7 +1,8 @@
 import { DEFAULT_MAX_TOKENS } from '../../options/row';
 import type { Client } from '../protocol';
+import { pauses } from './pauses';
 import { readReply, readUsage } from './reply';
-import { PARAM_NAMES, writeRequest } from './request';
+import { PARAM_NAMES, TOOL_RULES, writeRequest } from './request';
 import { newAccumulator } from './stream';
 
 /** https://docs.anthropic.com/en/api/messages */
@@ -9,6 +10,8 @@ export const client: Client = {
 	path: () => '/messages',
 	paramNames: PARAM_NAMES,
 	defaultMaxTokens: DEFAULT_MAX_TOKENS,
+	toolRules: TOOL_RULES,
+	pauses,
 	writeRequest,
 	readReply,
 	readUsage,

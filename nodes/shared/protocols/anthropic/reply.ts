@@ -1,10 +1,14 @@
-import { asObject, asObjects, asString, isObject } from '../../base/json';
+import { asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json';
 import type { Client } from '../protocol';
 import { isCut, stopped, unfinished } from '../finishReasons';
 import { count, tokensOf } from '../usage';
 
 /** Compatible servers may leave the reason out. */
 const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];
+
+/** Anthropic sends empty text blocks, but does not take them back. */
+export const blocksToSendBack = ({ content }: JsonObject): JsonObject[] =>
+	asObjects(content).filter((block) => block.type !== 'text' || asString(block.text).trim());
 
 export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 	const stopReason = asString(body.stop_reason);
@@ -26,8 +30,7 @@ export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 			name: asString(name),
 			input: isObject(input) ? input : undefined,
 		})),
-		// It sends empty text blocks, but does not take them back.
-		native: blocks.filter((block) => block.type !== 'text' || asString(block.text).trim()),
+		native: blocksToSendBack(body),
 	};
 };
 

@@ -1,10 +1,12 @@
 import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import { stopTextsOf } from '../../chat/conversation';
+import { isResults, resultsIn, stopTextsOf, textParts } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { alternating, isImage } from '../history';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
+import { PORTABLE_KEY } from '../tools/names';
+import type { ToolRules } from '../tools/toolRules';
 
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_tokens'],
@@ -39,6 +41,12 @@ const DIALECT: Dialect = {
 		if (!hasType(schema, 'object')) return schema;
 		return canBeClosed(original) ? { ...schema, additionalProperties: false } : undefined;
 	},
+};
+
+export const TOOL_RULES: ToolRules = {
+	key: PORTABLE_KEY,
+	strict: DIALECT,
+	takesFilesInResults: true,
 };
 
 /** A schema with more types such as `["string", "null"]` is refused. */
@@ -78,7 +86,14 @@ function block(part: Part): JsonObject {
 	}
 }
 
-const blocks = ({ parts, native }: Message) => (native ? asArray(native.data) : parts.map(block));
+function blocks(message: Message): unknown[] {
+	if (message.native) return asArray(message.native.data);
+	if (!isResults(message)) return message.parts.map(block);
+	return resultsIn(message.parts).map(({ result, files }) => ({
+		...block(result),
+		...(files.length > 0 && { content: [...textParts(result.output), ...files].map(block) }),
+	}));
+}
 
 function toolChoice({ toolChoice: choice }: Prompt): JsonObject | undefined {
 	if (typeof choice === 'object') return { type: 'tool', name: choice.name };
@@ -89,10 +104,11 @@ export function writeRequest(args: RequestArgs): JsonObject {
 	const { prompt, model, stream, unlessRefused } = args;
 	// Anthropic refuses a stop text that is all white space.
 	const stop = stopTextsOf(prompt).filter((text) => text.trim());
-	const tools = prompt.tools.map(({ name, description, parameters }) => ({
+	const tools = prompt.tools.map(({ name, description, parameters, strict }) => ({
 		name,
 		description,
 		input_schema: parameters,
+		strict,
 		// Without it a long argument is held back until it is whole, which would look like silence.
 		eager_input_streaming: unlessRefused('eagerToolInput', stream || undefined),
 	}));

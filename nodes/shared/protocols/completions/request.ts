@@ -1,6 +1,13 @@
 import { asObject, asObjects, type JsonObject } from '../../base/json';
 import { stringifyJson } from '../../base/longNumber';
-import { partsOf, stopTextsOf, textOf, type Message, type Part } from '../../chat/conversation';
+import {
+	involvesTools,
+	partsOf,
+	stopTextsOf,
+	textOf,
+	type Message,
+	type Part,
+} from '../../chat/conversation';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { Quirks, RequestArgs } from '../protocol';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
@@ -38,30 +45,46 @@ function userMessages({ parts }: Message, { quirks }: RequestArgs): JsonObject[]
 	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
 }
 
-function assistantMessage({ parts, native }: Message, { prompt, quirks }: RequestArgs): JsonObject {
-	const { demands } = quirks;
+/** What stands in for the reasoning and the signature of a message that another model wrote. */
+interface StandIns {
+	reasoning?: string;
+	extra?: JsonObject;
+}
+
+/** They are sent only to a server that demands them, since others refuse the fields. */
+function standInsFor({ prompt, quirks: { demands }, unlessRefused }: RequestArgs): StandIns {
+	const hasAnswers = prompt.messages.some(({ role }) => role === 'assistant');
+	if (!hasAnswers || !involvesTools(prompt)) return {};
+	const wantsReasoning = demands === 'reasoning' || !unlessRefused('noReasoning', true);
+	const wantsSignature = demands === 'signature' || !unlessRefused('noSignature', true);
+	return {
+		// Kimi and some of DeepSeek's models take an empty text for none.
+		reasoning: wantsReasoning ? ' ' : undefined,
+		extra: wantsSignature ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined,
+	};
+}
+
+function assistantMessage({ parts, native }: Message, standIns: StandIns): JsonObject {
 	const calls = partsOf('toolCall', parts);
-	const noReasoning =
-		demands === 'reasoning' && prompt.tools.length + calls.length > 0 ? '' : undefined;
 	if (calls.length === 0) {
-		return { role: 'assistant', content: textOf(parts), reasoning_content: noReasoning };
+		return { role: 'assistant', content: textOf(parts), reasoning_content: standIns.reasoning };
 	}
 
 	const own = asObject(native?.data);
+	const ownCalls = asObjects(own.tool_calls);
+	const isSigned = ownCalls.some((call) => call.extra_content);
 	// Mistral's thinking is a part of the content.
 	const hasThinking = asObjects(own.content).some(({ type }) => type === 'thinking');
-	const foreignExtra =
-		demands === 'signature' ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
 	return {
 		role: 'assistant',
 		content: hasThinking ? own.content : textOf(parts) || null,
-		reasoning_content: own.reasoning_content ?? noReasoning,
+		reasoning_content: own.reasoning_content || (standIns.reasoning ?? own.reasoning_content),
 		reasoning_details: own.reasoning_details ?? undefined,
 		tool_calls: calls.map(({ id, name, input }, index) => ({
 			id,
 			type: 'function',
 			function: { name, arguments: stringifyJson(input) },
-			extra_content: native ? asObjects(own.tool_calls)[index]?.extra_content : foreignExtra,
+			extra_content: isSigned ? ownCalls[index]?.extra_content : standIns.extra,
 		})),
 	};
 }
@@ -82,13 +105,16 @@ function paramsIn(args: RequestArgs): JsonObject {
 
 export function writeRequest(args: RequestArgs): JsonObject {
 	const { system, messages, tools, toolChoice } = args.prompt;
+	const standIns = standInsFor(args);
 	return {
 		model: args.model,
 		messages: [
 			// Some compatible servers refuse the newer role, `developer`.
 			...(system ? [{ role: 'system', content: system }] : []),
 			...messages.flatMap((message) =>
-				message.role === 'user' ? userMessages(message, args) : [assistantMessage(message, args)],
+				message.role === 'user'
+					? userMessages(message, args)
+					: [assistantMessage(message, standIns)],
 			),
 		],
 		...paramsIn(args),

@@ -12,6 +12,7 @@ export const client: Client = {
 		return `/models/${encodeURIComponent(withoutPrefix(model).toWellFormed())}:${method}`;
 	},
 	paramNames: PARAM_NAMES,
+	toolRules: { name: /^[a-zA-Z_][\w.:-]{0,127}$/, schemas: 'any', strict: true },
 	writeRequest,
 	readReply,
 	readUsage,

@@ -79,14 +79,16 @@ function contents(messages: Message[]): JsonObject[] {
 	}));
 }
 
-function callingConfig(choice: NonNullable<Prompt['toolChoice']>): JsonObject {
+function callingConfig({ tools, toolChoice: choice }: Prompt): JsonObject | undefined {
+	// Gemini has no strict tools, but a mode that holds every call to its schema.
+	if (!choice) return tools.some(({ strict }) => strict) ? { mode: 'VALIDATED' } : undefined;
 	if (typeof choice === 'object') return { mode: 'ANY', allowedFunctionNames: [choice.name] };
 	return { mode: choice === 'required' ? 'ANY' : 'NONE' };
 }
 
 export function writeRequest({ prompt, model, unlessRefused }: RequestArgs): JsonObject {
 	// Gemma models refuse a system instruction.
-	const { system, messages, tools, toolChoice } =
+	const { system, messages, tools } =
 		prompt.system && /gemma/i.test(model) ? withSystemInFirstMessage(prompt) : prompt;
 	const functionDeclarations = tools.map(({ name, description, parameters }) => ({
 		name,
@@ -94,11 +96,12 @@ export function writeRequest({ prompt, model, unlessRefused }: RequestArgs): Jso
 		parametersJsonSchema: parameters,
 	}));
 	const params = { ...prompt.params, stop: someOf(stopTextsOf(prompt), MOST_STOP_TEXTS) };
+	const functionCallingConfig = callingConfig(prompt);
 	const body = {
 		systemInstruction: system ? { parts: [{ text: system }] } : undefined,
 		contents: contents(messages),
 		tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
-		toolConfig: toolChoice && { functionCallingConfig: callingConfig(toolChoice) },
+		toolConfig: functionCallingConfig && { functionCallingConfig },
 		generationConfig: unlessRefused('jsonMode', jsonMode(prompt.json)),
 	};
 	return mergeDeep(body, writeParams(PARAM_NAMES, params, unlessRefused));

@@ -1,8 +1,7 @@
-import { asObject, isObject } from '../../base/json';
-import { stringifyJson } from '../../base/longNumber';
+import { isObject } from '../../base/json';
 import { quoted } from '../../base/text';
-import { paragraphs, type FilePart, type Part } from '../../chat/conversation';
-import { Field } from '../../options/field';
+import { paragraphs, type Attachment, type FilePart } from '../../chat/conversation';
+import type { Field } from '../../options/field';
 
 /** What all the protocols take. */
 const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];
@@ -25,7 +24,7 @@ export function readDataUrl(field: Field): FilePart {
 }
 
 /** An address is passed on for the provider to fetch. We never fetch it. */
-export function readImage(field: Field): Part {
+export function readImage(field: Field): Attachment {
 	const url = field.text()?.trim() ?? field.fail('is missing');
 	if (/^data:/i.test(url)) return readDataUrl(field);
 	if (url.length > LONGEST_URL) field.fail(`is over the limit of ${LONGEST_URL} characters`);
@@ -43,13 +42,4 @@ export function readText(content: Field): string {
 			return typeof text === 'string' ? text : content.fail('may hold text only');
 		}),
 	);
-}
-
-/** What a tool returned: text, or any other JSON value, which goes as its text. */
-export function readToolOutput(content: Field): string {
-	const { name, value } = content;
-	const isPart = (part: unknown) => ['text', 'image_url'].includes(String(asObject(part).type));
-	if (!content.isGiven || typeof value === 'string') return readText(content);
-	if (Array.isArray(value) && value.length > 0 && value.every(isPart)) return readText(content);
-	return stringifyJson(new Field(name, { value }).document()?.value);
 }

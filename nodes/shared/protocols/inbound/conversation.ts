@@ -1,7 +1,7 @@
 import { asArray, asObject, isDeeperThan, isObject, parseJson } from '../../base/json';
 import { JsonMeter } from '../../base/jsonMeter';
 import { quoted } from '../../base/text';
-import type { Conversation, Part, ToolCallPart } from '../../chat/conversation';
+import type { Conversation, Part, ToolCallPart, ToolOutput } from '../../chat/conversation';
 import { ConversationBuilder } from '../../chat/conversationBuilder';
 import { Field, InputError, type Group } from '../../options/field';
 import { LIMITS } from '../../options/limits';
@@ -36,9 +36,9 @@ export class ConversationReader {
 		this.builder.addAnswer(text, calls);
 	}
 
-	addResult(idField: Field, output: string, isError = false): void {
+	addResult(idField: Field, output: ToolOutput): void {
 		const id = idField.text() ?? idField.fail('is missing');
-		if (this.builder.addResult(id, { output, isError })) return;
+		if (this.builder.addResult(id, output)) return;
 		idField.fail(`is ${quoted([id])}, but the assistant's turn before it has no such open call`);
 	}
 

@@ -24,7 +24,8 @@ export function readToolName(tool: Group): string {
 function readTool(entry: Field): Tool {
 	const tool = functionOf(entry);
 	const schema = tool.field('parameters', 'input_schema').document() ?? {};
-	return toolOf(readToolName(tool), tool.field('description').text(), schema);
+	const plain = toolOf(readToolName(tool), tool.field('description').text(), schema);
+	return tool.field('strict').boolean() ? { ...plain, strict: true } : plain;
 }
 
 function readList(field: Field): Tool[] {

@@ -21,13 +21,15 @@ export const openAi: Protocol = {
 	headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 	hasTwoApis: true,
 	client: (api) => (api === 'chat' ? chat : responses),
-	modelsQuery: () => ({}),
+	modelsQuery: (cursor) => ({ ...(cursor && { after: cursor }) }),
 	readModels(body) {
 		// Together sends a bare array, and Ollama null when nothing is pulled.
 		const list = Array.isArray(body) ? body : asObject(body).data;
 		if (!Array.isArray(list) && list !== null) return undefined;
 		const models = asObjects(list).map((model) => ({ id: asString(model.id), name: '' }));
-		return { models: models.sort((a, b) => a.id.localeCompare(b.id)) };
+		const { has_more, last_id } = asObject(body);
+		const next = has_more === true ? asString(last_id) || models.at(-1)?.id : undefined;
+		return { models: models.sort((a, b) => a.id.localeCompare(b.id)), next };
 	},
 	keyCheckPath: (url) => serverAt(url)?.keyCheckPath,
 };

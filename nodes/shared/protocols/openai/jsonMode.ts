@@ -1,6 +1,6 @@
 import { asArray, asObject, type JsonObject } from '../../base/json';
 import type { RequestArgs } from '../protocol';
-import { closedLike, hasType, isWidelyKept, reduceSchema } from '../reduceSchema';
+import { closedLike, hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
 
 const BOUNDS = /^(m(in|ax)(imum|Items|Length)|exclusiveM(in|ax)imum|multipleOf)$/;
 
@@ -14,10 +14,22 @@ function meetsStrictMode(schema: JsonObject): boolean {
 	return schema.additionalProperties === false && allRequired;
 }
 
+const keeps: Dialect['keeps'] = (keyword, value) =>
+	isWidelyKept(keyword, value) || BOUNDS.test(keyword);
+
+/** Expresses only the schemas that strict mode takes. */
+export const STRICT_DIALECT: Dialect = {
+	keeps,
+	finish(reduced, original) {
+		const finished = closedLike(reduced, original);
+		return meetsStrictMode(finished) ? finished : undefined;
+	},
+};
+
 function schemaFormat(original: JsonObject): JsonObject | undefined {
 	let strict = true;
 	const schema = reduceSchema(original, {
-		keeps: (keyword, value) => isWidelyKept(keyword, value) || BOUNDS.test(keyword),
+		keeps,
 		finish(reduced, subschema) {
 			const finished = closedLike(reduced, subschema);
 			strict &&= meetsStrictMode(finished);

@@ -1,3 +1,4 @@
+import { STRICT_DIALECT } from '../openai/jsonMode';
 import type { Client } from '../protocol';
 import { readReply, readUsage } from './reply';
 import { PARAM_NAMES, writeRequest } from './request';
@@ -7,6 +8,7 @@ import { newAccumulator } from './stream';
 export const client: Client = {
 	path: () => '/responses',
 	paramNames: PARAM_NAMES,
+	toolRules: { strict: STRICT_DIALECT, takesFilesInResults: true },
 	writeRequest,
 	readReply,
 	readUsage,

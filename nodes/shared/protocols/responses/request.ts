@@ -1,6 +1,14 @@
 import { asArray, mergeDeep, type JsonObject } from '../../base/json';
 import { stringifyJson } from '../../base/longNumber';
-import { partsOf, textOf, type Message, type Part } from '../../chat/conversation';
+import {
+	isResults,
+	partsOf,
+	resultsIn,
+	textOf,
+	textParts,
+	type Message,
+	type Part,
+} from '../../chat/conversation';
 import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { dataUrl, isImage } from '../history';
@@ -19,16 +27,13 @@ function inputPart(part: Part): JsonObject[] {
 	return [{ type: 'input_file', filename: part.name ?? 'document.pdf', file_data: dataUrl(part) }];
 }
 
-function userItems({ parts }: Message): unknown[] {
-	const content = parts.flatMap(inputPart);
-	return [
-		...partsOf('toolResult', parts).map(({ callId, output }) => ({
-			type: 'function_call_output',
-			call_id: callId,
-			output,
-		})),
-		...(content.length > 0 ? [{ role: 'user', content }] : []),
-	];
+function userItems(message: Message): unknown[] {
+	if (!isResults(message)) return [{ role: 'user', content: message.parts.flatMap(inputPart) }];
+	return resultsIn(message.parts).map(({ result: { callId, output }, files }) => ({
+		type: 'function_call_output',
+		call_id: callId,
+		output: files.length > 0 ? [...textParts(output), ...files].flatMap(inputPart) : output,
+	}));
 }
 
 function assistantItems({ parts, native }: Message): unknown[] {
@@ -61,7 +66,7 @@ export function writeRequest(args: RequestArgs): JsonObject {
 		// Unlike chat completions, this API keeps conversations and makes tools strict unless told not to.
 		store: false,
 		...(tools.length > 0 && {
-			tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
+			tools: tools.map((tool) => ({ type: 'function', ...tool, strict: tool.strict ?? false })),
 			tool_choice:
 				typeof toolChoice === 'object' ? { type: 'function', ...toolChoice } : toolChoice,
 			include: args.unlessRefused('encryptedReasoning', ['reasoning.encrypted_content']),

@@ -1,0 +1,54 @@
+/** A vendor that runs tools of its own, such as web search, may pause a turn and want it sent back. */
+
+import { asObject, isObject, type JsonObject } from '../../base/json';
+import type { Client } from '../../protocols/protocol';
+import type { Sending } from '../call';
+
+/** Each pause comes after several of the vendor's own tool calls, so a turn with more has lost its way. */
+const MOST_PAUSES = 5;
+
+/** Adds up the counts in two records of usage, at any depth. */
+function sumOf<T>(earlier: T, later: T): T {
+	if (typeof earlier === 'number' && typeof later === 'number') return (earlier + later) as T;
+	if (!isObject(earlier) || !isObject(later)) return later ?? earlier;
+	const keys = Object.keys({ ...earlier, ...later });
+	return Object.fromEntries(keys.map((key) => [key, sumOf(earlier[key], later[key])])) as T;
+}
+
+/** Passes on what happens during a call, with the usage of the calls before it added. */
+async function* after(paused: JsonObject, client: Client, sending: Sending): Sending {
+	const before = client.readUsage(paused);
+	try {
+		for (;;) {
+			const step = await sending.next();
+			if (step.done) return step.value;
+			const event = step.value;
+			yield event.type === 'usage' ? { ...event, tokens: sumOf(before, event.tokens) } : event;
+		}
+	} finally {
+		await (sending as AsyncIterator<unknown>).return?.();
+	}
+}
+
+/** Sends a request, and again after each pause. The outcome is the whole turn as one reply. */
+export async function* throughPauses(
+	client: Client,
+	request: JsonObject,
+	post: (body: JsonObject) => Sending,
+): Sending {
+	const { pauses } = client;
+	let outcome = yield* post(request);
+	for (let left = MOST_PAUSES; pauses && left > 0; left--) {
+		if ('reason' in outcome || outcome.brokeOff) break;
+		const paused = asObject(outcome.json);
+		if (!pauses.isPaused(paused)) break;
+
+		yield { type: 'usage', tokens: client.readUsage(paused) };
+		const next = yield* after(paused, client, post(pauses.resume(request, paused)));
+		if ('reason' in next) return next;
+		const rest = asObject(next.json);
+		const json = { ...pauses.join(paused, rest), usage: sumOf(paused.usage, rest.usage) };
+		outcome = { ...next, json };
+	}
+	return outcome;
+}
