@@ -131,6 +131,11 @@ for (const name of [...PROVIDER_NAMES, 'slack']) {
 
 		assert.match(await pressTest(), /^OK/);
 		assert.match(await pressTest({ [secret]: 'a-wrong-key' }), /^Error: .*refused/);
+		const plainPort = await pressTest({ baseUrl: right.baseUrl.replace('http:', 'https:') });
+		assert.match(
+			plainPort,
+			/^Error: .*does not speak TLS on this port\. Try http:\/\/ in the address\.$/,
+		);
 		assert.match(
 			await pressTest({ baseUrl: `${practice.url}/nowhere` }),
 			/^Error: .*(address|404)/,

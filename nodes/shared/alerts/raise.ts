@@ -13,12 +13,12 @@ export interface Alerting {
 }
 
 const unwantedDrill = ({ event }: Draft): string =>
-	`This drill raised no alert, since Alert On (alertOn) does not hold "${event}".${
+	`This drill raised no alert, since Alert On does not hold "${event}".${
 		event === 'failover' ? ' To rehearse an outage, simulate the failure of every row.' : ''
 	}`;
 
 const repeatedDrill = (remainingMs: number): string =>
-	`This drill raised no alert, since an earlier one did. Try again in ${duration(Math.max(1000, remainingMs))}, or shorten the Alert Window (alertWindowSeconds).`;
+	`This drill raised no alert, since an earlier one did. Try again in ${duration(Math.max(1000, remainingMs))}, or shorten the Alert Window.`;
 
 function heldBackNote(count: number): string[] {
 	const alerts = count === 1 ? '1 alert like this was' : `${count} alerts like this were`;

@@ -3,6 +3,7 @@ import { systemClock, TIMED_OUT, within } from '../base/clock';
 import { asObject, asString, type JsonObject } from '../base/json';
 import { messageOf, seconds } from '../base/text';
 import { allowedDomainsOf, readText, type Http } from '../outbound/http';
+import { networkFault } from '../outbound/networkFault';
 import { cleanKey, cleanUrl } from '../outbound/pasted';
 import { scrubMessage } from '../outbound/secrets';
 import type { Delivery, Post } from './delivery';
@@ -59,7 +60,12 @@ function explain(error: unknown): string {
 	if (retryAfter !== undefined) {
 		return "Slack's rate limit was reached. If this lasts, give the alerts an app of their own";
 	}
-	if (original) return `it cannot be reached (${messageOf(original)}). Check the base URL`;
+	if (original) {
+		const fault = networkFault(original);
+		return fault
+			? `its server ${fault}`
+			: `it cannot be reached (${messageOf(original)}). Check the base URL`;
+	}
 	if (Number(statusCode) >= 500)
 		return `Slack is failing (HTTP ${Number(statusCode)}). ${SLACKS_OWN}`;
 	// A body that is not Slack's ends up whole in the place of the code.

@@ -101,8 +101,7 @@ export interface Row {
 export const DRILL: Model = {
 	circuitKey: 'drill',
 	async *stream() {
-		const message =
-			'This is a drill: the row is named in Simulate Failure (simulateFailure) and was not called.';
+		const message = 'This is a drill: the row is named in Simulate Failure and was not called.';
 		yield { type: 'error', failure: { reason: 'simulated', message } };
 	},
 };

@@ -16,9 +16,9 @@ export interface CapUse {
 }
 
 const WHOSE = {
-	chain: "The chain's daily budget (dailyBudgetUsd)",
-	row: "The row's daily budget (dailyBudgetUsd)",
-	scope: "This caller's daily budget (scopeDailyBudgetUsd)",
+	chain: "The chain's Daily Budget",
+	row: "The row's Daily Budget",
+	scope: 'The Daily Budget per Caller',
 };
 
 const covers = ({ of, name }: CapUse, rowName: string) => of !== 'row' || name === rowName;
@@ -86,13 +86,13 @@ export class Budgets {
 			})
 			.map(({ attempt, usage }) =>
 				usage.cost_usd === null
-					? `${attempt.provider}: its price is not known, so the daily budget does not count it. Set the row's prices (inputPrice, outputPrice).`
+					? `${attempt.provider}: its price is not known, so the daily budget does not count it. Set the row's Price of Input and Price of Output.`
 					: `${attempt.provider}: the server reported no tokens, so the daily budget does not count this call.`,
 			);
 		if (policy.scopeDailyBudgetUsd === undefined || policy.cacheScope) return unpriced;
 		return [
 			...unpriced,
-			'The daily budget per caller (scopeDailyBudgetUsd) did not apply: the request has no cache scope (cacheScope).',
+			'The Daily Budget per Caller did not apply: the request has no Cache Scope.',
 		];
 	}
 }

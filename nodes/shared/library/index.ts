@@ -17,6 +17,7 @@ import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { openPool } from '../stores/postgres/pool';
 import { nodeHttp } from './nodeHttp';
+import { withOptionKeys } from './optionKeys';
 import type { Chain, ChainOptions, RunOptions } from './types';
 
 export type { Result } from '../engine/result';
@@ -112,7 +113,7 @@ export function createChain(options: ChainOptions): Chain {
 		if ('status' in input) return input;
 		const request = resolveRequest({ ...input, onText }, own.settings, rowFor);
 		const warnings = [...settings.warnings, ...(input.warnings ?? []), ...own.warnings];
-		return (await route(request, { storage, alerting, warnings, signal })).result;
+		return withOptionKeys((await route(request, { storage, alerting, warnings, signal })).result);
 	}
 
 	return {

@@ -90,7 +90,7 @@ export class Credentials {
 		const { type, fromKeys = 1 } = PROVIDER_CREDENTIALS[provider];
 		const missing = `No ${SLOTS[provider].label} credential is selected.`;
 		if (Number(this.node.parameters.openAiKeys ?? 1) < fromKeys) {
-			return `${missing} Set "OpenAI-Compatible Keys" (openAiKeys) to ${fromKeys} to show its slot.`;
+			return `${missing} Set "OpenAI-Compatible Keys" to ${fromKeys} to show its slot.`;
 		}
 		return this.isChosen(type) ? undefined : `${missing} Select one, or remove the row.`;
 	}

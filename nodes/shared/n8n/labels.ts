@@ -47,7 +47,10 @@ export function withLabels(message: string, node: INode): string {
 				(plain && plain + inRow)
 			: section
 				? labelIn(RULES, ' in Validation')
-				: labelIn(CHAIN_OPTIONS, ' in Options') || labelIn(SERVICE_FIELDS, '') || plain;
+				: labelIn(CHAIN_OPTIONS, ' in Options') ||
+					labelIn(SERVICE_FIELDS, '') ||
+					labelIn(RULES, '') ||
+					plain;
 		if (!label) return path;
 		return inner ? `"${inner}" of ${label}` : label;
 	});

@@ -7,9 +7,10 @@ import { LRUCache } from 'lru-cache';
 import { TIMED_OUT } from '../base/clock';
 import { asObject, asString, isObject, type JsonObject } from '../base/json';
 import { parseExactly, rounded } from '../base/longNumber';
-import { clip, messageOf } from '../base/text';
+import { clip } from '../base/text';
 import { addExactKeywords, roundedForAjv } from './exactKeywords';
 import { compilePattern } from './pattern';
+import { illegalKeyword, problemIn } from './schemaFaults';
 import { withinCpuTime } from './timeLimit';
 
 /** A schema of up to this many JSON values and no slow keyword is compiled with no time limit. */
@@ -61,9 +62,6 @@ function describe({ instancePath, message, params }: ErrorObject): string {
 	const suffix = detail === undefined ? '' : `: ${JSON.stringify(detail)}`;
 	return clip(`${instancePath || 'the root'} ${message}${suffix}`, 300);
 }
-
-const problemIn = (error: unknown): string =>
-	error instanceof RangeError ? 'a $ref leads back to itself' : clip(messageOf(error), 300);
 
 const isBase64 = (text: string): boolean =>
 	text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text);
@@ -122,7 +120,7 @@ function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT 
 
 	const build = () => {
 		const draft = drafts.find(({ checker }) => checker.validateSchema(body) === true);
-		if (!draft) throw new Error(drafts[0]?.checker.errors?.map(describe)[0]);
+		if (!draft) throw new Error(drafts[0]?.checker.errors?.map(illegalKeyword)[0]);
 		// Each schema has its own ajv, so that two with one $id stay apart and are freed separately.
 		const validate = newAjv(draft).compile(body);
 		// A trial run, since a $ref loop throws only when it runs.

@@ -245,6 +245,16 @@ function testRows(stage) {
 			.waitFor();
 	});
 
+	test('a mistake in a JSON Schema is told in plain words, with the labels of the panel', async () => {
+		const validation = { jsonSchema: '{"city": "Paris"}' };
+		const parameters = { prompt: 'Hello?', validation };
+		const panel = await openChain(stage, { providers: ['openai'], parameters });
+
+		await panel.run();
+
+		await panel.error.getByText(/^"JSON Schema" in Validation .* or use "JSON Example"/).waitFor();
+	});
+
 	test('where the editor folds rows up, each is one line with its name and model', async () => {
 		const page = await stage.browser.newPage({
 			baseURL: stage.n8n.url,

@@ -54,6 +54,22 @@ for (const [status, advice] of [
 	});
 }
 
+test('the advice speaks of the credential, and never of a row or an option', async (t) => {
+	for (const reply of [
+		error(400),
+		error(403),
+		error(429),
+		{ status: 200, body: { other: 'API' } },
+	]) {
+		const problem = await problemWith('openai2', {
+			apiKey: KEY,
+			baseUrl: await serve(t, () => reply),
+		});
+		assert.match(problem, /key/);
+		assert.doesNotMatch(problem, /row|model|option|Concurrency/);
+	}
+});
+
 test('/v1 is advised where the API is found under it', async (t) => {
 	for (const status of [200, 404]) {
 		const origin = await serve(t, ({ url }) => (url === '/api/v1/models' ? LIST : page(status)));

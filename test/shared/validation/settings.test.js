@@ -31,7 +31,15 @@ for (const [jsonSchema, cause] of [
 	[{ type: 'array', items: { type: 'object', pet: { type: 'string' } } }, /does not check "pet"/],
 	[{ type: 'object', properties: PET.properties, require: ['pet'] }, /Write "required"/],
 	[{ properties: { pet: { type: 'string', min_length: 1 } } }, /Write "minLength"/],
-	[{ name: 'pet', schema: { type: 'animal' } }, /not a usable JSON Schema/],
+	[
+		{ name: 'pet', schema: { type: 'animal' } },
+		/not a usable JSON Schema: type must be one of "array"/,
+	],
+	[{ properties: { pet: 'string' } }, /properties > pet must be a schema, such as/],
+	[{ properties: { pet: { required: true } } }, /pet > required must be a list of names/],
+	[{ minLength: '3' }, /minLength must be a whole number, without quotes/],
+	[{ required: ['a', 'a'] }, /required lists the same entry twice/],
+	[{ $ref: '#/pet' }, /the \$ref "#\/pet" leads to nothing/],
 ]) {
 	test(`${JSON.stringify(jsonSchema)} is an error`, () => {
 		assert.throws(() => read({ jsonSchema }), cause);

@@ -142,7 +142,7 @@ test('a $ref to another document is refused, not fetched', async (t) => {
 	t.after(() => server.close());
 	assert.throws(
 		() => rulesOf(schema({ $ref: `http://127.0.0.1:${server.address().port}/s` })),
-		/resolve reference/,
+		/no other document is fetched/,
 	);
 	await new Promise((resolve) => setTimeout(resolve, 50));
 	assert.equal(connections, 0);

@@ -3,11 +3,30 @@ import type { Failure } from '../../chat/failures';
 import { readText, type Http } from '../../outbound/http';
 import { scrubMessage } from '../../outbound/secrets';
 import type { ProviderConfig } from './config';
+import { CAUSES, type Cause } from '../errors/causes';
 import { diagnose, unreadable, type Received } from '../errors/diagnose';
 import { unreachable } from '../errors/network';
 import { send } from './send';
 
 const TIMEOUT_MS = 15_000;
+
+const CHECK_ADDRESS =
+	"does not answer as this kind of API does. Check the credential's Base URL and key.";
+
+/** In place of advice about a row, its model or the node's options, of which a credential has none. */
+const WITHOUT_A_ROW: Array<[Cause, string]> = [
+	['notAccepted', CHECK_ADDRESS],
+	['foreignBody', CHECK_ADDRESS],
+	['noModel', CHECK_ADDRESS],
+	['noAccess', 'denied access. Check that the key is active.'],
+	['rateLimited', 'is rate-limiting this key. Try again in a moment.'],
+];
+
+const withoutRow = (message: string, vendor: string): string =>
+	WITHOUT_A_ROW.reduce(
+		(text, [cause, advice]) => text.replace(CAUSES[cause][1](vendor), () => `${vendor} ${advice}`),
+		message,
+	);
 
 /** `received` is missing if the server could not be reached. */
 export interface FailedQuery {
@@ -24,7 +43,7 @@ export async function query<T>(
 ): Promise<{ value: T } | FailedQuery> {
 	const scrubbed = (failure: Failure) => ({
 		...failure,
-		message: scrubMessage(failure.message, config.secrets),
+		message: scrubMessage(withoutRow(failure.message, config.vendor), config.secrets),
 	});
 	let received;
 	try {

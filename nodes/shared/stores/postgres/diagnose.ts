@@ -44,6 +44,11 @@ const FAULTS: Array<[pattern: RegExp, kind: Fault['kind'], advice?: string]> = [
 		'down',
 		'its TLS certificate is not trusted. For a private authority, set NODE_EXTRA_CA_CERTS',
 	],
+	[
+		/does not support SSL|SSL routines|ERR_SSL|EPROTO/,
+		'down',
+		"no secure connection could be set up. Check the credential's SSL setting and port",
+	],
 	[/connection timeout/, 'connection', 'it timed out'],
 	[/timeout/i, 'down', 'it timed out'],
 	[
@@ -59,5 +64,7 @@ export function diagnose(error: unknown): Fault {
 	const clues = `${asString(asObject(error).code)} ${said}`;
 	const [, kind = 'down', advice] = FAULTS.find(([pattern]) => pattern.test(clues)) ?? [];
 	if (!advice) return { kind, cause: said };
-	return { kind, cause: said ? `${advice} (${said})` : advice };
+	// OpenSSL's own text is a trace of its source files, which helps nobody.
+	const isWorthQuoting = said !== '' && !said.includes('SSL routines');
+	return { kind, cause: isWorthQuoting ? `${advice} (${said})` : advice };
 }
