@@ -11,7 +11,7 @@ function causes({ attempts, skipped }: Result): string[] {
 	return [...byRow].map(([row, message]) => `${row}: ${message}`.replace(/\s+/g, ' '));
 }
 
-function explain(result: Result, itemIndex: number): ExplainedError {
+function explain(result: Result, itemIndex: number, forVisitor?: string): ExplainedError {
 	const output = OUTPUT_NAMES[OUTPUT_OF[result.status]];
 	const isInvalid = result.status === 'invalid';
 	const what = isInvalid ? 'could not be sent' : 'got no answer from any provider';
@@ -20,19 +20,19 @@ function explain(result: Result, itemIndex: number): ExplainedError {
 	return new ExplainedError(
 		`Item ${itemIndex + 1} ${what}, and the ${output} output leads nowhere.${stale}`,
 		[...(isInvalid ? [result.output] : causes(result)), remedy],
-		result.degraded ? result.output : undefined,
+		forVisitor ?? (result.degraded ? result.output : undefined),
 	);
 }
 
 /** Gives the error for an item that would vanish, since n8n drops what leaves by a loose output. */
 export function deadEndCheck(
 	context: IExecuteFunctions,
-): (result: Result, itemIndex: number) => ExplainedError | undefined {
+): (result: Result, itemIndex: number, forVisitor?: string) => ExplainedError | undefined {
 	const targets = new Graph(context).targets(context.getNode().name);
 	const isTrial = context.getMode() === 'manual' && targets.flat().length === 0;
 	const isExempt = isTrial || isTool(context);
-	return (result, itemIndex) => {
+	return (result, itemIndex, forVisitor) => {
 		const isKept = result.status === 'success' || targets[OUTPUT_OF[result.status]]?.length;
-		return isExempt || isKept ? undefined : explain(result, itemIndex);
+		return isExempt || isKept ? undefined : explain(result, itemIndex, forVisitor);
 	};
 }

@@ -8,7 +8,7 @@ import { hasOtherWriter, isStreamingChosen } from './replyWriters';
 import { isTool } from './tool';
 
 /** A visitor reads this, so it names no provider, address or cause. */
-const BROKEN_OFF = 'The answer broke off before its end. Please try again.';
+export const BROKEN_OFF = 'The answer broke off before its end. Please try again.';
 
 /** An inner step's text, such as a rating of the visitor, is not for the visitor to read. */
 const isReply = (context: IExecuteFunctions, status: Status): boolean =>
@@ -32,14 +32,17 @@ export class LiveOutput {
 		this.unsent += text;
 	};
 
+	/** Ends a half answer's paragraph, since n8n's chat writes an error straight after the text. */
+	async breakOff(shown: string): Promise<void> {
+		this.write(breakAfter(shown));
+		await this.sending;
+	}
+
 	/** Resolves once all is sent, since n8n closes the response when the execution ends. */
 	async end({ result, isBrokenOff }: { result: Result; isBrokenOff?: boolean }): Promise<void> {
 		if (!this.hasBegun && isReply(this.context, result.status)) this.write(result.output);
-		if (isBrokenOff) {
-			// n8n's chat writes an error into the same bubble, straight after the text.
-			this.write(breakAfter(result.output));
-			this.send('error', () => BROKEN_OFF);
-		} else if (this.hasBegun) this.send('end');
+		if (isBrokenOff) this.send('error', () => BROKEN_OFF);
+		else if (this.hasBegun) this.send('end');
 		await this.sending;
 	}
 

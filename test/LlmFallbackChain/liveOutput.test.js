@@ -59,6 +59,14 @@ test('when no row can go on, the visitor sees an error that names no cause', asy
 	assert.deepEqual([shown(), degraded[0].output], [`${STORY}\n\n`, STORY]);
 });
 
+test('if Degraded leads nowhere, the error still stands apart and does not repeat the text', async () => {
+	rig.playAll('401');
+	rig.practice.anthropic.play({ fault: 'cut', chunks: [STORY, ' More.'], afterChunks: 1 });
+	const { error } = await rig.run({ host: { wired: ['success'] } });
+	assert.equal(shown(), `${STORY}\n\n`);
+	assert.match(error.description, /^The answer broke off/);
+});
+
 test('a code block that broke off is closed before the error', async () => {
 	const text = `${STORY}\n\`\`\`js\nconst buoy =`;
 	rig.playAll('401');

@@ -8,7 +8,7 @@ import { deadEndCheck } from '../deadEnds';
 import { hintAtLooseOutputs, hintAtMissingKeys, hintAtWarnings } from '../hints';
 import { checkItem, invalidItem, type Task } from '../input';
 import { itemSettings } from '../itemSettings';
-import { liveOutput } from '../liveOutput';
+import { BROKEN_OFF, liveOutput } from '../liveOutput';
 import { asResult, toOutputs, type ItemResult, type Outcome } from '../outputs';
 
 /** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
@@ -25,8 +25,8 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 	let yieldedAt = performance.now();
 
 	/** Throws if the item would vanish, unless a continue mode gives it another way out. */
-	function outcomeOf(result: ItemResult, index: number): Outcome {
-		const deadEnd = deadEndOf(asResult(result), index);
+	function outcomeOf(result: ItemResult, index: number, forVisitor?: string): Outcome {
+		const deadEnd = deadEndOf(asResult(result), index, forVisitor);
 		if (deadEnd && !context.continueOnFail()) throw deadEnd;
 		return { result, deadEnd };
 	}
@@ -69,7 +69,9 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 			showsStored: false,
 		};
 		const response = await router.forItem(index).ask({ ...input, ...audience }, settings, signal);
-		const outcome = outcomeOf(response.result, index);
+		const { result, isBrokenOff } = response;
+		if (isBrokenOff) await live?.breakOff(result.output);
+		const outcome = outcomeOf(result, index, isBrokenOff ? BROKEN_OFF : undefined);
 		await live?.end(response);
 		return { ...outcome, rules: settings.rules };
 	}

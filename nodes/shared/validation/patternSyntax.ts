@@ -11,10 +11,10 @@ const TOKEN = new RegExp(
 	String.raw`${ESCAPE}|\[\]?(?:${POSIX_CLASS}|\\.|(?!${POSIX_CLASS})[^\\\]])*(?:\]|\\?$)|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)?|\{(?:\d+,?\d*|,\d+)\}|[{}\]]`,
 	'gs',
 );
-/** In a class. A dash beside a set such as `\w` makes no range. */
+/** In a class. A set such as `\w` is one token with the dashes beside it, which make no range. */
 const CLASS_TOKEN = new RegExp(
-	String.raw`${ESCAPE}|${POSIX_CLASS}|(?<=\\[dsw])-|-(?=\\[dsw])|\]`,
-	'gis',
+	String.raw`-?\\(?:[dswDSW]|[pP]\{[^{}]*\})-?|${ESCAPE}|${POSIX_CLASS}|\]`,
+	'gs',
 );
 
 const POSIX_RANGES = new Map(
@@ -61,6 +61,8 @@ function rewriteEscape(escape: string): string {
 }
 
 function rewriteInClass(token: string): string {
+	const [, set] = /^-?(\\[dswp].*?)-?$/i.exec(token) ?? [];
+	if (set) return rewriteEscape(set) + (set === token ? '' : literal('-'));
 	if (token.startsWith('\\')) return rewriteEscape(token);
 	if (!token.startsWith('[:')) return literal(token);
 	const ranges = POSIX_RANGES.get(token);

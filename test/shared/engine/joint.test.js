@@ -36,7 +36,11 @@ const CARELESS = {
 	'starts again': ({ shown, rest }) => shown + rest,
 	'repeats nothing': ({ rest }) => rest,
 	'repeats nothing, after dots': ({ rest }) => `...${rest}`,
-	'repeats five words': ({ shown, rest }) => shown.match(/(\S+\s*){1,5}$/)[0] + rest,
+	'repeats five words': ({ shown, rest }) =>
+		shown
+			.match(/\S+\s*/g)
+			.slice(-5)
+			.join('') + rest,
 	'repeats the last line': ({ shown, rest }) => shown.split('\n').at(-1) + rest,
 	'drops every bold mark': ({ anchor, rest }) => anchor.replaceAll('**', '') + rest,
 	'squeezes spaces': ({ anchor, rest }) => anchor.replace(/\s+/g, ' ') + rest,

@@ -27,6 +27,8 @@ for (const [pattern, matching, other] of [
 	['(?m)^a$', 'a\r\nb', 'ab'],
 	[String.raw`^.\_\-$`, '🙂_-', 'ab_-'],
 	[String.raw`^[\w-.]+{x}]$`, 'a-.{x}]', 'a/{x}]'],
+	[String.raw`^[\\d-z]$`, 'e', '-'],
+	[String.raw`^[+-\p{L}-.]+$`, '+é-.', ','],
 	['^[]a]$', ']', 'b'],
 	['^(?!no)[a-z]{2,2000}$', 'yes', 'not'],
 ]) {
