@@ -4,24 +4,24 @@ import { inTurn } from './base/inTurn';
 import { hasBudget } from './engine/budgets';
 import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
-import { RowHistories } from './engine/rowHistory';
+import { RowMemories } from './engine/rowMemory';
 import { SharedCalls } from './engine/sharedCalls';
 import { listPrice } from './models/prices';
 import type { Storage } from './stores/storage';
 import { rememberTurn } from './chat/turns';
 
-/** What all the requests of this process share. */
-const PROCESS = {
-	listPrice,
-	clock: systemClock,
-	random: Math.random,
-	histories: new RowHistories(systemClock),
-	sharedCalls: new SharedCalls(),
-};
+const PROCESS = { listPrice, clock: systemClock, random: Math.random };
 
-/** Drops what this process has learned of some rows: their speed, and a wait for a rate limit. */
-export function forgetRows(chain: string, circuits: Array<{ key: string }>): void {
-	for (const { key } of circuits) PROCESS.histories.forget(chain, key);
+/** A chain is a name on a store, so two library chains of one name share nothing. */
+const sharedByStorage = new WeakMap<Storage, { memories: RowMemories; sharedCalls: SharedCalls }>();
+
+/** What this process's requests to one store have in common. */
+export function sharedBy(storage: Storage) {
+	const known = sharedByStorage.get(storage);
+	if (known) return known;
+	const shared = { memories: new RowMemories(systemClock), sharedCalls: new SharedCalls() };
+	sharedByStorage.set(storage, shared);
+	return shared;
 }
 
 export interface RouterDeps {
@@ -38,8 +38,10 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const session = storage.open('request');
 	const { store } = session;
 	const origin = alerting.origin();
-	// The chain waits its turn, since it starts by hashing the prompt, which may be huge.
-	const response = await inTurn(() => runChain(request, { ...PROCESS, store, origin, signal }));
+	// The chain starts by hashing the prompt, which may be huge, so it lets other work go first.
+	const response = await inTurn(() =>
+		runChain(request, { ...PROCESS, ...sharedBy(storage), store, origin, signal }),
+	);
 	if (response.reply) rememberTurn(response.reply);
 	await raiseAlerts(response, request.policy, store, { ...alerting, origin: () => origin });
 	const { result } = response;

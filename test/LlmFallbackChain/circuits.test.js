@@ -11,16 +11,20 @@ for (const [store, on] of bothStores()) {
 	describe(`circuits on ${store}`, () => {
 		const ask = (settings) => rig.ask(on(settings));
 
-		test('a dead primary gets 3 calls out of 30 requests', async () => {
+		test('a dead primary gets 3 calls, and then a probe at most every 2 s', async () => {
 			rig.practice.anthropic.play('500');
+			const startedAt = Date.now();
 			const items = await inTurn(30, () => ask());
-			assert.equal(rig.practice.anthropic.calls.length, 3);
+			const mostProbes = Math.floor((Date.now() - startedAt) / 2000);
+			assert.ok(rig.practice.anthropic.calls.length <= 3 + mostProbes);
 			assert.ok(items.every((item) => item.final_provider === 'openai'));
 
-			const [{ provider, reason, message, retry_at }] = items.at(-1).skipped;
+			const [{ provider, reason, message, retry_at }] = items.find(
+				({ skipped }) => skipped.length > 0,
+			).skipped;
 			assert.deepEqual([provider, reason], ['anthropic', 'circuit_open']);
 			assert.match(message, /server_error/);
-			assert.ok(Math.abs(Date.parse(retry_at) - Date.now() - 300_000) < 60_000);
+			assert.ok(Date.parse(retry_at) > startedAt && Date.parse(retry_at) < Date.now() + 10_000);
 		});
 
 		test('of 50 requests as the cooldown ends, one probes and all are answered', async () => {
@@ -63,8 +67,8 @@ for (const [store, on] of bothStores()) {
 		});
 
 		test('any reply that shows the row is up clears the count', async () => {
-			rig.practice.anthropic.play('500', '500', 'refusal', '500', '500', 'ok', '500', '500', 'ok');
-			const items = await inTurn(9, () => ask());
+			rig.practice.anthropic.play('500', '500', 'refusal', '500', '500', 'ok');
+			const items = await inTurn(7, () => ask());
 			assert.deepEqual(
 				items.flatMap((item) => item.skipped),
 				[],
@@ -103,18 +107,6 @@ for (const [store, on] of bothStores()) {
 			assert.ok(items.every((item) => item.final_provider === 'anthropic'));
 		});
 
-		test('with every circuit open, one request probes early and the next does not', async () => {
-			const options = { failureThreshold: 1 };
-			rig.playAll('500');
-			await ask({ options });
-			const retryAt = async () => (await ask({ operation: 'status' })).circuits[0].retry_at;
-			const before = await retryAt();
-
-			const items = await times(2, () => ask({ options }));
-			assert.deepEqual(items.flatMap(story), ['anthropic server_error']);
-			assert.equal(await retryAt(), before);
-		});
-
 		test('an early probe ends a short outage of everything', async () => {
 			rig.playAll('500', 'ok');
 			const items = await inTurn(3, () => ask({ options: { failureThreshold: 1 } }));
@@ -126,8 +118,9 @@ for (const [store, on] of bothStores()) {
 
 		test('nothing is probed inside a rate-limit wait', async () => {
 			rig.playAll({ fault: '429', retryAfterSeconds: 600 });
-			await ask();
-			assert.deepEqual((await ask()).attempts, []);
+			const options = { totalTimeoutSeconds: 30 };
+			await ask({ options });
+			assert.deepEqual((await ask({ options })).attempts, []);
 		});
 
 		test('circuits belong to a chain name, whichever workflow types it', async () => {

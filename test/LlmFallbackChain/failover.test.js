@@ -26,7 +26,8 @@ test('a healthy request is answered by the first row, in an item with every key'
 		final_provider: 'anthropic',
 		model: 'claude',
 		skipped: [],
-		usage: { input_tokens: 10, output_tokens: 20, cost_usd: null },
+		usage: { input_tokens: 10, output_tokens: 20, cost_usd: null, unpriced_calls: 1 },
+		tool_calls: [],
 		cache_age_seconds: null,
 		alerts: [],
 		warnings: [],
@@ -37,6 +38,7 @@ test('a healthy request is answered by the first row, in an item with every key'
 		'http_status',
 		'valid',
 		'latency_ms',
+		'first_token_ms',
 	]);
 	assert.ok(latency_ms >= attempts[0].latency_ms);
 	assert.match(prompt_hash, /^[0-9a-f]{64}$/);
@@ -136,9 +138,9 @@ test('a timeout says which limit cut it, and a hung row leaves time for the next
 		options: { totalTimeoutSeconds: 2.4 },
 	});
 	const [own, shared, last] = item.attempts.map(({ message }) => message);
-	assert.match(own, /0.05 s, which is the timeout per attempt/);
-	assert.match(shared, /two thirds of what remained of the 2.4 s total/);
-	assert.match(last, /which is what remained of the 2.4 s total/);
+	assert.match(own, /0.05 s, which is the Timeout of Silence/);
+	assert.match(shared, /two thirds of what remained of the 2.4 s Timeout in Total/);
+	assert.match(last, /which is what remained of the 2.4 s Timeout in Total/);
 });
 
 test('a row with no callable row behind it gets all the time that remains', async () => {
@@ -165,17 +167,22 @@ test('rows that share a provider are named by their models', async () => {
 	assert.deepEqual(story(item), ['openai/a server_error', 'openai/b ok']);
 });
 
-test('usage adds up every attempt, and has a cost only if each one that used tokens has a price', async () => {
+test('usage adds up every attempt, and counts the calls whose price is not known', async () => {
 	rig.practice.anthropic.play('500');
 	rig.practice.openai.play('truncated');
 	const priced = (provider) => ({ provider, inputPrice: 2, outputPrice: 10 });
 	const whole = await rig.ask({ rows: ['anthropic', priced('openai'), priced('gemini')] });
-	assert.deepEqual(whole.usage, { input_tokens: 20, output_tokens: 40, cost_usd: 0.00044 });
+	assert.deepEqual(whole.usage, {
+		input_tokens: 20,
+		output_tokens: 40,
+		cost_usd: 0.00044,
+		unpriced_calls: 0,
+	});
 	const partly = await rig.ask({ rows: ['openai', priced('gemini')] });
-	assert.equal(partly.usage.cost_usd, null);
+	assert.deepEqual([partly.usage.cost_usd, partly.usage.unpriced_calls], [0.00022, 1]);
 });
 
-test('stopping the execution closes the socket, and counts for nothing', async () => {
+test('stopping the execution closes the socket, is logged, and counts against no row', async () => {
 	rig.practice.anthropic.play('hang', 'ok');
 	const options = { failureThreshold: 1 };
 	const running = rig.run({ options, slackAlerts: true });
@@ -186,7 +193,8 @@ test('stopping the execution closes the socket, and counts for nothing', async (
 
 	assert.deepEqual(story(await rig.ask({ options })), ['anthropic ok']);
 	assert.deepEqual([rig.callCount, rig.practice.slack.messages], [2, []]);
-	assert.equal((await rig.ask({ operation: 'status' })).requests, 1);
+	const { stopped, failures } = await rig.ask({ operation: 'status' });
+	assert.deepEqual([stopped, failures], [1, {}]);
 });
 
 test('a failing backup does not use up the rounds of a row that waits out a rate limit', async () => {

@@ -1,7 +1,8 @@
 import { endAlertWaits } from '../../shared/alerts/incidents';
 import { circuitCell, circuitsIn } from '../../shared/engine/breaker/circuitCell';
 import { endWindows } from '../../shared/engine/windows';
-import { forgetRows } from '../../shared/router';
+import { forgetSpeed } from '../../shared/engine/rowMemory';
+import { sharedBy } from '../../shared/router';
 import { readRowName } from '../../shared/settings/rowNames';
 import type { Inspection } from './inspection';
 import { unknownChain } from './unknownChain';
@@ -11,7 +12,8 @@ const notInPostgres = (problem: string) =>
 
 export const reset: Inspection = async ({ settings, router, field }) => {
 	const { chainName: chain } = settings.policy;
-	const session = (await router.storage(settings)).open('inspection');
+	const storage = await router.storage(settings);
+	const session = storage.open('inspection');
 	const { store } = session;
 	const chains = await store.chains();
 
@@ -22,10 +24,13 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 	const chosen = provider === undefined ? [...new Set(rows.map(({ name }) => name))] : [provider];
 
 	const circuits = stored.filter((one) => chosen.includes(one.provider));
-	for (const { key } of circuits) await store.update(circuitCell(chain, key), () => undefined);
+	for (const { key } of circuits) {
+		await store.update(circuitCell(chain, key), () => undefined);
+		await forgetSpeed(store, chain, key);
+		sharedBy(storage).memories.forget(chain, key);
+	}
 	await endWindows(store, chain);
 	await endAlertWaits(store, chain);
-	forgetRows(chain, circuits);
 
 	if (session.problem === undefined && chains.includes(chain)) {
 		return [{ chain, reset: chosen, warnings: session.warnings() }];

@@ -13,6 +13,12 @@ export const systemClock: Clock = {
 	},
 };
 
+/** A stored time may be a little ahead of the store's, if another writer got in between. */
+const CLOCK_SLACK_MS = 2000;
+
+/** False for a stored time that lies in the future, which shows that the wall clock was set back. */
+export const hasHappened = (at: number, now: number): boolean => at <= now + CLOCK_SLACK_MS;
+
 export interface Timing {
 	clock: Clock;
 	signal?: AbortSignal;

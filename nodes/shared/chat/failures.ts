@@ -30,6 +30,7 @@ export const FAILURES = {
 	bad_request:      { retry: 'never',  outcome: 'ignored',     meaning: 'the provider did not accept the request' },
 	not_configured:   { retry: 'never',  outcome: 'ignored',     meaning: 'n8n does not allow calls to this address' },
 	internal_error:   { retry: 'never',  outcome: 'ignored',     meaning: 'something unforeseen went wrong' },
+	stopped:          { retry: 'never',  outcome: 'ignored',     meaning: 'the caller stopped the request' },
 	simulated:        { retry: 'never',  outcome: 'ignored',     meaning: 'failed on purpose, as a drill' },
 } as const satisfies Record<string, Treatment>;
 
@@ -47,6 +48,8 @@ export interface UnsupportedParam {
 	warning: string;
 	/** The key to remember the refusal under, once a resend proves that it was the cause. */
 	unsupportedKey?: string;
+	/** For the output limit: the most that the provider takes. */
+	ceiling?: number;
 }
 
 export interface Failure {
@@ -57,6 +60,8 @@ export interface Failure {
 	correction?: string;
 	/** In place of the reason's own outcome, where this one failure says otherwise. */
 	outcome?: Treatment['outcome'];
+	/** In place of the reason's own retry, where asking again would end the same way. */
+	retry?: Treatment['retry'];
 	/** A timeout by a learned limit, after which the row might still have answered. */
 	isEarlyCut?: boolean;
 	/** How long the provider asked to be left alone. */

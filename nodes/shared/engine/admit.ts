@@ -1,72 +1,75 @@
+import type { Model, Row } from '../chat/model';
 import type { Permit } from './breaker/breaker';
-import type { Model } from '../chat/model';
-import type { RowState, Step } from './nextStep';
-import type { Turn } from './pacing/pacer';
-import { patienceMs, waitTurn } from './pacing/waitTurn';
+import { RATE_LIMITED, type Denial } from './breaker/denial';
+import type { Limiter, Slot } from './limits/limiter';
+import { countCall } from './limits/perMinute';
 import type { Run } from './run';
+import type { Setback } from './schedule';
 
 /** Where a row stands in its round. */
 export interface Position {
 	/** Whether a callable row comes after this one. */
-	isFollowed: () => Promise<boolean>;
+	hasBackup: () => Promise<boolean>;
 	/** The time to leave for rows that were cut early, and are to be asked again. */
 	reserveMs: number;
+	getsFullTimeout: boolean;
 	/** Whether the row may be probed before its cooldown ends. */
-	early?: boolean;
+	isEarly: boolean;
 	/** Whether nothing is left but to queue for this row. */
-	isQueueing?: boolean;
+	isQueueing: boolean;
 }
 
-export type Admission = { type: 'admitted'; permit: Permit; turn: Turn } | Step;
+const OUT_OF_TIME = 'The Timeout in Total ran out before this row was reached.';
 
-/** All that may stand between a row and a call: the deadline, its budget, its rate limit, its circuit. */
+/** All that may stand between a row and a call: the deadline, its budget, its circuit, its rate limit. */
 export async function admit(
-	run: Run,
-	{ row, isLastResort }: RowState,
-	{ circuitKey }: Model,
-	{ early = false, isQueueing = false }: Position,
-): Promise<Admission> {
-	const { breaker, deadline, log, policy } = run;
-	if (!deadline.leavesTimeAfter(0)) {
-		const message = 'The total timeout (totalTimeoutSeconds) ran out before its turn.';
-		log.skipped(row, 'budget_exhausted', message);
+	{ request, deps, deadline, budgets, breaker, log }: Run,
+	{ row, model, limiter }: { row: Row; model: Model; limiter: Limiter },
+	position: Position,
+): Promise<{ type: 'admitted'; permit: Permit; slot: Slot } | Setback> {
+	if (deadline.longestWaitMs < 0) {
+		log.skipped(row, 'budget_exhausted', OUT_OF_TIME);
 		return { type: 'drop' };
 	}
-	const overBudget = run.budgets.refusalFor(row);
+	const overBudget = budgets.refusalFor(row);
 	if (overBudget) {
 		log.skipped(row, 'over_budget', overBudget.message, overBudget.retryAt);
 		return { type: 'drop' };
 	}
 
-	const id = { key: circuitKey, provider: row.name, model: row.model };
-	const callMs = Math.min(row.timeoutMs, deadline.remainingMs);
-	const permit = await breaker.acquirePermission(id, callMs, { early, isLastResort });
-	const { pacer } = run.histories.of(policy.chainName, circuitKey);
-	if (permit.type === 'denied') {
-		log.skipped(row, 'circuit_open', permit.message, permit.retryAt);
-		if (permit.next.type !== 'wait') return permit.next;
-		pacer.hold(permit.next.waitMs);
-	}
+	const id = { key: model.circuitKey, provider: row.name, model: row.model };
+	const skip = ({ message, retryAt, setback }: Denial) => {
+		log.skipped(row, 'circuit_open', message, retryAt);
+		return setback;
+	};
+	await breaker.refresh();
+	const denial = breaker.denialFor(id, position);
+	if (denial) return skip(denial);
 
-	const waitedBefore = run.waitedMs;
-	const limitMs = Math.min(patienceMs(run), isQueueing ? Infinity : (row.maxWaitMs ?? 0));
-	const turn = await breaker.releasingOnAbort(permit, () =>
-		waitTurn(run, { row, circuitKey, pacer }, limitMs, isQueueing),
+	limiter.hold(breaker.rateLimitMs(id.key));
+	const { isQueueing } = position;
+	const { chainName } = request.policy;
+	const count = () =>
+		deadline.pausedFor(countCall(deps.store, chainName, id.key, row.requestsPerMinute));
+	const { slot, waitedMs } = await limiter.reserve(
+		{
+			since: deadline.startedAt,
+			longestWaitMs: Math.min(deadline.patienceMs, isQueueing ? Infinity : (row.maxWaitMs ?? 0)),
+			isLastChance: isQueueing,
+			count,
+		},
+		deps,
 	);
-	if (turn && permit.type === 'granted' && run.waitedMs === waitedBefore) {
-		return { type: 'admitted', permit, turn };
-	}
-	if (!turn) {
-		if (permit.type === 'granted') await breaker.record(permit, { type: 'ignored' });
-		const message = 'The row is waiting out a rate limit.';
-		log.skipped(row, 'circuit_open', message, breaker.now + pacer.waitMs);
-		return isQueueing ? { type: 'drop' } : { type: 'wait', waitMs: pacer.waitMs };
+	deadline.usePatience(waitedMs);
+	if (waitedMs > 0) breaker.invalidate();
+	if (!slot) {
+		const { waitMs } = limiter;
+		log.skipped(row, 'circuit_open', RATE_LIMITED, breaker.now + waitMs);
+		return isQueueing ? { type: 'drop' } : { type: 'rateLimited', waitMs };
 	}
 
-	// The wait may have been long, so the circuit is asked again.
-	const renewed = await breaker.acquirePermission(id, callMs, { early, isLastResort });
-	if (renewed.type === 'granted') return { type: 'admitted', permit: renewed, turn };
-	pacer.giveBack();
-	log.skipped(row, 'circuit_open', renewed.message, renewed.retryAt);
-	return renewed.next;
+	const permit = await breaker.acquire(id, Math.min(row.timeoutMs, deadline.remainingMs), position);
+	if (permit.type === 'granted') return { type: 'admitted', permit, slot };
+	limiter.giveBack();
+	return skip(permit);
 }

@@ -2,15 +2,15 @@ import { TIMED_OUT, within } from '../base/clock';
 import { messageOf } from '../base/text';
 import type { Prompt } from '../chat/conversation';
 import type { Failure, UnsupportedParam } from '../chat/failures';
-import type { FinalEvent, Model, ModelEvent, Reply, Row } from '../chat/model';
+import type { FinalEvent, Model, ModelEvent, Reply, Row, Tokens } from '../chat/model';
 import type { Run } from './run';
-import type { SilenceTimer } from './timeouts/silenceTimer';
+import type { Ending } from './speed/speedWatch';
+import type { CallTimer } from './timeouts/callTimer';
 import { needsWhole } from '../validation/rules';
 import { validateReply } from '../validation/validate';
 
 export type AttemptResult =
-	/** `isSlow` means that the row is slow for everyone. */
-	| { type: 'ok'; reply: Reply; parsed: unknown; modelId: string; isSlow: boolean }
+	| { type: 'ok'; reply: Reply; parsed: unknown; modelId: string }
 	/** `text` is what the model wrote, to quote in a repair. */
 	| { type: 'failed'; failure: Failure; text: string };
 
@@ -19,7 +19,7 @@ export interface Call {
 	model: Model;
 	prompt: Prompt;
 	omit: readonly UnsupportedParam[];
-	timer: SilenceTimer;
+	timer: CallTimer;
 	onResponse: (event: Extract<ModelEvent, { type: 'response' }>) => void;
 }
 
@@ -31,20 +31,30 @@ const SLOW_VALIDATE: Failure = {
 	outcome: 'success',
 };
 
+const STOPPED: Failure = {
+	reason: 'stopped',
+	message: 'The request was stopped during this call.',
+};
+
 const unforeseen = (error: unknown): Failure => ({
 	reason: 'internal_error',
 	message: `Something unforeseen went wrong: ${messageOf(error)}. Please report it.`,
 });
 
-/** One call and its validation, under one timer. It throws only when the request is aborted. */
-export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
+/** One call and its validation, under one timer. It throws only when the request is stopped. */
+export async function attempt(
+	{ request, deps, failures, output, log }: Run,
+	call: Call,
+): Promise<AttemptResult> {
 	const { row, model, omit, timer } = call;
-	const { clock, output } = run;
+	const { clock } = deps;
+	const { rules } = request;
 	const prompt = output.begin(call.prompt);
 	const startedAt = clock.now();
-	const takesAnyText = !needsWhole(run.rules);
+	const takesAnyText = !needsWhole(rules);
 	let httpStatus: number | null = null;
 	let firstTokenMs: number | null = null;
+	let tokens: Tokens | undefined;
 	let final: FinalEvent | undefined;
 
 	function handle(event: ModelEvent): void {
@@ -53,12 +63,15 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 			call.onResponse(event);
 		} else if (event.type === 'finish' || event.type === 'error') {
 			final = event;
-		} else if (event.type !== 'usage') {
-			if (firstTokenMs === null) run.blame.confirmErrors();
+			tokens = event.tokens ?? tokens;
+		} else if (event.type === 'usage') {
+			tokens = event.tokens;
+		} else {
+			if (firstTokenMs === null) failures.confirmErrors();
 			firstTokenMs ??= clock.now() - startedAt;
 			timer.progress(event);
 			if (event.type !== 'text-delta') return;
-			if (takesAnyText) run.blame.confirmEmpties(model.circuitKey);
+			if (takesAnyText) failures.confirmEmpties(model.circuitKey);
 			output.push(event.text);
 		}
 	}
@@ -70,35 +83,44 @@ export async function attempt(run: Run, call: Call): Promise<AttemptResult> {
 			handle(event);
 		}
 		if (final?.type !== 'finish') return failed(final?.failure ?? unforeseen('no reply came'));
-		const isSlow = timer.end('answered');
+		timer.end('answered');
 		const { modelId } = final;
 		const reply = output.complete(final.reply);
 		if ('reason' in reply) return failed(reply);
-		const verdict = await validateReply(reply, run.rules, prompt.tools);
+		const verdict = await validateReply(reply, rules, prompt.tools);
 		if ('failure' in verdict) return failed(verdict.failure, reply.text);
-		return { type: 'ok', reply, parsed: verdict.parsed, modelId: modelId || row.model, isSlow };
+		// Signed thinking is bound to the messages before it, and those that we added are not sent again.
+		const native = prompt.messages === request.prompt.messages ? reply.native : undefined;
+		return {
+			type: 'ok',
+			reply: { ...reply, native },
+			parsed: verdict.parsed,
+			modelId: modelId || row.model,
+		};
 	}
 
-	let finished;
-	try {
-		finished = await within(
-			() => timer.check(),
-			run,
-			(signal) => callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
-		);
-	} finally {
-		timer.end(finished === TIMED_OUT ? 'timedOut' : 'failed');
+	function end(ending: Ending, result: AttemptResult): AttemptResult {
+		timer.end(ending);
+		log.called(row, {
+			httpStatus,
+			firstTokenMs,
+			tokens,
+			url: model.url,
+			modelId: final?.modelId,
+			latencyMs: clock.now() - startedAt,
+			failure: result.type === 'failed' ? result.failure : undefined,
+		});
+		return result;
 	}
-	const result =
-		finished === TIMED_OUT ? failed(final ? SLOW_VALIDATE : timer.failure()) : finished;
-	run.log.called(row, {
-		httpStatus,
-		firstTokenMs,
-		url: model.url,
-		modelId: final?.modelId,
-		tokens: final?.tokens,
-		latencyMs: clock.now() - startedAt,
-		failure: result.type === 'failed' ? result.failure : undefined,
+
+	const result = await within(
+		() => timer.check(),
+		deps,
+		(signal) => callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
+	).catch((stop: unknown) => {
+		end('stopped', failed(STOPPED));
+		throw stop;
 	});
-	return result;
+	if (result === TIMED_OUT) return end('timedOut', failed(final ? SLOW_VALIDATE : timer.failure));
+	return end(result.type === 'ok' ? 'answered' : 'failed', result);
 }

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
-import { TIMED_OUT, within } from '../base/clock';
+import { TIMED_OUT, within, type Timing } from '../base/clock';
 import { involvesTools } from '../chat/conversation';
 import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import type { Model, Row } from '../chat/model';
 import { cacheLifeMs, isDrill } from './policy';
 import type { Result } from './result';
-import type { Deps, Run } from './run';
 import type { ResolvedRequest } from './request';
 import type { AnswerQuery, StoredAnswer } from './store';
+import type { Rules } from '../validation/rules';
 import { validateText } from '../validation/validate';
 
 const LONGEST_RECHECK_MS = 1000;
@@ -98,12 +98,12 @@ export const sharingKey = (request: ResolvedRequest, { promptHash }: CachePlan):
 	digest([promptHash, setUpOf(request), examplesOf(request)]);
 
 /** The rows with their models. Only if none can be loaded do they count without. */
-async function loadRows(request: ResolvedRequest & Deps) {
+async function loadRows(request: ResolvedRequest, timing: Timing) {
 	// A drill's row is not called, but its earlier answers count.
-	const run = { ...request, policy: { ...request.policy, simulateFailure: [] } };
+	const policy = { ...request.policy, simulateFailure: [] };
 	const rows = await Promise.all(
 		request.rows.map(async (row) => {
-			const model = await loadModel(run, row, LOOK_AHEAD_MS);
+			const model = await loadModel(row, policy, LOOK_AHEAD_MS, timing);
 			return { row, model: 'problem' in model ? undefined : model };
 		}),
 	);
@@ -111,8 +111,8 @@ async function loadRows(request: ResolvedRequest & Deps) {
 	return loaded.length > 0 ? loaded : rows;
 }
 
-export async function answerQuery(request: ResolvedRequest & Deps, lookup: Lookup) {
-	const rows = await loadRows(request);
+export async function answerQuery(request: ResolvedRequest, lookup: Lookup, timing: Timing) {
+	const rows = await loadRows(request, timing);
 	const sources = rows.map(({ row, model }) => sourceOf(request, row, model));
 	// An answer that was written without sight of a JSON example is still good as a stale one.
 	const unguided = lookup.exact
@@ -124,10 +124,14 @@ export async function answerQuery(request: ResolvedRequest & Deps, lookup: Looku
 type Reused = Pick<Result, 'output' | 'parsed' | 'final_provider' | 'model' | 'cache_age_seconds'>;
 
 /** Checks a stored answer again, as the hash cannot cover a program's own validate function. */
-export async function reuse(run: Run, stored?: StoredAnswer): Promise<Reused | undefined> {
+export async function reuse(
+	stored: StoredAnswer | undefined,
+	rules: Rules,
+	timing: Timing,
+): Promise<Reused | undefined> {
 	if (!stored) return undefined;
 	const { output, provider, model, ageMs } = stored;
-	const verdict = await within(LONGEST_RECHECK_MS, run, () => validateText(output, run.rules));
+	const verdict = await within(LONGEST_RECHECK_MS, timing, () => validateText(output, rules));
 	if (verdict === TIMED_OUT || 'failure' in verdict) return undefined;
 	const cache_age_seconds = Math.max(0, Math.floor(ageMs / 1000));
 	return { output, parsed: verdict.parsed, final_provider: provider, model, cache_age_seconds };

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import type { CircuitChange } from './breaker/breaker';
-import { capsOf, spendQuery, type CapUse } from './budgets';
-import { answerQuery, planCache, reuse, sharingKey, sourceOf, type CachePlan } from './cache';
 import type { Reply } from '../chat/model';
-import { orderRows } from './order';
+import type { Answer } from './askRow';
+import type { CircuitChange } from './breaker/breaker';
+import { spendQuery, type CapUse } from './budgets';
+import { answerQuery, planCache, sharingKey, sourceOf, type CachePlan } from './cache';
+import { findAnswer, type Found } from './findAnswer';
 import { isDrill } from './policy';
-import { resultOf, type Result } from './result';
-import { askRows } from './retry';
-import { startRun, type Deps, type Run } from './run';
 import type { ResolvedRequest } from './request';
-import type { Snapshot, StoredAnswer } from './store';
-import type { Answer } from './tryRow';
+import { resultOf, type Result } from './result';
+import { startRun, type Deps, type Run } from './run';
+import type { RequestRecord, Snapshot } from './store';
+import { Deadline } from './timeouts/deadline';
 
 export type { CapUse };
 
@@ -36,42 +36,28 @@ export interface ChainResponse {
 	caps: CapUse[];
 }
 
-type Found = Pick<Result, 'status' | 'output'> & Partial<Result> & { answer?: Answer };
-
-const CONTINUED =
-	'A row stopped in mid-answer, so two models, or two calls of one, wrote this text.';
-
-/** The order of fallbacks: a fresh answer from the cache, the rows, a stale answer, the degraded message. */
-async function findAnswer(run: Run, cache: CachePlan, cached?: StoredAnswer): Promise<Found> {
-	const { output, log, blame } = run;
-	const fresh = await reuse(run, cached);
-	if (fresh) return { status: 'success', ...fresh, cached: true };
-
-	const round = await askRows(run).catch(async (aborted: unknown) => {
-		await blame.withdraw();
-		throw aborted;
+/** Logs a request and charges its calls. The speeds that they taught are stored in the same write. */
+function append(
+	{ request, order: { primary }, deps, log, output, usedRows, breaker }: Run,
+	result: RequestRecord['result'],
+	cache: CachePlan,
+	answer?: Answer,
+): Promise<Snapshot> {
+	const { policy, prompt, preferredRow } = request;
+	const isReusable = answer && !output.isContinued && !answer.reply.isCut;
+	return deps.store.append({
+		policy,
+		result,
+		origin: deps.origin,
+		messages: prompt.messages,
+		attempts: log.attempts,
+		byPrimary: answer !== undefined && primary.includes(answer.row),
+		firstChoice: preferredRow ? [preferredRow] : primary.map(({ name }) => name),
+		answeredBy: result.drill ? undefined : answer?.permit.id,
+		source: answer && sourceOf(request, answer.row, answer.model),
+		cacheForMs: isReusable ? cache.keepForMs : 0,
+		cells: result.drill ? [] : usedRows.takeUnsaved(breaker.now),
 	});
-	await blame.settle(round.type === 'ok' ? round.permit.id.key : undefined);
-	if (round.type === 'ok') {
-		const { reply, parsed, modelId: model, row } = round;
-		const text = output.finish(reply.text);
-		if (output.isContinued) log.warnings.push(CONTINUED);
-		const item = { output: text, parsed, model, final_provider: row.name };
-		return { status: 'success', ...item, answer: { ...round, reply: { ...reply, text } } };
-	}
-
-	if (round.type !== 'abort' && cache.stale && !output.shown) {
-		const answer = await answerQuery(run, cache.stale);
-		const stale = await reuse(run, (await run.store.read(run.policy.chainName, { answer })).answer);
-		if (stale) return { status: 'stale', ...stale };
-	}
-
-	run.signal?.throwIfAborted();
-	const degraded = {
-		status: 'degraded',
-		output: output.shown || run.policy.degradedMessage,
-	} as const;
-	return log.isOverBudget ? { ...degraded, status_code: 429 } : degraded;
 }
 
 async function answerAndLog(
@@ -80,71 +66,71 @@ async function answerAndLog(
 	cache: CachePlan,
 	spentMs = 0,
 ): Promise<ChainResponse> {
-	const { policy } = request;
-	const { store, clock } = deps;
-	const startedAt = clock.now() - spentMs;
-	const { id = randomUUID(), showsDegraded = true, showsStored = true } = request;
-	const state = await store.read(policy.chainName, {
-		answer: cache.fresh && (await answerQuery({ ...request, ...deps }, cache.fresh)),
-		spend: spendQuery(request),
-	});
-	const caps = capsOf(request, state.spend);
-	const { rows, primary } = orderRows(request.rows, request.preferredRow, deps.random);
-	const run = startRun({ ...request, rows }, deps, { id, startedAt, spentMs, state, caps });
-	const { log, output, budgets } = run;
+	const { policy, id = randomUUID(), showsDegraded = true, showsStored = true } = request;
+	const { clock } = deps;
+	const { promptHash } = cache;
+	const allowance = { totalMs: policy.totalTimeoutMs, patienceMs: request.longestWaitMs, spentMs };
+	const deadline = new Deadline(clock, allowance);
+	const snapshot = await deadline.pausedFor(readFor(request, deps, cache));
+	const run = startRun(request, deps, { id, promptHash, deadline, snapshot });
+	const { order, log, output, budgets, breaker, failures } = run;
 	log.warnings.push(...cache.warnings);
 
-	const { answer, ...found } = await findAnswer(run, cache, state.answer);
+	const resultFor = ({ answer, ...found }: Found) =>
+		resultOf(found.status, {
+			...found,
+			...log.summary(answer?.reply),
+			drill: isDrill(policy),
+			latency_ms: Math.round(clock.now() - deadline.startedAt),
+			prompt_hash: promptHash,
+			request_id: id,
+		});
+
+	const found = await findAnswer(run, cache, snapshot.answer).catch(async (stop: unknown) => {
+		await failures.withdraw();
+		const unanswered = resultFor({ status: 'degraded', output: output.shown, degraded: false });
+		await append(run, { ...unanswered, status: 'stopped' }, cache);
+		throw stop;
+	});
+	const { answer } = found;
 	const isBrokenOff = !answer && output.shown !== '';
 	const isSent = found.status === 'degraded' ? showsDegraded : showsStored;
 	if (!answer && !isBrokenOff && isSent) output.show(found.output);
 	log.warnings.push(...budgets.warnings(request, log.attempts));
-	const result = resultOf(found.status, {
-		...found,
-		...log.summary(answer?.reply),
-		drill: isDrill(policy),
-		latency_ms: Math.round(clock.now() - startedAt),
-		prompt_hash: cache.promptHash,
-		request_id: id,
-	});
 
-	const byPrimary = answer !== undefined && primary.includes(answer.row);
-	const latest = await store.append({
-		policy,
-		origin: deps.origin,
-		result,
-		byPrimary,
-		firstChoice: request.preferredRow ? [request.preferredRow] : primary.map(({ name }) => name),
-		messages: request.prompt.messages,
-		attempts: log.attempts,
-		answeredBy: result.drill ? undefined : answer?.permit.id,
-		source: answer && sourceOf(request, answer.row, answer.model),
-		cacheForMs: answer && !output.isContinued && !answer.reply.isCut ? cache.keepForMs : 0,
-	});
-	if (answer) await run.breaker.recordAnswer(answer.permit, answer.isSlow, latest);
+	const result = resultFor(found);
+	const state = await append(run, result, cache, answer);
+	if (answer) await breaker.recordAnswer(answer.permit, state);
 
-	const isAsPlanned = answer?.row === rows[0] || (byPrimary && !request.preferredRow);
+	const planned = request.preferredRow ? order.rows.slice(0, 1) : order.primary;
 	return {
 		result,
+		state,
 		isBrokenOff,
 		reply: answer?.reply,
 		json: found.parsed,
-		failedOver: answer !== undefined && !isAsPlanned,
-		isRequestAtFault: run.blame.isRequestAtFault,
+		failedOver: answer !== undefined && !planned.includes(answer.row),
+		isRequestAtFault: failures.isRequestAtFault,
 		isOverBudget: log.isOverBudget,
-		circuitChanges: run.breaker.changes,
-		state: latest,
+		circuitChanges: breaker.changes,
 		caps: budgets.nearlySpent(log.attempts),
 	};
 }
 
-/** Answers one request and logs it. It rejects only when `deps.signal` aborts. */
+/** All that a request needs from the store, in one round trip. */
+async function readFor(request: ResolvedRequest, deps: Deps, { fresh }: CachePlan) {
+	// Only stopping fails the query, and a stopped request must still get as far as the log.
+	const answer = fresh && (await answerQuery(request, fresh, deps).catch(() => undefined));
+	return deps.store.read(request.policy.chainName, { answer, spend: spendQuery(request) });
+}
+
+/** Answers one request, and logs it however it ends. It rejects only when `deps.signal` aborts. */
 export async function runChain(request: ResolvedRequest, deps: Deps): Promise<ChainResponse> {
 	deps.signal?.throwIfAborted();
 	const cache = planCache(request);
 	const answer = (spentMs?: number) => answerAndLog(request, deps, cache, spentMs);
-	const { totalTimeoutMs } = request.policy;
 	if (!cache.fresh || !deps.sharedCalls) return answer();
-	// Half, so that a request whose twin fails still has time to try for itself.
-	return deps.sharedCalls.run(sharingKey(request, cache), totalTimeoutMs / 2, deps, answer);
+	// Half the total, so that a request whose twin fails still has time to try for itself.
+	const limitMs = Math.min(request.policy.totalTimeoutMs / 2, request.longestWaitMs ?? Infinity);
+	return deps.sharedCalls.run(sharingKey(request, cache), limitMs, deps, answer);
 }

@@ -20,8 +20,14 @@ function shuffled(group: Row[], random: () => number): Row[] {
 		.map(({ row }) => row);
 }
 
-/** The order in which one request tries the rows, and which of them count as the primary. */
-export function orderRows(rows: Row[], preferred: string | undefined, random: () => number) {
+export interface Order {
+	/** As one request tries them. */
+	rows: Row[];
+	/** The first row of the owner's list, with the neighbours that share its traffic. */
+	primary: Row[];
+}
+
+export function orderRows(rows: Row[], preferred: string | undefined, random: () => number): Order {
 	const groups = groupsOf(rows).map((group) => shuffled(group, random));
 	const rank = (row: Row) => (row.name === preferred ? 0 : 1);
 	return { rows: groups.flat().sort((a, b) => rank(a) - rank(b)), primary: groups[0] ?? [] };

@@ -1,37 +1,38 @@
 import type { Timing } from '../base/clock';
+import { askingForJson } from '../validation/askForJson';
 import { AttemptLog } from './attemptLog';
-import { Blame } from './breaker/blame';
 import { CircuitBreaker } from './breaker/breaker';
-import { Budgets, type CapUse } from './budgets';
+import { PendingFailures } from './breaker/pendingFailures';
+import { Budgets, capsOf } from './budgets';
 import type { ListPrice } from './cost';
 import { LiveOutput } from './liveOutput';
+import { orderRows, type Order } from './order';
 import type { ResolvedRequest } from './request';
-import { RowHistories } from './rowHistory';
+import { RowMemories, UsedRows } from './rowMemory';
 import type { SharedCalls } from './sharedCalls';
 import type { Origin, Snapshot, Store } from './store';
-import { Deadline } from './timeouts/deadline';
-import { askingForJson } from '../validation/askForJson';
+import type { Deadline } from './timeouts/deadline';
 
 /** Everything that the engine needs from outside. */
 export interface Deps extends Timing {
 	store: Store;
 	random: () => number;
 	origin?: Origin;
-	/** What earlier requests have taught. Without it, a request starts from nothing. */
-	histories?: RowHistories;
+	/** What earlier requests have taught this process. Without it, a request has only the store. */
+	memories?: RowMemories;
 	sharedCalls?: SharedCalls;
 	listPrice?: ListPrice;
 }
 
-/** One request under way. */
-export interface Run extends ResolvedRequest, Deps {
-	startedAt: number;
-	/** How long it has waited for rate limits. */
-	waitedMs: number;
-	histories: RowHistories;
+/** One request under way, and the parts that each keep one side of it. */
+export interface Run {
+	request: ResolvedRequest;
+	order: Order;
+	deps: Deps;
 	deadline: Deadline;
 	breaker: CircuitBreaker;
-	blame: Blame;
+	failures: PendingFailures;
+	usedRows: UsedRows;
 	budgets: Budgets;
 	output: LiveOutput;
 	log: AttemptLog;
@@ -39,30 +40,29 @@ export interface Run extends ResolvedRequest, Deps {
 
 interface Start {
 	id: string;
-	startedAt: number;
-	/** The time already spent waiting for an identical request. */
-	spentMs: number;
-	state: Snapshot;
-	caps: CapUse[];
+	promptHash: string;
+	deadline: Deadline;
+	snapshot: Snapshot;
 }
 
 export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Run {
 	const { policy, rules } = request;
-	const { clock, store, histories = new RowHistories(clock) } = deps;
-	const { id, startedAt, state } = start;
-	const deadline = new Deadline(policy.totalTimeoutMs, clock, start.spentMs);
-	const breaker = new CircuitBreaker(id, policy, { store, clock, deadline }, state);
+	const { clock, store, memories = new RowMemories(clock) } = deps;
+	const { id, promptHash, deadline, snapshot } = start;
+	const breaker = new CircuitBreaker(
+		{ id, policy, promptHash },
+		{ store, clock, deadline },
+		snapshot,
+	);
 	return {
-		...request,
-		...deps,
-		prompt: askingForJson(request.prompt, rules),
-		startedAt,
-		waitedMs: 0,
-		histories,
+		request: { ...request, prompt: askingForJson(request.prompt, rules) },
+		order: orderRows(request.rows, request.preferredRow, deps.random),
+		deps,
 		deadline,
 		breaker,
-		blame: new Blame(breaker, policy, startedAt),
-		budgets: new Budgets(start.caps, state.now),
+		failures: new PendingFailures(breaker, policy, deadline.startedAt),
+		usedRows: new UsedRows(policy.chainName, snapshot.cells, { memories, store, deadline }),
+		budgets: new Budgets(capsOf(request, snapshot.spend), snapshot.now),
 		output: new LiveOutput(rules, request.onText),
 		log: new AttemptLog(deps.listPrice),
 	};

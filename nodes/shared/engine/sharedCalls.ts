@@ -5,7 +5,7 @@ import { TIMED_OUT, within, type Timing } from '../base/clock';
  * then find its answer in the fresh cache. If it gets none, each goes on by itself.
  */
 export class SharedCalls {
-	/** Each resolves to false if its request was aborted, so that a waiter takes its place. */
+	/** Each resolves to false if its request was stopped, so that a waiter takes its place. */
 	private readonly leaders = new Map<string, Promise<boolean>>();
 
 	async run<T>(
@@ -18,7 +18,8 @@ export class SharedCalls {
 		const spentMs = () => timing.clock.now() - startedAt;
 		for (let leader = this.leaders.get(key); leader; leader = this.leaders.get(key)) {
 			const waiting = leader;
-			const isDone = await within(limitMs - spentMs(), timing, () => waiting);
+			// A waiter that is stopped goes on too, to be logged.
+			const isDone = await within(limitMs - spentMs(), timing, () => waiting).catch(() => true);
 			if (isDone === TIMED_OUT || isDone) return answer(spentMs());
 		}
 		const answering = answer(spentMs());

@@ -2,7 +2,7 @@ import type { Message } from '../chat/conversation';
 import type { CircuitId } from './breaker/circuitCell';
 import type { Cell, Cells, CellValue, Change, Update } from './cells';
 import type { Policy } from './policy';
-import type { Attempt, CallUsage, Result } from './result';
+import type { Attempt, CallUsage, Result, Status } from './result';
 
 /**
  * What outlives a request. A store holds no rule: circuits, windows, incidents, rates and speeds
@@ -73,7 +73,8 @@ export interface RequestRecord {
 	policy: Policy;
 	origin?: Origin;
 	messages: Message[];
-	result: Result;
+	/** A request that its caller stopped returns nothing, but is logged too. */
+	result: Omit<Result, 'status'> & { status: Status | 'stopped' };
 	attempts: LoggedAttempt[];
 	/** The row that answered just now, unless this is a drill. */
 	answeredBy?: CircuitId;

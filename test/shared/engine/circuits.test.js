@@ -1,4 +1,4 @@
-// Version 2's circuits, on a fake clock.
+// Circuits, on a fake clock.
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');

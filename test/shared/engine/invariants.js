@@ -2,12 +2,11 @@
 
 const assert = require('node:assert/strict');
 const { circuitsIn } = require('../../../dist/nodes/shared/engine/breaker/circuitCell');
-const { createHash } = require('node:crypto');
 const { parentPort, workerData } = require('node:worker_threads');
 const { World } = require('./world');
 
 const ROUNDING_MS = 0.001;
-const MOST_PROBES = { 1: 1, 2: 3 }[workerData.version];
+const MOST_PROBES = 3;
 
 /** The calls are in the order in which they began. */
 const overlap = (calls) =>
@@ -26,7 +25,10 @@ function checkRequest(request, { calls, settings: { policy }, storeDelayMs }) {
 		'no call outlives its request',
 	);
 
-	assert.equal(request.saves, result ? 1 : 0, 'logged once, unless stopped');
+	assert.equal(request.logged.length, 1, 'logged once, however it ends');
+	const [logged] = request.logged;
+	assert.equal(logged.result.status, result?.status ?? 'stopped', 'logged as it ended');
+	assert.equal(logged.attempts.length, own.length, 'every call is logged');
 	if (!result) {
 		assert.equal(error, 'stopped', 'only stopping rejects');
 		assert.ok(at - request.stoppedAt <= 4 * storeDelayMs, 'stopping ends it at once');
@@ -70,20 +72,8 @@ async function checkNoCircuitIsStuck(world) {
 	);
 }
 
-/** Who was called when, and how each request ended. Wording is left out: it may improve. */
-function history({ requests, calls }) {
-	const outcomes = requests.map(({ endings: [{ result, at }] }) => [
-		at,
-		result?.status,
-		result?.output,
-		result?.attempts.map((one) => [one.provider, one.fail_reason, one.latency_ms]),
-		result?.skipped.map((one) => [one.provider, one.reason, one.retry_at]),
-	]);
-	return JSON.stringify([outcomes, calls.map(({ row, from, to }) => [row, from, to])]);
-}
-
-async function simulate(seed, digest) {
-	const world = new World(seed, workerData.version);
+async function simulate(seed) {
+	const world = new World(seed);
 	const spanMs = world.pick(10, 3000, 40_000);
 	for (let count = world.pick(2, 6, 12); count > 0; count--) {
 		const cancelAfterMs = world.random() < 0.15 ? world.random() * 3000 : undefined;
@@ -99,23 +89,19 @@ async function simulate(seed, digest) {
 	const seen = world.requests.map(({ endings: [{ result }] }) =>
 		result?.cached ? 'cached' : (result?.status ?? 'stopped'),
 	);
-	digest.update(history(world));
 	await checkNoCircuitIsStuck(world);
 	return [...seen, ...probes.map(() => 'probe')];
 }
 
 async function main() {
 	const counts = { success: 0, cached: 0, stale: 0, degraded: 0, stopped: 0, probe: 0 };
-	const digest = createHash('sha256');
-	const digests = {};
 	for (let seed = 1; seed <= workerData.schedules; seed++) {
-		const seen = await simulate(seed, digest).catch((cause) => {
+		const seen = await simulate(seed).catch((cause) => {
 			throw new Error(`Seed ${seed}: ${cause.message}`, { cause });
 		});
 		for (const kind of seen) counts[kind]++;
-		if (seed % 500 === 0) digests[`seeds 1 to ${seed}`] = digest.copy().digest('hex').slice(0, 16);
 	}
-	parentPort.postMessage({ counts, digests });
+	parentPort.postMessage({ counts });
 }
 
 main();

@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
+const { RowMemories } = require('../../../dist/nodes/shared/engine/rowMemory');
 const { story } = require('../../support/rig');
 const { Traffic, shareOf } = require('./traffic');
 
@@ -41,8 +41,8 @@ test("the provider's headers spare a batch its refusals", async () => {
 
 test('requestsPerMinute holds across processes', async () => {
 	const traffic = new Traffic({ only: healthy }, { rows: { only: { requestsPerMinute: 20 } } });
-	const processes = [1, 2, 3].map(() => new RowHistories(traffic.clock));
-	for (let count = 0; count < 90; count++) traffic.ask({ histories: processes[count % 3] });
+	const processes = [1, 2, 3].map(() => new RowMemories(traffic.clock));
+	for (let count = 0; count < 90; count++) traffic.ask({ memories: processes[count % 3] });
 	await traffic.clock.runOut();
 
 	assert.equal(shareOf(traffic.requests, 'only'), 1);
@@ -82,7 +82,7 @@ test('a person waits 20 s at most', async () => {
 	const traffic = new Traffic({
 		only: () => ({ firstMs: 0, fails: 'rate_limited', waitMs: 6000 }),
 	});
-	const { result, tookMs } = await traffic.answer({ isInteractive: true });
+	const { result, tookMs } = await traffic.answer({ longestWaitMs: 20_000 });
 	assert.equal(result.status, 'degraded');
 	assert.ok(tookMs > 12_000 && tookMs <= 20_000, `${tookMs} ms`);
 });

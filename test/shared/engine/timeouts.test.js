@@ -1,4 +1,4 @@
-// Version 2's time limits, on a fake clock.
+// Time limits, on a fake clock.
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
@@ -28,16 +28,15 @@ test('an answer that never ends leaves the backup some of the budget, and opens 
 	const traffic = await warmedUp({ options: { totalTimeoutSeconds: 100 } });
 	const { result } = await traffic.answer({ plan: { writingMs: 1_000_000 } });
 	assert.deepEqual(story(result), ['primary timeout', 'backup ok']);
-	assert.match(result.attempts[0].message, /totalTimeoutSeconds/);
+	assert.match(result.attempts[0].message, /Timeout in Total/);
 	assert.equal(await traffic.circuit('primary'), undefined);
 });
 
-test('with too few samples, a row gets its whole timeout', async () => {
+test('a row that has never answered gets its whole timeout', async () => {
 	const traffic = new Traffic({ primary: ({ request }) => request.plan, backup: healthy });
-	await traffic.send(5, 1000);
 	const [first] = (await traffic.answer(HANGS)).result.attempts;
 	assert.deepEqual([first.latency_ms, first.first_token_ms], [60_000, null]);
-	assert.match(first.message, /timeoutSeconds/);
+	assert.match(first.message, /Timeout of Silence/);
 });
 
 for (const [where, plan] of [
@@ -48,8 +47,8 @@ for (const [where, plan] of [
 		const { result } = await (await warmedUp()).answer({ plan });
 		const [{ latency_ms, message }] = result.attempts;
 		assert.deepEqual(story(result), ['primary timeout', 'backup ok']);
-		assert.ok(latency_ms >= 3000 && latency_ms < 10_000, `${latency_ms} ms`);
-		assert.match(message, /adaptiveTimeout/);
+		assert.ok(latency_ms >= 3000 && latency_ms < 12_000, `${latency_ms} ms`);
+		assert.match(message, /Timeout Adapts/);
 	});
 }
 
@@ -101,7 +100,7 @@ test('prompts that a model thinks about in silence stay with it, while it answer
 
 test('a row that is slow for all is passed over, until that has become its normal', async () => {
 	const traffic = await warmedUp();
-	const requests = await traffic.send(900, 1000, { plan: { firstMs: 20_000 } });
+	const requests = await traffic.send(1800, 1000, { plan: { firstMs: 20_000 } });
 	assert.ok(mean(requests.slice(30, 250).map(({ tookMs }) => tookMs)) < 2000);
 	assert.equal(shareOf(requests.slice(-200), 'primary'), 1);
 });

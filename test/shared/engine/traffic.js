@@ -1,9 +1,9 @@
-// Version 2 on a fake clock, with rows that stream as a function tells them to.
+// The engine on a fake clock, with rows that stream as a function tells them to.
 
 const { sleep } = require('../../../dist/nodes/shared/base/clock');
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
 const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
-const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
+const { RowMemories } = require('../../../dist/nodes/shared/engine/rowMemory');
 const { SharedCalls } = require('../../../dist/nodes/shared/engine/sharedCalls');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
@@ -43,7 +43,7 @@ async function* play(plan, timing) {
 class Traffic {
 	clock = new FakeClock();
 	store = new MemoryStore(this.clock.now);
-	histories = new RowHistories(this.clock);
+	memories = new RowMemories(this.clock);
 	sharedCalls = new SharedCalls();
 	requests = [];
 	calls = [];
@@ -67,7 +67,7 @@ class Traffic {
 	}
 
 	/** Starts a request. Its record gains the engine's response, and `tookMs`, when it ends. */
-	ask({ question = `question ${this.requests.length}`, scope, signal, histories, ...more } = {}) {
+	ask({ question = `question ${this.requests.length}`, scope, signal, memories, ...more } = {}) {
 		const { clock, store, random, sharedCalls, settings } = this;
 		const request = { question, at: clock.time, luck: random(), calls: [], ...more };
 		this.requests.push(request);
@@ -78,8 +78,8 @@ class Traffic {
 			prompt: { system: '', tools: [], messages: [textMessage('user', question)] },
 			rows: settings.rows.map((row) => ({ ...row, load: async () => this.#model(row, request) })),
 		};
-		histories ??= this.histories;
-		request.done = runChain(resolved, { clock, store, random, sharedCalls, signal, histories })
+		memories ??= this.memories;
+		request.done = runChain(resolved, { clock, store, random, sharedCalls, signal, memories })
 			.catch((error) => ({ error }))
 			.then((ending) => Object.assign(request, ending, { tookMs: clock.time - request.at }));
 		return request;

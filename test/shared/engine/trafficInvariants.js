@@ -1,4 +1,4 @@
-// A worker that plays steady traffic to version 2, at every rate, and checks what must always hold.
+// A worker that plays steady traffic to the engine, at every rate, and checks what must always hold.
 
 const assert = require('node:assert/strict');
 const { serialize } = require('node:v8');
@@ -28,7 +28,7 @@ async function playDay(traffic, everyMs, count) {
 	return requests;
 }
 
-const isCut = ({ message }) => message?.includes('adaptiveTimeout');
+const isCut = ({ message }) => message?.includes('Timeout Adapts');
 
 const DAYS = {
 	async 'a healthy row with a long tail keeps 99% of its traffic'(seed, everyMs, usualMs) {
@@ -83,12 +83,12 @@ async function checkMemory() {
 	const rows = { primary: { requestsPerMinute: 100_000 } };
 	const traffic = new Traffic({ primary: faulty, backup: () => {} }, { rows });
 	const bytes = async () => {
-		const { latency, pacer } = traffic.histories.of('chain', 'primary');
+		const { speed, limiter } = traffic.memories.of('chain', 'primary');
 		const calls = (await traffic.store.read('chain')).cells.get('calls primary');
 		assert.ok(calls.length > 0);
 		return serialize([
-			latency,
-			{ ...pacer, clock: 0, cancelTimer: 0 },
+			speed,
+			{ ...limiter, clock: 0, cancelTimer: 0 },
 			calls,
 			await traffic.circuit('primary'),
 		]).length;

@@ -2,7 +2,7 @@
 
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
 const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
-const { RowHistories } = require('../../../dist/nodes/shared/engine/rowHistory');
+const { RowMemories } = require('../../../dist/nodes/shared/engine/rowMemory');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
 const { circuitsIn } = require('../../../dist/nodes/shared/engine/breaker/circuitCell');
@@ -24,26 +24,25 @@ function seeded(seed) {
 class World {
 	clock = new FakeClock();
 	memory = new MemoryStore(this.clock.now);
-	histories = new RowHistories(this.clock);
+	memories = new RowMemories(this.clock);
 	requests = [];
 	calls = [];
 	healed = false;
 
-	constructor(seed, version) {
-		this.version = version;
+	constructor(seed) {
 		this.random = seeded(seed);
 		const names = ['a', 'b', 'c', 'd'].slice(0, this.pick(1, 2, 3, 4));
 		this.faultRates = new Map(names.map((name) => [name, this.pick(0.1, 0.5, 0.9, 1)]));
 		this.storeDelayMs = this.pick(0, 0, 0, 40);
 		this.settings = readSettings({
-			edition: { version, surface: 'library' },
+			surface: 'library',
 			defaultChainName: 'chain',
 			rows: names.map((name) => ({
 				provider: 'openai',
 				model: 'm',
 				name,
 				timeoutSeconds: this.pick(1, 8),
-				...(version === 2 && this.#pacing()),
+				...this.#pacing(),
 			})),
 			validation: { requiredKeywords: 'good' },
 			options: new Group({
@@ -71,7 +70,7 @@ class World {
 	ask({ cancelAfterMs } = {}) {
 		const { clock, settings } = this;
 		const [scope, question] = [this.pick('x', 'y'), this.pick('p', 'q')];
-		const request = { scope, question, startedAt: clock.time, storeMs: 0, saves: 0, endings: [] };
+		const request = { scope, question, startedAt: clock.time, storeMs: 0, logged: [], endings: [] };
 		request.leased = new Set();
 		this.requests.push(request);
 
@@ -91,7 +90,7 @@ class World {
 		const end = (ending) => request.endings.push({ ...ending, at: clock.time });
 		runChain(job, {
 			clock,
-			histories: this.histories,
+			memories: this.memories,
 			random: this.random,
 			store: this.#storeFor(request),
 			signal: stopper.signal,
@@ -108,7 +107,7 @@ class World {
 			(method) =>
 			async (...args) => {
 				const value = await this.memory[method](...args);
-				if (method === 'append') request.saves++;
+				if (method === 'append') request.logged.push(args[0]);
 				if (method === 'read' && (!args[1]?.answer || args[1].answer.exact)) {
 					request.seen = new Map(circuitsIn(value.cells).map((stored) => [stored.key, stored]));
 				}
@@ -133,7 +132,7 @@ class World {
 		const call = (_prompt, { signal }) => {
 			const { state } = request.seen.get(name)?.circuit ?? {};
 			// A row that is only flaky may also be called as a last resort, which is no probe.
-			const isProbe = state === 'open' && (this.version === 1 || request.leased.has(name));
+			const isProbe = state === 'open' && request.leased.has(name);
 			const record = { request, row: name, isProbe, from: this.clock.time, to: Infinity };
 			this.calls.push(record);
 			const isFaulty = !this.healed && this.random() < this.faultRates.get(name);

@@ -1,6 +1,16 @@
+import { hasHappened } from '../../base/clock';
 import type { FailReason } from '../../chat/failures';
-import type { BreakerPolicy } from './policy';
+import type { Policy } from '../policy';
+import { countsToCloseWith, reasonToOpen, withOutcome } from './trip';
 import type { Counts, OpenedBy, Outcome } from './trip';
+
+const FIRST_PROBE_MS = 2000;
+/** The wait is this share of the outage so far, so a recovery is noticed late by no more than that. */
+const SHARE_OF_OUTAGE = 0.25;
+/** A probe that writes a whole useless answer costs money and a caller's time, so those are spaced out. */
+const PAID_PROBES_APART = 3;
+
+type BreakerPolicy = Pick<Policy, 'failureThreshold' | 'cooldownMs'>;
 
 /** The right to probe, held by one request until it records an outcome or the time is up. */
 interface Lease {
@@ -19,7 +29,8 @@ export type Circuit = Counts & {
 	openedBy?: OpenedBy;
 } & (
 		| { state: 'closed' }
-		| { state: 'resting'; until: number }
+		/** Rate-limited. */
+		| { state: 'resting'; until: number; triedAt?: number }
 		| { state: 'open'; until: number; triedAt: number; lease: Lease | null }
 	);
 
@@ -38,14 +49,16 @@ export type CircuitStatus =
 
 export function statusOf(circuit: Circuit, now: number): CircuitStatus {
 	if (circuit.state === 'closed') return { type: 'closed' };
-	const { until } = circuit;
+	const { until, triedAt = now } = circuit;
+	// If the clock was set back, nobody knows how long the wait has lasted, so it counts as over.
+	const isBefore = (end: number) => now < end && hasHappened(triedAt, now);
 	if (circuit.state === 'resting') {
-		return now < until ? { type: 'rateLimited', until } : { type: 'closed' };
+		return isBefore(until) ? { type: 'rateLimited', until } : { type: 'closed' };
 	}
-	if (circuit.lease && now < circuit.lease.until) {
+	if (circuit.lease && isBefore(circuit.lease.until)) {
 		return { type: 'halfOpen', until: Math.max(until, circuit.lease.until) };
 	}
-	return now < until ? { type: 'open', until } : { type: 'halfOpen' };
+	return isBefore(until) ? { type: 'open', until } : { type: 'halfOpen' };
 }
 
 /** A pure transition. It returns the very same object when nothing changes. */
@@ -68,16 +81,26 @@ export const renewLease =
 			: circuit;
 
 /** Whether an open circuit's row is only slow or flaky, and so is still worth asking when all else fails. */
-export const isLastResort = (circuit: Circuit): boolean =>
+export const isOnlyFlaky = (circuit: Circuit): boolean =>
 	circuit.state === 'open' && (circuit.openedBy ?? 'consecutive') !== 'consecutive';
 
 type Failed = Extract<Outcome, { type: 'failure' }>;
 
-function afterSuccess(circuit: Circuit, { trip }: BreakerPolicy, now: number): Circuit {
+/** The wait until the next probe. `paidMs` is the length of a probe that wrote a useless answer. */
+function cooldownAfter(openForMs: number, paidMs: number, { cooldownMs }: BreakerPolicy): number {
+	const wantedMs = Math.max(
+		FIRST_PROBE_MS,
+		openForMs * SHARE_OF_OUTAGE,
+		paidMs * PAID_PROBES_APART,
+	);
+	return Math.min(cooldownMs, wantedMs);
+}
+
+function afterSuccess(circuit: Circuit, now: number): Circuit {
 	const { lastCause, generation, openedAt } = circuit;
 	if (circuit.state === 'closed' && circuit.failures === 0 && !circuit.recent) return circuit;
-	const counted = trip.record(circuit);
-	const counts = circuit.state === 'open' ? trip.shouldClose(counted) : counted;
+	const counted = withOutcome(circuit);
+	const counts = circuit.state === 'open' ? countsToCloseWith(counted) : counted;
 	if (counts)
 		return {
 			state: 'closed',
@@ -97,9 +120,9 @@ function afterFailure(
 	policy: BreakerPolicy,
 	now: number,
 ): Circuit {
-	const counts = policy.trip.record(circuit, outcome.severity);
+	const counts = withOutcome(circuit, outcome.severity);
 	const counted = { ...circuit, ...counts, lastCause: outcome.cause };
-	const tripped = policy.trip.shouldOpen(counts);
+	const tripped = reasonToOpen(counts, policy.failureThreshold);
 	if (circuit.state !== 'open' && !tripped) return counted;
 
 	const { openedAt = now, generation } = circuit;
@@ -110,7 +133,7 @@ function afterFailure(
 	return {
 		...counted,
 		state: 'open',
-		until: isEarly ? circuit.until : now + policy.cooldownMs(now - openedAt, paidMs),
+		until: isEarly ? circuit.until : now + cooldownAfter(now - openedAt, paidMs, policy),
 		triedAt: now,
 		lease: null,
 		generation: generation + 1,
@@ -132,14 +155,14 @@ export const recordOutcome =
 
 		switch (outcome.type) {
 			case 'success':
-				return afterSuccess(circuit, policy, now);
+				return afterSuccess(circuit, now);
 			case 'failure':
 				return afterFailure(circuit, outcome, policy, now);
 			case 'ignored':
 				return circuit.state === 'open' ? { ...circuit, lease: null } : circuit;
 			case 'rateLimited': {
-				const rest = { state: 'resting', until: now + outcome.waitMs } as const;
-				return { ...rest, failures, recent, lastCause: 'rate_limited', generation: generation + 1 };
+				const wait = { state: 'resting', until: now + outcome.waitMs, triedAt: now } as const;
+				return { ...wait, failures, recent, lastCause: 'rate_limited', generation: generation + 1 };
 			}
 		}
 	};

@@ -9,7 +9,7 @@ export type Outcome =
 	| { type: 'failure'; cause: FailReason; severity: Severity }
 	| { type: 'rateLimited'; waitMs: number };
 
-/** The part of a circuit that a trip rule keeps. */
+/** The part of a circuit that decides when it opens and closes. */
 export interface Counts {
 	/** Requests in a row that found the row down. */
 	failures: number;
@@ -18,15 +18,6 @@ export interface Counts {
 }
 
 export type OpenedBy = 'consecutive' | 'failure_rate' | 'slow';
-
-/** Decides when a circuit opens and closes. Pure. */
-export interface TripRule {
-	/** Without a severity, a success. */
-	record(counts: Counts, severity?: Severity): Counts;
-	shouldOpen(counts: Counts): OpenedBy | undefined;
-	/** After a successful probe: the counts to close with, or undefined if more probes are needed. */
-	shouldClose(counts: Counts): Counts | undefined;
-}
 
 const MARKS = { success: '.', down: 'x', slow: 's', empty: 'e', poor: 'p' };
 const WINDOW = 20;
@@ -38,31 +29,34 @@ const PROBATION_MARKS = 4;
 
 const count = (recent: string, marks: RegExp): number => recent.match(marks)?.length ?? 0;
 
-/** Opens on failures in a row, or on a high share of the last 20 calls. */
-export const failureRate = (threshold: number): TripRule => ({
-	record({ failures, recent = '' }, severity) {
-		const window = (recent + MARKS[severity ?? 'success']).slice(-WINDOW);
-		return {
-			failures: severity === 'down' ? failures + 1 : severity ? failures : 0,
-			recent: /[^.]/.test(window) ? window : undefined,
-		};
-	},
-	shouldOpen({ failures, recent = '' }) {
-		if (failures >= threshold) return 'consecutive';
-		// Cuts come in bunches, as the first one shortens the limit, so they count only by their share.
-		const inARow = /[xe]*$/.exec(recent)?.[0].length ?? 0;
-		const isTripped =
-			inARow >= threshold ||
-			count(recent, /[xse]/g) >= Math.max(threshold, OPENS_AT.failures) ||
-			count(recent, /[^.]/g) >= Math.max(threshold, OPENS_AT.withPoor);
-		if (!isTripped) return undefined;
-		return recent.endsWith(MARKS.slow) ? 'slow' : 'failure_rate';
-	},
-	shouldClose({ recent = '' }) {
-		// One unbroken run of failures was an outage, and the first success shows that it is over.
-		if (/^\.*[^.]*\.$/.test(recent) && !recent.includes(MARKS.poor)) return { failures: 0 };
-		if (!recent.endsWith(MARKS.success.repeat(PROBES_AFTER_FLAKINESS))) return undefined;
-		const marks = recent.replaceAll(MARKS.success, '').slice(-PROBATION_MARKS);
-		return { failures: 0, recent: marks ? marks + MARKS.success : undefined };
-	},
-});
+/** Without a severity, a success. */
+export function withOutcome({ failures, recent = '' }: Counts, severity?: Severity): Counts {
+	const window = (recent + MARKS[severity ?? 'success']).slice(-WINDOW);
+	return {
+		failures: severity === 'down' ? failures + 1 : severity ? failures : 0,
+		recent: /[^.]/.test(window) ? window : undefined,
+	};
+}
+
+/** A circuit opens on failures in a row, or on a high share of the last 20 calls. */
+export function reasonToOpen(counts: Counts, threshold: number): OpenedBy | undefined {
+	const { failures, recent = '' } = counts;
+	if (failures >= threshold) return 'consecutive';
+	// Early cuts do not count as failures in a row: one makes the next more likely.
+	const inARow = /[xe]*$/.exec(recent)?.[0].length ?? 0;
+	const isTripped =
+		inARow >= threshold ||
+		count(recent, /[xse]/g) >= Math.max(threshold, OPENS_AT.failures) ||
+		count(recent, /[^.]/g) >= Math.max(threshold, OPENS_AT.withPoor);
+	if (!isTripped) return undefined;
+	return recent.endsWith(MARKS.slow) ? 'slow' : 'failure_rate';
+}
+
+/** After a successful probe. Undefined if more probes are needed. */
+export function countsToCloseWith({ recent = '' }: Counts): Counts | undefined {
+	// One unbroken run of failures was an outage, and the first success shows that it is over.
+	if (/^\.*[^.]*\.$/.test(recent) && !recent.includes(MARKS.poor)) return { failures: 0 };
+	if (!recent.endsWith(MARKS.success.repeat(PROBES_AFTER_FLAKINESS))) return undefined;
+	const marks = recent.replaceAll(MARKS.success, '').slice(-PROBATION_MARKS);
+	return { failures: 0, recent: marks ? marks + MARKS.success : undefined };
+}

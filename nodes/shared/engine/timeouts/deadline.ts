@@ -2,60 +2,82 @@ import type { Clock } from '../../base/clock';
 import { seconds } from '../../base/text';
 
 /** The share of the remaining time that a row may use while another could still answer. */
-const SHARE_WHEN_FOLLOWED = 2 / 3;
+const SHARE_WITH_BACKUP = 2 / 3;
 /** The least time worth starting a call with. */
-export const SHORTEST_CALL_MS = 10;
+const SHORTEST_CALL_MS = 10;
 
-export interface AttemptTimeout {
+export interface FirstTokenLimit {
 	ms: number;
 	/** Says which limit this is, unless it is the row's own timeout. */
-	limit?: string;
+	name?: string;
 	/** False under half the usual timeout; timing out then does not count against the row. */
 	isFair: boolean;
 }
 
+interface Allowance {
+	totalMs: number;
+	/** How much of that may be spent waiting for rate limits. */
+	patienceMs?: number;
+	/** The time already spent waiting for an identical request. It counts against both. */
+	spentMs: number;
+}
+
 /** The time that one request has for all its calls and waits. */
 export class Deadline {
+	readonly startedAt: number;
+	private readonly totalMs: number;
 	private endsAt: number;
+	private patienceLeftMs: number;
 
 	constructor(
-		private readonly totalMs: number,
 		private readonly clock: Clock,
-		spentMs = 0,
+		{ totalMs, patienceMs = Infinity, spentMs }: Allowance,
 	) {
-		this.endsAt = clock.now() + totalMs - spentMs;
+		this.totalMs = totalMs;
+		this.startedAt = clock.now() - spentMs;
+		this.endsAt = this.startedAt + totalMs;
+		this.patienceLeftMs = patienceMs - spentMs;
 	}
 
 	get remainingMs(): number {
 		return this.endsAt - this.clock.now();
 	}
 
-	leavesTimeAfter(waitMs: number): boolean {
-		return this.remainingMs - waitMs >= SHORTEST_CALL_MS;
+	/** The longest wait that still leaves time for a call. Negative if no time is left for one. */
+	get longestWaitMs(): number {
+		return this.remainingMs - SHORTEST_CALL_MS;
+	}
+
+	/** How much longer the request may wait for providers that asked it to. */
+	get patienceMs(): number {
+		return Math.min(this.longestWaitMs - SHORTEST_CALL_MS, this.patienceLeftMs);
+	}
+
+	usePatience(waitedMs: number): void {
+		this.patienceLeftMs -= waitedMs;
 	}
 
 	/** The limit for a step that must leave time for other rows. */
 	share(timeoutMs: number): number {
-		return Math.min(timeoutMs, this.remainingMs * SHARE_WHEN_FOLLOWED);
+		return Math.min(timeoutMs, this.remainingMs * SHARE_WITH_BACKUP);
 	}
 
-	/** `isFollowed` may have to load credentials, so it is asked only when its answer matters. */
-	async attemptTimeout(
+	/** `hasBackup` may have to load credentials, so it is asked only when its answer matters. */
+	async firstTokenLimit(
 		timeoutMs: number,
-		isFollowed: () => Promise<boolean>,
-		reserveMs = 0,
-	): Promise<AttemptTimeout> {
-		const shared = timeoutMs > this.remainingMs * SHARE_WHEN_FOLLOWED && (await isFollowed());
-		const unreserved = Math.max(1 - SHARE_WHEN_FOLLOWED, 1 - reserveMs / this.remainingMs);
-		const share = Math.min(shared ? SHARE_WHEN_FOLLOWED : 1, unreserved);
+		hasBackup: () => Promise<boolean>,
+		reserveMs: number,
+	): Promise<FirstTokenLimit> {
+		const isShared = timeoutMs > this.share(timeoutMs) && (await hasBackup());
+		const unreserved = Math.max(1 - SHARE_WITH_BACKUP, 1 - reserveMs / this.remainingMs);
+		const share = Math.min(isShared ? SHARE_WITH_BACKUP : 1, unreserved);
 		const ms = Math.min(timeoutMs, this.remainingMs * share);
-		const usualMs = Math.min(timeoutMs, this.totalMs * share);
-		const rest = `what remained of the ${seconds(this.totalMs)} total timeout (totalTimeoutSeconds)`;
-		const limit =
-			ms === timeoutMs
-				? undefined
-				: `${share === SHARE_WHEN_FOLLOWED ? 'two thirds of ' : share < 1 ? 'a share of ' : ''}${rest}`;
-		return { ms, limit, isFair: ms >= usualMs / 2 };
+		const isFair = ms >= Math.min(timeoutMs, this.totalMs * share) / 2;
+		if (ms === timeoutMs) return { ms, isFair };
+
+		const part = share === SHARE_WITH_BACKUP ? 'two thirds of ' : share < 1 ? 'a share of ' : '';
+		const total = `the ${seconds(this.totalMs)} Timeout in Total`;
+		return { ms, isFair, name: `${part}what remained of ${total}` };
 	}
 
 	/** The store has its own time limit, so that a slow one does not take the providers' time. */

@@ -1,6 +1,6 @@
 import { FAILURES, type Failure } from '../../chat/failures';
 import type { Policy } from '../policy';
-import type { RowHistory } from '../rowHistory';
+import type { RowMemory } from '../rowMemory';
 import type { CircuitBreaker, Permit } from './breaker';
 import type { Outcome } from './trip';
 
@@ -15,20 +15,20 @@ export function outcomeOf(failure: Failure, policy: Policy): Outcome {
 /** Failures that one odd request can cause, on every row. A refused key is not among them. */
 const MAY_BE_THE_REQUEST = ['server_error', 'network_error', 'bad_response', 'timeout'];
 
-interface Suspicion {
+interface Pending {
 	permit: Permit;
 	outcome: Extract<Outcome, { type: 'failure' }>;
-	history: RowHistory;
+	memory: RowMemory;
 }
 
 /**
- * Decides whether a failure is the row's or the request's, by what the other rows made of the same
- * request. So such failures reach their circuits only once another row has shown that.
+ * Failures that the request itself may have caused. They are held back from their circuits until the
+ * other rows show whether the row or the request was at fault.
  */
-export class Blame {
+export class PendingFailures {
 	/** Whether the request failed on rows that were answering others all the while. */
 	isRequestAtFault = false;
-	private readonly suspicions = new Map<string, Suspicion>();
+	private readonly pending = new Map<string, Pending>();
 	private hasBegun = false;
 	private recording: Promise<unknown> = Promise.resolve();
 
@@ -38,7 +38,7 @@ export class Blame {
 		private readonly startedAt: number,
 	) {}
 
-	async record(permit: Permit, failure: Failure, history: RowHistory): Promise<void> {
+	async record(permit: Permit, failure: Failure, memory: RowMemory): Promise<void> {
 		const { reason: cause } = failure;
 		const isPoor = FAILURES[cause].retry === 'repair';
 		const plain = outcomeOf(failure, this.policy);
@@ -52,12 +52,12 @@ export class Blame {
 		}
 		const severity = !isPoor ? 'down' : cause === 'empty' ? 'empty' : 'poor';
 		const outcome = { type: 'failure', cause, severity } as const;
-		this.suspicions.set(permit.id.key, { permit, outcome, history });
+		this.pending.set(permit.id.key, { permit, outcome, memory });
 	}
 
 	/** A row has begun to answer, so the request is sound, and earlier errors were their rows' own. */
 	confirmErrors(): void {
-		// Only the first to begin counts. If it breaks off, this request may make every row do that.
+		// Confirm once only: if this stream breaks too, the request may be the cause.
 		if (!this.hasBegun) this.confirm(({ outcome }) => outcome.severity === 'down');
 		this.hasBegun = true;
 	}
@@ -69,12 +69,12 @@ export class Blame {
 		);
 	}
 
-	/** Does not wait for the store, lest that hold up the answer. */
-	private confirm(isProven: (suspicion: Suspicion) => boolean): void {
-		for (const [key, suspicion] of this.suspicions) {
-			if (!isProven(suspicion)) continue;
-			this.suspicions.delete(key);
-			const { permit, outcome } = suspicion;
+	/** Does not wait for the store, so that the answer is not held up. */
+	private confirm(isProven: (one: Pending) => boolean): void {
+		for (const [key, one] of this.pending) {
+			if (!isProven(one)) continue;
+			this.pending.delete(key);
+			const { permit, outcome } = one;
 			this.recording = this.recording.then(() => this.breaker.record(permit, outcome));
 		}
 	}
@@ -82,12 +82,12 @@ export class Blame {
 	/** `answeredBy` is the circuit key of the row that gave a valid answer, if one did. */
 	async settle(answeredBy?: string): Promise<void> {
 		await this.recording;
-		for (const [key, { permit, outcome, history }] of this.suspicions) {
+		for (const [key, { permit, outcome, memory }] of this.pending) {
 			if (outcome.severity !== 'down') {
 				// A poor answer counts only if another row did better: the rules may be impossible.
 				if (key === answeredBy) continue;
 				await this.breaker.record(permit, answeredBy ? outcome : { type: 'success' });
-			} else if (!answeredBy && history.answeredAt > this.startedAt) {
+			} else if (!answeredBy && memory.answeredAt > this.startedAt) {
 				this.isRequestAtFault = true;
 			} else {
 				await this.breaker.record(permit, outcome);
@@ -95,9 +95,10 @@ export class Blame {
 		}
 	}
 
-	/** For a request that was aborted: it proves nothing, but may hold a probe's lease. */
+	/** For a stopped request: it proves nothing, but may hold a probe's lease. */
 	async withdraw(): Promise<void> {
-		for (const { permit } of this.suspicions.values()) {
+		await this.recording;
+		for (const { permit } of this.pending.values()) {
 			await this.breaker.record(permit, { type: 'ignored' });
 		}
 	}
