@@ -32,6 +32,7 @@ const HARD_INPUTS = {
 	'15 MB of JSON escapes, a keyword': () => [{ ...KEYWORD, ...ANY_JSON }, `"${filled('a\\n')}"`],
 	'15 MB of small code fences': () => [ANY_JSON, filled('```\n{}\n```\n')],
 	'15 MB of small JSON values': () => [ANY_JSON, filled('{"a":1}\n')],
+	'15 MB of small JSON values between spaces': () => [ANY_JSON, filled('["a"]'.padEnd(195))],
 	'15 MB of empty objects in a list': () => [ANY_JSON, `[${filled('{},')}{}]`],
 	'15 MB of records in a list': () => [ANY_JSON, `[${filled('{"parcel":4711},')}{}]`],
 	'A 14 MB list of keys, as text': () => [{ requiredKeys: filled('a,', 14 * MEGABYTE) }],

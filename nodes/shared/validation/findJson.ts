@@ -32,7 +32,7 @@ const SEPARATOR = /^[\s,;]*$/;
 const SCALAR = String.raw`(?:"[^"\n]{0,500}"|-?\d[\d.eE+-]{0,40}|true|false|null)`;
 /** More members after a value's closing bracket, which therefore came too early. */
 const MORE_MEMBERS = new RegExp(
-	String.raw`[\s}\]]{0,200}(?:,?\s{0,200}"[^"\n]{0,200}"\s?:\s{0,200}(?:[{[]|${SCALAR}\s{0,200}[,}])|(?<=\]),\s{0,200}${SCALAR}\s{0,200}[,\]])`,
+	String.raw`[\s}\]]{0,200}(?:(?:,\s{0,200})?"[^"\n]{0,200}"\s?:\s{0,200}(?:[{[]|${SCALAR}\s{0,200}[,}])|(?<=\]),\s{0,200}${SCALAR}\s{0,200}[,\]])`,
 	'y',
 );
 const STRAY_BRACKET = /\s{0,200}[}\]]/y;
