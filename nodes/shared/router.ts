@@ -1,6 +1,6 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
-import { inTurn } from './base/inTurn';
+import { yieldIfBusy } from './base/yieldIfBusy';
 import { hasBudget } from './engine/budgets';
 import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
@@ -39,7 +39,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const { store } = session;
 	const origin = alerting.origin();
 	// The chain starts by hashing the prompt, which may be huge, so it lets other work go first.
-	const response = await inTurn(() =>
+	const response = await yieldIfBusy(() =>
 		runChain(request, { ...PROCESS, ...sharedBy(storage), store, origin, signal }),
 	);
 	if (response.reply) rememberTurn(response.reply);

@@ -1,4 +1,4 @@
-import { inTurn } from '../base/inTurn';
+import { yieldIfBusy } from '../base/yieldIfBusy';
 import { stringifyJson } from '../base/longNumber';
 import { clip, quoted } from '../base/text';
 import type { Tool, ToolCallPart } from '../chat/conversation';
@@ -11,7 +11,7 @@ const LONGEST_QUOTE = 2000;
 /** `strict` promises arguments that fit the schema, and not every vendor enforces it. */
 async function checkStrictly(call: ToolCallPart, tool: Tool): Promise<Verdict | undefined> {
 	const name = quoted([tool.name]);
-	const schema = await inTurn(() => compileSchema(stringifyJson(tool.parameters)));
+	const schema = await yieldIfBusy(() => compileSchema(stringifyJson(tool.parameters)));
 	if ('problem' in schema) {
 		const message = `The tool ${name} is strict, but its parameters are not a usable JSON Schema: ${schema.problem}. Correct them, or leave out "strict".`;
 		return { failure: { reason: 'bad_request', message } };

@@ -1,1 +1,0 @@
-export { yieldIfBusy as inTurn } from './yieldIfBusy';
