@@ -1,13 +1,22 @@
 import type { JsonObject } from '../base/json';
 import type { Params } from './params';
 
-export interface TextPart {
+/** Asks the provider to cache the prompt up to here. It is kept for five minutes, unless `ttl` is set. */
+export interface CacheMark {
+	ttl?: '1h';
+}
+
+interface Markable {
+	cacheMark?: CacheMark;
+}
+
+export interface TextPart extends Markable {
 	type: 'text';
 	text: string;
 }
 
-/** An image or a PDF. */
-export interface FilePart {
+/** An image, a PDF or a recording. */
+export interface FilePart extends Markable {
 	type: 'file';
 	mediaType: string;
 	base64: string;
@@ -15,12 +24,12 @@ export interface FilePart {
 }
 
 /** An image that the provider fetches itself. */
-export interface ImageUrlPart {
+export interface ImageUrlPart extends Markable {
 	type: 'imageUrl';
 	url: string;
 }
 
-export interface ToolCallPart {
+export interface ToolCallPart extends Markable {
 	type: 'toolCall';
 	/** Ours, and unique. Vendors' ids are missing, repeat, and break each other's rules. */
 	id: string;
@@ -30,7 +39,7 @@ export interface ToolCallPart {
 	input: JsonObject | undefined;
 }
 
-export interface ToolResultPart {
+export interface ToolResultPart extends Markable {
 	type: 'toolResult';
 	callId: string;
 	name: string;
@@ -61,7 +70,7 @@ export interface Message {
 	native?: NativeMessage;
 }
 
-export interface Tool {
+export interface Tool extends Markable {
 	name: string;
 	description?: string;
 	parameters: JsonObject;
@@ -78,6 +87,8 @@ export interface JsonFormat {
 
 export interface Conversation {
 	system: string;
+	/** The marked pieces of `system`, in order. They are found by their text, since more may be added around them. */
+	markedSystem?: TextPart[];
 	messages: Message[];
 }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isQuestion, paragraphs, partsOf, textParts } from './conversation';
-import type { Conversation, Message, Part, ToolCallPart, ToolOutput } from './conversation';
+import { isQuestion, partsOf, textOf, textParts } from './conversation';
+import type { CacheMark, Conversation, Message, Part } from './conversation';
+import type { TextPart, ToolCallPart, ToolOutput } from './conversation';
 import { recallTurn } from './turns';
 
 /** A message, and the results of its tool calls. */
@@ -33,7 +34,9 @@ function paired({ message, results }: Entry): Message[] {
  * own, and its result follows it. The JSON request, the endpoint and the agent all use it.
  */
 export class ConversationBuilder {
-	private readonly system: string[] = [];
+	private readonly system: TextPart[] = [];
+	/** The list that ends in the part that was added last. */
+	private latest: Part[] = [];
 	private readonly entries: Entry[] = [];
 	private readonly usedIds = new Set<string>();
 	/** The calls that still lack a result, by the ids that they came with. */
@@ -45,11 +48,14 @@ export class ConversationBuilder {
 	}
 
 	addSystem(text: string): void {
-		this.system.push(text);
+		this.system.push(...textParts(text));
+		this.latest = this.system;
 	}
 
 	addMessage(role: Message['role'], parts: Part[]): void {
-		if (parts.length > 0) this.entries.push({ message: { role, parts }, results: [] });
+		if (parts.length === 0) return;
+		this.entries.push({ message: { role, parts }, results: [] });
+		this.latest = parts;
 	}
 
 	/** An assistant's message, with any tool calls. */
@@ -58,6 +64,7 @@ export class ConversationBuilder {
 		const calls = written.map((call) => ({ ...call, id: this.uniqueId(call.id) }));
 		const entry = { message: withSignatures(text, calls), results: [] };
 		this.entries.push(entry);
+		this.latest = entry.message.parts;
 		for (const { id } of written) this.open.set(id, { entry, calls: [] });
 		calls.forEach((call, at) => this.open.get(written[at]?.id ?? '')?.calls.push(call));
 	}
@@ -71,7 +78,14 @@ export class ConversationBuilder {
 		const { results } = waiting.entry;
 		results.push({ type: 'toolResult', callId: call.id, name: call.name, output, isError });
 		for (const file of files) results.push(file);
+		this.latest = results;
 		return true;
+	}
+
+	/** Marks the part that was added last. */
+	mark(cacheMark: CacheMark): void {
+		const part = this.latest.pop();
+		if (part) this.latest.push({ ...part, cacheMark });
 	}
 
 	/** A call that never got its result is left out. */
@@ -81,7 +95,12 @@ export class ConversationBuilder {
 		// Only the current tool loop needs it.
 		const loopStart = messages.findLastIndex(isQuestion);
 		for (const message of messages.slice(0, loopStart + 1)) message.native &&= undefined;
-		return { system: paragraphs(this.system), messages };
+		const markedSystem = this.system.filter(({ cacheMark }) => cacheMark);
+		return {
+			system: textOf(this.system),
+			messages,
+			...(markedSystem.length > 0 && { markedSystem }),
+		};
 	}
 
 	/** A history that another model wrote may use the same id for every call. */

@@ -1,4 +1,4 @@
-import type { Field } from '../options/field';
+import { Field } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { TUNING_OPTIONS } from '../options/row';
 
@@ -16,18 +16,46 @@ function readStop(field: Field): string[] | undefined {
 	return texts.length > 0 ? texts : undefined;
 }
 
+/** Vendors' further levels, each with the nearest of ours. */
+const OTHER_EFFORTS = new Map([
+	['minimal', 'none'],
+	['xhigh', 'high'],
+	['max', 'high'],
+	['default', ''],
+	['auto', ''],
+]);
+
+function readEffort({ name, value }: Field) {
+	const nearest =
+		typeof value === 'string' ? OTHER_EFFORTS.get(value.trim().toLowerCase()) : undefined;
+	return TUNING_OPTIONS.reasoningEffort.kind.read(new Field(name, nearest ?? value));
+}
+
+/** Many clients always send the value that asks for nothing, and some models refuse even that. */
+const unless = (neutral: number, value?: number) => (value === neutral ? undefined : value);
+
+const readPenalty = (field: Field) => unless(0, field.number({ min: -2, max: 2 }));
+
 /**
  * How a model is asked to write, each with the reader of a caller's value. A new parameter needs a
- * key here, its name in each protocol that has it, and a pattern in models/errors/refusedParam.ts.
+ * key here, its name in each protocol that has it, and a pattern in models/errors/refusedTuning.ts.
  */
 export const PARAMS = {
 	maxTokens: (field: Field) => TUNING_OPTIONS.maxTokens.kind.read(field),
 	temperature: (field: Field) => TUNING_OPTIONS.temperature.kind.read(field),
 	/** Texts at which the model stops writing. */
 	stop: readStop,
+	reasoningEffort: readEffort,
+	topP: (field: Field) => unless(1, field.number({ min: 0, max: 1 })),
+	seed: (field: Field) => unless(-1, field.number({ min: -(2 ** 63), max: 2 ** 64, whole: true })),
+	frequencyPenalty: readPenalty,
+	presencePenalty: readPenalty,
+	verbosity: (field: Field) => field.oneOf(['low', 'medium', 'high']),
 };
 
 export type Params = { [Key in keyof typeof PARAMS]?: ReturnType<(typeof PARAMS)[Key]> };
+
+export type Effort = NonNullable<Params['reasoningEffort']>;
 
 export const PARAM_KEYS = Object.keys(PARAMS) as Array<keyof Params>;
 

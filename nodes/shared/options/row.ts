@@ -28,6 +28,14 @@ export const TUNING_OPTIONS = {
 		help: 'How varied the answers are; many current models refuse any value',
 		initial: 1,
 	}),
+	reasoningEffort: option(
+		oneOf({ none: ['None'], low: ['Low'], medium: ['Medium'], high: ['High'] }),
+		{
+			label: 'Reasoning Effort',
+			help: 'How much a model thinks before it answers; a model without such a setting goes without it',
+			initial: 'low',
+		},
+	),
 	timeoutSeconds: option(timeout, {
 		label: 'Timeout of Silence (Seconds)',
 		help: 'The longest that a row may send nothing before the next one is tried; 0 sets no limit',

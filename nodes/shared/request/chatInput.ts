@@ -29,7 +29,7 @@ export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>):
 /** What one request brings to the owner's settings. */
 export interface ChatInput
 	extends
-		Pick<Prompt, 'toolChoice' | 'params' | 'acceptsCut'>,
+		Pick<Prompt, 'markedSystem' | 'toolChoice' | 'params' | 'acceptsCut'>,
 		Pick<ResolvedRequest, 'id' | 'onText' | 'showsDegraded' | 'showsStored'> {
 	/** Whether a person waits for the answer. True if there is `onText`. */
 	isInteractive?: boolean;
@@ -78,6 +78,7 @@ export function resolveRequest(
 	rowFor: RowFactory,
 ): ResolvedRequest {
 	const {
+		markedSystem,
 		messages,
 		tools = [],
 		toolChoice,
@@ -90,7 +91,7 @@ export function resolveRequest(
 	return {
 		rules,
 		policy: settings.policy,
-		prompt: { system, messages, tools, toolChoice, params, acceptsCut },
+		prompt: { system, markedSystem, messages, tools, toolChoice, params, acceptsCut },
 		onText,
 		longestWaitMs: (input.isInteractive ?? onText) ? INTERACTIVE_WAIT_MS : undefined,
 		id: input.id,

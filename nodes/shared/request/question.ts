@@ -1,4 +1,5 @@
 import { isObject } from '../base/json';
+import type { Conversation } from '../chat/conversation';
 import type { AnswerFormat, Question } from '../protocols/server';
 import { readSchema } from '../settings/jsonSchema';
 import type { Settings } from '../settings/settings';
@@ -30,10 +31,24 @@ function withFormat(rules: Rules, format?: AnswerFormat): Rules {
 }
 
 /** A caller's question in the chain's terms. */
-export function inputFor(question: Question, settings: Settings, rules = settings.rules) {
-	const { system, messages, tools, toolChoice, params, format, model = CHAIN } = question;
+export function inputFor(
+	question: Question & Conversation,
+	settings: Settings,
+	rules = settings.rules,
+) {
+	const {
+		system,
+		markedSystem,
+		messages,
+		tools,
+		toolChoice,
+		params,
+		format,
+		model = CHAIN,
+	} = question;
 	return {
 		system,
+		markedSystem,
 		messages,
 		tools,
 		toolChoice,

@@ -7,7 +7,7 @@ import { RULES } from '../options/rules';
 import { HONOURED } from '../protocols/completions/readRequest';
 
 const VENDORS_KEYS = [
-	...['seed', 'reasoning_effort', 'verbosity', 'web_search_options', 'stream_options'],
+	...['web_search_options', 'stream_options'],
 	...['functions', 'function_call', 'previous_response_id'],
 	...['top_k', 'generation_config', 'output_config'],
 ].filter((key) => !HONOURED.includes(key));

@@ -4,6 +4,7 @@ import type { FailReason } from '../../chat/failures';
 import type { OptionalParam } from '../../protocols/protocol';
 import { anyOf, type Rule } from './refusalRule';
 import { TOOL_REFUSALS } from './refusedTools';
+import { TUNING_REFUSALS } from './refusedTuning';
 
 /** Enough for any real message, and it keeps the patterns cheap. */
 const LONGEST_READ = 4000;
@@ -88,10 +89,7 @@ const REFUSALS = {
 		warning:
 			'the model has no system role, so the request was sent again with that text in the first turn.',
 	},
-	temperature: {
-		named: /temperature/i,
-		warning: 'the model refuses this temperature, so the request was sent again without it.',
-	},
+	...TUNING_REFUSALS,
 	limitName: {
 		named: /max_(completion_)?tokens/i,
 		warning:

@@ -12,6 +12,8 @@ export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_tokens'],
 	temperature: ['temperature'],
 	stop: ['stop_sequences'],
+	reasoningEffort: ['output_config.effort'],
+	topP: ['top_p'],
 };
 
 /** Every object must be closed here, and a closed one can hold only the properties that it lists. */
@@ -115,7 +117,11 @@ export function writeRequest(args: RequestArgs): JsonObject {
 	return {
 		model,
 		stream,
-		...writeParams(PARAM_NAMES, { ...prompt.params, stop: someOf(stop) }, unlessRefused),
+		...writeParams(
+			PARAM_NAMES,
+			{ ...prompt.params, stop: someOf(stop), reasoningEffort: undefined },
+			unlessRefused,
+		),
 		system: prompt.system || undefined,
 		messages: alternating(prompt.messages, blocks),
 		tools: tools.length > 0 ? tools : undefined,

@@ -1,10 +1,11 @@
 /** Reads a caller's request in the shape of Chat Completions, for the endpoint and the JSON request. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { asObject, isObject } from '../../base/json';
+import { asArray, asObject, isObject } from '../../base/json';
 import { textParts, type Conversation, type Part } from '../../chat/conversation';
 import { Field, type Group } from '../../options/field';
-import { readDataUrl, readImage, readText, textIn } from '../inbound/content';
+import { cacheMarkOn, markedLike } from '../inbound/cacheMark';
+import { readAudio, readDataUrl, readImage, readText, textIn } from '../inbound/content';
 import { ConversationReader, messagesIn } from '../inbound/conversation';
 import { functionOf, readTools } from '../inbound/tools';
 import { readToolOutput } from '../inbound/toolOutput';
@@ -28,9 +29,7 @@ const ROLE_NAMES = Object.keys(ROLES) as Array<keyof typeof ROLES>;
 /** Parameters that not every row could honour, each with the value that asks for nothing. */
 const NEUTRAL = {
 	n: 1,
-	top_p: 1,
-	frequency_penalty: 0,
-	presence_penalty: 0,
+
 	logit_bias: {},
 	logprobs: false,
 	top_logprobs: 0,
@@ -44,8 +43,10 @@ function readPart(part: unknown, name: string): Part[] {
 	const text = textIn(part);
 	if (typeof text === 'string') return textParts(text);
 
-	const { type, image_url: image, file } = asObject(part);
-	switch (new Field(`${name}.type`, type).oneOf(['text', 'image_url', 'file'])) {
+	const { type, image_url: image, file, input_audio: audio } = asObject(part);
+	switch (new Field(`${name}.type`, type).oneOf(['text', 'image_url', 'file', 'input_audio'])) {
+		case 'input_audio':
+			return [readAudio(new Field(`${name}.input_audio`, audio))];
 		case 'image_url':
 			return [readImage(new Field(`${name}.image_url.url`, isObject(image) ? image.url : image))];
 		case 'file': {
@@ -55,17 +56,21 @@ function readPart(part: unknown, name: string): Part[] {
 			];
 		}
 		default:
-			return new Field(name, part).fail('must hold a "text", an "image_url" or a "file"');
+			return new Field(name, part).fail(
+				'must hold a "text", an "image_url", a "file" or an "input_audio"',
+			);
 	}
 }
 
-/** A user's content, which may hold images and files. Several texts alone become one part. */
+const isPlainText = (part: unknown) => typeof textIn(part) === 'string' && !cacheMarkOn(part);
+
+/** A user's content, which may hold files and cache marks. Several plain texts alone become one part. */
 function readParts(content: Field): Part[] {
 	const { name, value } = content;
-	if (!Array.isArray(value) || value.every((part) => typeof textIn(part) === 'string')) {
-		return textParts(readText(content));
-	}
-	return value.flatMap((part: unknown, index) => readPart(part, `${name}[${index}]`));
+	if (!Array.isArray(value) || value.every(isPlainText)) return textParts(readText(content));
+	return value.flatMap((part: unknown, index) =>
+		markedLike(part, readPart(part, `${name}[${index}]`)),
+	);
 }
 
 function addAnswer(message: Group, into: ConversationReader): void {
@@ -84,13 +89,16 @@ function addMessage(message: Group, into: ConversationReader): void {
 	const roleField = message.field('role');
 	const role = ROLES[roleField.oneOf(ROLE_NAMES) ?? roleField.fail('is missing')];
 	const content = message.field('content');
-	if (role === 'assistant') return addAnswer(message, into);
-	if (role === 'tool') {
-		return into.addResult(message.field('tool_call_id', 'toolCallId'), readToolOutput(content));
-	}
-	if (!content.isGiven) content.fail('is missing');
-	if (role === 'system') into.addSystem(readText(content));
-	else into.addQuestion(readParts(content));
+	const isAsked = role === 'system' || role === 'user';
+	if (isAsked && !content.isGiven) content.fail('is missing');
+
+	if (role === 'system') into.addSystemContent(content);
+	else if (role === 'user') into.addQuestion(readParts(content));
+	else if (role === 'assistant') addAnswer(message, into);
+	else into.addResult(message.field('tool_call_id', 'toolCallId'), readToolOutput(content));
+
+	if (!isAsked) into.markLike(...asArray(content.value));
+	into.markLike({ cache_control: message.field('cache_control').value });
 }
 
 function readMessages(field: Field): Conversation {

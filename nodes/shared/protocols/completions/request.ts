@@ -8,6 +8,7 @@ import {
 	type Message,
 	type Part,
 } from '../../chat/conversation';
+import { AUDIO_FORMATS, isAudio } from '../../chat/media';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { Quirks, RequestArgs } from '../protocol';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
@@ -17,6 +18,12 @@ export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_tokens', 'max_completion_tokens'],
 	temperature: ['temperature'],
 	stop: ['stop'],
+	reasoningEffort: ['reasoning_effort', 'reasoning.effort'],
+	topP: ['top_p'],
+	seed: ['seed'],
+	frequencyPenalty: ['frequency_penalty'],
+	presencePenalty: ['presence_penalty'],
+	verbosity: ['verbosity'],
 };
 
 const MOST_STOP_TEXTS = 4;
@@ -26,6 +33,10 @@ function contentPart(part: Part, quirks: Quirks): JsonObject[] {
 	if (part.type === 'imageUrl') return [{ type: 'image_url', image_url: { url: part.url } }];
 	if (part.type !== 'file') return [];
 	if (isImage(part)) return [{ type: 'image_url', image_url: { url: dataUrl(part) } }];
+	if (isAudio(part)) {
+		const input_audio = { data: part.base64, format: AUDIO_FORMATS[part.mediaType] };
+		return [{ type: 'input_audio', input_audio }];
+	}
 	if (quirks.documentUrls) return [{ type: 'document_url', document_url: dataUrl(part) }];
 	return [
 		{ type: 'file', file: { filename: part.name ?? 'document.pdf', file_data: dataUrl(part) } },

@@ -10,6 +10,10 @@ export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['generationConfig.maxOutputTokens'],
 	temperature: ['generationConfig.temperature'],
 	stop: ['generationConfig.stopSequences'],
+	topP: ['generationConfig.topP'],
+	seed: ['generationConfig.seed'],
+	frequencyPenalty: ['generationConfig.frequencyPenalty'],
+	presencePenalty: ['generationConfig.presencePenalty'],
 };
 
 const MOST_STOP_TEXTS = 5;

@@ -1,26 +1,43 @@
 import { isObject } from '../../base/json';
 import { quoted } from '../../base/text';
 import { paragraphs, type Attachment, type FilePart } from '../../chat/conversation';
+import { AUDIO_FORMATS, MEDIA_TYPES, usualMediaType } from '../../chat/media';
 import type { Field } from '../../options/field';
 
-/** What all the protocols take. */
-const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];
 const DATA_URL = /^data:([^;,]{0,100})[^,]{0,200};base64,/i;
 const WEB_URL = /^https?:\/\/\S+$/i;
 const LONGEST_URL = 16_384;
 
 export const textIn = (part: unknown): unknown => (isObject(part) ? part.text : part);
 
+function fileOf(mediaType: string, data: string, field: Field): FilePart {
+	// Encoded again, since providers refuse line breaks and the URL-safe alphabet.
+	const base64 = Buffer.from(data, 'base64').toString('base64');
+	return base64 ? { type: 'file', mediaType, base64 } : field.fail('holds no data');
+}
+
 export function readDataUrl(field: Field): FilePart {
 	const url = field.text()?.trim() ?? field.fail('is missing');
 	const [prefix, type = ''] = DATA_URL.exec(url) ?? field.fail('must be a base64 data URL');
-	const mediaType = type.toLowerCase().replace('image/jpg', 'image/jpeg');
+	const mediaType = usualMediaType(type);
 	if (!MEDIA_TYPES.includes(mediaType)) {
 		field.fail(`is of type ${quoted([mediaType])}. It takes ${MEDIA_TYPES.join(', ')}`);
 	}
-	// Encoded again, since providers refuse line breaks and the URL-safe alphabet.
-	const base64 = Buffer.from(url.slice(prefix.length), 'base64').toString('base64');
-	return base64 ? { type: 'file', mediaType, base64 } : field.fail('holds no data');
+	return fileOf(mediaType, url.slice(prefix.length), field);
+}
+
+/** OpenAI's `input_audio`: base64 `data` and its `format`. Some clients send a data URL. */
+export function readAudio(field: Field): FilePart {
+	const audio = field.group();
+	const data = audio.field('data');
+	const base64 = data.text()?.trim() ?? data.fail('is missing');
+	if (/^data:/i.test(base64)) return readDataUrl(data);
+
+	const format = audio.field('format');
+	const typed = format.label() ?? format.fail('is missing');
+	const mediaType = usualMediaType(`audio/${typed.replace(/^(\.|audio\/)/i, '')}`);
+	if (Object.hasOwn(AUDIO_FORMATS, mediaType)) return fileOf(mediaType, base64, data);
+	return format.fail(`is ${quoted([typed])}. It takes ${Object.values(AUDIO_FORMATS).join(', ')}`);
 }
 
 /** An address is passed on for the provider to fetch. We never fetch it. */

@@ -6,6 +6,8 @@ import { ConversationBuilder } from '../../chat/conversationBuilder';
 import { Field, InputError, type Group } from '../../options/field';
 import { LIMITS } from '../../options/limits';
 import { argumentsIn, parseArguments } from '../toolArguments';
+import { cacheMarkOn } from './cacheMark';
+import { readText } from './content';
 import { readToolName } from './tools';
 
 /** A caller's conversation. Where the builder would leave a part out, this refuses it by name. */
@@ -17,6 +19,20 @@ export class ConversationReader {
 
 	addSystem(text: string): void {
 		this.builder.addSystem(text);
+	}
+
+	/** System text, or a list of text blocks with their cache marks. */
+	addSystemContent(content: Field): void {
+		for (const block of Array.isArray(content.value) ? content.value : [undefined]) {
+			this.addSystem(readText(block === undefined ? content : new Field(content.name, [block])));
+			this.markLike(block);
+		}
+	}
+
+	/** If any of these blocks has a cache mark, so does the part that was added last. */
+	markLike(...blocks: unknown[]): void {
+		const mark = blocks.map(cacheMarkOn).findLast(Boolean);
+		if (mark) this.builder.mark(mark);
 	}
 
 	addQuestion(parts: Part[]): void {

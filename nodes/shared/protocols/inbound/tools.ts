@@ -3,6 +3,7 @@ import { quoted } from '../../base/text';
 import { toolOf, type Prompt, type Tool } from '../../chat/conversation';
 import { Field, type Group } from '../../options/field';
 import { LIMITS } from '../../options/limits';
+import { cacheMarkOn } from './cacheMark';
 
 /** The widest rule among the vendors. */
 const TOOL_NAME = /^[\w.:-]{1,128}$/;
@@ -24,8 +25,12 @@ export function readToolName(tool: Group): string {
 function readTool(entry: Field): Tool {
 	const tool = functionOf(entry);
 	const schema = tool.field('parameters', 'input_schema').document() ?? {};
-	const plain = toolOf(readToolName(tool), tool.field('description').text(), schema);
-	return tool.field('strict').boolean() ? { ...plain, strict: true } : plain;
+	const cacheMark = cacheMarkOn(entry.value);
+	return {
+		...toolOf(readToolName(tool), tool.field('description').text(), schema),
+		...(tool.field('strict').boolean() && { strict: true }),
+		...(cacheMark && { cacheMark }),
+	};
 }
 
 function readList(field: Field): Tool[] {

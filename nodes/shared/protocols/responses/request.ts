@@ -17,6 +17,9 @@ import { jsonMode } from '../openai/jsonMode';
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_output_tokens'],
 	temperature: ['temperature'],
+	reasoningEffort: ['reasoning.effort'],
+	topP: ['top_p'],
+	verbosity: ['text.verbosity'],
 };
 
 function inputPart(part: Part): JsonObject[] {
