@@ -9,7 +9,7 @@ import type {
 } from '../shared/chat/conversation';
 import { ConversationBuilder } from '../shared/chat/conversationBuilder';
 import type { Reply } from '../shared/chat/model';
-import { recallTurn } from '../shared/chat/turns';
+import { recallReply } from '../shared/chat/toolReplies';
 import { outputInText } from '../shared/protocols/inbound/toolOutput';
 import type { AgentContent, AgentMessage } from './sdk';
 
@@ -76,7 +76,7 @@ function answerRestorer(history: AgentMessage[]): (message: AgentMessage) => Rep
 		const kept = answerIn(message);
 		const id = kept.toolCalls[0]?.id ?? '';
 		if (restored.delete(id)) return undefined;
-		const remembered = recallTurn(id);
+		const remembered = recallReply(id);
 		if (!remembered?.toolCalls.every((call) => answered.has(call.id))) return kept;
 		for (const call of remembered.toolCalls) restored.add(call.id);
 		for (const call of kept.toolCalls) restored.delete(call.id);

@@ -8,7 +8,7 @@ import { RowMemories } from './engine/rowMemory';
 import { SharedCalls } from './engine/sharedCalls';
 import { listPrice } from './models/prices';
 import type { Storage } from './stores/storage';
-import { rememberTurn } from './chat/turns';
+import { rememberReply } from './chat/toolReplies';
 
 const PROCESS = { listPrice, clock: systemClock, random: Math.random };
 
@@ -42,7 +42,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const response = await yieldIfBusy(() =>
 		runChain(request, { ...PROCESS, ...sharedBy(storage), store, origin, signal }),
 	);
-	if (response.reply) rememberTurn(response.reply);
+	if (response.reply) rememberReply(response.reply);
 	await raiseAlerts(response, request.policy, store, { ...alerting, origin: () => origin });
 	const { result } = response;
 	const ofStore = session.warnings({ hasBudget: hasBudget(request) });

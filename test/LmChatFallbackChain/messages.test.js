@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
 const { test } = require('node:test');
 const { fromAgent } = require('../../dist/nodes/LmChatFallbackChain/messages');
-const { rememberTurn } = require('../../dist/nodes/shared/chat/turns');
+const { rememberReply } = require('../../dist/nodes/shared/chat/toolReplies');
 
 const NATIVE = { origin: 'a row', data: 'signed by its vendor' };
 
@@ -36,7 +36,7 @@ function modelCalled(...inputs) {
 		name: 'weather',
 		input,
 	}));
-	rememberTurn({ text: 'Let me look.', toolCalls, native: NATIVE });
+	rememberReply({ text: 'Let me look.', toolCalls, native: NATIVE });
 	return toolCalls.map(({ id }) => id);
 }
 

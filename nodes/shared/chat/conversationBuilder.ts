@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isQuestion, partsOf, textOf, textParts } from './conversation';
 import type { CacheMark, Conversation, Message, Part } from './conversation';
 import type { TextPart, ToolCallPart, ToolOutput } from './conversation';
-import { recallTurn } from './turns';
+import { recallReply } from './toolReplies';
 
 /** A message, and the results of its tool calls. */
 interface Entry {
@@ -14,7 +14,7 @@ const essence = (calls: ToolCallPart[]) => calls.map(({ id, name, input }) => [i
 
 /** The message as its vendor signed it, if we remember it and its calls are unchanged. */
 function withSignatures(text: string, calls: ToolCallPart[]): Message {
-	const remembered = recallTurn(calls[0]?.id ?? '');
+	const remembered = recallReply(calls[0]?.id ?? '');
 	const isSame = remembered && isDeepStrictEqual(essence(remembered.toolCalls), essence(calls));
 	const { toolCalls, native } = isSame ? remembered : { toolCalls: calls, native: undefined };
 	return { role: 'assistant', parts: [...textParts(text), ...toolCalls], native };
