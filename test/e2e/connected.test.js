@@ -10,6 +10,7 @@ const { story, testEachModel } = require('./connected/eachModel');
 const { testLongIds } = require('./connected/longIds');
 const { createModelCredentials, publishChain } = require('./connected/models');
 const { testStoredAnswers } = require('./connected/storedAnswers');
+const { testTakingOver } = require('./connected/takingOver');
 const { startMoreVendors } = require('./connected/vendors');
 const { useStage } = require('./support/stage');
 
@@ -30,6 +31,7 @@ const skips = ({ skipped }) => skipped.map(({ provider, message }) => `${provide
 testEachModel(stage);
 testStoredAnswers(stage);
 testLongIds(stage);
+testTakingOver(stage);
 
 test('rows are asked in their order, whatever their kind', async () => {
 	const { gemini, openai2, anthropic, ollama } = stage.vendors;

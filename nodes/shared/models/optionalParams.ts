@@ -5,9 +5,6 @@ import type { OptionalParam, UnlessRefused } from '../protocols/protocol';
 import { findRefusedLimit } from './errors/refusedLimit';
 import { findRefusedParam, type Rejection } from './errors/refusedParam';
 
-/** A refused output limit comes with the most that the provider takes. */
-type Refusal = UnsupportedParam & { ceiling?: number };
-
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
 /** Remembered ceilings on the output limit. */
@@ -21,7 +18,7 @@ export class OptionalParams {
 
 	constructor(
 		private readonly row: string,
-		private readonly omit: readonly Refusal[],
+		private readonly omit: readonly UnsupportedParam[],
 	) {}
 
 	readonly unlessRefused: UnlessRefused = (param, value) => {
@@ -36,7 +33,7 @@ export class OptionalParams {
 		return this.omit.find(({ ceiling }) => ceiling)?.ceiling ?? ceilings.get(this.row);
 	}
 
-	unsupportedIn(rejection: Rejection): Refusal | undefined {
+	unsupportedIn(rejection: Rejection): UnsupportedParam | undefined {
 		const refused = findRefusedParam(rejection, (param) => this.sent.has(param));
 		// These two are also what an error about the limit's value may be taken for.
 		const mayBeLimit = !refused || refused.param === 'limitName' || refused.param === 'jsonMode';

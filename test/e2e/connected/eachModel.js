@@ -25,7 +25,6 @@ const CAUSES = {
 const HIDDEN_CAUSES = {
 	OpenAI: { refusal: 'empty' },
 	Gemini: { 'stream-error': 'network_error' },
-	'OpenAI Responses': { truncated: 'network_error' },
 };
 
 const CALLS = {

@@ -5,6 +5,7 @@ const { once } = require('node:events');
 const { createServer } = require('node:http');
 const { json } = require('node:stream/consumers');
 const { test } = require('node:test');
+const { outputInText } = require('../../../dist/nodes/shared/protocols/inbound/toolOutput');
 const { PROTOCOL_ROWS, objection } = require('../../support/calls');
 const { inTurn, story, useRig } = require('../../support/rig');
 
@@ -62,6 +63,27 @@ test("an image in MCP's or Anthropic's form is one too, and a broken one is a 40
 	const bitmap = { type: 'image', data: PNG, mimeType: 'image/bmp' };
 	const item = await ask(CHAT, [...LOOP.slice(0, 2), result('a', [bitmap])]);
 	assert.match(item.output, /"messages\[2\].content\[0\]" is of type "image\/bmp"/);
+});
+
+test('a list of files that a tool found stays its text', async () => {
+	const found = [
+		{ type: 'file', mimeType: 'application/pdf', name: 'a.pdf' },
+		{ type: 'image', mimeType: 'image/png', data: 'https://example.com/b.png' },
+	];
+	await ask(CHAT, [...LOOP.slice(0, 2), result('a', found)]);
+	assert.equal(sentTo(CHAT).messages.at(-1).content, JSON.stringify(found));
+});
+
+test("an agent's tool has its images taken out of its JSON, and nothing else", () => {
+	const image = { type: 'image', mimeType: 'image/png', data: PNG };
+	const { output, files } = outputInText(
+		JSON.stringify([{ response: [{ type: 'text', text: 'Now.' }, image] }]),
+	);
+	assert.equal(output, '[{"response":[{"type":"text","text":"Now."},"(attached file 1)"]}]');
+	assert.deepEqual(files, [{ type: 'file', mediaType: 'image/png', base64: PNG }]);
+
+	const record = `[{ "avatar": "${IMAGE.image_url.url}", "id": 1790123456789012345 }]`;
+	assert.deepEqual(outputInText(record), { output: record, files: [] });
 });
 
 test('a server that takes only text in a result gets the image after it', async () => {
@@ -137,6 +159,10 @@ for (const [protocol, message] of [
 		'messages.1.content.0.type: Expected `thinking` or `redacted_thinking`, but found `tool_use`.',
 	],
 	['Messages', 'The `content[].thinking` in the thinking mode must be passed back to the API.'],
+	[
+		'Chat Completions',
+		'The toolConfig field must be defined when using toolUse and toolResult content blocks.',
+	],
 	['Responses', 'The `reasoning_text` in the thinking mode must be passed back to the API.'],
 	[
 		'Chat Completions',
@@ -159,4 +185,24 @@ test('a long number in an earlier call stays a number', async () => {
 		sentTo(CHAT).messages[1].tool_calls[0].function.arguments,
 		'{"at":1790123456789012345}',
 	);
+});
+
+test("after a repair, Claude's later steps are taken at once", async () => {
+	const row = PROTOCOL_ROWS.Messages;
+	const call = (name) => ({ toolCalls: [{ name }] });
+	rig.practice.anthropic.play(call('lok'), call('look'), call('look'), 'ok');
+	const messages = [user('The light?')];
+	const stories = await inTurn(3, async () => {
+		const item = await ask(row, messages);
+		for (const { id, name } of item.tool_calls ?? []) {
+			messages.push({ role: 'assistant', tool_calls: [{ id, name }] }, result(id, 'Red.'));
+		}
+		return story(item);
+	});
+	assert.deepEqual(stories, [
+		['anthropic invalid_json', 'anthropic ok'],
+		['anthropic ok'],
+		['anthropic ok'],
+	]);
+	assert.equal(sentTo(row).messages[3].content[0].type, 'thinking');
 });

@@ -31,3 +31,25 @@ test('an error after a pause is read as one, and what came before is counted', a
 	assert.deepEqual(story(item), ['anthropic server_error']);
 	assert.equal(item.usage.output_tokens, USAGE.outputTokens);
 });
+
+test('a turn that pauses without end is given up, and not begun again', async () => {
+	rig.practice.anthropic.play(paused('Looking.'));
+	const item = await rig.ask({ rows: ['anthropic'], options: WITH_ROUNDS });
+	assert.deepEqual(story(item), ['anthropic bad_response']);
+	assert.equal(rig.callCount, 6);
+});
+
+test('an ending that would only repeat itself is not retried', async () => {
+	const incomplete_details = { reason: 'reasoning_deadline_exceeded' };
+	rig.practice.openai.play({
+		status: 200,
+		body: { status: 'incomplete', incomplete_details, output: [] },
+	});
+	rig.practice.gemini.play({
+		status: 200,
+		body: { candidates: [{ finishReason: 'TOO_MANY_TOOL_CALLS' }] },
+	});
+	const rows = [{ provider: 'openai', api: 'responses' }, 'gemini'];
+	const item = await rig.ask({ rows, options: WITH_ROUNDS });
+	assert.deepEqual(story(item), ['openai bad_response', 'gemini bad_response']);
+});

@@ -17,7 +17,7 @@ export const CAUSES = {
 	needsRegion: [
 		'auth_failed',
 		(v) =>
-			`This ${v} account must name a region in each request. Set "inference_geo" in this row's Extra Body (extraBody).`,
+			`This ${v} account must name a region in each request. Set "inference_geo" in this row's Extra Body.`,
 	],
 	gatePage: [
 		'auth_failed',

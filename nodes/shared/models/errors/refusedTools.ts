@@ -51,11 +51,13 @@ export const TOOL_REFUSALS = {
 			NO_SIGNATURE,
 			/(thinking|reasoning).{0,60}must be (passed|sent) back/,
 			/expected .?thinking.{0,60}but found|must start with a thinking block/,
+			// Bedrock, for a conversation that has calls but offers no tools.
+			/toolConfig field must be defined|without .?tools=.? param/,
 		),
 		isExplicit: true,
 		onlyHere: ALWAYS,
 		warning:
-			'the model refuses tool calls that lack its reasoning, so the request was sent again with them in words.',
+			'the model refuses the earlier tool calls, so the request was sent again with them in words.',
 	},
 	userAfterResults: {
 		named: anyOf(

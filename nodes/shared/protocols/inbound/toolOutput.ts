@@ -7,6 +7,7 @@ import { Field, InputError } from '../../options/field';
 import { readDataUrl, readImage, readText } from './content';
 
 const MAY_HOLD_A_FILE = /base64|mime_?type/i;
+const SHOWN_TYPE = /^(image\/|application\/pdf$)/i;
 const DEEPEST_FILE = 8;
 
 /** The data URL of a file in a block of MCP, Anthropic, LangChain or OpenAI. */
@@ -17,7 +18,10 @@ function dataUrlIn(block: unknown): string | undefined {
 	if (!['image', 'document', 'file', 'resource'].includes(asString(type))) return undefined;
 	const { data, blob, mimeType, mime_type, media_type } = asObject(source ?? resource ?? block);
 	const mediaType = asString(mimeType ?? mime_type ?? media_type);
-	return mediaType ? `data:${mediaType};base64,${asString(data ?? blob)}` : undefined;
+	const base64 = asString(data ?? blob);
+	// A list of files has blocks of this shape too, with no content or with an address.
+	const isFile = SHOWN_TYPE.test(mediaType) && /^[\w+/=\s-]+$/.test(base64);
+	return isFile ? `data:${mediaType};base64,${base64}` : undefined;
 }
 
 /** A caller's `content`: text, a list of texts and files, or any other JSON value, which goes as its text. */

@@ -106,7 +106,7 @@ export function fitTools(
 			...prompt,
 			tools: tools.map(fitTool),
 			toolChoice: typeof choice === 'object' ? { name: names.toVendor(choice.name) } : choice,
-			messages: fitToolLoop(messages, known, unlessRefused),
+			messages: fitToolLoop({ messages, tools }, known, unlessRefused),
 		},
 		restore,
 	};

@@ -9,7 +9,7 @@ import {
 	textMessage,
 	textParts,
 } from '../../chat/conversation';
-import type { Message, Part, ToolCallPart, ToolResultPart } from '../../chat/conversation';
+import type { Message, Part, Prompt, ToolCallPart, ToolResultPart } from '../../chat/conversation';
 import type { UnlessRefused } from '../protocol';
 import type { ToolRules } from './toolRules';
 
@@ -77,13 +77,14 @@ function withAnswersAfterResults(
 }
 
 export function fitToolLoop(
-	messages: Message[],
+	{ messages, tools }: Pick<Prompt, 'messages' | 'tools'>,
 	rules: ToolRules,
 	unlessRefused: UnlessRefused,
 ): Message[] {
 	const kind = kindOfLoop(messages);
 	if (!kind) return messages;
-	if (!unlessRefused('toolMessages', kind)) return inWords(messages);
+	if (!unlessRefused('toolMessages', tools.length > 0 ? kind : 'no tools'))
+		return inWords(messages);
 	const keepsFiles =
 		!messages.some(hasFiles) || (rules.takesFilesInResults && unlessRefused('resultFiles', true));
 	const placed = keepsFiles ? messages : messages.flatMap(withFilesApart);
