@@ -17,6 +17,7 @@ const SECTIONS = [
 	'engine',
 	'soak',
 	'lookup',
+	'embedded',
 	'linearity',
 	'stalls',
 	'library',

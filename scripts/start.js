@@ -63,7 +63,7 @@ runScript(async () => {
 	const practice = await startPractice();
 	const credentials = await createPracticeCredentials(n8n, practice, { postgres });
 	const sample = await publishSample(n8n, credentials, ({ chain }) => {
-		chain.store = postgres ? 'postgres' : 'memory';
+		chain.store = postgres ? 'postgres' : 'embedded';
 	});
 	console.log(`\nPublished the sample at ${sample.webhookUrl}`);
 	console.log(

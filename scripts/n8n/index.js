@@ -40,7 +40,7 @@ async function launchOnFreePort(installation, port, environmentFor, triesLeft = 
 }
 
 /**
- * Resolves to an `N8nClient`, signed in as the owner, that also has `login`, `log()` and `stop()`.
+ * Resolves to an `N8nClient`, signed in as the owner, that also has `login`, `log()`, `restart()` and `stop()`.
  * `tarball` may be anything that `npm install` takes; by default it is the one that the test runner
  * packed, or else a new one. `port` is used if it is free.
  */
@@ -54,10 +54,13 @@ async function startN8n({
 	const folder = scratchFolder('n8n');
 	await installPackage(folder.path, tarball ?? process.env.TEST_TARBALL ?? (await pack()));
 
-	const { server, env } = await launchOnFreePort(installation, preferredPort, async (port) => ({
+	const launched = await launchOnFreePort(installation, preferredPort, async (port) => ({
 		...(await sandboxEnvironment({ version, userFolder: folder.path, port })),
 		...extraEnv,
 	}));
+
+	const { env } = launched;
+	let { server } = launched;
 
 	const client = new N8nClient(`http://127.0.0.1:${env.N8N_PORT}`, installation.modules);
 	const login = {
@@ -72,6 +75,10 @@ async function startN8n({
 		env,
 		exitCode: server.exitCode,
 		log: () => server.output.replace(MIGRATION_LINE, ''),
+		async restart() {
+			await server.stop();
+			({ server } = await launchOnFreePort(installation, env.N8N_PORT, () => env, 1));
+		},
 		async stop() {
 			await server.stop();
 			await folder.remove();

@@ -56,12 +56,20 @@ for (const [store, on] of bothStores()) {
 			);
 			assert.deepEqual(status.failures, { context_too_long: 4, auth_failed: 3 });
 			assert.deepEqual(status.latency_ms, { p50: latencies[2], p95: latencies[5] });
-			assert.deepEqual(status.usage, { input_tokens: 40, output_tokens: 80, cost_usd: 0.0002 });
+			assert.deepEqual(status.usage, {
+				input_tokens: 40,
+				output_tokens: 80,
+				cost_usd: 0.0002,
+				unpriced_calls: 0,
+			});
 			assert.deepEqual(
 				status.recent_failures.slice(0, 2).map(({ provider }) => provider),
 				['gemini', 'openai'],
 			);
-			assert.deepEqual(status.warnings, []);
+			assert.deepEqual(
+				status.warnings.filter((warning) => !/cover only the time since/.test(warning)),
+				[],
+			);
 		});
 
 		test('status leaves out what is older than the period', async () => {
@@ -133,7 +141,10 @@ for (const [store, on] of bothStores()) {
 		});
 
 		test('the report of an empty period says so', async () => {
-			assert.match((await ask({ operation: 'report' })).html, /No requests in the last 24 hours/);
+			assert.match(
+				(await ask({ operation: 'report' })).html,
+				/No requests in the time since \d{4}/,
+			);
 		});
 	});
 }

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
 const { cost, percent } = require('../../dist/nodes/LlmFallbackChain/report/format');
 const { freePort } = require('../../scripts/system/ports');
-const { bothStores, onPostgres, uniqueName } = require('../support/database');
+const { bothStores, onPostgres, run, uniqueName } = require('../support/database');
 const { inTurn, story, useRig } = require('../support/rig');
 
 const rig = useRig();
@@ -80,7 +80,8 @@ for (const [store, on] of bothStores()) {
 
 			await ask();
 			const after = await status();
-			assert.deepEqual([after.circuits[0].state, after.warnings], ['closed', []]);
+			assert.equal(after.circuits[0].state, 'closed');
+			assert.doesNotMatch(after.warnings.join(), /another key/);
 		});
 
 		test('status and reset say that the store does not know a chain', async () => {
@@ -111,6 +112,41 @@ test('with Postgres down, status says that it cannot know, and reset that it did
 
 	const { error } = await rig.run(onPostgres('public', { ...down, operation: 'reset' }));
 	assert.match(error.message, /Only this process's memory was reset/);
+});
+
+for (const [store, cause] of [
+	['memory', /begins again at every restart/],
+	['embedded', /when the embedded store's file was made/],
+]) {
+	test(`a report on the ${store} store claims no time before its log began`, async () => {
+		await rig.ask({ store });
+		const { covered_from, warnings, html } = await rig.ask({
+			store,
+			operation: 'report',
+			periodHours: 720,
+		});
+		assert.ok(Date.parse(covered_from) >= Math.floor(performance.timeOrigin));
+		assert.match(warnings.join(), /^The figures cover only the time since/);
+		assert.match(warnings.join(), cause);
+		assert.match(html, /report for the time since/);
+		assert.doesNotMatch(html, /720 hours/);
+	});
+}
+
+test('a report claims no time whose requests were deleted, even once the retention is raised', async () => {
+	const schema = uniqueName();
+	const ask = (retentionDays) => rig.ask(onPostgres(schema, { options: { retentionDays } }));
+	await ask(30);
+	await run(`UPDATE ${schema}.llm_requests SET logged_at = now() - interval '60 hours';
+		UPDATE ${schema}.llm_chain_migrations SET applied_at = '2020-01-01'`);
+	await ask(2);
+	await ask(0);
+
+	const status = (periodHours) => rig.ask(onPostgres(schema, { operation: 'status', periodHours }));
+	assert.deepEqual((await status(59)).warnings, []);
+	const { covered_from, warnings } = await status(72);
+	assert.equal(Math.round((Date.now() - Date.parse(covered_from)) / 3_600_000), 60);
+	assert.match(warnings.join(), /cover only the time since.*deleted.*Log Retention/);
 });
 
 test('only all is 100%, and a tiny cost has no exponent', () => {

@@ -1,6 +1,8 @@
 // What the node costs a caller in real n8n, beside the least that a workflow can do.
 
 const assert = require('node:assert/strict');
+const { join } = require('node:path');
+const { DatabaseSync } = require('node:sqlite');
 const { startN8n } = require('../../scripts/n8n');
 const { query, startPostgres } = require('../../scripts/services/postgres');
 const { asRatio, timingCells } = require('./support/format');
@@ -48,15 +50,22 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 	const ofNodes = await interleave(
 		[
 			baseline,
-			contender('This node, memory', await publishChain(n8n, accounts), 1.05),
+			contender('This node, embedded', await publishChain(n8n, accounts), 1.05),
+			contender('This node, memory', await publishChain(n8n, accounts, { store: 'memory' }), 1.05),
 			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
-
 			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
 		],
 		{ ...COUNTS, pauseMs },
 	);
 	const endpoint = contender('The endpoint, by itself', await publishEndpointFor(n8n, accounts), 1);
 	const ofEndpoint = await interleave([baseline, endpoint], ENDPOINT_COUNTS);
+	// A store that had fallen back on memory would answer too.
+	const file = new DatabaseSync(
+		join(n8n.env.N8N_USER_FOLDER, '.n8n/llm-fallback-chain/store.sqlite'),
+	);
+	const counts = file.prepare('SELECT count(*) AS count FROM requests GROUP BY chain').all();
+	assert.ok(counts.some(({ count }) => count === COUNTS.warmUpRounds + COUNTS.rounds));
+	file.close();
 	await n8n.stop();
 	return [ofNodes, ofEndpoint].flatMap((timings) =>
 		timings.map((timing) => ({ ...timing, ratio: timing.medianMs / timings[0].medianMs })),

@@ -21,7 +21,7 @@ const onPostgres = (postgresSchema, { credential, options, keys, ...rest } = {})
 function bothStores() {
 	const schema = uniqueName();
 	return [
-		['memory', (settings = {}) => settings],
+		['embedded', (settings = {}) => settings],
 		['postgres', (settings) => onPostgres(schema, settings)],
 	];
 }

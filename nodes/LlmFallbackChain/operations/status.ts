@@ -25,7 +25,12 @@ async function readStatus({ settings, router, field }: Subject) {
 	const deletions = deletionsIn((await session.store.read(ALL_CHAINS)).cells).filter(
 		({ chain }) => isAll || chain === chainName,
 	);
-	const coverage = coverageOf(stats, deletions, stats.now - hours * HOUR_MS);
+	const coverage = coverageOf(
+		stats,
+		deletions,
+		stats.now - hours * HOUR_MS,
+		session.problem ? undefined : settings.store,
+	);
 
 	const circuits: CircuitLine[] = [];
 	for (const chain of isAll ? known : [chainName]) {

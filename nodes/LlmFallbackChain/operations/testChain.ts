@@ -67,6 +67,12 @@ async function testPostgres({ settings, router }: Subject) {
 	);
 }
 
+/** The default store gets an item only if something is wrong. */
+async function testEmbedded({ settings, router }: Subject) {
+	const problem = await (await router.storage(settings)).findProblem();
+	return problem === undefined ? [] : [serviceItem('embedded', 'The embedded store', problem, '')];
+}
+
 async function testSlack({ router }: Subject) {
 	const loaded = await router.credentials.loadService(SLACK_CREDENTIAL, 'Slack');
 	const problem =
@@ -84,6 +90,7 @@ export const test: Inspection = async (subject) => {
 	const items: object[] = [];
 	for (const row of rows) items.push(await testRow(row, subject));
 	if (store === 'postgres') items.push(await testPostgres(subject));
+	if (store === 'embedded') items.push(...(await testEmbedded(subject)));
 	if (slackAlerts) items.push(await testSlack(subject));
 	return items;
 };

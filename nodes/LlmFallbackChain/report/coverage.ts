@@ -1,26 +1,37 @@
+import type { Settings } from '../../shared/settings/settings';
 import type { Stats } from '../../shared/stores/stats';
 import { utc } from './format';
 
+/** Postgres's log cannot vanish unnoticed, so its start needs no warning. */
+const AT_THE_START = {
+	memory: 'The memory store begins again at every restart. Set Store to Embedded to keep its log.',
+	embedded:
+		"That is when the embedded store's file was made. If this moves with every restart, keep n8n's folder on a volume.",
+	postgres: undefined,
+};
+
 /** The time from which the log is whole, and a warning for each gap in the period before it. */
 export function coverageOf(
-	{ droppedUpTo = -Infinity }: Stats,
+	{ startedAt, droppedUpTo = 0 }: Stats,
 	deletions: Array<{ chain: string; upTo: number }>,
 	periodFrom: number,
+	store?: Settings['store'],
 ): { from: number; warnings: string[] } {
 	const gaps = [
+		{ upTo: startedAt, why: store && AT_THE_START[store] },
 		{
 			upTo: droppedUpTo,
-			warning: () =>
-				`The store has dropped the requests up to ${utc(droppedUpTo)} to stay within its size, so the figures leave them out. Postgres has no such limit.`,
+			why: 'The store has dropped older requests to stay within its size. Postgres has no such limit.',
 		},
 		...deletions.map(({ chain, upTo }) => ({
 			upTo,
-			warning: () =>
-				`The requests of "${chain}" up to ${utc(upTo)} have been deleted, so the figures leave them out. To keep more, raise Log Retention (in Options) on the node that answers.`,
+			why: `Older requests of "${chain}" have been deleted. To keep more, raise Log Retention (in Options) on the node that answers.`,
 		})),
 	].filter(({ upTo }) => upTo > periodFrom);
 	return {
 		from: Math.max(periodFrom, ...gaps.map(({ upTo }) => upTo)),
-		warnings: gaps.map(({ warning }) => warning()),
+		warnings: gaps.flatMap(({ upTo, why }) =>
+			why ? `The figures cover only the time since ${utc(upTo)}. ${why}` : [],
+		),
 	};
 }

@@ -91,11 +91,18 @@ const recentFailures = ({ recent_failures }: ChainStatus): Html =>
 		),
 	);
 
+/** The period that was asked for, or the part of it that the log covers. */
+function periodOf({ period_hours: hours, covered_from }: ChainStatus, { now }: Stats): string {
+	if (Date.parse(covered_from) > now - hours * 3_600_000)
+		return `the time since ${utc(covered_from)}`;
+	return hours === 1 ? 'the last hour' : `the last ${hours} hours`;
+}
+
 /** One page that needs nothing else. `isKnown` says whether the store could speak for the chain. */
 export function renderPage(status: ChainStatus, stats: Stats, isKnown: boolean): string {
 	const { period_hours, circuits, providers, callers, recent_failures, warnings } = status;
 	const chain = status.chain ?? 'All chains';
-	const period = period_hours === 1 ? 'the last hour' : `the last ${period_hours} hours`;
+	const period = periodOf(status, stats);
 	const rowNames = [...new Set([...circuits, ...providers].map(({ provider }) => provider))];
 	const circuitSection = section(
 		'Circuits',

@@ -12,12 +12,10 @@ import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput
 import { readRequest } from '../request/jsonRequest';
 import type { RowSettings } from '../settings/rows';
 import { readSettings, type Settings } from '../settings/settings';
-import { FallbackStore } from '../stores/fallback';
-import { MemoryStore } from '../stores/memory';
-import { PostgresStore } from '../stores/postgres';
-import { openPool } from '../stores/postgres/pool';
+
 import { nodeHttp } from './nodeHttp';
 import { withOptionKeys } from './optionKeys';
+import { openStorage, originOf } from './storage';
 import type { Chain, ChainOptions, RunOptions } from './types';
 
 export type { Result } from '../engine/result';
@@ -45,6 +43,7 @@ function readOptions({
 	validation,
 	validate,
 	postgres: _,
+	sqlite: _sqlite,
 	version: _version,
 	...rest
 }: ChainOptions) {
@@ -97,14 +96,9 @@ function scoped(settings: Settings, options: RunOptions, body: unknown) {
 /** The router of the n8n node, for any program. Throws if an option is wrong. */
 export function createChain(options: ChainOptions): Chain {
 	const { settings, rowFor } = readOptions(options);
-	const { postgres } = options;
-	const pool = postgres
-		? openPool(typeof postgres === 'string' ? { connectionString: postgres } : postgres)
-		: undefined;
-	const storage = pool
-		? new FallbackStore(new PostgresStore(pool, settings.policy.postgresSchema))
-		: new MemoryStore();
-	const alerting = { origin: () => ({}) };
+	const storage = openStorage(options, settings);
+	const origin = originOf(settings);
+	const alerting = { origin: () => origin };
 
 	async function answer(body: unknown, runOptions: RunOptions, onText?: ChatInput['onText']) {
 		const { signal } = runOptions;
@@ -126,8 +120,7 @@ export function createChain(options: ChainOptions): Chain {
 				return result;
 			}),
 		async close() {
-			if (storage instanceof FallbackStore && !pool?.ending) await storage.close();
-			if (!pool?.ending) await pool?.end();
+			await storage.close?.();
 		},
 	};
 }

@@ -25,8 +25,10 @@ export interface ChainOptions extends InputOf<typeof CHAIN_OPTIONS> {
 	providers: ProviderOptions[];
 	validation?: Validation;
 	validate?: Validate;
-	/** A connection string, or the settings of a `pg` pool. Without it the store is memory. */
+	/** A connection string, or the settings of a `pg` pool. */
 	postgres?: string | object;
+	/** The path of a SQLite file, which is made if it is missing. Without either, the store is memory. */
+	sqlite?: string;
 }
 
 type SnakeCase<Key> = Key extends `${infer Letter}${infer Rest}`

@@ -1,6 +1,9 @@
 import { hash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { asString, type JsonObject } from '../base/json';
+import { embeddedStorage } from '../stores/embedded';
 import { FallbackStore, withoutDatabase } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
@@ -13,6 +16,7 @@ import { POSTGRES_CREDENTIAL, type Credentials } from './credentials';
 
 /** Module state: shared by every workflow of the process, and holding nothing of any execution. */
 const memoryStore = new MemoryStore();
+let embeddedStore: Storage | undefined;
 
 /** A pool that falls out of here closes its idle connections by itself. */
 const pools = new LRUCache<string, Pool>({ max: 50 });
@@ -58,6 +62,30 @@ function postgresStorage(credential: JsonObject, schema: string): Storage {
 	});
 }
 
+const FILE_OF_ONE_WORKER =
+	'n8n runs in queue mode, and workers that do not share its folder each have their own embedded store. Budgets and figures then cover one worker. Set Store to Postgres to cover them all.';
+
+/** In n8n's own folder, which an update of this package leaves alone. */
+function openEmbedded(): Storage {
+	const { N8N_USER_FOLDER: home = homedir(), EXECUTIONS_MODE: mode } = process.env;
+	const storage = embeddedStorage(join(home, '.n8n', 'llm-fallback-chain', 'store.sqlite'));
+	return mode === 'queue' ? warningOfTotals(storage, FILE_OF_ONE_WORKER) : storage;
+}
+
+/** Adds a warning wherever a total counts: to a request with a budget, and to an inspection. */
+const warningOfTotals = (storage: Storage, warning: string): Storage => ({
+	...storage,
+	open(purpose) {
+		const session = storage.open(purpose);
+		const ownWarnings = session.warnings.bind(session);
+		session.warnings = (request) => [
+			...ownWarnings(request),
+			...(purpose === 'inspection' || request?.hasBudget ? [warning] : []),
+		];
+		return session;
+	},
+});
+
 interface Execution {
 	context: Context;
 	credentials: Credentials;
@@ -67,6 +95,7 @@ interface Execution {
 export async function storageFor(settings: Settings, execution: Execution): Promise<Storage> {
 	const { credentials, signal } = execution;
 	if (settings.store === 'memory') return memoryStore;
+	if (settings.store === 'embedded') return (embeddedStore ??= openEmbedded());
 	const loaded = await credentials.loadService(POSTGRES_CREDENTIAL, 'Postgres', signal);
 	if ('problem' in loaded) return missingPostgres(loaded.problem);
 	return postgresStorage(loaded.credential, settings.policy.postgresSchema);

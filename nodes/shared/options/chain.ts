@@ -152,12 +152,12 @@ const STORE_OPTIONS = {
 	}),
 	logText: option(kind.boolean, {
 		label: 'Log Text',
-		help: 'Whether the log holds prompts, answers and error messages',
+		help: "Whether Postgres's log holds prompts, answers and error messages, and any log the callers' names",
 		default: true,
 	}),
 	retentionDays: option(kind.days, {
 		label: 'Log Retention (Days)',
-		help: "How long Postgres keeps this chain's log; 0 keeps all of it",
+		help: "How long the store keeps this node's requests in its log; 0 keeps all of them",
 		default: 30,
 	}),
 };

@@ -4,7 +4,8 @@ import { option } from './option';
 const NODES = ['node', 'model', 'endpoint'] as const;
 
 const stores = oneOf({
-	memory: ['Memory', 'No set-up; forgotten when n8n restarts'],
+	embedded: ['Embedded', "No set-up; one file in n8n's folder, kept across restarts"],
+	memory: ['Memory', 'Writes nothing to disk; forgotten when n8n restarts'],
 	postgres: [
 		'Postgres',
 		'Shared by all workers, with a full log. Its credential appears above, with the keys.',
@@ -16,7 +17,7 @@ export const SERVICE_FIELDS = {
 	store: option(stores, {
 		label: 'Store',
 		help: 'Where circuits, earlier answers and the log are kept',
-		default: 'memory',
+		default: 'embedded',
 		editor: { noDataExpression: true },
 		on: NODES,
 	}),

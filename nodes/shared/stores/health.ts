@@ -41,7 +41,7 @@ export class Health {
 
 	/** The longer it has been unreachable, the longer the backoff. */
 	failed({ kind, cause }: Fault): void {
-		if (kind === 'data' || kind === 'busy' || this.backoffMs > 0) return;
+		if ((kind !== 'connection' && kind !== 'down') || this.backoffMs > 0) return;
 		const now = this.clock.now();
 		const lastedMs = kind === 'connection' ? now - (this.unreachableSince ??= now) : Infinity;
 		const backoffMs = lastedMs < RESTART_MS ? 0 : Math.min(lastedMs, LONGEST_BACKOFF_MS);

@@ -56,6 +56,11 @@ export class LogBuffer {
 		this.retry = new Retry(health, () => this.startAll());
 	}
 
+	/** All that is not written yet, by chain. */
+	get batches(): Batch[] {
+		return [...this.queues.values()].map((queue) => [...queue].map(({ entry }) => entry) as Batch);
+	}
+
 	add(entry: LogEntry): Pending {
 		const slot: Slot = { entry, settle() {} };
 		const outcome = new Promise<Outcome>((resolve) => (slot.settle = resolve));

@@ -39,6 +39,8 @@ const newerOf = (one?: StoredAnswer, other?: StoredAnswer) =>
 export class FallbackSession implements Session, Store, Reports {
 	readonly store = this;
 	problem?: string;
+	/** Whether the database is asked no more, since each further try could cost time. */
+	private hasGivenUp = false;
 	private log: Trouble['log'];
 	private readonly notices: string[] = [];
 	private timeLeftMs: number;
@@ -99,7 +101,7 @@ export class FallbackSession implements Session, Store, Reports {
 		const outcome =
 			backoffCause === undefined
 				? await this.wait(pending.outcome)
-				: { fault: { kind: 'down', cause: backoffCause } };
+				: { fault: { kind: 'down', cause: backoffCause } satisfies Fault };
 		if ('snapshot' in outcome) {
 			this.log = 'logged';
 			const snapshot = this.copy(entry.chain, outcome.snapshot);
@@ -113,7 +115,7 @@ export class FallbackSession implements Session, Store, Reports {
 				`${database.name} refused this request's data: ${cause}. This request was not logged.`,
 			);
 		} else {
-			this.problem ??= cause;
+			this.failed(outcome.fault);
 			this.log = pending.hold() ? 'held' : 'dropped';
 		}
 		return memory.read(entry.chain);
@@ -147,8 +149,9 @@ export class FallbackSession implements Session, Store, Reports {
 	private async ask<T>(call: (database: Database) => Promise<T>): Promise<T | undefined> {
 		const { database, health } = this.shared;
 		const isRequest = this.purpose === 'request';
-		if (isRequest) this.problem ??= health.backoffCause;
-		if (this.problem !== undefined) return undefined;
+		const cause = isRequest ? health.backoffCause : undefined;
+		if (cause !== undefined) this.failed({ kind: 'down', cause });
+		if (this.hasGivenUp) return undefined;
 
 		const calling = call(database).then(
 			(value) => {
@@ -163,8 +166,13 @@ export class FallbackSession implements Session, Store, Reports {
 		);
 		const outcome = await this.wait(calling);
 		if ('value' in outcome) return outcome.value;
-		this.problem ??= outcome.fault.cause;
+		this.failed(outcome.fault);
 		return undefined;
+	}
+
+	private failed({ kind, cause }: Fault): void {
+		this.problem ??= cause;
+		this.hasGivenUp ||= kind !== 'local';
 	}
 
 	/** The work's outcome, or the fault of its taking too long. */

@@ -20,9 +20,10 @@ export interface Reports {
 export interface Fault {
 	/**
 	 * `data`: it refused this statement's values. `busy`: the statement lost out to others.
-	 * `connection`: it could not be reached, as in a restart. `down`: anything else.
+	 * `connection`: it could not be reached, as in a restart. `local`: a file failed, and
+	 * another try costs no time. `down`: anything else.
 	 */
-	kind: 'data' | 'busy' | 'connection' | 'down';
+	kind: 'data' | 'busy' | 'connection' | 'local' | 'down';
 	cause: string;
 }
 
@@ -48,13 +49,14 @@ export interface Database extends Pick<Store, 'read' | 'update'>, Reports {
 	/** As it begins a sentence. */
 	readonly name: string;
 	readonly keepsPrompts: boolean;
-	/** Logs all or none. A request that is in the log already is passed over. */
+	/** Logs all or none. A request is logged once, even if it is sent again. */
 	append(entries: Batch): Promise<Snapshot>;
 	deleteRequests(old: OldRequests): Promise<Swept>;
 	/** Deletes expired answers, unused cells and old spend, of every chain. */
 	deleteExpired(): Promise<Swept>;
 	diagnose(error: unknown): Fault;
 	findProblem(): Promise<string | undefined>;
+	close(): Promise<void>;
 	/** Problems that did not stop a request from being logged. Each is reported once. */
 	readonly notices: Set<string>;
 }
@@ -71,4 +73,6 @@ export interface Storage {
 	open(purpose: Purpose): Session;
 	/** Whatever would stop it from logging a request, found without logging one. */
 	findProblem(): Promise<string | undefined>;
+	/** Writes what waits to be written, and lets go of the file or the connections. */
+	close?(): Promise<void>;
 }

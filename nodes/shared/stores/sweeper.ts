@@ -118,9 +118,7 @@ export class Sweeper {
 	}
 
 	private report(error: unknown): void {
-		const { name, notices } = this.database;
-		notices.add(
-			`Old rows could not be removed from ${name}: ${this.database.diagnose(error).cause}.`,
-		);
+		const { cause } = this.database.diagnose(error);
+		this.database.notices.add(`Old rows could not be removed from the store: ${cause}.`);
 	}
 }

@@ -66,11 +66,12 @@ const keysFor = (accounts) =>
 		{ baseUrl, apiKey },
 	]);
 
-async function publishChain(n8n, accounts, { postgres, schema, options = {} } = {}) {
+async function publishChain(n8n, accounts, { store, postgres, schema, options = {} } = {}) {
 	const chain = node('Chain', CHAIN_NODE_TYPE, 2, {
 		inputMode: 'request',
 		providers: rowsFor(accounts),
 		options,
+		...(store && { store }),
 		...(postgres && { store: 'postgres' }),
 		...(schema && { validation: { jsonSchema: JSON.stringify(schema) } }),
 	});

@@ -89,7 +89,6 @@ test('a write whose answer was lost is not logged or charged twice, and close() 
 	const proxy = await startProxy(connection);
 	t.after(() => proxy.close());
 	const pool = openPool({ ...connection, port: proxy.port });
-	t.after(() => pool.end());
 	const storage = new FallbackStore(new PostgresStore(pool, schema));
 	const append = (text) =>
 		storage.open('request').store.append(record({ text, costs: [['a', 1]] }));
@@ -148,8 +147,9 @@ test('a daily budget holds across workers and a restart, and says what holds wit
 	assert.deepEqual(await inTurn(4, (n) => codeOf(n % 2 ? other : one)), [200, 200, 200, 429]);
 	assert.equal(await codeOf(worker(connection)), 429);
 
+	t.mock.method(process, 'emitWarning', () => {});
 	proxy.close();
 	const { status_code, warnings } = await other.run({ prompt: 'New.' });
 	assert.equal(status_code, 429);
-	assert.match(warnings.join(), /Until Postgres is back, the daily budget counts/);
+	assert.match(warnings.join(), /Until the store is back, the daily budget counts/);
 });

@@ -74,7 +74,7 @@ for (const [kind, open] of storePairs) {
 		test('an answer is found by its prompt, age and source', async (t) => {
 			const [one, other] = await open(t);
 			const keep = (text, source, cacheForMs = 60_000) =>
-				one.append({ ...record({ text }), source, cacheForMs });
+				one.append({ ...record({ text, cacheWindowMs: 60_000 }), source, cacheForMs });
 			const find = async (sources, query) => {
 				const answer = { promptHash: 'hash', maxAgeMs: 60_000, exact: false, sources, ...query };
 				return (await other.read('chain', { answer })).answer?.output;

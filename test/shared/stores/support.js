@@ -1,18 +1,23 @@
 const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
+const { mkdtempSync, rmSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
 const { FallbackStore } = require('../../../dist/nodes/shared/stores/fallback');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');
 const { PostgresStore } = require('../../../dist/nodes/shared/stores/postgres');
 const { openPool } = require('../../../dist/nodes/shared/stores/postgres/pool');
+const { SqliteStore } = require('../../../dist/nodes/shared/stores/sqlite');
+const { loadDriver } = require('../../../dist/nodes/shared/stores/sqlite/connection');
 const { connection, uniqueName } = require('../../support/database');
 
 /** With time enough never to use memory, and a failure if it does. */
-function sessionOn(t, database, close) {
+function sessionOn(t, database) {
 	const storage = new FallbackStore(database);
 	const session = storage.open('inspection');
 	t.after(async () => {
 		await storage.close();
-		await close();
+
 		assert.deepEqual(session.warnings(), []);
 	});
 	return session.store;
@@ -20,13 +25,22 @@ function sessionOn(t, database, close) {
 
 /** A store with a pool of its own, as a worker has. */
 function openPostgres(t, schema) {
-	const pool = openPool(connection);
-	return sessionOn(t, new PostgresStore(pool, schema), () => pool.end());
+	return sessionOn(t, new PostgresStore(openPool(connection), schema));
 }
+
+const openSqlite = (t, path, mostBytes) =>
+	sessionOn(t, new SqliteStore(loadDriver(), path, mostBytes));
+
+const folder = mkdtempSync(join(tmpdir(), 'llm-chain-stores-'));
+process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+
+/** In a folder of its own, which does not exist yet. */
+const newPath = () => join(folder, uniqueName(), 'store.sqlite');
 
 /** Two workers' views of one store. */
 const storePairs = [
 	['memory', () => Array(2).fill(new MemoryStore())],
+	['embedded', (t, path = newPath()) => [openSqlite(t, path), openSqlite(t, path)]],
 	['postgres', (t, schema = uniqueName()) => [openPostgres(t, schema), openPostgres(t, schema)]],
 ];
 
@@ -74,4 +88,4 @@ function record({ costs = [['a', null]], text = 'Hello', ...policy } = {}) {
 	};
 }
 
-module.exports = { record, storePairs };
+module.exports = { newPath, openSqlite, record, storePairs };

@@ -106,6 +106,10 @@ export class PostgresStore implements Database {
 		}
 	}
 
+	async close(): Promise<void> {
+		if (!this.pool.ending) await this.pool.end();
+	}
+
 	private async checkSchema(): Promise<void> {
 		if (!this.isChecked) await this.read(ALL_CHAINS);
 	}
