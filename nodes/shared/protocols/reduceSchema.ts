@@ -30,7 +30,10 @@ export function lookUp(reference: string, root: JsonObject): JsonObject | undefi
 		.split('/')
 		.slice(1)
 		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-		.reduce<unknown>((node, step) => asObject(node)[step], root);
+		.reduce<unknown>(
+			(node, step) => (Array.isArray(node) ? node[Number(step)] : asObject(node)[step]),
+			root,
+		);
 	return reference.startsWith('#/') && isObject(target) ? target : undefined;
 }
 

@@ -25,9 +25,8 @@ function checkInputSchema(schema, at) {
 		Object.keys(schema.properties ?? {}).every((key) => KEY_PATTERN.test(key)),
 		`${at}.properties: Property keys should match pattern '${KEY_PATTERN.source}'`,
 	);
-	const { $schema: _draft, ...keywords } = schema;
 	demand(
-		ajv.validateSchema(keywords),
+		ajv.validateSchema({ ...schema, $schema: undefined }),
 		`${at}: JSON schema is invalid. It must match JSON Schema draft 2020-12`,
 	);
 }

@@ -2,6 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { resolveRef } = require('../../../scripts/practice/schemas');
 const { PROTOCOL_ROWS, objection } = require('../../support/calls');
 const { inTurn, story, useRig } = require('../../support/rig');
 
@@ -136,6 +137,13 @@ test('a choice at the root becomes properties and a rule in words, except at Gem
 
 	await ask(PROTOCOL_ROWS.Gemini, { tools });
 	assert.deepEqual(toolsSent(PROTOCOL_ROWS.Gemini)[0].schema.oneOf, CHOICE.oneOf);
+});
+
+test('a reference into a branch of the root still leads somewhere', async () => {
+	const anyOf = [object({ from: TEXT }), object({ to: { $ref: '#/anyOf/0/properties/from' } })];
+	await ask(PROTOCOL_ROWS.Messages, { tools: [tool('move', { anyOf })] });
+	const [{ schema }] = toolsSent(PROTOCOL_ROWS.Messages);
+	assert.deepEqual(resolveRef(schema, schema.properties.to.$ref), TEXT);
 });
 
 const CHAT = PROTOCOL_ROWS['Chat Completions'];

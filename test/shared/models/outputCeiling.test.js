@@ -42,11 +42,12 @@ for (const [status, message, limit, isRemembered] of [
 	[500, 'max_tokens: 32000 > 4096, the most for claude-3-haiku-20240307 (request id: 20260)', 4096, true],
 	[400, 'max_tokens参数非法：限制数值范围[1,8192]', 8192, true],
 	[422, 'max_tokens exceeds what this model allows.', 4096, false],
-	[400, "This model's maximum context length is 16384 tokens. However, you requested 33000 tokens (1000 in the messages, 32000 in the completion).", 15_364, false],
-	[400, "'max_tokens' is too large: 32000. This model's maximum context length is 32768 tokens and your request has 1000 input tokens.", 31_748, false],
-	[400, 'input length and `max_tokens` exceed context limit: 180000 + 32000 > 200000', 16_400, false],
-	[422, '`inputs` tokens + `max_new_tokens` must be <= 8192. Given: 100 `inputs` tokens and 32000 `max_new_tokens`', 8090, false],
-	[413, 'Request too large on tokens per minute (TPM): Limit 6000, Requested 32100.', 5898, false],
+	[400, "This model's maximum context length is 16384 tokens. However, you requested 33000 tokens (1000 in the messages, 32000 in the completion).", 15_384, false],
+	[400, "'max_tokens' is too large: 32000. This model's maximum context length is 32768 tokens and your request has 1000 input tokens.", 31_768, false],
+	[400, 'input length and `max_tokens` exceed context limit: 180000 + 32000 > 200000', 20_000, false],
+	[422, '`inputs` tokens + `max_new_tokens` must be <= 8192. Given: 100 `inputs` tokens and 32000 `max_new_tokens`', 8092, false],
+	[413, 'Request too large on tokens per minute (TPM): Limit 6000, Requested 32100.', 5900, false],
+	[400, "This endpoint's maximum context length is 16384 tokens. However, you requested about 33000 tokens.", 15_334, false],
 	[402, 'This request requires more credits, or fewer max_tokens. You requested up to 32000 tokens, but can only afford 2500.', 2500, false],
 ]) {
 	test(`${limit} tokens are asked for after: ${message}`, async () => {

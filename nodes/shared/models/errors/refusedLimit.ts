@@ -5,8 +5,10 @@ import type { Rejection } from './refusedParam';
 
 /** What nearly every model may write. It is tried when the error names no number. */
 const SAFE_LIMIT = 4096;
-/** With less room than this, it is the prompt that is too long. */
-const LEAST_USEFUL = 256;
+/** With less room than this, the answer would likely be cut off, and the long prompt paid for in vain. */
+const LEAST_ROOM = 1000;
+/** A lower number in an error is something else. */
+const LOWEST_CEILING = 256;
 
 const NAMES_THE_LIMIT =
 	/max(imum)?[ _-]?(new|completion|output)?[ _-]?tokens|maxTokens|(completion|output) tokens|num_predict/i;
@@ -37,8 +39,8 @@ function roomLeft(words: string, sent: number): number | undefined {
 	const requested = numberIn(REQUESTED, words) ?? 0;
 	const input = numberIn(INPUT, words) ?? (requested > sent ? requested - sent : undefined);
 	if (window === undefined || input === undefined) return undefined;
-	// Some servers only estimate the prompt.
-	return window - Math.ceil(input * 1.02);
+	// OpenRouter only estimates the prompt.
+	return window - Math.ceil(input * (words.includes('requested about') ? 1.05 : 1));
 }
 
 /** The highest number below ours that the error names. */
@@ -47,7 +49,7 @@ function statedCeiling(words: string, sent: number): number | undefined {
 		const isExclusive = words.startsWith(' (exclusive)', index + digits.length);
 		return Number(digits) - (isExclusive ? 1 : 0);
 	});
-	const lower = numbers.filter((number) => number >= LEAST_USEFUL && number < sent);
+	const lower = numbers.filter((number) => number >= LOWEST_CEILING && number < sent);
 	return lower.length > 0 ? Math.max(...lower) : undefined;
 }
 
@@ -59,7 +61,7 @@ export interface RefusedLimit {
 }
 
 function lowered(sent: number, ceiling: number, isLasting: boolean): RefusedLimit | undefined {
-	if (ceiling < LEAST_USEFUL || ceiling >= sent) return undefined;
+	if (ceiling >= sent) return undefined;
 	const warning = `the model refuses an output limit of ${sent} tokens, so the request was sent again with ${ceiling}.`;
 	return { warning, ceiling, isLasting };
 }
@@ -73,7 +75,7 @@ export function findRefusedLimit(rejection: Rejection): RefusedLimit | undefined
 	const said = objection ?? message.split('It said: ')[1] ?? '';
 	const words = said.slice(0, LONGEST_READ).replace(/(?<=\d),(?=\d{3}\b)/g, '');
 	const room = roomLeft(words, sent);
-	if (room !== undefined) return lowered(sent, room, false);
+	if (room !== undefined) return room < LEAST_ROOM ? undefined : lowered(sent, room, false);
 
 	const at = words.search(NAMES_THE_LIMIT);
 	const nearby = words.slice(Math.max(0, at - NEARBY.before), at + NEARBY.after);

@@ -7,7 +7,7 @@ const ALWAYS = /./;
 const TOOL_SCHEMA = anyOf(
 	/invalid.function.parameters|invalid (json )?schema for (function|tool)|input_?schema/,
 	/function_?declarations|function\W(parameters|description)|tools\W{1,2}\d+\W{1,2}(parameters|description)/,
-	/(tool|function)('s| call| parameters?)? (json )?schema|schema conversion failed/,
+	/(tool|function)('s| call| parameters?)? (json )?schema|schema conversion failed|ref loops/,
 );
 
 const LACKS = /(must|has to) be (passed|sent) back|missing|required/.source;

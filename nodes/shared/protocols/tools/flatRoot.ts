@@ -8,7 +8,7 @@ import {
 	mapValues,
 	type JsonObject,
 } from '../../base/json';
-import { stringifyJson } from '../../base/longNumber';
+import { parseExactly, stringifyJson } from '../../base/longNumber';
 import { paragraphs, type Tool } from '../../chat/conversation';
 import { lookUp } from '../reduceSchema';
 
@@ -87,10 +87,25 @@ function withBranchesInline(rule: JsonObject, root: JsonObject, inlined: Set<unk
 	return mapValues(rule, (value) => (Array.isArray(value) ? value.map(inline) : value));
 }
 
+const REFERENCE_TO_BRANCH = /"\$ref":"#\/(anyOf|oneOf|allOf)\/(\d+)/g;
+
+/** Zod writes a repeated part as a reference into the first branch that has it. Those move to `$defs`. */
+function withBranchesDefined(root: JsonObject): JsonObject {
+	const referred = new Map<string, string>();
+	const text = stringifyJson(root).replace(REFERENCE_TO_BRANCH, (_, keyword, index) => {
+		referred.set(`${keyword}_${index}`, `#/${keyword}/${index}`);
+		return `"$ref":"#/$defs/${keyword}_${index}`;
+	});
+	if (referred.size === 0) return root;
+	const moved = asObject(parseExactly(text));
+	const branches = mapValues(Object.fromEntries(referred), (path) => lookUp(asString(path), moved));
+	return { ...moved, $defs: { ...asObject(moved.$defs), ...branches } };
+}
+
 /** The tool with its branches' properties at the root, and the choice between them in its description. */
 export function withFlatRoot(tool: Tool): Tool {
-	const root = tool.parameters;
-	if (!NOT_AT_THE_ROOT.some((keyword) => keyword in root)) return tool;
+	if (!NOT_AT_THE_ROOT.some((keyword) => keyword in tool.parameters)) return tool;
+	const root = withBranchesDefined(tool.parameters);
 	const shape = shapeOf(root, root, new Set());
 	const inlined = new Set<unknown>();
 	const rules = shape.rules

@@ -1,6 +1,6 @@
 /** Tools come with schemas of any draft, and with slips that one vendor overlooks and the next refuses. */
 
-import { asArray, asObject, isObject, mapValues, type JsonObject } from '../../base/json';
+import { asArray, asObject, asString, isObject, mapValues, type JsonObject } from '../../base/json';
 import { hasType } from '../reduceSchema';
 
 const HOLDS_NAMED_SCHEMAS = ['properties', 'patternProperties', '$defs', 'definitions'];
@@ -27,7 +27,9 @@ const BOUNDS = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
 /** Gemini writes types in capitals. A type that is not known, such as "any", allows everything. */
 function mendType(schema: JsonObject): void {
 	if (schema.type === undefined || TYPES.includes(schema.type as string)) return;
-	const written = [schema.type].flat().map((type) => String(type).toLowerCase());
+	const written = [schema.type]
+		.flat()
+		.map((type) => (type === null ? 'null' : asString(type).toLowerCase()));
 	const types = [...new Set(written.map((type) => PYTHON_TYPES.get(type) ?? type))];
 	if (types.length === 0 || types.some((type) => !TYPES.includes(type))) delete schema.type;
 	else schema.type = Array.isArray(schema.type) ? types : types[0];
