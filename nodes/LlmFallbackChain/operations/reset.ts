@@ -5,10 +5,10 @@ import { forgetSpeed } from '../../shared/engine/rowMemory';
 import { sharedBy } from '../../shared/router';
 import { readRowName } from '../../shared/settings/rowNames';
 import type { Inspection } from './inspection';
-import { unknownChain } from './unknownChain';
+import { STORE_NAMES, unknownChain } from './unknownChain';
 
-const notInPostgres = (problem: string) =>
-	`Postgres is unavailable: ${problem}. Only this process's memory was reset, so reset again once Postgres is back.`;
+const onlyInMemory = (store: string, problem: string) =>
+	`${store} is unavailable: ${problem}. Only this process's memory was reset, so reset again once it is back.`;
 
 export const reset: Inspection = async ({ settings, router, field }) => {
 	const { chainName: chain } = settings.policy;
@@ -37,7 +37,7 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 	}
 	throw new Error(
 		session.problem
-			? notInPostgres(session.problem)
+			? onlyInMemory(STORE_NAMES[settings.store], session.problem)
 			: `Nothing was reset. ${unknownChain(settings, chains)}`,
 	);
 };

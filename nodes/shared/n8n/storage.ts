@@ -77,12 +77,16 @@ const warningOfTotals = (storage: Storage, warning: string): Storage => ({
 	...storage,
 	open(purpose) {
 		const session = storage.open(purpose);
-		const ownWarnings = session.warnings.bind(session);
-		session.warnings = (request) => [
-			...ownWarnings(request),
-			...(purpose === 'inspection' || request?.hasBudget ? [warning] : []),
-		];
-		return session;
+		return {
+			store: session.store,
+			get problem() {
+				return session.problem;
+			},
+			warnings: (request) => [
+				...session.warnings(request),
+				...(purpose === 'inspection' || request?.hasBudget ? [warning] : []),
+			],
+		};
 	},
 });
 
