@@ -67,14 +67,15 @@ const FAULTS = {
 for (const provider of ['anthropic', 'openai', 'gemini']) {
 	for (const [fault, reason] of Object.entries(FAULTS)) {
 		test(`${provider} playing "${fault}" is ${reason}, and the next row answers`, async () => {
+			const backup = provider === 'openai' ? 'gemini' : 'openai';
 			rig.practice[provider].play(fault);
 			const item = await rig.ask({
-				rows: [{ provider, timeoutSeconds: reason === 'timeout' ? 0.3 : 60 }, 'openai2'],
+				rows: [{ provider, timeoutSeconds: reason === 'timeout' ? 0.3 : 60 }, backup],
 				validation: { requiredKeys: 'answer' },
 				// Were the next row to wait for a backoff, it would never be called.
 				options: { repairAttempts: 0, retryBackoffMs: '600000' },
 			});
-			assert.deepEqual(story(item), [`${provider} ${reason}`, 'openai2 ok']);
+			assert.deepEqual(story(item), [`${provider} ${reason}`, `${backup} ok`]);
 			assert.equal(rig.practice.maxInFlight, 1);
 		});
 	}
@@ -100,7 +101,7 @@ test('a row without a credential is skipped, and says what to do', async () => {
 		['not_configured', 'not_configured'],
 	);
 	assert.match(item.skipped[0].message, /No Anthropic credential/);
-	assert.match(item.skipped[1].message, /openAiKeys\) to 3/);
+	assert.match(item.skipped[1].message, /"OpenAI-Compatible Keys" to 3/);
 });
 
 test('later rounds take only the rows whose failure may pass', async () => {

@@ -46,6 +46,7 @@ export async function attempt(
 	{ request, deps, failures, output, log }: Run,
 	call: Call,
 ): Promise<AttemptResult> {
+	deps.signal?.throwIfAborted();
 	const { row, model, omit, timer } = call;
 	const { clock } = deps;
 	const { rules } = request;

@@ -5,7 +5,7 @@ import type { Model, Row } from '../chat/model';
 import { ALL_CHAINS, unchanged, valueOf, type CellValue, type Cells } from './cells';
 import { Limiter } from './limits/limiter';
 import { RowSpeed } from './speed/rowSpeed';
-import { borrowing, speedCell } from './speed/speed';
+import { speedCell } from './speed/speed';
 import type { Store } from './store';
 import type { Deadline } from './timeouts/deadline';
 
@@ -63,15 +63,12 @@ export class UsedRows {
 		const { speed: own } = memory;
 		this.speeds.set(model.circuitKey, own);
 		own.adopt(valueOf(this.cells, speedCell(this.chain, model.circuitKey)));
-		if (own.speed.firstToken.answers > 0) return memory;
 
-		// Until its first answer, a row goes by what other chains know of its model.
-		const modelKey = modelKeyOf(row, model);
-		if (modelKey === undefined) return memory;
-		const reading = store.update(speedCell(ALL_CHAINS, modelKey), unchanged);
-		const { after: shared } = await deadline.pausedFor(reading);
-		const canBorrow = shared && own.speed.firstToken.answers === 0;
-		own.speed = canBorrow ? borrowing(own.speed, shared) : { ...own.speed, modelKey };
+		const modelKey = own.wantsToBorrow && modelKeyOf(row, model);
+		if (modelKey) {
+			const reading = store.update(speedCell(ALL_CHAINS, modelKey), unchanged);
+			own.borrow(modelKey, (await deadline.pausedFor(reading)).after);
+		}
 		return memory;
 	}
 

@@ -100,3 +100,59 @@ test('an outage of every row opens them all, and the first request after it is a
 	traffic.clock.time += 6000;
 	assert.equal((await traffic.answer()).result.final_provider, 'c');
 });
+
+/** A quiet chain whose circuits were all opened by prompts that crash every row. */
+async function poisoned(scope) {
+	const plan = ({ request }) => request.isPoison && { ...FAILS, firstMs: 50 };
+	const traffic = new Traffic({ primary: plan, backup: plan });
+	const poison = () => traffic.answer({ isPoison: true, scope });
+	for (let count = 0; count < 3; count++) await poison();
+	assert.equal(await stateOf(traffic, 'backup'), 'open');
+	return { traffic, poison };
+}
+
+for (const [who, scopes, prompts] of [
+	['is not named', [], 1],
+	['has a scope of its own', ['mallory', 'ann'], 40],
+]) {
+	test(`a caller who ${who} is answered right after another's prompts failed every probe`, async () => {
+		for (const idleMs of [0, 60_000, 3_600_000]) {
+			const { traffic, poison } = await poisoned(scopes[0]);
+			traffic.clock.time += idleMs;
+			for (let count = 0; count <= prompts; count++) await poison();
+			const { result } = await traffic.answer({ scope: scopes[1] });
+			assert.equal(result.status, 'success', `after ${idleMs} ms`);
+		}
+	});
+}
+
+test("a caller who comes during another's probe waits a round for it", async () => {
+	const { traffic } = await poisoned();
+	traffic.clock.time += 3_600_000;
+	traffic.settings.rows.pop();
+	traffic.ask({ isPoison: true });
+	traffic.clock.after(10, () => traffic.ask());
+	await traffic.clock.runOut();
+	assert.deepEqual(story(traffic.requests.at(-1).result), ['primary ok']);
+});
+
+test('in an outage of every row, few requests probe early, and one prompt does so once in 5 s', async () => {
+	const traffic = new Traffic({ only: () => ({ ...FAILS, firstMs: 10 }) });
+	await traffic.send(40, 60_000);
+	const callsOf = async (...load) => (await traffic.send(...load)).flatMap(({ calls }) => calls);
+	assert.equal((await callsOf(40, 100, { question: 'the same' })).length, 1);
+	traffic.clock.time += 30_000;
+	const { length } = await callsOf(600, 100);
+	assert.ok(length >= 6 && length <= 18, `${length} calls`);
+});
+
+test('a cooldown that was dated by a clock an hour ahead ends when the clock is put right', async () => {
+	const traffic = new Traffic({
+		primary: ({ request }) => request.isBad && FAILS,
+		backup: healthy,
+	});
+	traffic.clockErrorMs = 3_600_000;
+	await traffic.send(3, 1000, { isBad: true });
+	traffic.clockErrorMs = 0;
+	assert.deepEqual(story((await traffic.answer()).result), ['primary ok']);
+});

@@ -114,3 +114,39 @@ test("a row's repairAttempts of 0 hands a poor answer straight on", async () => 
 	const { result } = await new Traffic(plans, settings).answer();
 	assert.deepEqual(story(result), ['cheap too_short', 'strong ok']);
 });
+
+for (const perSecond of [100, 1500]) {
+	test(`after one 429, a chain of ${perSecond} requests a second is soon back at full speed`, async () => {
+		const only = ({ request }) =>
+			request === traffic.requests[0] &&
+			request.calls.length === 1 && { firstMs: 1, fails: 'rate_limited', waitMs: 1000 };
+		const traffic = new Traffic({ only });
+		const requests = await traffic.send(8 * perSecond, 1000 / perSecond);
+		assert.equal(shareOf(requests, 'only'), 1);
+		assert.ok(requests[5].tookMs > 1500);
+		assert.ok(requests.slice(-perSecond).every(({ tookMs }) => tookMs < 710));
+	});
+}
+
+for (const [limit, rows, plan] of [
+	['a 429', {}, ({ at }) => at === 0 && { fails: 'rate_limited', waitMs: 1000 }],
+	['requestsPerMinute', { primary: { requestsPerMinute: 1 } }, healthy],
+]) {
+	test(`a clock that is set back for a moment does not lengthen the wait for ${limit}`, async () => {
+		const traffic = new Traffic({ primary: plan, backup: healthy }, { rows });
+		await traffic.answer();
+		traffic.clockErrorMs = -3_600_000;
+		await traffic.answer();
+		traffic.clockErrorMs = 0;
+		traffic.clock.time += 61_000;
+		assert.deepEqual(story((await traffic.answer()).result), ['primary ok']);
+	});
+}
+
+test('a person behind an identical request that is queued waits 20 s at most', async () => {
+	const only = () => ({ fails: 'rate_limited', waitMs: 250_000 });
+	const traffic = new Traffic({ only }, { options: { freshCacheSeconds: 60 } });
+	traffic.ask({ question: 'the same' });
+	const { result, tookMs } = await traffic.answer({ question: 'the same', longestWaitMs: 20_000 });
+	assert.deepEqual([result.status, tookMs], ['degraded', 20_000]);
+});

@@ -85,7 +85,7 @@ test('a cap that cannot count says so', async () => {
 	const warningsWith = async (options) =>
 		(await new Traffic({ a: healthy }, { options }).answer()).result.warnings.join();
 	assert.match(await warningsWith({ dailyBudgetUsd: 1 }), /a: its price is not known/);
-	assert.match(await warningsWith({ scopeDailyBudgetUsd: 1 }), /no cache scope/);
+	assert.match(await warningsWith({ scopeDailyBudgetUsd: 1 }), /no Cache Scope/);
 	assert.equal(await warningsWith({}), '');
 });
 

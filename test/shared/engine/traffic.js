@@ -16,7 +16,8 @@ const FOREVER = 1e12;
 
 /**
  * One call. After `firstMs` it thinks aloud for `thinkingMs`, and then writes `text` in two halves,
- * `pauseMs` apart. `fails` ends it at its first token, and `breaks` after its first half.
+ * `pauseMs` apart, with `words` more between them, one every `wordMs`. `fails` ends it at its first
+ * token, and `breaks` after its first half.
  */
 async function* play(plan, timing) {
 	const { firstMs = 500, thinkingMs, pauseMs = 200, writingMs = 0, text = ANSWER } = plan;
@@ -28,8 +29,13 @@ async function* play(plan, timing) {
 		yield { type: 'progress', isThinking: true };
 		await sleep(thinkingMs, timing);
 	}
+	yield { type: 'usage', tokens: { input: tokens.input, output: 0 } };
 	const half = Math.ceil(text.length / 2);
 	if (text) yield { type: 'text-delta', text: text.slice(0, half) };
+	for (let left = plan.words ?? 0; left > 0; left--) {
+		await sleep(plan.wordMs, timing);
+		yield { type: 'text-delta', text: 'word ' };
+	}
 	await sleep(pauseMs, timing);
 	if (breaks) return yield { type: 'error', failure: { reason: breaks, message: breaks } };
 	for (let left = writingMs; left > 0; left -= 1000) {
@@ -42,7 +48,9 @@ async function* play(plan, timing) {
 
 class Traffic {
 	clock = new FakeClock();
-	store = new MemoryStore(this.clock.now);
+	/** How far the store's wall clock has been set from the true time. */
+	clockErrorMs = 0;
+	store = new MemoryStore(() => this.clock.time + this.clockErrorMs);
 	memories = new RowMemories(this.clock);
 	sharedCalls = new SharedCalls();
 	requests = [];
@@ -74,15 +82,24 @@ class Traffic {
 		const resolved = {
 			...more,
 			rules: settings.rules,
-			policy: { ...settings.policy, cacheScope: scope },
+			policy: { ...settings.policy, cacheScope: scope, chainName: more.chainName ?? 'chain' },
 			prompt: { system: '', tools: [], messages: [textMessage('user', question)] },
-			rows: settings.rows.map((row) => ({ ...row, load: async () => this.#model(row, request) })),
+			rows: settings.rows.map((row) => ({
+				...row,
+				tuning: more.tuning,
+				load: async () => this.#model(row, request),
+			})),
 		};
 		memories ??= this.memories;
 		request.done = runChain(resolved, { clock, store, random, sharedCalls, signal, memories })
 			.catch((error) => ({ error }))
 			.then((ending) => Object.assign(request, ending, { tookMs: clock.time - request.at }));
 		return request;
+	}
+
+	/** A new process on the same store. */
+	restart() {
+		this.memories = new RowMemories(this.clock);
 	}
 
 	/** One request, to its end. */
@@ -119,7 +136,7 @@ class Traffic {
 			yield* play(plans[name](call) || {}, { clock, signal });
 			end();
 		}
-		return { circuitKey: name, stream };
+		return { circuitKey: name, server: name, stream };
 	}
 }
 

@@ -1,5 +1,5 @@
 import { afterAnswer, afterMiss, isUncutCallDue, isUnusual, limitMs, type Miss } from './silences';
-import { UNKNOWN_SPEED, type Speed } from './speed';
+import { borrowing, UNKNOWN_SPEED, type Speed } from './speed';
 
 /** A row with enough samples is stuck when so many calls are overdue, and it has answered none since. */
 const STUCK = { calls: 5, samples: 10 };
@@ -31,12 +31,25 @@ class InFlight {
 export class RowSpeed {
 	speed: Speed = UNKNOWN_SPEED;
 	private saved = { speed: UNKNOWN_SPEED, at: -Infinity };
+	private hasJustBorrowed = false;
 	private readonly inFlight = { firstToken: new InFlight(), pause: new InFlight() };
 
+	/** Takes the stored speed, if this process has none or an old one. */
 	adopt(stored: Speed | undefined): void {
 		const isNew = this.speed === UNKNOWN_SPEED;
 		if (!stored || !(isNew || stored.changedAt > this.speed.changedAt + OUTDATED_MS)) return;
 		this.speed = this.saved.speed = stored;
+	}
+
+	/** Until its first answer, a row goes by what other chains know of its model. It looks again after a miss. */
+	get wantsToBorrow(): boolean {
+		return this.speed.firstToken.answers === 0 && !this.hasJustBorrowed;
+	}
+
+	borrow(modelKey: string, other: Speed | undefined): void {
+		if (!this.wantsToBorrow) return;
+		this.speed = other ? borrowing(this.speed, other) : { ...this.speed, modelKey };
+		this.hasJustBorrowed = true;
 	}
 
 	/** The speed, if it is time to store it. `now` is the store's time. */
@@ -88,6 +101,7 @@ export class RowSpeed {
 		};
 		this.speed = { ...this.speed, [kind]: afterMiss(this.speed[kind], miss) };
 		if (!miss.isRepeat) inFlight.missedAt = now;
+		this.hasJustBorrowed = false;
 	}
 
 	release(kind: Kind, call: WatchedCall): void {
