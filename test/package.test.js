@@ -39,3 +39,13 @@ test('the build holds every icon and codex file that n8n will look for', () => {
 		for (const file of files) assert.ok(existsSync(file), file);
 	}
 });
+
+test('no field has a setting with which the editor would change what was typed', () => {
+	for (const node of nodes) {
+		const fields = JSON.stringify(nodeType(node.description.name).description.properties);
+		const found = fields.match(
+			/"(minValue|maxValue|numberPrecision|disabledOptions|hideOptionalFields)"/g,
+		);
+		assert.equal(found, null, node.description.name);
+	}
+});

@@ -1,6 +1,6 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
 import { credentialFields } from '../shared/n8n/fields/credentials';
-import { keptWhen } from '../shared/n8n/fields/kept';
+import { KEPT_HINT, keptWhen } from '../shared/n8n/fields/kept';
 import { optionsField, serviceFields, validationField } from '../shared/n8n/fields/options';
 import { providersField, type Version } from '../shared/n8n/fields/providers';
 import { IDENTITY_OPTIONS, rowList } from '../shared/options/chain';
@@ -143,22 +143,25 @@ const validation: INodeProperties = {
 
 const INSPECTING = { '/operation': ['report', 'reset', 'status', 'test'] };
 
-/**
- * These keep what was typed for Generate while another operation is chosen. A prompt's expression
- * may come out empty in the editor, which `keptWhen` would take for the default.
- */
+/** Holds the prompt's value. `keptWhen` would take an expression that has no data yet for an empty prompt. */
+const keptPrompt = (notice: string, show: IDisplayOptions['show']): INodeProperties => ({
+	displayName: notice,
+	name: 'prompt',
+	type: 'notice',
+	default: '',
+	displayOptions: { show },
+});
+
+/** These keep what was typed for Generate while another operation is chosen. */
 const keptFields: INodeProperties[] = [
+	keptPrompt(
+		'What is set for Generate is kept, but this operation uses only the options Chain Name, Policy JSON and Postgres Schema. Test also uses the token limit, the temperature and the timeout of silence.',
+		INSPECTING,
+	),
+	...[inputModeField, outputModeField, validation].flatMap((field) => keptWhen(INSPECTING, field)),
 	{
-		displayName:
-			'What is set for Generate is kept, but this operation uses only the options Chain Name, Policy JSON and Postgres Schema. Test also uses the token limit, the temperature and the timeout of silence.',
-		name: 'prompt',
-		type: 'notice',
-		default: '',
-		displayOptions: { show: INSPECTING },
-	},
-	...[inputModeField, outputModeField, validation].map((field) => keptWhen(INSPECTING, field)),
-	{
-		...keptWhen(INSPECTING, requestField),
+		...requestField,
+		hint: KEPT_HINT,
 		displayOptions: { show: { ...INSPECTING, inputMode: ['request'] } },
 	},
 ];
@@ -173,6 +176,10 @@ export const properties = (version: Version): INodeProperties[] => [
 	inputModeField,
 	promptField,
 	requestField,
+	keptPrompt('The request takes the place of Prompt, whose text is kept', {
+		'/operation': ['generate'],
+		inputMode: ['request'],
+	}),
 	periodField,
 	resetField,
 	allChainsField,

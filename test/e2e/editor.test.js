@@ -96,13 +96,31 @@ test('the first view is short, and further slots appear only when they are asked
 		await eventually(() => panel.slots(), slots);
 	}
 	for (const count of ['2', '3', '4']) {
-		await panel.choose(panel.field('openAiKeys'), count);
+		await panel.type('openAiKeys', count);
 		await expectNewSlot(`OpenAI-Compatible ${count} Key`);
 	}
 	await panel.choose(panel.field('store'), 'Postgres');
 	await expectNewSlot('Postgres');
 	await panel.field('slackAlerts').locator('.el-switch').click();
 	await expectNewSlot('Slack');
+});
+
+test('an operation that calls no row shows nothing of Generate that was never set', async () => {
+	const panel = await openChain(stage, { parameters: { operation: 'reset' } });
+
+	await eventually(
+		() => panel.labels(),
+		[
+			'Operation',
+			'Row to Reset',
+			...FIRST_SLOTS,
+			'OpenAI-Compatible Keys',
+			'Providers',
+			'Store',
+			'Slack Alerts',
+			'Options',
+		],
+	);
 });
 
 test('the credential dialog says what is wrong, and closes once it is put right', async () => {

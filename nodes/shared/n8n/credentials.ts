@@ -87,9 +87,9 @@ export class Credentials {
 
 	/** Why a provider's slot cannot be used, as far as can be told without decrypting it. */
 	slotProblem(provider: Provider): string | undefined {
-		const { type, fromKeys = 1 } = PROVIDER_CREDENTIALS[provider];
+		const { type, fromKeys } = PROVIDER_CREDENTIALS[provider];
 		const missing = `No ${SLOTS[provider].label} credential is selected.`;
-		if (Number(this.node.parameters.openAiKeys ?? 1) < fromKeys) {
+		if (fromKeys && Number(this.node.parameters.openAiKeys ?? 1) < fromKeys) {
 			return `${missing} Set "OpenAI-Compatible Keys" to ${fromKeys} to show its slot.`;
 		}
 		return this.isChosen(type) ? undefined : `${missing} Select one, or remove the row.`;

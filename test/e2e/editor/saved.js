@@ -20,7 +20,7 @@ function testSavedNodes(stage) {
 			() => panel.chain(),
 			['Anthropic claude-haiku-5-5', 'OpenAI gpt-6-luna', 'Gemini gemini-3.5-flash-lite'],
 		);
-		assert.equal(await issuesIn(panel), 0);
+		await eventually(() => issuesIn(panel), 0);
 	});
 
 	for (const typeVersion of [1, 2]) {
@@ -35,7 +35,7 @@ function testSavedNodes(stage) {
 			await eventually(() => panel.chain(), ['Anthropic picked', 'OpenAI picked']);
 			await eventually(() => panel.value('simulateFailure'), 'anthropic, openai');
 			await eventually(() => panel.value('preferredProvider'), 'OpenAI');
-			assert.equal(await issuesIn(panel), 0);
+			await eventually(() => issuesIn(panel), 0);
 			await panel.type('prompt', 'An edit');
 			await panel.close();
 			assert.deepEqual((await stage.canvas.exportedParameters(NODE)).options, options);
@@ -43,7 +43,7 @@ function testSavedNodes(stage) {
 			const reset = { operation: 'reset', resetProvider: "another node's row" };
 			await openChain(stage, { typeVersion, parameters: reset });
 			await eventually(() => panel.value('resetProvider'), reset.resetProvider);
-			assert.equal(await issuesIn(panel), 0);
+			await eventually(() => issuesIn(panel), 0);
 		});
 	}
 
@@ -64,7 +64,7 @@ function testSavedNodes(stage) {
 					for (const option of Object.keys(parameters.options ?? {})) {
 						if (option !== 'binaryData') await panel.field(option).last().waitFor();
 					}
-					assert.equal(await issuesIn(panel), 0);
+					await eventually(() => issuesIn(panel), 0);
 					await panel.close();
 				}
 

@@ -95,6 +95,18 @@ function testTypedSettings(stage) {
 		assert.partialDeepStrictEqual(await storedBy(panel), parameters);
 	});
 
+	test('the prompt outlasts a look at JSON Request', async () => {
+		const parameters = { prompt: '=Sum up this text: {{ $json.yetToCome }}' };
+		const panel = await openChain(stage, { parameters });
+
+		await panel.choose(panel.field('inputMode'), 'JSON Request');
+		await panel.field('request').waitFor();
+		await panel.choose(panel.field('inputMode'), 'Prompt');
+		await panel.field('request').waitFor({ state: 'hidden' });
+
+		assert.equal((await storedBy(panel)).prompt, parameters.prompt);
+	});
+
 	test('a warning is a notice above the output, and stays text', async () => {
 		const values = [{ provider: 'openai', model: byId('m') }];
 		const options = { preferredProvider: 'openai/<a href="/x">m</a>' };

@@ -2,8 +2,8 @@ import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
 import { PROVIDERS, SLOTS } from '../../models/http/slots';
 import { POSTGRES_CREDENTIAL, PROVIDER_CREDENTIALS, SLACK_CREDENTIAL } from '../credentials';
 
-/** The values of `openAiKeys`. */
-const KEY_COUNTS = [1, 2, 3, 4];
+/** n8n honours a condition on a slot, though its type allows only plain values. */
+const atLeast = (gte: number) => ({ _cnd: { gte } }) as unknown as number;
 
 /** None is required: an unset required credential blocks publishing, and a chain runs on what it has. */
 export const credentialSlots: INodeCredentialDescription[] = [
@@ -15,7 +15,7 @@ export const credentialSlots: INodeCredentialDescription[] = [
 			required: false,
 			testedBy: 'testProvider',
 			...(fromKeys && {
-				displayOptions: { show: { openAiKeys: KEY_COUNTS.filter((count) => count >= fromKeys) } },
+				displayOptions: { show: { openAiKeys: [atLeast(fromKeys)] } },
 			}),
 		};
 	}),
@@ -40,11 +40,13 @@ export const credentialFields: INodeProperties[] = [
 	{
 		displayName: 'OpenAI-Compatible Keys',
 		name: 'openAiKeys',
-		type: 'options',
+		// Not a menu: the editor would take that for a choice of authentication, and hide it.
+		type: 'number',
 		noDataExpression: true,
-		options: KEY_COUNTS.map((count) => ({ name: String(count), value: count })),
+
 		default: 1,
 		hint: 'Raise this to add a key for DeepSeek, Groq, Ollama and the like',
-		description: "How many slots to show for servers that speak OpenAI's API, its own included",
+		description:
+			"How many slots to show for servers that speak OpenAI's API, its own included, up to 4",
 	},
 ];

@@ -28,7 +28,7 @@ export const fieldsOf = (table: Table, surface: Surface): INodeProperties[] =>
 /** The store and Slack. */
 export const serviceFields = (surface: Surface): INodeProperties[] =>
 	fieldsOf(SERVICE_FIELDS, surface).flatMap((field) =>
-		field.name === 'slackChannel' ? [field, keptWhen({ slackAlerts: [false] }, field)] : field,
+		field.name === 'slackChannel' ? [field, ...keptWhen({ slackAlerts: [false] }, field)] : field,
 	);
 
 /**
