@@ -13,6 +13,7 @@ const SECTIONS = [
 	'webhook',
 	'faults',
 	'bad-days',
+	'quiet-days',
 	'streams',
 	'engine',
 	'soak',

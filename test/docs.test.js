@@ -32,7 +32,7 @@ test('every fail_reason is documented with its treatment', () => {
 	const again = { later: 'later round', repair: 'repair', never: 'no' };
 	const health = {
 		failure: 'counts',
-		rateLimited: 'rests',
+		rateLimited: 'waits',
 		success: 'is up',
 		ignored: 'unchanged',
 	};

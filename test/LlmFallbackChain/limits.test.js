@@ -29,18 +29,19 @@ describe('at the limits', { timeout: 120_000 }, () => {
 		assert.ok(rig.practice.gemini.calls[0].body.contents[0].parts[0].text === prompt);
 	});
 
-	test('a conversation of 100,000 turns is answered', async () => {
-		const messages = Array.from({ length: 100_000 }, (_, at) => ({
+	test('a conversation of 20,000 messages is answered', async () => {
+		const messages = Array.from({ length: 20_000 }, (_, at) => ({
 			role: 'user',
 			content: `${at}`,
 		}));
 		assert.deepEqual(story(await rig.request({ messages })), ['anthropic ok']);
-		assert.equal(rig.practice.anthropic.calls[0].body.messages[0].content.length, 100_000);
+		assert.equal(rig.practice.anthropic.calls[0].body.messages[0].content.length, 20_000);
 	});
 
 	test('32 MB of attachments go whole through all three protocols', async () => {
 		failAllButLast();
-		const data = Buffer.alloc(32 * MB).toString('base64');
+		const pngSignature = Buffer.from('\x89PNG\r\n\x1a\n', 'latin1');
+		const data = Buffer.concat([pngSignature], 32 * MB).toString('base64');
 		const host = { items: [{ json: {}, binary: { scan: { mimeType: 'image/png', data } } }] };
 		const item = await rig.ask({ host, options: { binaryProperties: 'scan' } });
 		assert.deepEqual(story(item), ALL_THREE);

@@ -146,4 +146,4 @@ const shareOf = (requests, row) =>
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
-module.exports = { ANSWER, FOREVER, Traffic, mean, shareOf };
+module.exports = { ANSWER, FOREVER, Traffic, mean, play, shareOf };
