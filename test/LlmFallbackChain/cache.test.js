@@ -76,7 +76,7 @@ for (const [store, on] of bothStores()) {
 			test(`a scope of "${cacheScope}" that comes out empty leaves the cache alone`, async () => {
 				const item = await answerThenFail({}, { options: { cacheScope } });
 				assert.equal(item.status, 'degraded');
-				assert.match(item.warnings[0], /cacheScope/);
+				assert.match(item.warnings[0], /Cache Scope/);
 			});
 		}
 

@@ -117,3 +117,14 @@ test('createChain names a row that has no key, unless it is a server of its own'
 	}
 	assert.doesNotThrow(() => createChain({ providers: [local] }));
 });
+
+test('two rows on one input are refused', async () => {
+	const { error } = await rig.run({ rows: ['connected', 'connected1'] });
+	assert.match(error.message, /^"Provider" in row 2 .* calls input 1, as an earlier row does\./);
+});
+
+test('a preferred provider/model still means its row once that has the provider to itself', async () => {
+	const rows = ['gemini', { provider: 'openai', model: 'big' }];
+	const item = await rig.ask({ rows, options: { preferredProvider: 'openai/big' } });
+	assert.deepEqual([story(item), item.warnings], [['openai ok'], []]);
+});

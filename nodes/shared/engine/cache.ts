@@ -75,7 +75,7 @@ export function planCache(request: ResolvedRequest): CachePlan {
 	const promptHash = hashOf(request);
 	if (policy.cacheScope === false) {
 		const warning =
-			'The cache scope (cacheScope) came out empty or as a placeholder such as [object Object], so no answer was read from or kept in the cache.';
+			'The Cache Scope came out empty or as a placeholder such as [object Object], so no answer was read from or kept in the cache.';
 		return { promptHash, keepForMs: 0, warnings: [warning] };
 	}
 	if (involvesTools(prompt)) return { promptHash, keepForMs: 0, warnings: [] };

@@ -5,12 +5,16 @@ import { ROW_OPTIONS } from '../options/row';
 
 const OPTIONS: Table = { ...ROW_OPTIONS, ...CHAIN_OPTIONS };
 
-/** By the label without its unit. A label of one word, such as "Name", may be just that word. */
+/** A label as messages write it: without its unit, and as the row's if it is one word, such as "API". */
+function inWords(label: string): string {
+	const words = label.replace(/ \(.*\)$/, '');
+	return words.includes(' ') ? words : `row's ${words}`;
+}
+
 const KEYS = new Map(
 	Object.entries(OPTIONS)
 		.filter(([, option]) => isOffered(option, 'library'))
-		.map(([key, { label }]) => [label.replace(/ \(.*\)$/, ''), key] as const)
-		.filter(([label]) => label.includes(' ')),
+		.map(([key, { label }]) => [inWords(label), key]),
 );
 
 /** The longest first, as one label may start with another. A provider's own title is left alone. */

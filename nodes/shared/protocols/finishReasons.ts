@@ -48,7 +48,7 @@ export const unfinished = (finishReason: string): FailReason | undefined =>
 export const isCut = (finishReason: string): boolean => unfinished(finishReason) === 'truncated';
 
 export const AT_OUTPUT_LIMIT =
-	'The answer was cut off at the output limit, which reasoning spends too. Raise Maximum Number of Tokens (maxTokens) or ask for less.';
+	'The answer was cut off at the output limit, which reasoning spends too. Raise Maximum Number of Tokens or ask for less.';
 
 const REMEDIES: Partial<Record<FailReason, string>> = {
 	truncated: AT_OUTPUT_LIMIT,

@@ -151,7 +151,7 @@ test('a message gives the cause, the remedy and what the provider said, but neve
 	assert.match(messageOf('openai', 404, '<html>Not here</html>'), /returned a web page/);
 	assert.match(
 		messageOf('openai', 404, said('This model is only supported in v1/responses.')),
-		/"responses"/,
+		/API to Responses\./,
 	);
 	assert.doesNotMatch(messageOf('openai', 502, '<html>Your IP: 203.0.113.9</html>'), /203/);
 	assert.match(
@@ -160,6 +160,6 @@ test('a message gives the cause, the remedy and what the provider said, but neve
 			400,
 			said('Function tools are not supported here.', { param: 'reasoning_effort' }),
 		),
-		/API to Responses \(api: "responses"\)/,
+		/API to Responses\./,
 	);
 });

@@ -40,7 +40,7 @@ export const CAUSES = {
 	rateLimited: [
 		'rate_limited',
 		(v) =>
-			`${v} is rate-limiting this key. If this is frequent, lower Concurrency (concurrency) or raise the plan.`,
+			`${v} is rate-limiting this key. If this is frequent, lower Concurrency or raise the plan.`,
 	],
 	down: ['server_error', (v) => `${v} is failing or overloaded. This usually passes.`],
 	downPage: [
@@ -63,12 +63,12 @@ export const CAUSES = {
 	limitUnaffordable: [
 		'bad_request',
 		(v) =>
-			`The ${v} balance does not cover this output limit. Lower Maximum Number of Tokens (maxTokens) or add credit.`,
+			`The ${v} balance does not cover this output limit. Lower Maximum Number of Tokens or add credit.`,
 	],
 	needsResponsesApi: [
 		'bad_request',
 		() =>
-			`This model takes such a request only through the Responses API. Set this row's API to Responses (api: "responses").`,
+			`This model takes such a request only through the Responses API. Set this row's API to Responses.`,
 	],
 	notAccepted: [
 		'bad_request',

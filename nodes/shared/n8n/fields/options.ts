@@ -37,7 +37,7 @@ export const serviceFields = (surface: Surface): INodeProperties[] =>
  */
 function orAsText(field: INodeProperties): INodeProperties[] {
 	if (field.type !== 'multiOptions') return [field];
-	const isText = { [`${field.name}.trim`]: [{ _cnd: { exists: true as const } }] };
+	const isText = { [`/options.${field.name}.trim`]: [{ _cnd: { exists: true as const } }] };
 	const { options: _options, typeOptions: _typeOptions, ...plain } = field;
 	return [
 		{ ...field, displayOptions: { hide: isText } },
