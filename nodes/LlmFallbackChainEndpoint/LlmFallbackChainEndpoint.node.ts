@@ -9,7 +9,7 @@ import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
 import { credentials, properties, webhooks } from './fields';
-import { withQuickCredentials } from './quickCredentials';
+import { withQuickCredentials } from './sandbox';
 import { serve } from './serve';
 import { refuseUnusable, testKeys } from './setUp';
 
@@ -21,9 +21,10 @@ export class LlmFallbackChainEndpoint implements INodeType {
 		group: ['trigger'],
 		version: 1,
 		subtitle: `={{ ${CHAIN_IN_WORDS} }}`,
-		description: 'Serve a chain to any OpenAI client, and start the workflow after each answer',
-		eventTriggerDescription: 'Waiting for a chat completion request at the test URL',
-		activationMessage: 'OpenAI clients can now call the production URL.',
+		description:
+			'Serve a chain to any OpenAI or Anthropic client, and start the workflow after each answer',
+		eventTriggerDescription: 'Waiting for a request at the test URL',
+		activationMessage: 'Clients can now call the production URL.',
 		defaults: { name: 'LLM Fallback Chain Endpoint' },
 		inputs: inputsWithModels([]),
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],

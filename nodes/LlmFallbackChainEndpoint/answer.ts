@@ -1,7 +1,10 @@
 import { parseJson } from '../shared/base/json';
 import { stringifyJson } from '../shared/base/longNumber';
+import { estimateTokens } from '../shared/base/text';
+import { searchableText } from '../shared/chat/conversation';
+import type { Tokens } from '../shared/chat/model';
 import type { ChainResponse } from '../shared/engine/chain';
-import type { Answer, Heading } from '../shared/protocols/server';
+import type { Answer, Heading, Question } from '../shared/protocols/server';
 
 /** A client parses a JSON answer as it is, so any prose or code fence around it goes. */
 const textOf = ({ result: { output }, json = null }: ChainResponse): string =>
@@ -14,7 +17,7 @@ function finishReasonOf({ result, reply }: ChainResponse): Answer['finishReason'
 
 /** The chain's response, in the terms that every protocol's server writes from. */
 export function answerOf(response: ChainResponse, heading: Heading): Answer {
-	const { model, tool_calls: calls, usage } = response.result;
+	const { model, tool_calls: calls } = response.result;
 	// The reply has each long number as a number, where the item has a string.
 	const sent = response.reply?.toolCalls.slice(0, calls.length) ?? [];
 	return {
@@ -23,6 +26,13 @@ export function answerOf(response: ChainResponse, heading: Heading): Answer {
 		text: textOf(response),
 		toolCalls: sent.map(({ id, name, input = {} }) => ({ id, name, input })),
 		finishReason: finishReasonOf(response),
-		tokens: { input: usage.input_tokens, output: usage.output_tokens },
+		// Clients gauge their context by it, so it leaves out the calls that failed.
+		tokens: response.reply?.tokens ?? { input: 0, output: 0 },
 	};
 }
+
+/** A stream of Anthropic's states its input at the start, before any row has counted it. */
+export const estimatedTokens = ({ system, messages, tools }: Question): Tokens => ({
+	input: estimateTokens(searchableText({ system, messages, tools })),
+	output: 0,
+});

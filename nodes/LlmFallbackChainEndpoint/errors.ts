@@ -8,13 +8,14 @@ import type { Skip } from '../shared/engine/result';
 import type { ApiError } from '../shared/protocols/server';
 import type { Settings } from '../shared/settings/settings';
 
-/** OpenAI's clients obey this header, and would otherwise send a 429 or a 503 twice more. */
+/** The vendors' clients obey this header, and would otherwise send a 429 or a 503 twice more. */
 const NO_RETRY = { 'x-should-retry': 'false' };
 
 export const WRONG_KEY: ApiError = {
 	status: 401,
 	code: 'invalid_api_key',
-	message: 'The key is missing or wrong. Send it in the header "Authorization: Bearer <key>".',
+	message:
+		'The key is missing or wrong. Send it in the header "Authorization: Bearer <key>" or "x-api-key".',
 	headers: { 'www-authenticate': 'Bearer' },
 };
 
@@ -30,6 +31,35 @@ export const NOT_SET_UP: ApiError = {
 	message: 'This endpoint has a fault in its set-up. Its owner can see the cause in n8n.',
 	headers: NO_RETRY,
 };
+
+export const STOPPING: ApiError = {
+	status: 503,
+	code: 'server_stopping',
+	message: 'The server is stopping. Please send the request again.',
+	headers: { 'retry-after': '10', 'x-should-retry': 'true', connection: 'close' },
+};
+
+export const LOOP: ApiError = {
+	status: 508,
+	code: 'loop_detected',
+	message:
+		"One of this endpoint's rows leads back to the endpoint itself. Give that row a credential with the provider's own address and key.",
+	headers: NO_RETRY,
+};
+
+export const tooManyAtOnce = (most: number): ApiError => ({
+	status: 429,
+	code: 'too_many_requests',
+	message: `This key has ${most} requests open, which is the limit. Send the next when one has ended.`,
+	headers: { 'retry-after': '1' },
+});
+
+/** Not a 404, which n8n's own nodes report as a missing model. */
+export const notServed = (path: string): ApiError => ({
+	status: 400,
+	code: 'route_not_served',
+	message: `This LLM Fallback Chain endpoint serves chat only, not /v1/${path}. For that, use a second credential with the provider's own address and key.`,
+});
 
 /** `message` opens with the parameter's name in quotes, as an InputError's does. */
 export const badRequest = (message: string): ApiError => ({

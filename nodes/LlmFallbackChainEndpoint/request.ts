@@ -1,15 +1,33 @@
-import type { JsonObject } from '../shared/base/json';
-import { Field, Group } from '../shared/options/field';
-import type { ServedRequest, Server } from '../shared/protocols/server';
+import type { IncomingMessage } from 'node:http';
+import { asObject, type JsonObject } from '../shared/base/json';
+import { yieldIfBusy } from '../shared/base/yieldIfBusy';
+import { Field, Group, InputError } from '../shared/options/field';
+import { endingWithUser } from '../shared/protocols/inbound/ending';
+import type { ApiError, Recall, ServedRequest, Server } from '../shared/protocols/server';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import { inputFor } from '../shared/request/question';
 import type { Settings } from '../shared/settings/settings';
 import type { Rules } from '../shared/validation/rules';
+import { badRequest, TOO_LARGE } from './errors';
+import { checkUnreadKeys } from './unreadKeys';
 
 const MOST_PARAMETERS = 200;
 
+/** n8n's reader unpacks the body, and holds it to N8N_PAYLOAD_SIZE_MAX. */
+export type Incoming = IncomingMessage & {
+	path: string;
+	readRawBody(): Promise<void>;
+	rawBody: Buffer;
+};
+
 export interface EndpointRequest extends ServedRequest {
 	input: ChatInput & { rules: Rules };
+}
+
+interface Reading {
+	server: Server;
+	settings: Settings;
+	recall: Recall;
 }
 
 /** Clients write null for what is not set. */
@@ -22,10 +40,31 @@ function givenIn(body: unknown): Group {
 }
 
 /** Throws an InputError that names the parameter. */
-export function readRequest(server: Server, body: string, settings: Settings): EndpointRequest {
-	const request = server.readRequest(givenIn(body));
-	const input = inputFor(request, settings);
+function readRequest(text: string, { server, settings, recall }: Reading): EndpointRequest {
+	const body = givenIn(text);
+	const request = server.readRequest(body, recall);
+	const warnings = checkUnreadKeys(body);
+	const input = inputFor({ ...request, ...endingWithUser(request) }, settings);
 	refuseOversized(input, settings);
 	// Half a JSON document may hold a whole value, which would pass for the answer.
-	return { ...request, input: { ...input, acceptsCut: !input.rules.requireJson } };
+	return { ...request, input: { ...input, warnings, acceptsCut: !input.rules.requireJson } };
+}
+
+/** The body is read as JSON whatever its content type, since `curl -d` calls it a form. */
+export async function receive(
+	incoming: Incoming,
+	reading: Reading,
+): Promise<EndpointRequest | ApiError> {
+	try {
+		await incoming.readRawBody();
+	} catch (error) {
+		// A client may read no reply until it has sent everything.
+		incoming.unpipe().resume();
+		return asObject(error).status === 413 ? TOO_LARGE : badRequest('"body" could not be read.');
+	}
+	try {
+		return await yieldIfBusy(() => readRequest(incoming.rawBody.toString(), reading));
+	} catch (error) {
+		return error instanceof InputError ? badRequest(error.message) : Promise.reject(error as Error);
+	}
 }

@@ -5,6 +5,7 @@ import type { ChainResponse } from '../shared/engine/chain';
 import type { Status } from '../shared/engine/result';
 import { staleId, STATUS_HEADER } from '../shared/models/staleReply';
 import type {
+	Answer,
 	ApiError,
 	Heading,
 	ServedRequest,
@@ -12,7 +13,7 @@ import type {
 	StreamWriter,
 } from '../shared/protocols/server';
 import { CHAIN } from '../shared/request/question';
-import { answerOf } from './answer';
+import { answerOf, estimatedTokens } from './answer';
 
 /** How long a finished reply waits for a caller that has stopped reading. */
 const LONGEST_STALL_MS = 60_000;
@@ -27,12 +28,14 @@ const STREAM_HEADERS = {
 /** Writes one HTTP response. Nothing is sent before the first text, so a failure keeps its status. */
 export class Responder {
 	readonly requestId = randomUUID();
-	/** Aborts when the caller leaves. */
-	readonly signal: AbortSignal;
-	private readonly heading: Heading = {
+	private readonly ending = new AbortController();
+	/** Aborts when the caller leaves, or the response is interrupted. */
+	readonly signal: AbortSignal = this.ending.signal;
+	private heading: Heading = {
 		id: this.requestId,
 		created: Math.floor(Date.now() / 1000),
 		model: CHAIN,
+		tokens: { input: 0, output: 0 },
 	};
 	/** Text that waits for a slow reader. Held as one string, it takes no more room than the answer. */
 	private unsent = '';
@@ -43,10 +46,8 @@ export class Responder {
 		private readonly response: ServerResponse,
 		readonly server: Server,
 	) {
-		const left = new AbortController();
-		this.signal = left.signal;
-		if (response.destroyed) left.abort();
-		response.once('close', () => response.writableEnded || left.abort());
+		if (response.destroyed) this.ending.abort();
+		response.once('close', () => response.writableEnded || this.ending.abort());
 		response.on('drain', () => this.flush());
 	}
 
@@ -57,28 +58,44 @@ export class Responder {
 
 	/** A piece of a streamed answer. */
 	text(text: string, request: ServedRequest): void {
+		if (this.signal.aborted) return;
+		if (!this.stream) this.heading.tokens = estimatedTokens(request);
 		this.openStream('success', request);
 		this.unsent += text;
 		if (!this.response.writableNeedDrain) this.flush();
 	}
 
-	answer(response: ChainResponse, request: ServedRequest): void {
+	/** Sends what is left of the answer, and returns all of it. */
+	answer(response: ChainResponse, request: ServedRequest): Answer {
 		const { status } = response.result;
-		if (status === 'stale') this.heading.id = staleId(this.requestId);
-		const answer = answerOf(response, this.heading);
+		const id = status === 'stale' ? staleId(this.requestId) : this.requestId;
+		const answer = answerOf(response, { ...this.heading, id });
+		if (this.signal.aborted) return answer;
 		if (!request.stream) {
-			return this.json(200, this.server.writeReply(answer), { [STATUS_HEADER]: status });
+			this.json(200, this.server.writeReply(answer), { [STATUS_HEADER]: status });
+			return answer;
 		}
-		if (!this.stream) this.unsent = answer.text;
+		if (!this.stream) {
+			this.heading = answer;
+			this.unsent = answer.text;
+		}
 		const stream = this.openStream(status, request);
 		this.flush();
 		this.end(stream.close(answer));
+		return answer;
 	}
 
 	fail(error: ApiError): void {
+		if (this.response.writableEnded) return;
 		if (!this.stream) return this.json(error.status, this.server.writeError(error), error.headers);
 		this.flush();
 		this.end(this.stream.fail(error));
+	}
+
+	/** Ends the response with an error, and stops the work on it. */
+	interrupt(error: ApiError): void {
+		this.fail(error);
+		this.ending.abort();
 	}
 
 	private open(status: number, headers: Record<string, string>): void {

@@ -2,22 +2,53 @@ import { isDeepStrictEqual } from 'node:util';
 import { isQuestion, partsOf, textOf, textParts } from './conversation';
 import type { CacheMark, Conversation, Message, Part } from './conversation';
 import type { TextPart, ToolCallPart, ToolOutput } from './conversation';
+import type { Reply } from './model';
 import { recallReply } from './toolReplies';
 
 /** A message, and the results of its tool calls. */
 interface Entry {
 	message: Message;
 	results: Part[];
+	/** The reply that we remember, if the message's calls are unchanged calls of it. */
+	source?: Reply;
 }
 
-const essence = (calls: ToolCallPart[]) => calls.map(({ id, name, input }) => [id, name, input]);
+/** The call as the model wrote it, unless it has been changed. n8n's agent adds its id as an argument. */
+function originalOf(call: ToolCallPart, source?: Reply): ToolCallPart | undefined {
+	const original = source?.toolCalls.find(({ id, name }) => id === call.id && name === call.name);
+	const isSame = (input: unknown) => isDeepStrictEqual(call.input, input);
+	const isUnchanged = isSame(original?.input) || isSame({ id: call.id, ...original?.input });
+	return isUnchanged ? original : undefined;
+}
 
-/** The message as its vendor signed it, if we remember it and its calls are unchanged. */
-function withSignatures(text: string, calls: ToolCallPart[]): Message {
-	const remembered = recallReply(calls[0]?.id ?? '');
-	const isSame = remembered && isDeepStrictEqual(essence(remembered.toolCalls), essence(calls));
-	const { toolCalls, native } = isSame ? remembered : { toolCalls: calls, native: undefined };
-	return { role: 'assistant', parts: [...textParts(text), ...toolCalls], native };
+function entryFor(text: string, calls: ToolCallPart[]): Entry {
+	const source = recallReply(calls[0]?.id ?? '');
+	const originals = calls.flatMap((call) => originalOf(call, source) ?? []);
+	const isKnown = originals.length === calls.length;
+	const parts = [...textParts(text), ...(isKnown ? originals : calls)];
+	return { message: { role: 'assistant', parts }, results: [], ...(isKnown && { source }) };
+}
+
+/** n8n's agent splits a reply's parallel calls into messages of their own. This joins them again. */
+function rejoined(entries: Entry[]): Entry[] {
+	const joined: Entry[] = [];
+	for (const entry of entries) {
+		const last = joined.at(-1);
+		if (entry.source && entry.source === last?.source) {
+			last.message.parts.push(...partsOf('toolCall', entry.message.parts));
+			last.results.push(...entry.results);
+		} else {
+			joined.push(entry);
+		}
+	}
+	return joined;
+}
+
+/** A message gets its vendor's signatures back if it has all the calls that were signed. */
+function withSignatures(entry: Entry): Entry {
+	const { message, source } = entry;
+	const isWhole = partsOf('toolCall', message.parts).length === source?.toolCalls.length;
+	return isWhole ? { ...entry, message: { ...message, native: source.native } } : entry;
 }
 
 /** Vendors refuse a call without a result, and a signature for a message that has lost a call. */
@@ -47,6 +78,10 @@ export class ConversationBuilder {
 		return this.open.keys().next().value;
 	}
 
+	get hasMessages(): boolean {
+		return this.entries.length > 0;
+	}
+
 	addSystem(text: string): void {
 		this.system.push(...textParts(text));
 		this.latest = this.system;
@@ -62,7 +97,7 @@ export class ConversationBuilder {
 	addAnswer(text: string, written: ToolCallPart[]): void {
 		if (written.length === 0) return this.addMessage('assistant', textParts(text));
 		const calls = written.map((call) => ({ ...call, id: this.uniqueId(call.id) }));
-		const entry = { message: withSignatures(text, calls), results: [] };
+		const entry = entryFor(text, calls);
 		this.entries.push(entry);
 		this.latest = entry.message.parts;
 		for (const { id } of written) this.open.set(id, { entry, calls: [] });
@@ -90,7 +125,7 @@ export class ConversationBuilder {
 
 	/** A call that never got its result is left out. */
 	finish(): Conversation {
-		const messages = this.entries.flatMap(paired);
+		const messages = rejoined(this.entries).map(withSignatures).flatMap(paired);
 		// Signed reasoning is tied to all that came before it, which may have been trimmed since.
 		// Only the current tool loop needs it.
 		const loopStart = messages.findLastIndex(isQuestion);

@@ -18,6 +18,8 @@ export interface Reply {
 	native?: NativeMessage;
 	/** Whether an output limit that the caller chose has cut it off. */
 	isCut?: boolean;
+	/** What its own call used. */
+	tokens?: Tokens;
 }
 
 /** The last event of a call. A failed call may have been paid for too. */

@@ -94,7 +94,7 @@ export async function attempt(
 		const native = prompt.messages === request.prompt.messages ? reply.native : undefined;
 		return {
 			type: 'ok',
-			reply: { ...reply, native },
+			reply: { ...reply, native, tokens },
 			parsed: verdict.parsed,
 			modelId: modelId || row.model,
 		};

@@ -19,6 +19,12 @@ import { toolCallInText } from './text/toolCallAsText';
 
 const DEEPEST_ARGUMENTS = 256;
 
+/**
+ * A caller that sets a lower limit chose it, and gets an empty cut as at OpenAI. Clients send this one
+ * unasked, so if a model spends it on reasoning, the next row gets its turn.
+ */
+const SMALL_LIMIT = 1024;
+
 const HUGE_CALLS: Diagnosis = {
 	reason: 'bad_response',
 	message: `The tool calls are over the limit of ${LIMITS.values.toLocaleString('en')} values. Ask for less at a time.`,
@@ -96,7 +102,8 @@ function readContent(received: Received, sent: Sent, tokens: Tokens): Content | 
 function readUpToCut({ json }: Received, sent: Sent): Content | undefined {
 	const content = sent.reader.readReply(asObject(json), { hasTools: false, acceptsCut: true });
 	const text = content && 'text' in content ? answerIn(content, sent) : '';
-	return text.trim() ? { text, toolCalls: [], native: undefined, isCut: true } : undefined;
+	const isAnswer = text.trim() !== '' || (sent.limit?.tokens ?? Infinity) < SMALL_LIMIT;
+	return isAnswer ? { text, toolCalls: [], native: undefined, isCut: true } : undefined;
 }
 
 /** Gives a verdict on anything that a server may send. */

@@ -29,7 +29,7 @@ function follows(choice: ToolChoice, { toolCalls }: Reply): boolean {
 /** Some servers take the parameter and ignore it, so the reply is checked. */
 export function brokenToolChoice(prompt: Prompt, reply: Reply): Failure | undefined {
 	const choice = toolChoiceOf(prompt);
-	if (!choice || follows(choice, reply)) return undefined;
+	if (!choice || reply.isCut || follows(choice, reply)) return undefined;
 	return {
 		reason: 'schema_mismatch',
 		message: "The model did not follow the request's tool_choice.",

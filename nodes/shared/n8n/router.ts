@@ -24,14 +24,19 @@ const NO_SLACK_CREDENTIAL =
 export class NodeRouter {
 	readonly http: Http;
 	readonly rowFor = rowFactory(async (row) => {
-		if (row.provider === CONNECTED) return loadConnected(this.context, row);
+		if (row.provider === CONNECTED) return loadConnected(this.context, row, this.rowHeaders);
 		const config = await this.credentials.config(row.provider);
-		return 'problem' in config ? config : httpModel(row, config, this.http);
+		if ('problem' in config) return config;
+		return httpModel(row, config, ({ headers, ...request }) =>
+			this.http({ ...request, headers: { ...headers, ...this.rowHeaders } }),
+		);
 	});
 
 	constructor(
 		private readonly context: Context,
 		readonly credentials = new Credentials(context),
+		/** Added to each call of a row. */
+		private readonly rowHeaders: Record<string, string> = {},
 	) {
 		this.http = n8nHttp(context.helpers);
 	}

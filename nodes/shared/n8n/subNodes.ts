@@ -7,7 +7,7 @@ import {
 import { asObject, asString, isObject } from '../base/json';
 import { clip, messageOf } from '../base/text';
 import { connectedModel } from '../models/connected/connectedModel';
-import { isChatModel } from '../models/connected/langChain';
+import { addHeaders, isChatModel } from '../models/connected/langChain';
 import type { Loaded } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { LIMITS } from '../options/limits';
@@ -88,7 +88,11 @@ async function supplyAlone(context: Context, { name, itemIndex }: SubNode): Prom
 	return model;
 }
 
-export async function loadConnected(context: Context, row: RowSettings): Promise<Loaded> {
+export async function loadConnected(
+	context: Context,
+	row: RowSettings,
+	headers: Record<string, string> = {},
+): Promise<Loaded> {
 	const { subNode } = row;
 	if (!subNode) {
 		const problem = context.getNode().type.endsWith('Tool')
@@ -101,6 +105,7 @@ export async function loadConnected(context: Context, row: RowSettings): Promise
 	try {
 		const model = await supplyAlone(context, subNode);
 		if (!isChatModel(model)) return { problem: `${node} supplies no chat model.` };
+		addHeaders(model, headers);
 		return connectedModel(row, subNode, model);
 	} catch (error) {
 		const message = messageOf(error);

@@ -210,7 +210,7 @@ export class Group {
 	private writtenKeys?: Map<string, string>;
 
 	constructor(
-		private readonly values: JsonObject,
+		readonly values: JsonObject,
 		private readonly prefix = '',
 	) {}
 
@@ -242,10 +242,13 @@ export class Group {
 		return (this.allKeys ??= Object.keys(this.values));
 	}
 
+	unreadKeys(): string[] {
+		return this.keys().filter((key) => !this.known.has(key));
+	}
+
 	/** The first few fields that were never read. */
 	unknownFields(): Field[] {
-		return this.keys()
-			.filter((key) => !this.known.has(key))
+		return this.unreadKeys()
 			.slice(0, MOST_UNKNOWN_FIELDS)
 			.map((key) => new Field(this.prefix + clip(key, 80), this.values[key]));
 	}

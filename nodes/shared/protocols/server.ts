@@ -1,5 +1,4 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import type { Prompt, ToolCallPart } from '../chat/conversation';
+import type { Conversation, Prompt, ToolCallPart } from '../chat/conversation';
 import type { Tokens } from '../chat/model';
 import type { Field, Group } from '../options/field';
 
@@ -7,10 +6,7 @@ import type { Field, Group } from '../options/field';
 export type AnswerFormat = { type: 'object' } | { type: 'schema'; field: Field; schema: unknown };
 
 /** What a caller asks, whichever protocol it spoke. */
-export interface Question extends Pick<
-	Prompt,
-	'system' | 'messages' | 'tools' | 'toolChoice' | 'params'
-> {
+export interface Question extends Conversation, Pick<Prompt, 'tools' | 'toolChoice' | 'params'> {
 	model?: string;
 	format?: AnswerFormat;
 }
@@ -18,8 +14,10 @@ export interface Question extends Pick<
 export interface ServedRequest extends Question {
 	stream: boolean;
 	/** Whether a stream reports its usage. */
-	includeUsage: boolean;
+	includeUsage?: boolean;
 	parallelToolCalls: boolean;
+	/** Whether the caller may refer to this answer by its id, in a later request. */
+	isStored?: boolean;
 }
 
 /** What is known of a response before its first text. */
@@ -28,17 +26,18 @@ export interface Heading {
 	/** In seconds since 1970. */
 	created: number;
 	model: string;
+	/** While text is being written, the input is an estimate. */
+	tokens: Tokens;
 }
 
 export interface Answer extends Heading {
 	text: string;
 	toolCalls: Array<Pick<ToolCallPart, 'id' | 'name' | 'input'>>;
 	finishReason: 'stop' | 'length' | 'toolCalls';
-	tokens: Tokens;
 }
 
 export interface ApiError {
-	status: 400 | 401 | 413 | 429 | 503;
+	status: 400 | 401 | 413 | 429 | 503 | 508;
 	code: string;
 	message: string;
 	param?: string;
@@ -54,15 +53,20 @@ export interface StreamWriter {
 	fail(error: ApiError): string;
 }
 
+/** The text of one of the caller's earlier answers, by the id in its `Heading`. */
+export type Recall = (id: string) => string | undefined;
+
 /** The half of an API that the endpoint serves. */
 export interface Server {
-	/** Below `/v1`. */
+	/** After `/v1/`. */
 	path: string;
-	readKey(headers: IncomingHttpHeaders): string | undefined;
 	/** Throws an InputError that names the parameter. */
-	readRequest(body: Group): ServedRequest;
+	readRequest(body: Group, recall: Recall): ServedRequest;
 	writeReply(answer: Answer): object;
 	newStream(heading: Heading, request: ServedRequest): StreamWriter;
 	writeError(error: ApiError): object;
-	writeModels(names: string[]): object;
 }
+
+/** A server-sent event that is named after its data's `type`. */
+export const namedEvent = (data: { type: string }): string =>
+	`event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`;

@@ -1,5 +1,4 @@
 import { isObject } from '../base/json';
-import type { Conversation } from '../chat/conversation';
 import type { AnswerFormat, Question } from '../protocols/server';
 import { readSchema } from '../settings/jsonSchema';
 import type { Settings } from '../settings/settings';
@@ -9,14 +8,20 @@ import type { ChatInput } from './chatInput';
 /** The model that stands for the whole chain. */
 export const CHAIN = 'chain';
 
-/** Clients insist on some model's name, so any but a row's means the chain. */
+/** A row's name, or else its model. Clients insist on some model, so any other means the chain. */
 function rowNamed(model: string, { rows }: Settings): string | undefined {
-	const names = model === CHAIN ? [] : rows.map(({ name }) => name);
-	return (
-		names.find((name) => name === model) ??
-		names.find((name) => name.toLowerCase() === model.toLowerCase())
-	);
+	if (model === CHAIN) return undefined;
+	const isLike = (word: string) => word.toLowerCase() === model.toLowerCase();
+	const row =
+		rows.find(({ name }) => name === model) ??
+		rows.find(({ name }) => isLike(name)) ??
+		rowWithModel(rows.filter((one) => isLike(one.model)));
+	return row?.name;
 }
+
+/** Rows that share a model and have weights must go on sharing its load, so none is preferred. */
+const rowWithModel = ([first, second]: Settings['rows']) =>
+	first?.weight !== undefined && second?.weight !== undefined ? undefined : first;
 
 /** The rules, with the caller's format as one more. */
 function withFormat(rules: Rules, format?: AnswerFormat): Rules {
@@ -31,11 +36,7 @@ function withFormat(rules: Rules, format?: AnswerFormat): Rules {
 }
 
 /** A caller's question in the chain's terms. */
-export function inputFor(
-	question: Question & Conversation,
-	settings: Settings,
-	rules = settings.rules,
-) {
+export function inputFor(question: Question, settings: Settings, rules = settings.rules) {
 	const {
 		system,
 		markedSystem,

@@ -74,6 +74,8 @@ export async function validateText(text: string, rules: Rules): Promise<Verdict>
 
 /** Tool calls skip the rules for text, since they are a step towards the answer. */
 export async function validateReply(reply: Reply, rules: Rules, tools: Tool[]): Promise<Verdict> {
+	// The caller's own limit left no room for text.
+	if (reply.isCut && reply.text === '') return { parsed: null };
 	return reply.toolCalls.length > 0
 		? validateToolCalls(reply.toolCalls, tools)
 		: validateText(reply.text, rules);

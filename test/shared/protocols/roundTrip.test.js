@@ -10,8 +10,18 @@ const { parseArguments } = require('../../../dist/nodes/shared/protocols/toolArg
 const { fc, holds } = require('../../support/property');
 
 const PROTOCOLS = '../../../dist/nodes/shared/protocols';
-/** The folders that have both halves. */
-const SERVED = ['completions'];
+/** The folders that have both halves, each with what its API cannot carry. */
+const SERVED = {
+	completions: (prompt) => prompt,
+	responses: (prompt) => ({ ...prompt, params: { ...prompt.params, stop: undefined } }),
+	anthropic: (prompt) => ({
+		...prompt,
+		messages: prompt.messages.map(({ role, parts }) => ({
+			role,
+			parts: parts.map((part) => (part.type === 'file' ? { ...part, name: undefined } : part)),
+		})),
+	}),
+};
 
 /** As it would arrive over the network. */
 const sent = (value) => parseJson(stringifyJson(value));
@@ -105,10 +115,13 @@ const reply = fc.record({
 	pieces: fc.array(text),
 	calls,
 	isCut: fc.boolean(),
-	tokens: fc.record({ input: count, output: count }),
+	tokens: fc.oneof(
+		fc.record({ input: count, output: count }),
+		fc.record({ input: fc.constant(2e6), output: count, cacheRead: count, cacheWrite: count }),
+	),
 });
 
-const HEADING = { id: 'request', created: 1, model: 'model' };
+const HEADING = { id: 'request', created: 1, model: 'model', tokens: { input: 1, output: 0 } };
 
 function answerOf({ pieces, calls, isCut, tokens }) {
 	const toolCalls = calls.map(({ name, input }, index) => ({ id: `call_${index}`, name, input }));
@@ -116,7 +129,7 @@ function answerOf({ pieces, calls, isCut, tokens }) {
 	return { ...HEADING, text: pieces.join(''), toolCalls, finishReason, tokens };
 }
 
-for (const folder of SERVED) {
+for (const [folder, carried] of Object.entries(SERVED)) {
 	const { client } = require(`${PROTOCOLS}/${folder}/client`);
 	const { server } = require(`${PROTOCOLS}/${folder}/server`);
 
@@ -155,7 +168,10 @@ for (const folder of SERVED) {
 			const { system, messages, tools, toolChoice, params, ...rest } = server.readRequest(
 				new Group(sent(body)),
 			);
-			assert.deepEqual(sent({ system, messages, tools, toolChoice, params }), sent(written));
+			assert.deepEqual(
+				sent({ system, messages, tools, toolChoice, params }),
+				sent(carried(written)),
+			);
 			assert.deepEqual([rest.model, rest.stream], ['model', stream]);
 		});
 	});

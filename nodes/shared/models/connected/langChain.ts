@@ -31,6 +31,12 @@ export interface ChatModel extends Runnable {
 	client?: {
 		middlewareStack?: { add(middleware: (next: unknown) => unknown, place: object): void };
 	};
+	/** The options of OpenAI's and Anthropic's own clients, which are made at the first call. */
+	clientConfig?: JsonObject;
+	clientOptions?: JsonObject;
+	/** OpenAI's model hands each call to one of these. */
+	completions?: ChatModel;
+	responses?: ChatModel;
 	_llmType?(): string;
 }
 
@@ -71,4 +77,12 @@ export const serverOf = (model: ChatModel): unknown[] => [
 export function turnOffRetries({ client }: ChatModel): void {
 	const place = { name: 'retryMiddleware', step: 'finalizeRequest', priority: 'high' };
 	client?.middlewareStack?.add((next) => next, { ...place, override: true });
+}
+
+/** Only for the models that speak OpenAI's or Anthropic's API. */
+export function addHeaders(model: ChatModel, headers: Record<string, string>): void {
+	for (const one of [model, model.completions, model.responses]) {
+		const options = one?.clientConfig ?? one?.clientOptions;
+		if (options) options.defaultHeaders = { ...asObject(options.defaultHeaders), ...headers };
+	}
 }

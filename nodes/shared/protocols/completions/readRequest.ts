@@ -7,10 +7,12 @@ import { Field, type Group } from '../../options/field';
 import { cacheMarkOn, markedLike } from '../inbound/cacheMark';
 import { readAudio, readDataUrl, readImage, readText, textIn } from '../inbound/content';
 import { ConversationReader, messagesIn } from '../inbound/conversation';
+import { readModel, refuseFileElsewhere } from '../inbound/fields';
+import { readFormat } from '../inbound/format';
 import { functionOf, readTools } from '../inbound/tools';
 import { readToolOutput } from '../inbound/toolOutput';
 import { readParams } from '../paramNames';
-import type { AnswerFormat, Question } from '../server';
+import type { Question } from '../server';
 import { PARAM_NAMES } from './request';
 
 const ROLES = {
@@ -47,10 +49,13 @@ function readPart(part: unknown, name: string): Part[] {
 	switch (new Field(`${name}.type`, type).oneOf(['text', 'image_url', 'file', 'input_audio'])) {
 		case 'input_audio':
 			return [readAudio(new Field(`${name}.input_audio`, audio))];
-		case 'image_url':
-			return [readImage(new Field(`${name}.image_url.url`, isObject(image) ? image.url : image))];
+		case 'image_url': {
+			const { url, detail } = isObject(image) ? image : { url: image, detail: undefined };
+			return [readImage(new Field(`${name}.image_url.url`, url), detail)];
+		}
 		case 'file': {
 			const fields = new Field(`${name}.file`, file).group();
+			refuseFileElsewhere(fields.field('file_id'));
 			return [
 				{ ...readDataUrl(fields.field('file_data')), name: fields.field('filename').label() },
 			];
@@ -82,7 +87,7 @@ function addAnswer(message: Group, into: ConversationReader): void {
 		const call = functionOf(entry);
 		return into.readCall(entry.group().field('id'), call, call.field('arguments'));
 	});
-	into.addAnswer(readText(message.field('content')), calls, field);
+	into.addAnswer(readText(message.field('content', 'refusal')), calls, field);
 }
 
 function addMessage(message: Group, into: ConversationReader): void {
@@ -101,30 +106,9 @@ function addMessage(message: Group, into: ConversationReader): void {
 	into.markLike({ cache_control: message.field('cache_control').value });
 }
 
-function readMessages(field: Field): Conversation {
-	const reader = new ConversationReader();
+function readMessages(field: Field, reader: ConversationReader): Conversation {
 	for (const message of messagesIn(field)) addMessage(message, reader);
 	return reader.finish();
-}
-
-function readFormat(field: Field): AnswerFormat | undefined {
-	if (field.isBlank) return undefined;
-	const format = field.group();
-	const typeField = format.field('type');
-	const type = typeField.oneOf(['text', 'json_object', 'json_schema']);
-	if (!type) typeField.fail('is missing');
-	if (type === 'text') return undefined;
-	if (type === 'json_object') return { type: 'object' };
-
-	const wrapper = format.field('json_schema').group();
-	const written = wrapper.field('schema');
-	const description = wrapper.field('description').text();
-	const schema = written.object() ?? written.fail('is missing');
-	return {
-		type: 'schema',
-		field: written,
-		schema: description ? { description, ...schema } : schema,
-	};
 }
 
 /** Refuses each of these parameters that is given, unless it has its neutral value. */
@@ -137,14 +121,17 @@ export function refuseUnlessNeutral(request: Group, neutralValues: object): void
 	}
 }
 
-export function readQuestion(request: Group, paramNames = PARAM_NAMES): Question {
-	const { value: model } = request.fieldInAnyCase('model');
+export function readQuestion(
+	request: Group,
+	paramNames = PARAM_NAMES,
+	reader = new ConversationReader('movesUp'),
+): Question {
 	const question = {
-		...readMessages(request.fieldInAnyCase('messages')),
+		...readMessages(request.fieldInAnyCase('messages'), reader),
 		...readTools(request),
 		params: readParams(paramNames, request),
-		format: readFormat(request.fieldInAnyCase('response_format')),
-		model: typeof model === 'string' ? model.trim() : undefined,
+		format: readFormat(request.fieldInAnyCase('response_format'), 'json_schema'),
+		model: readModel(request),
 	};
 	refuseUnlessNeutral(request, NEUTRAL);
 	return question;

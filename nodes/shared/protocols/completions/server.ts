@@ -1,43 +1,23 @@
+import type { ChatCompletion, CompletionUsage } from 'openai/resources';
 import { stringifyJson } from '../../base/longNumber';
 import type { Group } from '../../options/field';
-import { refuseWrongEnding } from '../inbound/conversation';
-import type { Answer, ApiError, Heading, ServedRequest, Server, StreamWriter } from '../server';
+import { ConversationReader } from '../inbound/conversation';
+import { writeError } from '../openai/writeError';
+import type { Answer, Heading, ServedRequest, Server, StreamWriter } from '../server';
 import { readQuestion } from './readRequest';
+import { PARAM_NAMES } from './request';
 
-/** These are for OpenAI's own records and routing, and have no bearing on an answer. */
-const BOOKKEEPING = [
-	'user',
-	'metadata',
-	'store',
-	'service_tier',
-	'safety_identifier',
-	'prompt_cache_key',
-	'prompt_cache_retention',
-];
-
-const FINISH_REASONS = { stop: 'stop', length: 'length', toolCalls: 'tool_calls' };
-
-const ERROR_TYPES = {
-	400: 'invalid_request_error',
-	401: 'invalid_request_error',
-	413: 'invalid_request_error',
-	429: 'rate_limit_error',
-	503: 'server_error',
-};
+const FINISH_REASONS = { stop: 'stop', length: 'length', toolCalls: 'tool_calls' } as const;
 
 function readRequest(body: Group): ServedRequest {
 	const field = (name: string) => body.fieldInAnyCase(name);
 	if (field('messages').isBlank) field('messages').fail('is missing');
-	const request = {
-		...readQuestion(body),
+	return {
+		...readQuestion(body, PARAM_NAMES, new ConversationReader()),
 		stream: field('stream').boolean() ?? false,
 		includeUsage: field('stream_options').group().field('include_usage').boolean() ?? false,
 		parallelToolCalls: field('parallel_tool_calls').boolean() ?? true,
 	};
-	refuseWrongEnding(request);
-	for (const name of BOOKKEEPING) field(name);
-	body.unknownFields()[0]?.fail('is not supported. Leave it out');
-	return request;
 }
 
 const headingOf = ({ id, created, model }: Heading) => ({ id: `chatcmpl-${id}`, created, model });
@@ -45,21 +25,25 @@ const headingOf = ({ id, created, model }: Heading) => ({ id: `chatcmpl-${id}`, 
 const toolCallsOf = ({ toolCalls }: Answer) =>
 	toolCalls.map(({ id, name, input }) => ({
 		id,
-		type: 'function',
+		type: 'function' as const,
 		function: { name, arguments: stringifyJson(input) },
 	}));
 
-const usageOf = ({ tokens }: Answer) => ({
+const usageOf = ({ tokens }: Answer): CompletionUsage => ({
 	prompt_tokens: tokens.input,
 	completion_tokens: tokens.output,
 	total_tokens: tokens.input + tokens.output,
+	prompt_tokens_details: {
+		cached_tokens: tokens.cacheRead ?? 0,
+		cache_write_tokens: tokens.cacheWrite ?? 0,
+	},
 });
 
-function writeReply(answer: Answer): object {
+function writeReply(answer: Answer): ChatCompletion {
 	const calls = toolCallsOf(answer);
 	const message = {
-		role: 'assistant',
-		content: answer.text || null,
+		role: 'assistant' as const,
+		content: calls.length > 0 ? answer.text || null : answer.text,
 		refusal: null,
 		...(calls.length > 0 && { tool_calls: calls }),
 	};
@@ -71,10 +55,6 @@ function writeReply(answer: Answer): object {
 		usage: usageOf(answer),
 	};
 }
-
-const writeError = ({ status, code, message, param }: ApiError) => ({
-	error: { message, type: ERROR_TYPES[status], param: param ?? null, code },
-});
 
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 
@@ -102,14 +82,9 @@ const newStream = (heading: Heading, { includeUsage }: ServedRequest): StreamWri
 
 /** https://platform.openai.com/docs/api-reference/chat */
 export const server: Server = {
-	path: '/chat/completions',
-	readKey: ({ authorization = '' }) => /^bearer\s+(\S+)$/i.exec(authorization)?.[1],
+	path: 'chat/completions',
 	readRequest,
 	writeReply,
 	newStream,
 	writeError,
-	writeModels: (names) => ({
-		object: 'list',
-		data: names.map((id) => ({ id, object: 'model', created: 0, owned_by: 'llm-fallback-chain' })),
-	}),
 };

@@ -8,7 +8,9 @@ const DATA_URL = /^data:([^;,]{0,100})[^,]{0,200};base64,/i;
 const WEB_URL = /^https?:\/\/\S+$/i;
 const LONGEST_URL = 16_384;
 
-export const textIn = (part: unknown): unknown => (isObject(part) ? part.text : part);
+/** An earlier answer may have a refusal in place of its text. */
+export const textIn = (part: unknown): unknown =>
+	isObject(part) ? (part.text ?? part.refusal) : part;
 
 function fileOf(mediaType: string, data: string, field: Field): FilePart {
 	// Encoded again, since providers refuse line breaks and the URL-safe alphabet.
@@ -41,7 +43,7 @@ export function readAudio(field: Field): FilePart {
 }
 
 /** An address is passed on for the provider to fetch. We never fetch it. */
-export function readImage(field: Field): Attachment {
+function imageAt(field: Field): Attachment {
 	const url = field.text()?.trim() ?? field.fail('is missing');
 	if (/^data:/i.test(url)) return readDataUrl(field);
 	if (url.length > LONGEST_URL) field.fail(`is over the limit of ${LONGEST_URL} characters`);
@@ -49,6 +51,12 @@ export function readImage(field: Field): Attachment {
 		? { type: 'imageUrl', url }
 		: field.fail('must be an http or https address, or a base64 data URL');
 }
+
+/** Any other `detail` than these two is left to the provider. */
+export const readImage = (url: Field, detail?: unknown): Attachment => ({
+	...imageAt(url),
+	...((detail === 'low' || detail === 'high') && { detail }),
+});
 
 /** A message's content: text, or a list of texts. */
 export function readText(content: Field): string {

@@ -1,6 +1,7 @@
 import { asArray, asObject, isDeeperThan, isObject, parseJson } from '../../base/json';
 import { JsonMeter } from '../../base/jsonMeter';
 import { quoted } from '../../base/text';
+import { textParts } from '../../chat/conversation';
 import type { Conversation, Part, ToolCallPart, ToolOutput } from '../../chat/conversation';
 import { ConversationBuilder } from '../../chat/conversationBuilder';
 import { Field, InputError, type Group } from '../../options/field';
@@ -17,8 +18,13 @@ export class ConversationReader {
 	/** Where the latest tool calls stand in the request. */
 	private callsField?: Field;
 
+	/** Vendors have one place for system text, so what comes after a turn either joins it or stays. */
+	constructor(private readonly lateSystemText: 'stays' | 'movesUp' = 'stays') {}
+
 	addSystem(text: string): void {
-		this.builder.addSystem(text);
+		const stays = this.lateSystemText === 'stays' && this.builder.hasMessages && text.trim() !== '';
+		if (stays) this.builder.addMessage('user', textParts(`<system>\n${text}\n</system>`));
+		else this.builder.addSystem(text);
 	}
 
 	/** System text, or a list of text blocks with their cache marks. */
@@ -80,9 +86,7 @@ export class ConversationReader {
 	private refuseUnanswered(): void {
 		const id = this.builder.unansweredId;
 		if (id === undefined) return;
-		this.callsField?.fail(
-			`has the call ${quoted([id])}, but no turn of the role "tool" answers it`,
-		);
+		this.callsField?.fail(`has the call ${quoted([id])}, but no result of a tool answers it`);
 	}
 }
 

@@ -1,4 +1,4 @@
-import { isObject } from '../../base/json';
+import { asObject, isObject } from '../../base/json';
 import { quoted } from '../../base/text';
 import { toolOf, type Prompt, type Tool } from '../../chat/conversation';
 import { Field, type Group } from '../../options/field';
@@ -11,7 +11,12 @@ const TOOL_NAME = /^[\w.:-]{1,128}$/;
 /** OpenAI nests a tool's fields, a call's and a choice's under `function`. Its Responses API does not. */
 export function functionOf(entry: Field): Group {
 	const outer = entry.group();
-	outer.field('type').oneOf(['function']);
+	const type = outer.field('type');
+	const word = type.label()?.toLowerCase() ?? 'function';
+	// Anthropic calls a function "custom". At OpenAI that is a tool which takes free text.
+	if (word !== 'function' && !(word === 'custom' && outer.has('input_schema'))) {
+		type.fail(`is ${quoted([word])}, which not every row has. Only a function can fail over`);
+	}
 	const inner = outer.field('function');
 	return inner.isGiven ? inner.group() : outer;
 }
@@ -48,10 +53,17 @@ function readList(field: Field): Tool[] {
 	});
 }
 
+/** OpenAI writes a mode as a word, and Anthropic as a `type`, in which "any" means "required". */
+function choiceIn(field: Field) {
+	if (!isObject(field.value)) return field.oneOf(['auto', 'none', 'required']);
+	const { type } = field.value;
+	if (type === 'auto' || type === 'none') return type;
+	if (type === 'any') return 'required';
+	return { name: readToolName(type === 'tool' ? field.group() : functionOf(field)) };
+}
+
 function readChoice(field: Field, tools: Tool[]): Prompt['toolChoice'] {
-	const choice = isObject(field.value)
-		? { name: readToolName(functionOf(field)) }
-		: field.oneOf(['auto', 'none', 'required']);
+	const choice = choiceIn(field);
 	if (choice === undefined || choice === 'auto') return undefined;
 	if (choice === 'none') return tools.length > 0 ? choice : undefined;
 	if (tools.length === 0) field.fail('asks for a tool, but "tools" is empty');
@@ -59,8 +71,20 @@ function readChoice(field: Field, tools: Tool[]): Prompt['toolChoice'] {
 	return field.fail(`names ${quoted([choice.name])}, which is not in "tools"`);
 }
 
-/** OpenAI's `tools` and `tool_choice`. */
+/** OpenAI's `allowed_tools` is a mode for some of the tools. The others are left out. */
+function readAllowed(choice: Group, all: Tool[]): Pick<Prompt, 'tools' | 'toolChoice'> {
+	const nested = choice.field('allowed_tools');
+	const allowed = nested.isGiven ? nested.group() : choice;
+	const names = new Set(readList(allowed.field('tools')).map(({ name }) => name));
+	const tools = all.filter(({ name }) => names.has(name));
+	if (tools.length < names.size) allowed.field('tools').fail('has a tool that is not in "tools"');
+	return { tools, toolChoice: readChoice(allowed.field('mode'), tools) };
+}
+
+/** `tools` and `tool_choice`, as any of the served APIs writes them. */
 export function readTools(request: Group): Pick<Prompt, 'tools' | 'toolChoice'> {
 	const tools = readList(request.fieldInAnyCase('tools'));
-	return { tools, toolChoice: readChoice(request.fieldInAnyCase('tool_choice'), tools) };
+	const choice = request.fieldInAnyCase('tool_choice');
+	if (asObject(choice.value).type === 'allowed_tools') return readAllowed(choice.group(), tools);
+	return { tools, toolChoice: readChoice(choice, tools) };
 }

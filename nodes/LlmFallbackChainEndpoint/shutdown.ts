@@ -1,0 +1,45 @@
+/** n8n waits for executions before it exits, but the endpoint answers before its execution begins. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const LONGEST_WAIT_MS = 10_000;
+
+/** The little that we use of two of n8n's own packages, which it offers no node a way into. */
+interface Injection {
+	Container: {
+		get(service: unknown): { register(priority: number, handler: object): void };
+		set(service: unknown, instance: object): void;
+	};
+}
+interface Decorators {
+	ShutdownMetadata: unknown;
+	HIGHEST_SHUTDOWN_PRIORITY: number;
+}
+
+function makeN8nWaitFor(stop: () => Promise<unknown>): void {
+	try {
+		/* eslint-disable @typescript-eslint/no-require-imports */
+		const { Container } = require('@n8n/di') as Injection;
+		const decorators = require('@n8n/decorators') as Decorators;
+		/* eslint-enable @typescript-eslint/no-require-imports */
+		class LlmFallbackChainEndpoint {}
+		Container.set(LlmFallbackChainEndpoint, { stop });
+		Container.get(decorators.ShutdownMetadata).register(decorators.HIGHEST_SHUTDOWN_PRIORITY, {
+			serviceClass: LlmFallbackChainEndpoint,
+			methodName: 'stop',
+		});
+	} catch {
+		// The signal still ends the requests, though n8n may exit before all are logged.
+	}
+}
+
+let isListening = false;
+
+/** Has `stop` run when n8n is told to stop. Only the first call counts. */
+export function onShutdown(stop: () => Promise<void>): void {
+	if (isListening) return;
+	isListening = true;
+	// Once, like n8n's own listener, so that a second signal still kills the process.
+	for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void stop());
+	makeN8nWaitFor(() => Promise.race([stop(), sleep(LONGEST_WAIT_MS, undefined, { ref: false })]));
+}
