@@ -33,12 +33,12 @@ const callerFields = ({ label, nameField, keyField }: CallerSlot): INodeProperti
 
 /**
  * A slot is shown if the one before it has a name, or if it has one itself. n8n's conditions have
- * no "or", so each case has its own copy of the fields.
+ * no "or", so each case has its own copy of the fields. With `show`, n8n 1's API would require them.
  */
 function slotFields(slot: CallerSlot, previous?: CallerSlot): INodeProperties[] {
 	if (!previous) return callerFields(slot);
-	const afterFilled = { [`/${previous.nameField}`]: FILLED };
-	const cases = [{ show: afterFilled }, { hide: { ...afterFilled, [`/${slot.nameField}`]: [''] } }];
+	const [before, own] = [`/${previous.nameField}`, `/${slot.nameField}`];
+	const cases = [{ hide: { [before]: [''] } }, { hide: { [before]: FILLED, [own]: [''] } }];
 	return cases.flatMap((displayOptions) =>
 		callerFields(slot).map((field) => ({ ...field, displayOptions })),
 	);

@@ -42,6 +42,20 @@ function testCallers(stage) {
 		};
 	}
 
+	test("n8n's public API takes a list of callers, with none of the other fields", async () => {
+		const { n8n } = stage;
+		const apiKey = { label: 'Callers', expiresAt: null, scopes: ['credential:create'] };
+		const { rawApiKey } = await n8n.rest('POST', '/api-keys', apiKey);
+
+		const reply = await fetch(`${n8n.url}/api/v1/credentials`, {
+			method: 'POST',
+			headers: { 'x-n8n-api-key': rawApiKey, 'content-type': 'application/json' },
+			body: JSON.stringify({ name: 'Callers', type: 'llmChainEndpointApi', data: { keys: 'a:b' } }),
+		});
+
+		assert.equal(reply.status, 200, await reply.text());
+	});
+
 	test('a saved list of callers outlasts adding one caller and revoking another', async () => {
 		const { keys, openDialog, save, statusOf, panel, dialog } = await openEndpoint(['ann', 'bob']);
 		const statuses = () => Promise.all([keys.ann, keys.bob, keyOf('cy')].map(statusOf));

@@ -5,7 +5,10 @@ import { POSTGRES_CREDENTIAL, PROVIDER_CREDENTIALS, SLACK_CREDENTIAL } from '../
 /** n8n honours a condition on a slot, though its type allows only plain values. */
 const atLeast = (gte: number) => ({ _cnd: { gte } }) as unknown as number;
 
-/** None is required: an unset required credential blocks publishing, and a chain runs on what it has. */
+/**
+ * None is required: an unset required credential blocks publishing, and a chain runs on what it has.
+ * A condition starts with "/", or the editor may take its field for a choice of authentication and hide it.
+ */
 export const credentialSlots: INodeCredentialDescription[] = [
 	...PROVIDERS.map((provider) => {
 		const { type, fromKeys } = PROVIDER_CREDENTIALS[provider];
@@ -15,7 +18,7 @@ export const credentialSlots: INodeCredentialDescription[] = [
 			required: false,
 			testedBy: 'testProvider',
 			...(fromKeys && {
-				displayOptions: { show: { openAiKeys: [atLeast(fromKeys)] } },
+				displayOptions: { show: { '/openAiKeys': [atLeast(fromKeys)] } },
 			}),
 		};
 	}),
@@ -30,7 +33,7 @@ export const credentialSlots: INodeCredentialDescription[] = [
 		displayName: 'Slack',
 		required: false,
 		testedBy: 'testSlack',
-		displayOptions: { show: { slackAlerts: [true] } },
+		displayOptions: { show: { '/slackAlerts': [true] } },
 	},
 ];
 
@@ -40,7 +43,7 @@ export const credentialFields: INodeProperties[] = [
 	{
 		displayName: 'OpenAI-Compatible Keys',
 		name: 'openAiKeys',
-		// Not a menu: the editor would take that for a choice of authentication, and hide it.
+
 		type: 'number',
 		noDataExpression: true,
 
