@@ -3,6 +3,7 @@ import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import { decode, labelToName } from 'whatwg-encoding';
 import { clip, quoted } from '../shared/base/text';
 import type { FilePart, TextPart } from '../shared/chat/conversation';
+import { usualMediaType } from '../shared/chat/media';
 import type { Policy } from '../shared/engine/policy';
 import { Field } from '../shared/options/field';
 import { refuseLargeAttachments } from '../shared/request/chatInput';
@@ -21,13 +22,14 @@ interface Reading {
 	warning?: string;
 }
 
+const ALL_FILES = '*';
+
 const SAVE_AS_UTF8 = 'Save it as UTF-8 (in Excel, "CSV UTF-8")';
 
 const fail = (property: string, problem: string): never =>
 	new Field('binaryProperties', property).fail(`names ${quoted([property])}, ${problem}`);
 
-const declaredType = ({ mimeType = '' }: File): string =>
-	mimeType.replace(/;.*/, '').trim().toLowerCase().replace('image/jpg', 'image/jpeg');
+const declaredType = ({ mimeType = '' }: File): string => usualMediaType(mimeType);
 
 function asMedia(file: File): Reading | undefined {
 	const mediaType = sniffMediaType(file.content);
@@ -73,8 +75,20 @@ function refuse(file: File): never {
 	const advice = conversionAdvice(file.content, `${type} ${file.fileName ?? ''}`);
 	return fail(
 		file.property,
-		`of type ${clip(type, 80) || 'unknown'}, whose content is not text, a PDF, or a PNG, JPEG, GIF or WebP image. ${advice}`,
+		`of type ${clip(type, 80) || 'unknown'}, whose content is not text, a PDF, a recording in a usual format, or a PNG, JPEG, GIF or WebP image. ${advice}`,
 	);
+}
+
+/** The binary fields to attach, each once. */
+export function attachedFields(
+	context: IExecuteFunctions,
+	itemIndex: number,
+	policy: Policy,
+): string[] {
+	const all = () => Object.keys(context.getInputData()[itemIndex]?.binary ?? {});
+	return [
+		...new Set(policy.binaryProperties.flatMap((name) => (name === ALL_FILES ? all() : name))),
+	];
 }
 
 /** An item's attachments, told by their bytes: servers and mail programs often declare a wrong type. */
@@ -86,7 +100,7 @@ export async function readAttachments(
 	const available = context.getInputData()[itemIndex]?.binary ?? {};
 	const readings: Reading[] = [];
 	let bytes = 0;
-	for (const property of policy.binaryProperties) {
+	for (const property of attachedFields(context, itemIndex, policy)) {
 		const others = () => quoted(Object.keys(available)) || 'none';
 		const { id, data, mimeType, fileName } =
 			(Object.hasOwn(available, property) ? available[property] : undefined) ??

@@ -7,7 +7,7 @@ const headOf = (content: Buffer): string => content.toString('latin1', 0, SIGNAT
 
 /* eslint-disable no-control-regex -- a signature is bytes */
 
-/** What all three protocols take, by the patterns of https://mimesniff.spec.whatwg.org. */
+/** The files that some vendor takes, mostly by the patterns of https://mimesniff.spec.whatwg.org. */
 const SIGNATURES = {
 	'image/png': /^\x89PNG\r\n\x1a\n/,
 	'image/jpeg': /^\xff\xd8\xff/,
@@ -15,7 +15,21 @@ const SIGNATURES = {
 	'image/webp': /^RIFF.{4}WEBP/s,
 	// Readers allow a few lines before the header, and some generators write them.
 	'application/pdf': /^(\xef\xbb\xbf)?(.{0,1024}\n)?%PDF-\d/s,
+	'audio/wav': /^RIFF.{4}WAVE/s,
+	'audio/mpeg': /^(ID3[\x02-\x04]\x00|\xff[\xe2\xe3\xf2\xf3\xfa\xfb])/,
+	'audio/aac': /^\xff[\xf0\xf1\xf8\xf9]/,
+	'audio/ogg': /^OggS\x00.{23}(OpusHead|\x01vorbis|\x7fFLAC)/s,
+	'audio/flac': /^fLaC[\x00\x80]/,
+	'audio/aiff': /^FORM.{4}AIF[FC]/s,
+	// Browsers record into this container, which may also hold a film. It names its codecs early.
+	'audio/webm': /^\x1aE\xdf\xa3(?=.*A_(OPUS|VORBIS))(?!.*V_(VP|AV1|MPEG))/s,
 };
+
+const MP4 = /^.{4}ftyp/s;
+
+/** An MP4 file's list of tracks may stand at either end. */
+const hasTrack = (content: Buffer, kind: 'soun' | 'vide'): boolean =>
+	content.includes(`hdlr${'\0'.repeat(8)}${kind}`);
 
 /** The same standard's "binary data bytes", which no text holds. */
 const BINARY = /[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
@@ -47,9 +61,9 @@ const CONVERTERS = [
 		advice: 'Turn the image into a PNG with the Edit Image node, by its Format option',
 	},
 	{
-		bytes: /^(ID3|OggS|fLaC|RIFF.{4}WAVE|.{4}ftypM4A)/s,
+		bytes: /^#!AMR/,
 		label: /^audio\//,
-		advice: 'Turn the recording into text with the OpenAI node (Transcribe a Recording)',
+		advice: 'Save the recording as MP3 or WAV',
 	},
 	{
 		bytes: /^(.{4}ftyp|\x1aE\xdf\xa3)/s,
@@ -60,16 +74,18 @@ const CONVERTERS = [
 
 /* eslint-enable no-control-regex */
 
-/** The type of an image or a PDF. */
+/** The type of an image, a PDF or a recording. */
 export function sniffMediaType(content: Buffer): string | undefined {
 	const head = headOf(content);
+	if (MP4.test(head) && hasTrack(content, 'soun') && !hasTrack(content, 'vide')) return 'audio/mp4';
 	return Object.entries(SIGNATURES).find(([, pattern]) => pattern.test(head))?.[0];
 }
 
 export const isText = (decoded: string): boolean => !BINARY.test(decoded);
 
-const NEVER_TEXT_NAME = /\.(pdf|png|jpe?g|gif|webp|heic|tiff?|docx|xlsx|pptx|zip)$/i;
-const NEVER_TEXT_TYPE = /^(application\/pdf|image\/(?!svg))/;
+const NEVER_TEXT_NAME =
+	/\.(pdf|png|jpe?g|gif|webp|heic|tiff?|docx|xlsx|pptx|zip|mp3|wav|og[ag]|opus|m4a|aac|flac)$/i;
+const NEVER_TEXT_TYPE = /^(application\/pdf|audio\/|image\/(?!svg))/;
 const DATA_NAME = /\.(csv|tsv|json)$/i;
 const WEB_PAGE = /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|script)\b/i;
 

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { ExpressionExtensionError, type IExecuteFunctions } from 'n8n-workflow';
 import { yieldIfBusy } from '../shared/base/yieldIfBusy';
 import { asObject } from '../shared/base/json';
@@ -9,13 +10,15 @@ import { Field, InputError } from '../shared/options/field';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import { invalidResult, readRequest } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
-import { readAttachments, type Attachment } from './attachments';
+import { attachedFields, readAttachments, type Attachment } from './attachments';
 import { asText, checkTemplate, isExpression } from './template';
 import { isTool } from './tool';
 
 /** An item that has been checked, and costs nothing until it is run. */
 export interface Task {
 	settings: Settings;
+	/** The same for items that have the same system text. */
+	systemKey: string;
 	loadInput: () => Promise<ChatInput>;
 }
 
@@ -23,7 +26,11 @@ export interface Task {
 export const invalidItem = (context: IExecuteFunctions, { message }: Error): Result =>
 	invalidResult(withLabels(message, context.getNode()));
 
-const hasAttachments = ({ policy }: Settings): boolean => policy.binaryProperties.length > 0;
+const hasAttachments = (
+	context: IExecuteFunctions,
+	itemIndex: number,
+	{ policy }: Settings,
+): boolean => attachedFields(context, itemIndex, policy).length > 0;
 
 /** A Prompt field left blank is the owner's mistake, unless an agent fills it in. */
 function refuseBlankField(context: IExecuteFunctions): void {
@@ -36,7 +43,7 @@ function refuseBlankField(context: IExecuteFunctions): void {
 function readPrompt(context: IExecuteFunctions, itemIndex: number, settings: Settings): ChatInput {
 	const typed = context.getNode().parameters.prompt;
 	const { name, value } = parameter(context, 'prompt', itemIndex);
-	const hasFiles = hasAttachments(settings);
+	const hasFiles = hasAttachments(context, itemIndex, settings);
 	const warnings = checkTemplate(context, itemIndex, { name, typed, value }, hasFiles);
 
 	// A cell that holds 12 or true is text too.
@@ -51,7 +58,7 @@ function checkSystemPrompt(context: IExecuteFunctions, itemIndex: number, settin
 	const name = 'systemPrompt';
 	const typed = asObject(context.getNode().parameters.options)[name];
 	const template = { name, typed, value: settings.policy.systemPrompt };
-	return checkTemplate(context, itemIndex, template, hasAttachments(settings));
+	return checkTemplate(context, itemIndex, template, hasAttachments(context, itemIndex, settings));
 }
 
 /** Files go before the last question's text, where the vendors say that they work best. */
@@ -87,7 +94,8 @@ async function readItem(
 		return { ...whole, warnings: [...warnings, ...files.warnings] };
 	};
 	refuseOversized(await loadInput(), settings);
-	return { settings, loadInput };
+	const systemKey = hash('sha256', JSON.stringify([settings.policy.systemPrompt, input.system]));
+	return { settings, systemKey, loadInput };
 }
 
 /** What is wrong with the item's own data is a result, the 400. The owner's mistake is thrown. */

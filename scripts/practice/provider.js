@@ -48,6 +48,7 @@ class PracticeProvider {
 	 * - `rest`, in place of `text`: what a model that is asked to go on writes after the anchor;
 	 * - `afterChunks`: where a stream is broken off, by default halfway;
 	 * - `keepAliveMs`: the reply opens at once, and sends keep-alives at this interval;
+	 * - `countsTokens`: Anthropic counts the prompt and uses its prompt cache, and the call gets `usage`;
 	 * - `headers`, and `rateLimit: { limit, remaining, resetMs }` for the vendor's own.
 	 */
 	play(...steps) {
@@ -144,7 +145,12 @@ class PracticeProvider {
 
 	#answer(step, protocol, request, call, response) {
 		const answer = answerFor(step, this.#name, { ...request, anchor: anchorIn(call.body) });
-		const body = protocol.write(answer, request, this.#issued);
+		const body = protocol.write(
+			{ ...answer, countsTokens: step.countsTokens },
+			request,
+			this.#issued,
+		);
+		if (step.countsTokens) call.usage = body.usage;
 		if (!request.stream || step.fault === 'ignores-stream')
 			return playWhole(call, response, body, step);
 		const chunks = chunksOf(answer.text, step);

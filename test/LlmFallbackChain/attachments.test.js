@@ -147,7 +147,7 @@ for (const [what, content, node, declared] of [
 	['a zip archive', zipOf('notes.txt'), 'Compression'],
 	['a gzip archive', gzipSync('notes'), 'Compression'],
 	['a TIFF', bytes('II*\0\x08\0'), 'Edit Image'],
-	['a recording', bytes('ID3\x04\0'), 'OpenAI'],
+
 	['a film', bytes('\0\0\0\x18ftypmp42'), 'Google Gemini'],
 	['anything else', bytes('\0\x01\x02'), 'Extract from File'],
 ]) {

@@ -14,7 +14,17 @@ import { asResult, toOutputs, type ItemResult, type Outcome } from '../outputs';
 /** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
 const LONGEST_STRETCH_MS = 50;
 
+/** The first round of calls pays a quarter more to write the cache, and half a round of reads makes up for it. */
+const FEWEST_ROUNDS_TO_CACHE = 1.5;
+
 const isTask = (checked: Task | Outcome | ItemResult): checked is Task => 'loadInput' in checked;
+
+/** Whether later items can read a task's system text from the provider's cache. Those that run beside it cannot. */
+function batchCheck(tasks: Task[], concurrency: number): (task: Task) => boolean {
+	const counts = new Map<string, number>();
+	for (const { systemKey } of tasks) counts.set(systemKey, (counts.get(systemKey) ?? 0) + 1);
+	return ({ systemKey }) => (counts.get(systemKey) ?? 0) >= concurrency * FEWEST_ROUNDS_TO_CACHE;
+}
 
 export async function generate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const failure = new AbortController();
@@ -58,8 +68,12 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 		return outcome;
 	}
 
-	async function ask({ settings, loadInput }: Task, index: number): Promise<Outcome> {
-		const input = await loadInput();
+	async function ask(
+		{ settings, loadInput }: Task,
+		index: number,
+		isInBatch: boolean,
+	): Promise<Outcome> {
+		const input = { ...(await loadInput()), isInBatch };
 		const live = liveOutput(context, settings, input);
 		// A stored answer or an apology is sent at the end, once it is known where the item goes.
 		const audience = {
@@ -83,10 +97,13 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 	}
 
 	const settings = checked.find(isTask)?.settings;
+	const concurrency = settings?.policy.concurrency ?? 1;
+	const isInBatch = batchCheck(checked.filter(isTask), concurrency);
 	const outcomes = await pMap(
 		checked,
-		(task, index) => (isTask(task) ? forItem(index, () => ask(task, index)) : task),
-		{ concurrency: settings?.policy.concurrency ?? 1 },
+		(task, index) =>
+			isTask(task) ? forItem(index, () => ask(task, index, isInBatch(task))) : task,
+		{ concurrency },
 	);
 	const outputs = toOutputs(context, outcomes);
 

@@ -38,6 +38,7 @@ export const lastAttempts = ({ attempts }: Result): Attempt[] => [
 /** Whether some row was up, and only this request got nothing from it. */
 export const isOwnTrouble = ({ result, isRequestAtFault }: ChainResponse): boolean =>
 	isRequestAtFault ||
+	result.skipped.some(({ reason }) => reason === 'unsupported_file') ||
 	lastAttempts(result).some(({ fail_reason }) => fail_reason && isRequestTrouble(fail_reason));
 
 /** A failure in our own words, as a provider's may quote the prompt. */

@@ -15,18 +15,23 @@ export interface TextPart extends Markable {
 	text: string;
 }
 
+/** How closely an OpenAI model looks at an image, which decides its price. */
+export type ImageDetail = 'low' | 'high';
+
 /** An image, a PDF or a recording. */
 export interface FilePart extends Markable {
 	type: 'file';
 	mediaType: string;
 	base64: string;
 	name?: string;
+	detail?: ImageDetail;
 }
 
 /** An image that the provider fetches itself. */
 export interface ImageUrlPart extends Markable {
 	type: 'imageUrl';
 	url: string;
+	detail?: ImageDetail;
 }
 
 export interface ToolCallPart extends Markable {
@@ -94,6 +99,10 @@ export interface Conversation {
 
 export interface Prompt extends Conversation {
 	tools: Tool[];
+	/** The cache mark at the end of the tools. */
+	toolsMark?: CacheMark;
+	/** What later requests will begin with too, and so is worth caching. `system` includes the tools. */
+	reuse?: 'system' | 'all';
 	json?: JsonFormat;
 	/** Left to the model if not given. */
 	toolChoice?: 'none' | 'required' | { name: string };

@@ -1,5 +1,7 @@
 /** The types of file that some vendor takes. */
 
+import type { Part, Prompt } from './conversation';
+
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
 /** Each type of recording, with its `format` in OpenAI's `input_audio`. */
@@ -34,3 +36,35 @@ export function usualMediaType(declared: string): string {
 
 export const isAudio = ({ mediaType }: { mediaType: string }): boolean =>
 	mediaType.startsWith('audio/');
+
+const FILE_KINDS = {
+	image: 'an image',
+	imageUrl: "an image's address",
+	pdf: 'a PDF',
+	audio: 'a recording',
+};
+
+export type FileKind = keyof typeof FILE_KINDS;
+
+function kindOf(part: Part): FileKind | undefined {
+	if (part.type !== 'file') return part.type === 'imageUrl' ? part.type : undefined;
+	if (isAudio(part)) return 'audio';
+	return part.mediaType.startsWith('image/') ? 'image' : 'pdf';
+}
+
+export const holdsFile = ({ messages }: Prompt, kind: FileKind): boolean =>
+	messages.some(({ parts }) => parts.some((part) => kindOf(part) === kind));
+
+/** Gateways to these models drop a recording, and answer without it. */
+const DEAF_MODELS = /claude|deepseek|gpt-oss/i;
+
+/** Why a row must not be asked, if the prompt holds a kind of file that its API or its model lacks. */
+export function fileProblem(
+	prompt: Prompt,
+	model: string,
+	lacking: FileKind[],
+): string | undefined {
+	const kinds: FileKind[] = DEAF_MODELS.test(model) ? [...lacking, 'audio'] : lacking;
+	const kind = kinds.find((one) => holdsFile(prompt, one));
+	return kind && `The request holds ${FILE_KINDS[kind]}, which this row cannot take.`;
+}

@@ -71,6 +71,8 @@ export interface Model {
 	warning?: string;
 	/** Two fields of its credential of which only one can be sent. */
 	conflict?: string;
+	/** Why it must not be asked, if the prompt holds a file that it cannot take. */
+	fileProblem?(prompt: Prompt): string | undefined;
 	stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent>;
 }
 

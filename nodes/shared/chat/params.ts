@@ -51,6 +51,8 @@ export const PARAMS = {
 	frequencyPenalty: readPenalty,
 	presencePenalty: readPenalty,
 	verbosity: (field: Field) => field.oneOf(['low', 'medium', 'high']),
+	/** False asks for one tool call at a time. */
+	parallelToolCalls: (field: Field) => (field.boolean() === false ? false : undefined),
 };
 
 export type Params = { [Key in keyof typeof PARAMS]?: ReturnType<(typeof PARAMS)[Key]> };

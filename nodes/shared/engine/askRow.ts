@@ -35,6 +35,11 @@ export async function askRow(
 		log.skipped(row, 'not_configured', model.problem);
 		return { type: 'drop' };
 	}
+	const fileProblem = model.fileProblem?.(request.prompt);
+	if (fileProblem) {
+		log.skipped(row, 'unsupported_file', fileProblem);
+		return { type: 'drop' };
+	}
 	if (model.warning) log.warnings.push(`${row.name}: ${model.warning}`);
 	const memory = await run.usedRows.recall(row, model);
 	const { limiter, speed } = memory;

@@ -14,7 +14,7 @@ async function anyCallable(run: Run, states: RowState[]): Promise<boolean> {
 		if (getsFullTimeout || budgets.refusalFor(row)) continue;
 		const limitMs = Math.min(LOOK_AHEAD_MS, deadline.remainingMs / 10);
 		const model = await loadModel(row, request.policy, limitMs, deps);
-		if ('problem' in model || model === DRILL) continue;
+		if ('problem' in model || model === DRILL || model.fileProblem?.(request.prompt)) continue;
 		if (breaker.isCallable(model.circuitKey)) return true;
 	}
 	return false;

@@ -25,7 +25,9 @@ export class AttemptLog {
 
 	/** Whether daily budgets alone kept every usable row from being called. */
 	get isOverBudget(): boolean {
-		const skips = [...this.skips.values()].filter(({ reason }) => reason !== 'not_configured');
+		const skips = [...this.skips.values()].filter(
+			({ reason }) => reason !== 'not_configured' && reason !== 'unsupported_file',
+		);
 		const isCapped = skips.length > 0 && skips.every(({ reason }) => reason === 'over_budget');
 		return isCapped && this.attempts.length === 0;
 	}

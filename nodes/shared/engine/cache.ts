@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { TIMED_OUT, within, type Timing } from '../base/clock';
-import { involvesTools } from '../chat/conversation';
+import { lastMarkOn, withoutMark } from '../chat/cacheMarks';
+import { involvesTools, textOf, textParts, type Part } from '../chat/conversation';
 import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import type { Model, Row } from '../chat/model';
 import { cacheLifeMs, isDrill } from './policy';
@@ -25,9 +26,17 @@ export interface CachePlan {
 
 const digest = (value: unknown): string => hash('sha256', JSON.stringify(value));
 
+/** The parts as they are read without cache marks, which change no answer. */
+function unmarked(parts: Part[]): Part[] {
+	if (!lastMarkOn(parts)) return parts;
+	return parts.every(({ type }) => type === 'text')
+		? textParts(textOf(parts))
+		: parts.map(withoutMark);
+}
+
 /** Stored answers are found by this hash. Changing what goes into it would orphan them all. */
 function hashOf({ policy, prompt, rules, rows }: ResolvedRequest): string {
-	const messages = prompt.messages.map(({ role, parts }) => [role, parts]);
+	const messages = prompt.messages.map(({ role, parts }) => [role, unmarked(parts)]);
 	const { minChars, maxChars, requiredKeywords, forbiddenKeywords, requiredKeys } = rules;
 	const { refusalKeywords, defaultRefusals, requireJson, schemas } = rules;
 	const checks = [

@@ -100,7 +100,11 @@ async function answerAndLog(
 
 	const result = resultFor(found);
 	const state = await append(run, result, cache, answer);
-	if (answer) await breaker.recordAnswer(answer.permit, state);
+	if (answer) {
+		deps.affinity?.recordAnswer(request, answer.row.name, answer.reply);
+		deps.batches?.recordAnswer(request, clock.now());
+		await breaker.recordAnswer(answer.permit, state);
+	}
 
 	const planned = request.preferredRow ? order.rows.slice(0, 1) : order.primary;
 	return {

@@ -1,5 +1,8 @@
 import type { Row } from '../chat/model';
 
+/** A row's number from 0 to 1. Among rows of equal weight, the highest comes first. */
+export type Draw = (row: Row) => number;
+
 /** Neighbouring rows that have a weight form one group. Every other row is a group of its own. */
 function groupsOf(rows: Row[]): Row[][] {
 	const groups: Row[][] = [];
@@ -12,10 +15,10 @@ function groupsOf(rows: Row[]): Row[][] {
 }
 
 /** Each row comes first in proportion to its weight (Efraimidis and Spirakis's weighted shuffle). */
-function shuffled(group: Row[], random: () => number): Row[] {
+function shuffled(group: Row[], draw: Draw): Row[] {
 	if (group.length === 1) return group;
 	return group
-		.map((row) => ({ row, key: row.weight ? random() ** (1 / row.weight) : -1 }))
+		.map((row) => ({ row, key: row.weight ? draw(row) ** (1 / row.weight) : -1 }))
 		.sort((a, b) => b.key - a.key)
 		.map(({ row }) => row);
 }
@@ -27,8 +30,8 @@ export interface Order {
 	primary: Row[];
 }
 
-export function orderRows(rows: Row[], preferred: string | undefined, random: () => number): Order {
-	const groups = groupsOf(rows).map((group) => shuffled(group, random));
+export function orderRows(rows: Row[], preferred: string | undefined, draw: Draw): Order {
+	const groups = groupsOf(rows).map((group) => shuffled(group, draw));
 	const rank = (row: Row) => (row.name === preferred ? 0 : 1);
 	return { rows: groups.flat().sort((a, b) => rank(a) - rank(b)), primary: groups[0] ?? [] };
 }

@@ -23,7 +23,8 @@ export interface ToolCall {
 
 export interface Skip {
 	provider: string;
-	reason: 'circuit_open' | 'not_configured' | 'budget_exhausted' | 'over_budget';
+	reason:
+		'circuit_open' | 'not_configured' | 'budget_exhausted' | 'over_budget' | 'unsupported_file';
 	message: string;
 	retry_at: string | null;
 }

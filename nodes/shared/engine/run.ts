@@ -1,6 +1,8 @@
 import type { Timing } from '../base/clock';
 import { askingForJson } from '../validation/askForJson';
+import type { Affinity } from './affinity';
 import { AttemptLog } from './attemptLog';
+import type { Batches } from './batches';
 import { CircuitBreaker } from './breaker/breaker';
 import { PendingFailures } from './breaker/pendingFailures';
 import { Budgets, capsOf } from './budgets';
@@ -21,6 +23,8 @@ export interface Deps extends Timing {
 	/** What earlier requests have taught this process. Without it, a request has only the store. */
 	memories?: RowMemories;
 	sharedCalls?: SharedCalls;
+	affinity?: Affinity;
+	batches?: Batches;
 	listPrice?: ListPrice;
 }
 
@@ -54,9 +58,11 @@ export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Ru
 		{ store, clock, deadline },
 		snapshot,
 	);
+	const prompt = deps.batches?.promptOf(request, clock.now()) ?? request.prompt;
+	const draw = deps.affinity?.drawFor(request, deps.random) ?? deps.random;
 	return {
-		request: { ...request, prompt: askingForJson(request.prompt, rules) },
-		order: orderRows(request.rows, request.preferredRow, deps.random),
+		request: { ...request, prompt: askingForJson(prompt, rules) },
+		order: orderRows(request.rows, request.preferredRow, draw),
 		deps,
 		deadline,
 		breaker,

@@ -35,10 +35,18 @@ type SnakeCase<Key> = Key extends `${infer Letter}${infer Rest}`
 	? `${Letter extends Lowercase<Letter> ? '' : '_'}${Lowercase<Letter>}${SnakeCase<Rest>}`
 	: '';
 
-type ContentPart =
-	| { type: 'text'; text: string }
-	| { type: 'image_url'; image_url: { url: string } }
-	| { type: 'file'; file: { file_data: string; filename?: string } };
+/** Asks the provider to cache the prompt up to the end of this part. */
+interface CacheMark {
+	cache_control?: { type: 'ephemeral'; ttl?: '5m' | '1h' };
+}
+
+type ContentPart = CacheMark &
+	(
+		| { type: 'text'; text: string }
+		| { type: 'image_url'; image_url: { url: string; detail?: 'auto' | 'low' | 'high' } }
+		| { type: 'file'; file: { file_data: string; filename?: string } }
+		| { type: 'input_audio'; input_audio: { data: string; format: string } }
+	);
 
 /** A call as OpenAI writes it, or as the result's `tool_calls` does. */
 type RequestedCall =
@@ -55,10 +63,12 @@ export interface ChainRequest {
 	messages?: ChatMessage[];
 	system?: string;
 	/** The model's calls come back as the result's `tool_calls`. */
-	tools?: Array<{
-		type: 'function';
-		function: { name: string; description?: string; parameters?: object };
-	}>;
+	tools?: Array<
+		CacheMark & {
+			type: 'function';
+			function: { name: string; description?: string; parameters?: object };
+		}
+	>;
 	tool_choice?: 'auto' | 'none' | 'required' | { type: 'function'; function: { name: string } };
 	response_format?:
 		| { type: 'text' | 'json_object' }
@@ -70,6 +80,15 @@ export interface ChainRequest {
 	max_tokens?: number;
 	temperature?: number;
 	stop?: string | string[];
+	/** A row that lacks one of the next six goes without it. */
+	reasoning_effort?: 'none' | 'low' | 'medium' | 'high';
+	top_p?: number;
+	seed?: number;
+	frequency_penalty?: number;
+	presence_penalty?: number;
+	verbosity?: 'low' | 'medium' | 'high';
+	/** With `false`, an answer holds at most one tool call. */
+	parallel_tool_calls?: boolean;
 	preferred_provider?: string | null;
 	validation?: { [Key in keyof Validation as SnakeCase<Key>]: Validation[Key] };
 }

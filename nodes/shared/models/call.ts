@@ -3,7 +3,7 @@
 import { yieldIfLong } from '../base/yieldIfBusy';
 import { stopTextsOf, type Prompt } from '../chat/conversation';
 import { FAILURES, type Failure } from '../chat/failures';
-import type { CallOptions, FinalEvent, ModelEvent, Tokens } from '../chat/model';
+import type { CallOptions, FinalEvent, ModelEvent, Reply, Tokens } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { historyFor, withSystemInFirstMessage } from '../protocols/history';
 import type { UnlessRefused } from '../protocols/protocol';
@@ -16,6 +16,7 @@ import { OptionalParams } from './optionalParams';
 import { readReply, type Sent } from './readReply';
 import { cutAtStop, TextBeforeStop } from './text/stopTexts';
 import { VisibleText } from './text/visibleText';
+import { isCutByThinking, LESS_THINKING } from './thinkingCut';
 import { brokenToolChoice, toolChoiceOf, withToolChoiceInWords } from './toolChoice';
 
 /** What came back. `size` tells a usual reply from one that is slow to read. */
@@ -58,13 +59,19 @@ function textFilter(prompt: Prompt, keys: string[]): (text: string) => string {
 	return (text) => beforeStop.push(visible.push(text));
 }
 
-/** Servers may ignore both, so they are applied to the reply as well. */
+/** A message that has lost a call cannot go back with its signatures. */
+function withOneCall({ params }: Prompt, reply: Reply): Reply {
+	if (params?.parallelToolCalls !== false || reply.toolCalls.length < 2) return reply;
+	return { ...reply, toolCalls: reply.toolCalls.slice(0, 1), native: undefined };
+}
+
+/** Servers may ignore stop texts and what is asked about tools, so these are applied to the reply as well. */
 function enforceStopAndToolChoice(
 	prompt: Prompt,
 	finish: Extract<FinalEvent, { type: 'finish' }>,
 ): FinalEvent {
 	const { reply: whole, ...usage } = finish;
-	const reply = cutAtStop(whole, stopTextsOf(prompt));
+	const reply = withOneCall(prompt, cutAtStop(whole, stopTextsOf(prompt)));
 	const failure = brokenToolChoice(prompt, reply);
 	return failure ? { ...usage, type: 'error', failure } : { ...usage, reply };
 }
@@ -97,7 +104,9 @@ export async function* call(
 	const { id, vendor, keys, secrets } = transport;
 	const optional = new OptionalParams(id, omit);
 	const { unlessRefused } = optional;
-	const exchange = transport.prepare(prompt, unlessRefused, optional.ceiling);
+	const leastEffort = optional.omits(LESS_THINKING.param) && ({ reasoningEffort: 'none' } as const);
+	const params = { ...prompt.params, ...leastEffort };
+	const exchange = transport.prepare({ ...prompt, params }, unlessRefused, optional.ceiling);
 	const messages = historyFor(exchange.origin, prompt.messages, unlessRefused);
 	const fitted = fitTools({ ...prompt, messages }, exchange.toolRules, unlessRefused);
 	const sending = exchange.send(reworded(fitted.prompt, unlessRefused), signal);
@@ -133,8 +142,11 @@ export async function* call(
 	const sent = { ...exchange, prompt: { ...prompt, tools: fitted.prompt.tools }, vendor, keys };
 	const reading = await yieldIfLong(outcome.size ?? 0, () => readReply(outcome, sent));
 	yield* report(reading.tokens);
+	const isCut = reading.failure?.reason === 'truncated' && optional.wasSent('reasoningEffort');
 	if (outcome.brokeOff) {
 		yield failed(outcome.brokeOff, reading.modelId);
+	} else if (reading.failure && isCut && isCutByThinking(outcome, sent)) {
+		yield failed({ ...reading.failure, unsupported: LESS_THINKING }, reading.modelId);
 	} else if (reading.type === 'error') {
 		const rejected = { status: outcome.status, limit: exchange.limit?.tokens };
 		yield failed(withRefusedParam(reading.failure, rejected, optional), reading.modelId);

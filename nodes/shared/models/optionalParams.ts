@@ -4,6 +4,7 @@ import type { UnsupportedParam } from '../chat/failures';
 import type { OptionalParam, UnlessRefused } from '../protocols/protocol';
 import { findRefusedLimit } from './errors/refusedLimit';
 import { findRefusedParam, type Rejection } from './errors/refusedParam';
+import { isHint } from './errors/refusedTuning';
 
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
@@ -22,11 +23,23 @@ export class OptionalParams {
 	) {}
 
 	readonly unlessRefused: UnlessRefused = (param, value) => {
-		if (value === undefined || this.omit.some((one) => one.param === param)) return undefined;
-		if (this.wasRefused(param, value)) return undefined;
+		if (value === undefined || this.omits(param) || this.wasRefused(param, value)) return undefined;
+		if (isHint(param)) {
+			if (this.omits('hints')) return undefined;
+			this.sent.set('hints', true);
+		}
 		this.sent.set(param, value);
 		return value;
 	};
+
+	/** Whether this request has found that it must go without something. */
+	omits(param: string): boolean {
+		return this.omit.some((one) => one.param === param);
+	}
+
+	wasSent(param: OptionalParam): boolean {
+		return this.sent.has(param);
+	}
 
 	/** The highest output limit that the row takes, if it has refused one. */
 	get ceiling(): number | undefined {
@@ -34,7 +47,7 @@ export class OptionalParams {
 	}
 
 	unsupportedIn(rejection: Rejection): UnsupportedParam | undefined {
-		const refused = findRefusedParam(rejection, (param) => this.sent.has(param));
+		const refused = findRefusedParam(rejection, (param) => this.wasSent(param));
 		// These two are also what an error about the limit's value may be taken for.
 		const mayBeLimit = !refused || refused.param === 'limitName' || refused.param === 'jsonMode';
 		const limit = mayBeLimit ? findRefusedLimit(rejection) : undefined;

@@ -14,6 +14,8 @@ export interface OutputLimit {
 	isCallers: boolean;
 	/** Whether it is all that the model takes, and more was asked for. */
 	isCeiling?: boolean;
+	/** Whether the call asks for thinking, which counts towards it. */
+	isSharedWithThinking?: boolean;
 }
 
 /** On its Responses route, llama.cpp calls an answer completed even if the limit cut it off. */
@@ -36,6 +38,6 @@ export function withCutExplained(
 	const remedy =
 		limit > 0
 			? `The answer was cut off after ${output} of the ${limit} tokens allowed, so the model's context is full or the server has a lower limit. Shorten the prompt, or give the server more context.`
-			: `The answer was cut off after ${output} tokens, by the server's own output limit or a full context. Raise Maximum Number of Tokens (maxTokens), or shorten the prompt.`;
+			: `The answer was cut off after ${output} tokens, by the server's own output limit or a full context. Raise Maximum Number of Tokens, or shorten the prompt.`;
 	return { ...failure, message: failure.message.replace(AT_OUTPUT_LIMIT, remedy) };
 }

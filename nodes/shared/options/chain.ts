@@ -42,8 +42,8 @@ const REQUEST_OPTIONS = {
 	}),
 	binaryProperties: option(kind.words, {
 		label: 'Attachments',
-		help: 'Names of input binary fields whose images, PDFs or text files go with the prompt',
-		placeholder: 'e.g. data',
+		help: "Names of input binary fields whose images, PDFs, recordings or text files go with the prompt, or * for all of the item's files",
+		placeholder: 'e.g. data, or * for all',
 		default: '',
 		on: ['node'],
 	}),
@@ -139,6 +139,11 @@ const STORE_OPTIONS = {
 		},
 		policyKey: 'cache_window_hours',
 		on: ['node', 'endpoint', 'library'],
+	}),
+	promptCaching: option(kind.oneOf({ auto: ['Automatic'], off: ['Off'] }), {
+		label: 'Prompt Caching',
+		help: "Whether a prompt's beginning is marked for the provider's cache when it will be sent again, which lowers its price",
+		default: 'auto',
 	}),
 	freshCacheSeconds: option(kind.seconds(0, 87_600 * 3600), {
 		label: 'Cache Fresh Answers (Seconds)',

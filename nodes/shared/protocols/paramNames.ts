@@ -1,7 +1,7 @@
-import { valueAt, withValueAt, type JsonObject } from '../base/json';
+import { asObject, valueAt, withValueAt, type JsonObject } from '../base/json';
 import { PARAM_KEYS, PARAMS, type Params } from '../chat/params';
 import type { UnlessRefused } from './protocol';
-import type { Group } from '../options/field';
+import { Field, type Group } from '../options/field';
 
 /**
  * What a protocol calls each parameter that it has. The first name is the one that we write, and a
@@ -34,9 +34,13 @@ export const someOf = (stop: string[], most = Infinity): string[] | undefined =>
 export const namesSetIn = (body: JsonObject, names: string[] = []): string[] =>
 	names.filter((name) => valueAt(body, name) !== undefined);
 
+/** A JSON request may be a webhook's whole body, in which `reasoning` is anyone's text. */
+const inside = (outer: Field, key: string): Field =>
+	new Field(outer.name, asObject(outer.value)).group().field(key);
+
 function fieldAt(request: Group, name: string) {
 	const [first = '', ...inner] = name.split('.');
-	return inner.reduce((outer, key) => outer.group().field(key), request.fieldInAnyCase(first));
+	return inner.reduce(inside, request.fieldInAnyCase(first));
 }
 
 /** A caller's parameters. Of two names for the output limit, the lower value counts. */

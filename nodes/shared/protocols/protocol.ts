@@ -1,6 +1,7 @@
 import { type JsonObject } from '../base/json';
 import type { Prompt } from '../chat/conversation';
 import type { Failure } from '../chat/failures';
+import type { FileKind } from '../chat/media';
 import type { Tokens } from '../chat/model';
 import type { Params } from '../chat/params';
 import type { ParamNames } from './paramNames';
@@ -15,7 +16,7 @@ export type OptionalParam =
 	| ('chatApi' | 'responsesApi' | 'limitName' | 'jsonMode' | 'toolChoice' | 'systemRole')
 	| ('stream' | 'streamOptions' | 'eagerToolInput' | 'encryptedReasoning' | 'nativeMessages')
 	| ('toolSchemas' | 'strictTools' | 'toolMessages' | 'resultFiles' | 'userAfterResults')
-	| ('noReasoning' | 'noSignature');
+	| ('noReasoning' | 'noSignature' | 'noThinking' | 'cacheMarks' | 'hints');
 
 /** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
 export type UnlessRefused = <T>(param: OptionalParam, value: T | undefined) => T | undefined;
@@ -28,6 +29,16 @@ export interface Quirks {
 	noSchemas?: boolean;
 	/** It takes a PDF as a `document_url` part. */
 	documentUrls?: boolean;
+	/** It takes a recording as plain base64, without a format. */
+	plainAudio?: boolean;
+	/** The kinds of file that it drops or refuses. */
+	lacksFiles?: FileKind[];
+	/** Its own names for parameters, or undefined for one that it lacks. */
+	paramNames?: ParamNames;
+	/** It turns thinking off with `thinking`, and not with an effort. */
+	thinkingSwitch?: boolean;
+	/** It is no gateway to Claude, so Anthropic's cache marks mean nothing to it. */
+	noCacheControl?: boolean;
 	/** It serves only this API, whatever the row says. */
 	onlyApi?: Api;
 	/** What it demands on the earlier messages of a tool loop, even on those that another model wrote. */
@@ -67,6 +78,8 @@ export interface Client {
 	/** For an API that demands an output limit. */
 	defaultMaxTokens?: number;
 	toolRules: ToolRules;
+	/** The kinds of file that this API has no place for. */
+	lacksFiles?: FileKind[];
 	pauses?: Pauses;
 	writeRequest(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */

@@ -1,3 +1,4 @@
+import { reuseOf } from '../chat/cacheMarks';
 import { paragraphs, type Message, type Part, type Prompt, type Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
 import type { ResolvedRequest } from '../engine/request';
@@ -33,6 +34,8 @@ export interface ChatInput
 		Pick<ResolvedRequest, 'id' | 'onText' | 'showsDegraded' | 'showsStored'> {
 	/** Whether a person waits for the answer. True if there is `onText`. */
 	isInteractive?: boolean;
+	/** Whether later requests are known to have the same system text. */
+	isInBatch?: boolean;
 	system?: string;
 	messages: Message[];
 	tools?: Tool[];
@@ -88,10 +91,22 @@ export function resolveRequest(
 		onText,
 	} = input;
 	const system = paragraphs([settings.policy.systemPrompt, input.system]);
+	const toolsMark = tools.findLast(({ cacheMark }) => cacheMark)?.cacheMark;
+	const prompt = {
+		system,
+		markedSystem,
+		messages,
+		tools,
+		toolsMark,
+		toolChoice,
+		params,
+		acceptsCut,
+	};
+	const reuse = reuseOf(prompt) ?? (input.isInBatch ? 'system' : undefined);
 	return {
 		rules,
 		policy: settings.policy,
-		prompt: { system, markedSystem, messages, tools, toolChoice, params, acceptsCut },
+		prompt: settings.policy.promptCaching === 'off' ? prompt : { ...prompt, reuse },
 		onText,
 		longestWaitMs: (input.isInteractive ?? onText) ? INTERACTIVE_WAIT_MS : undefined,
 		id: input.id,

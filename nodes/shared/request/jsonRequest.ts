@@ -22,8 +22,8 @@ const NAMES: ParamNames = {
 };
 const SYSTEM_KEYS = ['system_prompt', 'system_message', 'system'];
 
-/** The result is one item, with all of the model's tool calls. */
-const NEUTRAL = { stream: false, parallel_tool_calls: true };
+/** The result is one item. */
+const NEUTRAL = { stream: false };
 
 const MODEL_IGNORED = `"model" is not the name of a row, so the rows were tried in the chain's order.`;
 

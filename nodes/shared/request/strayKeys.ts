@@ -10,7 +10,7 @@ const VENDORS_KEYS = [
 	...['web_search_options', 'stream_options'],
 	...['functions', 'function_call', 'previous_response_id'],
 	...['top_k', 'generation_config', 'output_config'],
-].filter((key) => !HONOURED.includes(key));
+];
 
 /** An owner may read the cache scope from the same body. A single word, such as `concurrency`, may be anyone's. */
 const OWNERS_KEYS = Object.keys(CHAIN_OPTIONS).filter(
@@ -25,14 +25,18 @@ const STRAY_KEYS: Array<[keys: string[], problem: string]> = [
 	[['preferred_model'], 'is not known. Write "preferred_provider"'],
 ];
 
+const READ_KEYS = HONOURED.map(plainKey);
+
 const PROBLEMS = new Map(
-	STRAY_KEYS.flatMap(([keys, problem]) => keys.map((key) => [plainKey(key), problem] as const)),
+	STRAY_KEYS.flatMap(([keys, problem]) =>
+		keys.map((key) => [plainKey(key), problem] as const),
+	).filter(([key]) => !READ_KEYS.includes(key)),
 );
 
 /** Keys that we read. Not `messages` or `tools`: with a letter less, those are everyday keys. */
 const CHECKED_FOR_TYPOS = [
 	...['validation', 'preferred_provider', 'system_prompt'],
-	...['response_format', 'max_tokens', 'tool_choice'],
+	...['response_format', 'max_tokens', 'tool_choice', 'reasoning_effort'],
 ];
 
 /** The same, except that one letter may be added, dropped or changed, or two swapped. */

@@ -49,7 +49,7 @@ export const connectedName = (provider: string, rowIndex: number): string =>
 	`Model ${namedInput(provider) ?? rowIndex + 1}`;
 
 /** Row options that shape a request, which a connected node builds by itself. */
-const SET_IN_THE_NODE = ['extraBody', 'maxTokens', 'temperature'];
+const SET_IN_THE_NODE = ['extraBody', 'maxTokens', 'temperature', 'reasoningEffort'];
 
 export const ignoredOptions = (row: JsonObject, index: number): string[] =>
 	SET_IN_THE_NODE.filter((key) => ![undefined, '', '{}'].includes(row[key] as string)).map(

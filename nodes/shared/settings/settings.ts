@@ -37,8 +37,8 @@ export function readSettings(written: Written): Settings {
 	});
 
 	const chain = resolve(CHAIN_OPTIONS, surface, from(options));
-	const { maxTokens, temperature, timeoutMs, repairAttempts } = chain;
-	const inherited = { maxTokens, temperature, timeoutMs, repairAttempts };
+	const { maxTokens, temperature, reasoningEffort, timeoutMs, repairAttempts } = chain;
+	const inherited = { maxTokens, temperature, reasoningEffort, timeoutMs, repairAttempts };
 	const { rows, all, warnings } = readRows(written, inherited, shared);
 	const policy = {
 		...chain,

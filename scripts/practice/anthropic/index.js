@@ -2,6 +2,7 @@ const { USAGE } = require('../answers');
 const { Rejection } = require('../checks');
 const { randomId } = require('../ids');
 const { modelIds } = require('../models');
+const { useCache } = require('./cache');
 const { demand, errors, noStream, notFound, notJson } = require('./errors');
 const { read } = require('./request');
 const { stream } = require('./stream');
@@ -21,7 +22,11 @@ function authorize(headers, apiKey) {
 	demand(VERSIONS.includes(headers['anthropic-version']), 'anthropic-version: header is required');
 }
 
-function write({ text, toolCalls, finish, thinking }, { model, prefix }, issued) {
+function write(answer, { model, prefix, cachePrefixes }, issued) {
+	const { text, toolCalls, finish, thinking, countsTokens } = answer;
+	const input = countsTokens
+		? useCache(cachePrefixes, issued)
+		: { input_tokens: USAGE.inputTokens };
 	const uses = toolCalls.map(({ name, input = {} }) => ({
 		type: 'tool_use',
 		id: `toolu_${randomId(24)}`,
@@ -47,7 +52,7 @@ function write({ text, toolCalls, finish, thinking }, { model, prefix }, issued)
 		content,
 		stop_reason: toolCalls.length > 0 ? 'tool_use' : STOP_REASONS[finish],
 		stop_sequence: null,
-		usage: { input_tokens: USAGE.inputTokens, output_tokens: USAGE.outputTokens },
+		usage: { ...input, output_tokens: USAGE.outputTokens },
 	};
 }
 

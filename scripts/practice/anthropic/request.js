@@ -2,8 +2,10 @@
 
 const { isDeepStrictEqual } = require('node:util');
 const { IMAGE_TYPES, isBase64, isFilledList, isObject, isText } = require('../checks');
+const { readPrefixes } = require('./cache');
 const { allowOnly, demand } = require('./errors');
 const { checkSchema } = require('./schema');
+const { checkTuning } = require('./thinking');
 const { readTools } = require('./tools');
 
 const FIELDS = `model messages max_tokens system temperature top_p top_k stop_sequences stream
@@ -124,7 +126,11 @@ function checkThinking(turns, loop, issued) {
 			.map((block) => issued.get(block.signature ?? block.id))
 			.find(Boolean);
 		demand(
-			!original || isDeepStrictEqual(original, turn.blocks),
+			!original ||
+				isDeepStrictEqual(
+					original,
+					turn.blocks.map(({ cache_control: _mark, ...block }) => block),
+				),
 			`${turn.at}: \`thinking\` blocks in the latest assistant message cannot be modified. ` +
 				'The message must remain as it was in the original response.',
 		);
@@ -170,11 +176,13 @@ function read({ body }, issued) {
 	const loop = turns.slice(turns.findLastIndex(isQuestion) + 1);
 	checkToolResults(turns);
 	checkThinking(turns, loop, issued);
+	checkTuning(body, loop);
 
 	return {
 		model: body.model,
 		stream: body.stream === true,
 		prefix: prefixOf(turns),
+		cachePrefixes: readPrefixes(body),
 		schema: readSchema(body.output_config ?? {}),
 		tools: readTools(body.tools ?? []),
 		toolChoice: readToolChoice(body.tool_choice),

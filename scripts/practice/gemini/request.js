@@ -4,11 +4,12 @@ const { isDeepStrictEqual } = require('node:util');
 const { isBase64, isFilledList, isObject, isText } = require('../checks');
 const { subschemasOf } = require('../schemas');
 const { allowOnly, demand } = require('./errors');
+const { checkTuning } = require('./thinking');
 
 const FIELDS =
 	'contents systemInstruction generationConfig safetySettings tools toolConfig cachedContent';
 const CONFIG_FIELDS = `maxOutputTokens temperature topP topK seed stopSequences candidateCount
-	thinkingConfig responseMimeType responseJsonSchema responseSchema`;
+	frequencyPenalty presencePenalty thinkingConfig responseMimeType responseJsonSchema responseSchema`;
 const OPENAPI_KEYWORDS = `type format title description nullable enum items minItems maxItems
 	properties required minimum maximum minLength maxLength pattern anyOf propertyOrdering default`;
 const MOST_OUTPUT_TOKENS = 65_536;
@@ -156,6 +157,7 @@ function read({ path, query, body }, issued) {
 	allowOnly(body, FIELDS);
 	if (systemInstruction) checkContent(systemInstruction, 'system_instruction');
 	checkTurns(contents);
+	checkTuning(model, body.generationConfig);
 	tools.forEach((tool, index) => allowOnly(tool, 'functionDeclarations', `tools[${index}]`));
 
 	const isQuestion = (content) =>

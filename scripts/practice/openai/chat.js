@@ -1,7 +1,7 @@
 // Chat Completions.
 
 const { USAGE } = require('../answers');
-const { isFilledList, isObject, isText } = require('../checks');
+const { isBase64, isFilledList, isObject, isText } = require('../checks');
 const { randomId } = require('../ids');
 const { streamChat } = require('./chat-stream');
 const {
@@ -14,6 +14,7 @@ const {
 	readToolChoice,
 	textOf,
 } = require('./rules');
+const { checkTuning } = require('./tuning');
 
 const FIELDS = `model messages temperature top_p n stop seed stream user store metadata service_tier
 	frequency_penalty presence_penalty reasoning_effort verbosity response_format tools tool_choice
@@ -29,6 +30,8 @@ const PART_IS_VALID = {
 	text: (part) => isText(part.text),
 	image_url: (part) => isImageUrl(part.image_url?.url),
 	file: (part) => isPdf(part.file),
+	input_audio: ({ input_audio: audio }) =>
+		isBase64(audio?.data) && ['wav', 'mp3'].includes(audio.format),
 };
 const MODEL_WITHOUT_CHAT_TOOLS = 'gpt-6.2-sol';
 
@@ -45,7 +48,7 @@ function checkMessage(dialect, message, param, issued) {
 			const at = `${param}.content.${index}`;
 			const isAllowed = part?.type === 'text' || role === 'user';
 			demand(isAllowed && PART_IS_VALID[part?.type]?.(part), `Invalid '${at}'.`, { param: at });
-			allowOnly(part, `type ${part.type}`, at);
+			allowOnly(part, `type ${part.type} prompt_cache_breakpoint`, at);
 		});
 	} else {
 		demand(typeof content === 'string' || calls, `Invalid '${param}.content'.`, { param });
@@ -124,6 +127,7 @@ function read(dialect, body, issued) {
 	});
 	messages.forEach((message, index) => checkMessage(dialect, message, `messages.${index}`, issued));
 	checkToolResults(dialect, messages);
+	checkTuning(dialect, body);
 	if (dialect.checksOrder) checkOrder(dialect, messages);
 	checkLimit(dialect, body, dialect.limitField);
 

@@ -14,6 +14,7 @@ const {
 	readToolChoice,
 	textOf,
 } = require('./rules');
+const { checkTuning } = require('./tuning');
 
 const FIELDS = `model input instructions max_output_tokens temperature top_p stream user store include
 	metadata service_tier truncation reasoning text tools tool_choice parallel_tool_calls`;
@@ -111,6 +112,7 @@ function read(dialect, body, issued) {
 
 	const loop = items.slice(items.findLastIndex(({ role }) => role === 'user') + 1);
 	checkLimit(dialect, body, 'max_output_tokens');
+	checkTuning(dialect, body);
 	checkToolResults(dialect, items);
 	checkReasoning(dialect, loop, issued);
 	return {

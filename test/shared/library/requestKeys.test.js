@@ -61,10 +61,10 @@ test("a model that is a row's name goes first, and any other gets a warning", as
 });
 
 for (const [key, value, advice] of [
-	['top_p', 0.5, /is not supported/],
+	['top_k', 5, /is not supported/],
 	['n', 2, /is not supported/],
 	['stream', true, /is not supported/],
-	['reasoningEffort', 'low', /is not supported/],
+	['reasoning_efort', 'low', /Write "reasoning_effort"/],
 	['json_schema', { type: 'object' }, /Put it inside "validation"/],
 	['requireJson', true, /Put it inside "validation"/],
 	['timeout_seconds', 5, /owner/],

@@ -73,11 +73,15 @@ function sizeOf({ system, messages }: Prompt): number {
 	return size;
 }
 
-export const factsOf = ({ tuning }: Row, prompt: Prompt, at: number): CallFacts => ({
-	at,
-	size: sizeOf(prompt),
-	tuning: tuning ? hash('sha256', JSON.stringify(tuning)).slice(0, 8) : '',
-});
+export function factsOf({ tuning }: Row, prompt: Prompt, at: number): CallFacts {
+	const effort = prompt.params?.reasoningEffort;
+	const asked = effort ? [tuning, effort] : tuning;
+	return {
+		at,
+		size: sizeOf(prompt),
+		tuning: asked ? hash('sha256', JSON.stringify(asked)).slice(0, 8) : '',
+	};
+}
 
 /** How many times longer than usual a prompt of this size may take to its first token. */
 export const scaleFor = ({ usualSize }: Speed, size: number): number =>

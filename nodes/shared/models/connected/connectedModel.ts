@@ -2,14 +2,17 @@ import { hash } from 'node:crypto';
 import { asObject, asString, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
+import { fileProblem } from '../../chat/media';
 import type { Model } from '../../chat/model';
 import { forModel } from '../../protocols/tools/toolRules';
 import { call, type Sending, type Transport } from '../call';
 import { contextInBody, contextInNode } from '../http/callerContext';
 import { readRateLimits } from '../http/rateLimit';
 import { STALE_REPLY } from '../staleReply';
+import { cacheOption, markedFor } from './cacheMarks';
 import { keepEndings } from './endings';
 import { receivedIn } from './errors';
+import { filesLacking } from './files';
 import { addressOf, keysIn, serverOf, turnOffRetries, type ChatModel } from './langChain';
 import { lostDigits } from './lostDigits';
 import { ReplySoFar } from './reply';
@@ -24,7 +27,7 @@ export interface Target {
 const BROKE_OFF: Failure = {
 	reason: 'network_error',
 	message:
-		"The stream ended before the answer did. If that keeps happening, raise the connected node's token limit, or turn off this row's Stream From the Provider (stream).",
+		"The stream ended before the answer did. If that keeps happening, raise the connected node's token limit, or turn off this row's Stream From the Provider.",
 };
 
 /** An integration passes on nothing of a reply that it does not know, so the row may well be up. */
@@ -39,7 +42,7 @@ async function invoke(model: ChatModel, prompt: Prompt, isStreamed: boolean, sig
 	const [runnable, input] = [withTools(model, prompt), messagesFor(model, prompt)];
 	keepEndings(model, runnable);
 	// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
-	const options = { signal, callbacks: [] };
+	const options = { signal, callbacks: [], ...cacheOption(prompt) };
 	return isStreamed ? runnable.stream(input, options) : [await runnable.invoke(input, options)];
 }
 
@@ -75,7 +78,8 @@ export function connectedModel(
 			async function* send(prompt: Prompt, signal: AbortSignal): Sending {
 				try {
 					const isStreamed = target.stream && Boolean(unlessRefused('stream', true));
-					const chunks = await invoke(model, prompt, isStreamed, signal);
+					const marked = markedFor(model, prompt, unlessRefused);
+					const chunks = await invoke(model, marked, isStreamed, signal);
 					yield { type: 'response', status: 200 };
 					yield* reply.fold(chunks);
 					if (reply.isStale) return STALE_REPLY;
@@ -104,6 +108,7 @@ export function connectedModel(
 	return {
 		circuitKey,
 		stream: (prompt, options) => call(transport, prompt, options),
+		fileProblem: (prompt) => fileProblem(prompt, modelId, filesLacking(model)),
 		url: address?.href,
 		server: serverOf(model),
 		callerContext: callerContextOf(node.parameters, model),

@@ -8,27 +8,24 @@ import {
 	type Prompt,
 	type Tool,
 } from '../../chat/conversation';
-import { TOOL_RULES as ANTHROPIC_RULES } from '../../protocols/anthropic/request';
-import { dataUrl, isImage } from '../../protocols/history';
+import { systemOf, TOOL_RULES as ANTHROPIC_RULES } from '../../protocols/anthropic/request';
+import { cacheControl } from '../../protocols/cacheMarks';
 import { STRICT_DIALECT } from '../../protocols/openai/jsonMode';
 import { PORTABLE_KEY } from '../../protocols/tools/names';
 import type { ToolRules } from '../../protocols/tools/toolRules';
+import { fileBlock, usesResponsesApi } from './files';
 import { forGemini, isGemini } from './gemini';
 import type { ChatModel, Runnable } from './langChain';
 
-/** In the shapes that n8n's own agent gives these models. */
-function blocksOf(part: Part, usesResponsesApi: boolean): object[] {
-	if (part.type === 'text') return [{ type: 'text', text: part.text }];
-	if (part.type === 'imageUrl') return [{ type: 'image_url', image_url: { url: part.url } }];
-	if (part.type !== 'file') return [];
-	if (isImage(part)) return [{ type: 'image_url', image_url: { url: dataUrl(part) } }];
-	const { mediaType: mime_type, base64: data, name: filename = 'document.pdf' } = part;
-	return usesResponsesApi
-		? [{ type: 'input_file', file_data: dataUrl(part), filename }]
-		: [{ type: 'file', source_type: 'base64', mime_type, data, metadata: { filename } }];
+function blocksOf(model: ChatModel, part: Part): object[] {
+	if (part.type === 'text')
+		return [{ type: 'text', text: part.text, ...cacheControl(part.cacheMark) }];
+	if (part.type === 'imageUrl')
+		return [{ type: 'image_url', image_url: { url: part.url, detail: part.detail } }];
+	return part.type === 'file' ? [fileBlock(model, part)] : [];
 }
 
-function userMessages({ parts }: Message, usesResponsesApi: boolean): object[] {
+function userMessages({ parts }: Message, model: ChatModel): object[] {
 	const results = partsOf('toolResult', parts).map(({ callId, name, output }) => ({
 		role: 'tool',
 		tool_call_id: callId,
@@ -37,9 +34,9 @@ function userMessages({ parts }: Message, usesResponsesApi: boolean): object[] {
 	}));
 	const own = parts.filter(({ type }) => type !== 'toolResult');
 	if (own.length === 0) return results;
-	const content = own.every(({ type }) => type === 'text')
+	const content = own.every(({ type, cacheMark }) => type === 'text' && !cacheMark)
 		? textOf(own)
-		: own.flatMap((part) => blocksOf(part, usesResponsesApi));
+		: own.flatMap((part) => blocksOf(model, part));
 	return [...results, { role: 'user', content }];
 }
 
@@ -57,13 +54,13 @@ const assistantMessage = ({ parts, native }: Message): object => ({
 });
 
 /** As plain objects, which LangChain turns into its own messages. */
-export function messagesFor(model: ChatModel, { system, messages }: Prompt): object[] {
-	const usesResponsesApi = model.lc_kwargs?.useResponsesApi === true;
+export function messagesFor(model: ChatModel, prompt: Prompt): object[] {
+	const { system, messages } = prompt;
 	const adapted = isGemini(model) ? forGemini(messages) : messages;
 	return [
-		...(system ? [{ role: 'system', content: system }] : []),
+		...(system ? [{ role: 'system', content: systemOf(prompt) }] : []),
 		...adapted.flatMap((message) =>
-			message.role === 'user' ? userMessages(message, usesResponsesApi) : assistantMessage(message),
+			message.role === 'user' ? userMessages(message, model) : assistantMessage(message),
 		),
 	];
 }
@@ -85,7 +82,7 @@ export const toolRulesOf = (model: ChatModel): ToolRules =>
 const toolFor = (model: ChatModel, tool: Tool): object => ({
 	type: 'function',
 	function: structuredClone(rounded(tool)),
-	...(tool.strict && model.lc_kwargs?.useResponsesApi === true && { strict: true }),
+	...(tool.strict && usesResponsesApi(model) && { strict: true }),
 });
 
 export function withTools(model: ChatModel, prompt: Prompt): Runnable {

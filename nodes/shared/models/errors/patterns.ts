@@ -190,6 +190,8 @@ export const PATTERNS: ErrorPattern[] = [
 		words: words(
 			'no endpoints found that (support|can handle)',
 			'input is not supported',
+			'(not|n.t) support (images?|audio|vision|multi-?modal|pdfs?)\\b|not a multi-?modal model',
+			'missing data required for image input',
 			'system role (is )?not supported|roles must alternate',
 		),
 	},

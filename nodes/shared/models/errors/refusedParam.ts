@@ -132,6 +132,9 @@ const RULES = Object.entries(REFUSALS) as Array<[OptionalParam, Rule]>;
 /** An error that names one of these has another cause than the JSON mode. */
 const ABOUT_SOMETHING_ELSE = /image|audio|pdf|document|\bfile|max_\w*tokens|temperature/i;
 
+/** With these words, an effort was refused for something else in this one request. */
+const BESIDE_THINKING = /tool|function|max_\w*tokens|json/i;
+
 const NAMES_NO_FIELD = /contains an invalid argument|too many states|too complex|grammar|schema/i;
 
 /** A failed call. */
@@ -175,15 +178,18 @@ function refusedExplicitly(
 }
 
 function namedFirst(words: string, sent: Array<[OptionalParam, Rule]>): RefusedParam | undefined {
-	const [first] = sent
+	const named = sent
 		// A limit that is too high stays too high under another name.
 		.filter(([param]) => param !== 'limitName' || UNSUPPORTED.test(words))
 		.filter(([, { named }]) => named.test(words))
 		.sort(([, a], [, b]) => words.search(a.named) - words.search(b.named));
+	// What clashes with thinking is the one to go, since the model may think unasked too.
+	const first = named.find(([param]) => param !== 'reasoningEffort') ?? named[0];
 	if (!first) return undefined;
 
 	const [param, { onlyHere }] = first;
 	if (param === 'nativeMessages') return refused(param, 'none');
+	if (param === 'reasoningEffort' && BESIDE_THINKING.test(words)) return refused(param, 'none');
 	// One caller's awkward schema must not cost every other caller the JSON mode.
 	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words) && !onlyHere;
 	return refused(param, isGeneral ? 'any value' : 'this value');
@@ -203,14 +209,22 @@ export function findRefusedParam(
 	if (wasSent('responsesApi') && lacksRoute({ status, message: words })) {
 		return refused('responsesApi', 'any value');
 	}
-	if (objection === undefined) return undefined;
+	// A gateway may lack the one API on which a model takes both tools and an effort.
+	if (objection === undefined) {
+		const isEffort = status === 400 && wasSent('reasoningEffort') && /reasoning_effort/.test(words);
+		return isEffort ? refused('reasoningEffort', 'none') : undefined;
+	}
 
 	// Gemini and llama.cpp name nothing when they cannot compile a schema.
 	const suspects: OptionalParam[] = NAMES_NO_FIELD.test(words)
 		? ['jsonMode', 'strictTools', 'toolSchemas']
 		: ['jsonMode'];
-	const suspect = ABOUT_SOMETHING_ELSE.test(words) ? undefined : suspects.find(wasSent);
-	const found = namedFirst(words, sent) ?? (suspect && refused(suspect, 'this value'));
+	const suspect = ABOUT_SOMETHING_ELSE.test(words)
+		? undefined
+		: [...suspects, 'hints' as const].find(wasSent);
+	const found =
+		namedFirst(words, sent) ??
+		(suspect && refused(suspect, suspect === 'hints' ? 'none' : 'this value'));
 	// A rate limit on one feature is temporary, so it is not remembered.
 	return found && status === 429 ? { ...found, scope: 'none' } : found;
 }

@@ -1,12 +1,18 @@
-/** How servers refuse the parameters that tune a model's answer. */
+/** How servers refuse the parameters that tune a model's answer or its price. */
 
 import { anyOf, type Rule } from './refusalRule';
+
+const ALWAYS = /./;
 
 const without = (name: string) =>
 	`the model refuses this ${name}, so the request was sent again without it.`;
 
-export const TUNING_REFUSALS = {
-	temperature: { named: /temperature/i, warning: without('temperature') },
+/** What a request asks for where it can. None of it is worth a failure. */
+const HINT_REFUSALS = {
+	cacheMarks: {
+		named: /cache.?control|prompt.cach|cache.?(break)?point/i,
+		warning: 'the server refuses these cache marks, so the request was sent again without them.',
+	},
 	topP: { named: /top.?p\b/i, warning: without('top_p') },
 	seed: { named: /(\b|_)seed\b/i, warning: without('seed') },
 	frequencyPenalty: {
@@ -17,9 +23,40 @@ export const TUNING_REFUSALS = {
 		named: /presence.?penalty|\bpenalt(y|ies)/i,
 		warning: without('presence_penalty'),
 	},
-	verbosity: { named: /verbosity/i, warning: without('verbosity') },
+	verbosity: { named: /verbosity/i, onlyHere: ALWAYS, warning: without('verbosity') },
+	parallelToolCalls: { named: /parallel.tool/i, warning: without('parallel_tool_calls') },
 	reasoningEffort: {
-		named: anyOf(/effort|reasoning|think|budget.?tokens/),
+		named: /effort|budget.?tokens|\bthink(?!ing\W{0,2} ?blocks?)|\breasoning\b/i,
+		onlyHere: ALWAYS,
 		warning: without('reasoning effort'),
+	},
+} satisfies Record<string, Rule>;
+
+export const isHint = (param: string): boolean => Object.hasOwn(HINT_REFUSALS, param);
+
+const EFFORT = /(effort|thinking|reasoning|budget)/.source;
+
+export const TUNING_REFUSALS = {
+	temperature: { named: /temperature/i, warning: without('temperature') },
+	...HINT_REFUSALS,
+	noThinking: {
+		named: anyOf(
+			new RegExp(`${EFFORT}.{0,80}(support|value|invalid).{0,20}\\b(none|minimal|disabled)\\b`),
+			new RegExp(
+				`${EFFORT}.{0,20}\\b(none|minimal|disabled)\\W{1,3}(is )?(not |unsupported|invalid)`,
+			),
+			new RegExp(
+				`${EFFORT}.{0,40}((must|should) be (one of )?\\W{0,2}low|cannot be (disabled|turned off))`,
+			),
+			/value\W{1,3}none\W{1,3}is not supported|only works in thinking mode|reasoning is mandatory/,
+		),
+		isExplicit: true,
+		warning: 'the model must think, so the request was sent again with a low effort.',
+	},
+	/** Stands for all the hints, when an error names nothing. */
+	hints: {
+		named: /(?!)/,
+		warning:
+			'the server refused the request without naming a cause, so it was sent again without its cache marks, reasoning effort, top_p and the like.',
 	},
 } satisfies Record<string, Rule>;

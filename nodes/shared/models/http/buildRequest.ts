@@ -1,5 +1,6 @@
 import { asObject, mergeDeep, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
+import { holdsFile } from '../../chat/media';
 import type { Params } from '../../chat/params';
 import type { Api, Client, UnlessRefused } from '../../protocols/protocol';
 import { endpoint, type ProviderConfig } from './config';
@@ -37,9 +38,10 @@ export function chooseApi(
 	unlessRefused: UnlessRefused,
 ): Api {
 	if (!config.protocol.hasTwoApis) return 'chat';
-	if ((config.quirks.onlyApi ?? target.api) === 'chat') {
-		return unlessRefused('chatApi', kindOf(prompt)) ? 'chat' : 'responses';
-	}
+	// Only Chat Completions has a place for a recording.
+	if (holdsFile(prompt, 'audio')) return 'chat';
+	const api = config.quirks.onlyApi ?? target.api;
+	if (api === 'chat' && unlessRefused('chatApi', kindOf(prompt))) return 'chat';
 	return unlessRefused('responsesApi', kindOf(prompt)) ? 'responses' : 'chat';
 }
 
@@ -62,8 +64,12 @@ export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
 		target.stream && !isTurnedOff && Boolean(unlessRefused('stream', kindOf(prompt)));
 
 	const request = client.writeRequest({
-		// The owner's own format replaces our JSON mode.
-		prompt: 'response_format' in extraBody ? { ...prompt, json: undefined } : prompt,
+		prompt: {
+			...prompt,
+			// The owner's own format replaces our JSON mode, and their cache mark replaces ours.
+			...('response_format' in extraBody && { json: undefined }),
+			...('cache_control' in extraBody && { reuse: undefined }),
+		},
 		model: target.model,
 		quirks: config.quirks,
 		stream: isTurnedOff ? false : isStreamed || undefined,

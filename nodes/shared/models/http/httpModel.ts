@@ -1,5 +1,6 @@
 import { stringifyJson } from '../../base/longNumber';
 import type { Failure } from '../../chat/failures';
+import { fileProblem } from '../../chat/media';
 import type { Model } from '../../chat/model';
 import type { Http } from '../../outbound/http';
 import type { Client } from '../../protocols/protocol';
@@ -45,6 +46,11 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		}
 	}
 
+	const { protocol, quirks } = config;
+	const lacking = [protocol.client(quirks.onlyApi ?? 'chat'), quirks].flatMap(
+		({ lacksFiles = [] }) => lacksFiles,
+	);
+
 	const transport: Transport = {
 		id: `${circuitKey} ${target.api}`,
 		vendor: config.vendor,
@@ -52,7 +58,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		secrets: config.secrets,
 		prepare(original, unlessRefused, ceiling) {
 			const api = chooseApi(original, target, config, unlessRefused);
-			const client = config.protocol.client(api);
+			const client = protocol.client(api);
 			const { params, extraBody, limit } = paramsFor(target, original.params, client, ceiling);
 			return {
 				reader: client,
@@ -73,6 +79,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 	return {
 		circuitKey,
 		stream: (prompt, options) => call(transport, prompt, options),
+		fileProblem: (prompt) => fileProblem(prompt, target.model, lacking),
 		url: config.root.href,
 		warning: config.warning,
 		conflict: config.conflict,

@@ -1,5 +1,6 @@
 import { valueAt, withValueAt, type JsonObject } from '../../base/json';
 import { mergeParams, PARAM_KEYS, type Params } from '../../chat/params';
+import { THINKING_FIELDS } from '../../protocols/effort';
 import { namesSetIn } from '../../protocols/paramNames';
 import type { Client } from '../../protocols/protocol';
 import type { OutputLimit } from '../outputLimit';
@@ -42,9 +43,10 @@ export function paramsFor(
 	for (const key of PARAM_KEYS) {
 		if (namesSetIn(extraBody, paramNames[key]).length > 0) params[key] = undefined;
 	}
-	return {
-		params,
-		extraBody,
-		limit: maxTokens ? { tokens: maxTokens, isCallers, isCeiling } : undefined,
-	};
+	if (namesSetIn(extraBody, THINKING_FIELDS).length > 0) params.reasoningEffort = undefined;
+	const isSharedWithThinking = (params.reasoningEffort ?? 'none') !== 'none';
+	const limit = maxTokens
+		? { tokens: maxTokens, isCallers, isCeiling, isSharedWithThinking }
+		: undefined;
+	return { params, extraBody, limit };
 }

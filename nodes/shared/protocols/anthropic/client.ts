@@ -9,6 +9,7 @@ import { newAccumulator } from './stream';
 export const client: Client = {
 	path: () => '/messages',
 	paramNames: PARAM_NAMES,
+	lacksFiles: ['audio'],
 	defaultMaxTokens: DEFAULT_MAX_TOKENS,
 	toolRules: TOOL_RULES,
 	pauses,

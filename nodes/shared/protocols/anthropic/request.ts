@@ -1,12 +1,22 @@
-import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import {
+	asArray,
+	asObject,
+	asObjects,
+	asString,
+	mergeDeep,
+	type JsonObject,
+} from '../../base/json';
+import { lastMarkOn, systemParts, withOwnMarks } from '../../chat/cacheMarks';
 import { isResults, resultsIn, stopTextsOf, textParts } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
+import { cacheControl, withMarksUnlessRefused } from '../cacheMarks';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
-import type { RequestArgs } from '../protocol';
+import type { RequestArgs, UnlessRefused } from '../protocol';
 import { alternating, isImage } from '../history';
 import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
 import { PORTABLE_KEY } from '../tools/names';
 import type { ToolRules } from '../tools/toolRules';
+import { tuningFor } from './tuning';
 
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_tokens'],
@@ -88,44 +98,66 @@ function block(part: Part): JsonObject {
 	}
 }
 
+const markedBlock = (part: Part): JsonObject => ({
+	...block(part),
+	...cacheControl(part.cacheMark),
+});
+
 function blocks(message: Message): unknown[] {
-	if (message.native) return asArray(message.native.data);
-	if (!isResults(message)) return message.parts.map(block);
-	return resultsIn(message.parts).map(({ result, files }) => ({
+	const { parts, native } = message;
+	if (native) {
+		const own = asObjects(native.data);
+		const mark = cacheControl(lastMarkOn(parts));
+		return mark && own.length > 0 ? own.with(-1, { ...own.at(-1), ...mark }) : own;
+	}
+	if (!isResults(message)) return parts.map(markedBlock);
+	return resultsIn(parts).map(({ result, files }) => ({
 		...block(result),
 		...(files.length > 0 && { content: [...textParts(result.output), ...files].map(block) }),
+		...cacheControl(lastMarkOn([result, ...files])),
 	}));
 }
 
-function toolChoice({ toolChoice: choice }: Prompt): JsonObject | undefined {
-	if (typeof choice === 'object') return { type: 'tool', name: choice.name };
-	return choice && { type: choice === 'required' ? 'any' : 'none' };
+/** The system text, as blocks if it has marks. */
+export function systemOf(prompt: Prompt): string | JsonObject[] {
+	const parts = systemParts(prompt);
+	return lastMarkOn(parts) ? parts.map(markedBlock) : prompt.system;
+}
+
+function toolChoice(prompt: Prompt, unlessRefused: UnlessRefused): JsonObject | undefined {
+	const { toolChoice: choice, tools, params } = prompt;
+	if (choice === 'none') return { type: 'none' };
+	const isOneAtATime =
+		tools.length > 0 && unlessRefused('parallelToolCalls', params?.parallelToolCalls) === false;
+	const limit = isOneAtATime ? { disable_parallel_tool_use: true } : undefined;
+	if (typeof choice === 'object') return { type: 'tool', name: choice.name, ...limit };
+	return choice ? { type: 'any', ...limit } : limit && { type: 'auto', ...limit };
 }
 
 export function writeRequest(args: RequestArgs): JsonObject {
-	const { prompt, model, stream, unlessRefused } = args;
+	const { model, stream, unlessRefused } = args;
+	const prompt = withMarksUnlessRefused(withOwnMarks(args.prompt), unlessRefused);
+	const { params, thinking = {} } = tuningFor(args);
 	// Anthropic refuses a stop text that is all white space.
 	const stop = stopTextsOf(prompt).filter((text) => text.trim());
-	const tools = prompt.tools.map(({ name, description, parameters, strict }) => ({
+	const tools = prompt.tools.map(({ name, description, parameters, strict }, at, all) => ({
 		name,
 		description,
 		input_schema: parameters,
 		strict,
 		// Without it a long argument is held back until it is whole, which would look like silence.
 		eager_input_streaming: unlessRefused('eagerToolInput', stream || undefined),
+		...(at === all.length - 1 && cacheControl(prompt.toolsMark)),
 	}));
-	return {
+	const body = {
 		model,
 		stream,
-		...writeParams(
-			PARAM_NAMES,
-			{ ...prompt.params, stop: someOf(stop), reasoningEffort: undefined },
-			unlessRefused,
-		),
-		system: prompt.system || undefined,
+		...writeParams(PARAM_NAMES, { ...params, stop: someOf(stop) }, unlessRefused),
+		system: systemOf(prompt) || undefined,
 		messages: alternating(prompt.messages, blocks),
 		tools: tools.length > 0 ? tools : undefined,
-		tool_choice: toolChoice(prompt),
+		tool_choice: toolChoice(prompt, unlessRefused),
 		output_config: unlessRefused('jsonMode', outputConfig(prompt.json)),
 	};
+	return mergeDeep(body, thinking);
 }

@@ -1,18 +1,22 @@
-import { asObject, asObjects, type JsonObject } from '../../base/json';
+import { asObject, asObjects, mergeDeep, type JsonObject } from '../../base/json';
 import { stringifyJson } from '../../base/longNumber';
+import { systemParts } from '../../chat/cacheMarks';
 import {
 	involvesTools,
 	partsOf,
 	stopTextsOf,
 	textOf,
+	type FilePart,
 	type Message,
 	type Part,
 } from '../../chat/conversation';
 import { AUDIO_FORMATS, isAudio } from '../../chat/media';
+import { marksFor, type WriteMark } from '../cacheMarks';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { Quirks, RequestArgs } from '../protocol';
 import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
 import { jsonMode } from '../openai/jsonMode';
+import { tuningFor } from '../openai/tuning';
 
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_tokens', 'max_completion_tokens'],
@@ -24,36 +28,58 @@ export const PARAM_NAMES: ParamNames = {
 	frequencyPenalty: ['frequency_penalty'],
 	presencePenalty: ['presence_penalty'],
 	verbosity: ['verbosity'],
+	parallelToolCalls: ['parallel_tool_calls'],
 };
 
 const MOST_STOP_TEXTS = 4;
 
-function contentPart(part: Part, quirks: Quirks): JsonObject[] {
-	if (part.type === 'text') return [{ type: 'text', text: part.text }];
-	if (part.type === 'imageUrl') return [{ type: 'image_url', image_url: { url: part.url } }];
-	if (part.type !== 'file') return [];
-	if (isImage(part)) return [{ type: 'image_url', image_url: { url: dataUrl(part) } }];
-	if (isAudio(part)) {
-		const input_audio = { data: part.base64, format: AUDIO_FORMATS[part.mediaType] };
-		return [{ type: 'input_audio', input_audio }];
-	}
-	if (quirks.documentUrls) return [{ type: 'document_url', document_url: dataUrl(part) }];
-	return [
-		{ type: 'file', file: { filename: part.name ?? 'document.pdf', file_data: dataUrl(part) } },
-	];
+const imagePart = (url: string, detail?: string) => ({
+	type: 'image_url',
+	image_url: { url, detail },
+});
+
+export const audioPart = ({ base64: data, mediaType }: FilePart): JsonObject => ({
+	type: 'input_audio',
+	input_audio: { data, format: AUDIO_FORMATS[mediaType] },
+});
+
+function filePart(part: FilePart, quirks: Quirks): JsonObject {
+	if (isImage(part)) return imagePart(dataUrl(part), part.detail);
+	if (isAudio(part))
+		return { ...audioPart(part), ...(quirks.plainAudio && { input_audio: part.base64 }) };
+	if (quirks.documentUrls) return { type: 'document_url', document_url: dataUrl(part) };
+	return {
+		type: 'file',
+		file: { filename: part.name ?? 'document.pdf', file_data: dataUrl(part) },
+	};
 }
 
-function userMessages({ parts }: Message, { quirks }: RequestArgs): JsonObject[] {
-	const results = partsOf('toolResult', parts).map(({ callId, output }) => ({
+function contentPart(part: Part, quirks: Quirks): JsonObject[] {
+	if (part.type === 'text') return [{ type: 'text', text: part.text }];
+	if (part.type === 'imageUrl') return [imagePart(part.url, part.detail)];
+	return part.type === 'file' ? [filePart(part, quirks)] : [];
+}
+
+type WriteContent = (parts: Part[]) => string | JsonObject[];
+
+/** Many servers take nothing but a string, so only files and marks make a list. */
+const contentWriter =
+	(quirks: Quirks, writeMark: WriteMark): WriteContent =>
+	(parts) =>
+		parts.every(({ type, cacheMark }) => type === 'text' && !cacheMark)
+			? textOf(parts)
+			: parts.flatMap((part) =>
+					contentPart(part, quirks).map((one) => ({ ...one, ...writeMark(part.cacheMark) })),
+				);
+
+function userMessages({ parts }: Message, contentOf: WriteContent): JsonObject[] {
+	const results = partsOf('toolResult', parts).map(({ callId, output: text, cacheMark }) => ({
 		role: 'tool',
 		tool_call_id: callId,
-		content: output,
+		content: cacheMark && text.trim() ? contentOf([{ type: 'text', text, cacheMark }]) : text,
 	}));
-	const content = parts.flatMap((part) => contentPart(part, quirks));
-	if (content.length === 0) return results;
-	// Many servers take nothing but a string.
-	const isPlain = content.every((part) => part.type === 'text');
-	return [...results, { role: 'user', content: isPlain ? textOf(parts) : content }];
+	const own = parts.filter(({ type }) => type !== 'toolResult');
+	return own.length === 0 ? results : [...results, { role: 'user', content: contentOf(own) }];
 }
 
 /** What stands in for the reasoning and the signature of a message that another model wrote. */
@@ -75,10 +101,18 @@ function standInsFor({ prompt, quirks: { demands }, unlessRefused }: RequestArgs
 	};
 }
 
-function assistantMessage({ parts, native }: Message, standIns: StandIns): JsonObject {
+function assistantMessage(
+	{ parts, native }: Message,
+	standIns: StandIns,
+	contentOf: WriteContent,
+): JsonObject {
 	const calls = partsOf('toolCall', parts);
 	if (calls.length === 0) {
-		return { role: 'assistant', content: textOf(parts), reasoning_content: standIns.reasoning };
+		return {
+			role: 'assistant',
+			content: contentOf(partsOf('text', parts)),
+			reasoning_content: standIns.reasoning,
+		};
 	}
 
 	const own = asObject(native?.data);
@@ -108,24 +142,28 @@ function limitName({ quirks, unlessRefused }: RequestArgs): string {
 }
 
 function paramsIn(args: RequestArgs): JsonObject {
-	const { prompt, unlessRefused } = args;
-	const params = { ...prompt.params, stop: someOf(stopTextsOf(prompt), MOST_STOP_TEXTS) };
+	const { prompt, quirks, unlessRefused } = args;
+	const { params, thinking = {} } = tuningFor(args);
+	const stop = someOf(stopTextsOf(prompt), MOST_STOP_TEXTS);
 	const maxTokens: ParamNames['maxTokens'] = params.maxTokens ? [limitName(args)] : undefined;
-	return writeParams({ ...PARAM_NAMES, maxTokens }, params, unlessRefused);
+	const names = { ...PARAM_NAMES, ...quirks.paramNames, maxTokens };
+	return mergeDeep(writeParams(names, { ...params, stop }, unlessRefused), thinking);
 }
 
 export function writeRequest(args: RequestArgs): JsonObject {
-	const { system, messages, tools, toolChoice } = args.prompt;
+	const { prompt, writeMark } = marksFor(args);
+	const { system, messages, tools, toolChoice } = prompt;
+	const contentOf = contentWriter(args.quirks, writeMark);
 	const standIns = standInsFor(args);
 	return {
 		model: args.model,
 		messages: [
 			// Some compatible servers refuse the newer role, `developer`.
-			...(system ? [{ role: 'system', content: system }] : []),
+			...(system ? [{ role: 'system', content: contentOf(systemParts(prompt)) }] : []),
 			...messages.flatMap((message) =>
 				message.role === 'user'
-					? userMessages(message, args)
-					: [assistantMessage(message, standIns)],
+					? userMessages(message, contentOf)
+					: [assistantMessage(message, standIns, contentOf)],
 			),
 		],
 		...paramsIn(args),

@@ -5,6 +5,7 @@ import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { alternating, FOREIGN_SIGNATURE, withSystemInFirstMessage } from '../history';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
+import { tuningFor } from './tuning';
 
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['generationConfig.maxOutputTokens'],
@@ -90,7 +91,8 @@ function callingConfig({ tools, toolChoice: choice }: Prompt): JsonObject | unde
 	return { mode: choice === 'required' ? 'ANY' : 'NONE' };
 }
 
-export function writeRequest({ prompt, model, unlessRefused }: RequestArgs): JsonObject {
+export function writeRequest(args: RequestArgs): JsonObject {
+	const { prompt, model, unlessRefused } = args;
 	// Gemma models refuse a system instruction.
 	const { system, messages, tools } =
 		prompt.system && /gemma/i.test(model) ? withSystemInFirstMessage(prompt) : prompt;
@@ -99,7 +101,8 @@ export function writeRequest({ prompt, model, unlessRefused }: RequestArgs): Jso
 		description,
 		parametersJsonSchema: parameters,
 	}));
-	const params = { ...prompt.params, stop: someOf(stopTextsOf(prompt), MOST_STOP_TEXTS) };
+	const { params, thinking = {} } = tuningFor(args);
+	const stop = someOf(stopTextsOf(prompt), MOST_STOP_TEXTS);
 	const functionCallingConfig = callingConfig(prompt);
 	const body = {
 		systemInstruction: system ? { parts: [{ text: system }] } : undefined,
@@ -108,5 +111,6 @@ export function writeRequest({ prompt, model, unlessRefused }: RequestArgs): Jso
 		toolConfig: functionCallingConfig && { functionCallingConfig },
 		generationConfig: unlessRefused('jsonMode', jsonMode(prompt.json)),
 	};
-	return mergeDeep(body, writeParams(PARAM_NAMES, params, unlessRefused));
+	const tuning = mergeDeep(writeParams(PARAM_NAMES, { ...params, stop }, unlessRefused), thinking);
+	return mergeDeep(body, tuning);
 }

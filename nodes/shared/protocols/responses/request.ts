@@ -1,5 +1,6 @@
 import { asArray, mergeDeep, type JsonObject } from '../../base/json';
 import { stringifyJson } from '../../base/longNumber';
+import { systemParts } from '../../chat/cacheMarks';
 import {
 	isResults,
 	partsOf,
@@ -9,10 +10,12 @@ import {
 	type Message,
 	type Part,
 } from '../../chat/conversation';
+import { marksFor, type WriteMark } from '../cacheMarks';
 import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
 import { dataUrl, isImage } from '../history';
 import { jsonMode } from '../openai/jsonMode';
+import { tuningFor } from '../openai/tuning';
 
 export const PARAM_NAMES: ParamNames = {
 	maxTokens: ['max_output_tokens'],
@@ -20,18 +23,25 @@ export const PARAM_NAMES: ParamNames = {
 	reasoningEffort: ['reasoning.effort'],
 	topP: ['top_p'],
 	verbosity: ['text.verbosity'],
+	parallelToolCalls: ['parallel_tool_calls'],
 };
 
 function inputPart(part: Part): JsonObject[] {
 	if (part.type === 'text') return [{ type: 'input_text', text: part.text }];
-	if (part.type === 'imageUrl') return [{ type: 'input_image', image_url: part.url }];
+	if (part.type === 'imageUrl')
+		return [{ type: 'input_image', image_url: part.url, detail: part.detail }];
 	if (part.type !== 'file') return [];
-	if (isImage(part)) return [{ type: 'input_image', image_url: dataUrl(part) }];
+	if (isImage(part))
+		return [{ type: 'input_image', image_url: dataUrl(part), detail: part.detail }];
 	return [{ type: 'input_file', filename: part.name ?? 'document.pdf', file_data: dataUrl(part) }];
 }
 
-function userItems(message: Message): unknown[] {
-	if (!isResults(message)) return [{ role: 'user', content: message.parts.flatMap(inputPart) }];
+const markedParts = (parts: Part[], writeMark: WriteMark): JsonObject[] =>
+	parts.flatMap((part) => inputPart(part).map((one) => ({ ...one, ...writeMark(part.cacheMark) })));
+
+function userItems(message: Message, writeMark: WriteMark): unknown[] {
+	if (!isResults(message))
+		return [{ role: 'user', content: markedParts(message.parts, writeMark) }];
 	return resultsIn(message.parts).map(({ result: { callId, output }, files }) => ({
 		type: 'function_call_output',
 		call_id: callId,
@@ -55,14 +65,19 @@ function assistantItems({ parts, native }: Message): unknown[] {
 }
 
 export function writeRequest(args: RequestArgs): JsonObject {
-	const { system, messages, tools, toolChoice, params = {} } = args.prompt;
+	const { prompt, writeMark } = marksFor(args);
+	const { system, markedSystem, messages, tools, toolChoice } = prompt;
+	const instructions = markedSystem?.length ? markedParts(systemParts(prompt), writeMark) : system;
+	const { params } = tuningFor({ ...args, quirks: { ...args.quirks, thinkingSwitch: false } });
 	const format = jsonMode(args, (schema) => schema);
 	const body = {
 		model: args.model,
 		input: [
 			// Not `instructions`: the JSON mode wants the word "json" in the input itself.
-			...(system ? [{ role: 'system', content: system }] : []),
-			...messages.flatMap((one) => (one.role === 'user' ? userItems(one) : assistantItems(one))),
+			...(system ? [{ role: 'system', content: instructions }] : []),
+			...messages.flatMap((one) =>
+				one.role === 'user' ? userItems(one, writeMark) : assistantItems(one),
+			),
 		],
 		text: format && { format },
 		stream: args.stream,

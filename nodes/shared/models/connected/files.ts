@@ -1,0 +1,44 @@
+/** Which files each of LangChain's integrations passes on, and in which shape. */
+
+import { asArray } from '../../base/json';
+import type { FilePart } from '../../chat/conversation';
+import { isAudio, type FileKind } from '../../chat/media';
+import { audioPart } from '../../protocols/completions/request';
+import { dataUrl, isImage } from '../../protocols/history';
+import type { ChatModel } from './langChain';
+
+/** By LangChain's name for the model. Some of these drop such a file without a word. */
+const LACKING: Record<string, FileKind[]> = {
+	googlegenerativeai: ['imageUrl'],
+	google: [],
+	ollama: ['imageUrl', 'pdf', 'audio'],
+	mistral_ai: ['pdf', 'audio'],
+	cohere: ['image', 'imageUrl', 'pdf', 'audio'],
+};
+
+const typeOf = (model: ChatModel): string => model._llmType?.() ?? '';
+
+export const usesResponsesApi = (model: ChatModel): boolean =>
+	model.lc_kwargs?.useResponsesApi === true;
+
+/** OpenAI's integration also turns to the Responses API by itself, for some models and for the vendor's own tools. */
+function usesChatCompletions(model: ChatModel & { _useResponsesApi?(options: object): boolean }) {
+	const tools = asArray(model.metadata?.tools);
+	const isOpenAi = /^(azure_)?openai$/.test(typeOf(model));
+	return isOpenAi && !usesResponsesApi(model) && !model._useResponsesApi?.({ tools });
+}
+
+export const filesLacking = (model: ChatModel): FileKind[] =>
+	LACKING[typeOf(model)] ?? (usesChatCompletions(model) ? [] : ['audio']);
+
+export function fileBlock(model: ChatModel, file: FilePart): object {
+	const { mediaType, base64: data, name: filename = 'document.pdf', detail } = file;
+	// Gemini's integration takes the usual blocks only for models whose names it knows.
+	const isGoogles = typeOf(model).startsWith('google');
+	if (isGoogles) return { type: 'media', mimeType: mediaType, data };
+	if (isAudio(file)) return audioPart(file);
+	if (isImage(file)) return { type: 'image_url', image_url: { url: dataUrl(file), detail } };
+	return usesResponsesApi(model)
+		? { type: 'input_file', file_data: dataUrl(file), filename }
+		: { type: 'file', source_type: 'base64', mime_type: mediaType, data, metadata: { filename } };
+}
