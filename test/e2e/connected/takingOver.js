@@ -71,7 +71,7 @@ function testRequests(stage, name) {
 		const booked = await chain.ask({ prompt: 'Book.', tools: [STRICT] });
 		assert.deepEqual(story(booked), [`${name} schema_mismatch`, `${name} ok`]);
 		const isEnforced = JSON.stringify(provider.calls.at(-1).body).includes('"strict":true');
-		assert.equal(isEnforced, /Responses|Anthropic/.test(name));
+		assert.equal(isEnforced, /OpenAI|Anthropic/.test(name));
 
 		provider.play();
 		answered(

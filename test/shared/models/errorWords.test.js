@@ -70,6 +70,7 @@ const KINDS = {
 		],
 		rate_limited: [
 			[429, 'Key limit exceeded: 20 requests per minute.'],
+			[429, 'You have reached your hourly usage limit.'],
 			[429, 'Slow down, or add credits for a higher tier.'],
 		],
 		server_error: [[500, 'The load balancer is exhausted.'], [503, 'The retry budget is exhausted.']],

@@ -95,5 +95,7 @@ export function withTools(model: ChatModel, prompt: Prompt): Runnable {
 	const { toolChoice: choice } = prompt;
 	const tool_choice =
 		typeof choice === 'object' ? choice.name : choice === 'required' ? 'any' : choice;
-	return model.bindTools(tools, tool_choice ? { tool_choice } : {});
+	// On Chat Completions, n8n's node overrides each tool's `strict` with one value for all.
+	const strict = prompt.tools.length > 0 && prompt.tools.every((tool) => tool.strict);
+	return model.bindTools(tools, { ...(tool_choice && { tool_choice }), ...(strict && { strict }) });
 }

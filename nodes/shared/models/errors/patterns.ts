@@ -58,7 +58,7 @@ export const PATTERNS: ErrorPattern[] = [
 			'(key|spend(ing)?|credit) limit (is |was |has been )?(exceeded|reached)',
 			'budget (limit |cap )?(has been |is |was )?(exceeded|reached|exhausted|spent|used up)',
 			'(exceeded|exhausted|reached|over|crossed) ?(its |your |the )?((daily|weekly|monthly) )?budget(?!_)',
-			'reached your .{0,30}usage limit|out of extra usage',
+			'reached your (?!\\S*hour|session).{0,30}usage limit|out of extra usage',
 			'(user|token|account) quota (is |has been )?(not enough|exhausted|used up)',
 			'free tier .{0,30}exhausted|account is in arrears|unpaid invoices?',
 			'free allocated quota exceeded',
