@@ -2,6 +2,9 @@
 
 import { statusOf } from '../shared/engine/breaker/circuit';
 import { circuitsIn } from '../shared/engine/breaker/circuitCell';
+import { isSpent } from '../shared/engine/budgets/caps';
+import { PERIOD_WORDS } from '../shared/engine/budgets/periods';
+import type { Refusal } from '../shared/engine/budgets/refusal';
 import type { ChainResponse } from '../shared/engine/chain';
 import type { FailReason } from '../shared/chat/failures';
 import type { Skip } from '../shared/engine/result';
@@ -107,6 +110,19 @@ function absencesOf({ result, state }: ChainResponse) {
 	return [...skips, ...calls].map((one) => ({ ...one, isDown: isDown(one.provider) }));
 }
 
+/** It names no amount, which is the owner's business. */
+function overBudget({ cap, isCrowded }: Refusal, headers: ApiError['headers']): ApiError {
+	const { adjective, end } = PERIOD_WORDS[cap.period];
+	const budget = `${cap.of === 'scope' ? 'Your' : 'The'} ${adjective} budget`;
+	if (isCrowded) {
+		const message = `${budget} is taken up by requests that are still running. Please try again shortly.`;
+		return { status: 429, code: 'rate_limit_exceeded', message, headers };
+	}
+	const state = isSpent(cap) ? 'is spent' : 'has too little left for this request';
+	const message = `${budget} ${state}. It starts again ${cap.period === 'day' ? 'at' : 'on'} ${end}.`;
+	return { status: 429, code: 'insufficient_quota', message, headers: { ...headers, ...NO_RETRY } };
+}
+
 /** The error for a request that got no answer. */
 export function noAnswer(response: ChainResponse, { policy }: Settings): ApiError {
 	const causes = causesOf(response);
@@ -115,15 +131,7 @@ export function noAnswer(response: ChainResponse, { policy }: Settings): ApiErro
 	const headers: ApiError['headers'] =
 		waitMs < Infinity ? { 'retry-after': String(Math.max(1, Math.ceil(waitMs / 1000))) } : {};
 
-	if (response.result.status_code === 429) {
-		const message = 'The daily budget is spent. It starts again at midnight UTC.';
-		return {
-			status: 429,
-			code: 'insufficient_quota',
-			message,
-			headers: { ...headers, ...NO_RETRY },
-		};
-	}
+	if (response.isOverBudget && response.refusal) return overBudget(response.refusal, headers);
 
 	const faults = REQUEST_FAULTS.filter(([reason]) => causes.includes(reason));
 	const [fault] = faults;

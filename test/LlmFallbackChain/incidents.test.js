@@ -110,8 +110,7 @@ for (const [store, on] of bothStores()) {
 		]) {
 			test(`the budget of a ${whose} alerts at 80% and at the cap, and is no outage`, async () => {
 				const { output_tokens } = (await ask({ rows: ['openai'] })).usage;
-				// A little over a dollar a call, so that rounding cannot leave the sum short.
-				const prices = { inputPrice: 0, outputPrice: 1_000_001 / output_tokens };
+				const prices = { inputPrice: 0, outputPrice: 1_000_000 / output_tokens };
 				const rows = [{ provider: 'openai', ...prices, ...row }];
 				const items = await inTurn(12, (n) => ask({ rows, options, prompt: `Question ${n}.` }));
 				assert.deepEqual(

@@ -18,7 +18,7 @@ const text = async (...request) => (await post(...request)).text();
 
 for (const path of ROUTES) {
 	test(`${path}: a caller's budget and stored answers are its own`, async () => {
-		const rows = [{ provider: 'anthropic', inputPrice: 1e6, outputPrice: 1e6 }];
+		const rows = [{ provider: 'anthropic', inputPrice: 0, outputPrice: 1e6 }];
 		const budgeted = open({ rows, options: { scopeDailyBudgetUsd: 1 } });
 		assert.equal((await post(budgeted, path)).status, 200);
 		const spent = await post(budgeted, path);

@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
-import { dollars, utcTime } from '../base/text';
+import { utcTime } from '../base/text';
 import type { CircuitChange } from '../engine/breaker/breaker';
-import { isSpent, nextMidnight, type CapUse } from '../engine/budgets';
 import type { ChainResponse } from '../engine/chain';
 import { FAILURES } from '../chat/failures';
 import type { Policy } from '../engine/policy';
 import type { AlertEvent } from '../options/chain';
+import { aboutBudget, aboutPrice } from './budgetDrafts';
 import { causes, chainLabel, duration, inert, isOwnTrouble } from './compose';
 import { isOutage, wantsOnlyRecovery } from './incidents';
 
@@ -69,25 +68,6 @@ function aboutCircuit({ id, circuit }: CircuitChange, chain: string): Draft {
 	);
 }
 
-/** Once a day at 80%, and once at the cap. A cap that was raised starts afresh. */
-function aboutBudget(cap: CapUse, chain: string, now: number): Draft {
-	const { of, name, spentUsd, capUsd } = cap;
-	const [spender, effect] = {
-		chain: [chain, 'no provider is called'],
-		row: [`${chain}: the row ${inert(name)}`, 'it is skipped'],
-		scope: [`${chain}: the caller "${inert(name)}"`, 'no provider is called for them'],
-	}[of];
-	const amounts = `${dollars(spentUsd)} of ${dollars(capUsd)}`;
-	const share = Math.floor((100 * spentUsd) / capUsd + 1e-9);
-	const line = isSpent(cap)
-		? `🛑 ${spender} has spent the daily budget, ${amounts}. Until midnight UTC, or until it is raised, ${effect}.`
-		: `💰 ${spender} has spent ${share}% of the daily budget, ${amounts}. At 100%, ${effect}.`;
-	// A scope may be of any length, and a window's name may not.
-	const id = createHash('sha256').update(`${capUsd} ${name}`).digest('base64url');
-	const window = `budget ${of} ${isSpent(cap) ? 'spent' : 'nearly'} ${id}`;
-	return { event: 'budget', lines: [line], window, windowMs: nextMidnight(now) - now };
-}
-
 const asDrill = ({ event, window, lines }: Draft): Draft => ({
 	event,
 	window: `drill ${window}`,
@@ -96,10 +76,9 @@ const asDrill = ({ event, window, lines }: Draft): Draft => ({
 
 /** Every alert outside an incident that a request could raise. Settings and windows decide which it does. */
 export function draftAlerts(response: ChainResponse, policy: Policy): Draft[] {
-	const { result, failedOver, circuitChanges, caps, state } = response;
-	if (result.status === 'success' && !failedOver && circuitChanges.length + caps.length === 0) {
-		return [];
-	}
+	const { result, failedOver, circuitChanges, caps, unpriced, state } = response;
+	const news = circuitChanges.length + caps.length + unpriced.length;
+	if (result.status === 'success' && !failedOver && news === 0) return [];
 	const chain = chainLabel(policy.chainName);
 	const request = aboutRequest(response, chain);
 	if (result.drill) return request.map(asDrill);
@@ -111,5 +90,6 @@ export function draftAlerts(response: ChainResponse, policy: Policy): Draft[] {
 		...(isOutage(response) || response.isOverBudget ? [] : request),
 		...(hearsOfCircuits ? circuits : []),
 		...caps.map((cap) => aboutBudget(cap, chain, state.now)),
+		...unpriced.map((attempt) => aboutPrice(attempt, chain)),
 	];
 }

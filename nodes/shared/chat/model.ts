@@ -7,6 +7,13 @@ export interface Tokens {
 	output: number;
 	cacheRead?: number;
 	cacheWrite?: number;
+	/** The part of `cacheWrite` that is kept for an hour, and costs more. */
+	cacheWrite1h?: number;
+	webSearches?: number;
+	/** Set if it is not the vendor's usual one, as in `priority` or `flex`. */
+	serviceTier?: string;
+	/** Whether we have estimated a count, since the provider gave none. */
+	isEstimate?: boolean;
 	/** What the server says that the call cost. */
 	costUsd?: number;
 }
@@ -88,6 +95,9 @@ export interface Row {
 	outputPrice?: number;
 	cachedInputPrice?: number;
 	dailyBudgetUsd?: number;
+	maxTokens?: number;
+	/** Whether it asks for a stream. True if not given. */
+	stream?: boolean;
 	requestsPerMinute?: number;
 	/** How long a request queues for it while other rows could answer. */
 	maxWaitMs?: number;

@@ -1,6 +1,8 @@
+import type { Prompt } from '../chat/conversation';
 import type { Model, Row } from '../chat/model';
 import type { Permit } from './breaker/breaker';
 import { RATE_LIMITED, type Denial } from './breaker/denial';
+import type { Refusal } from './budgets/refusal';
 import type { Limiter, Slot } from './limits/limiter';
 import { countCall } from './limits/perMinute';
 import type { Run } from './run';
@@ -21,21 +23,23 @@ export interface Position {
 
 const OUT_OF_TIME = 'The Timeout in Total ran out before this row was reached.';
 
-/** All that may stand between a row and a call: the deadline, its budget, its circuit, its rate limit. */
+/** All that may stand between a row and a call: the deadline, its circuit, its rate limit, its budgets. */
 export async function admit(
 	{ request, deps, deadline, budgets, breaker, log }: Run,
-	{ row, model, limiter }: { row: Row; model: Model; limiter: Limiter },
+	{ row, model, prompt, limiter }: { row: Row; model: Model; prompt: Prompt; limiter: Limiter },
 	position: Position,
 ): Promise<{ type: 'admitted'; permit: Permit; slot: Slot } | Setback> {
 	if (deadline.longestWaitMs < 0) {
 		log.skipped(row, 'budget_exhausted', OUT_OF_TIME);
 		return { type: 'drop' };
 	}
-	const overBudget = budgets.refusalFor(row);
-	if (overBudget) {
-		log.skipped(row, 'over_budget', overBudget.message, overBudget.retryAt);
+	const call = { row, url: model.url, prompt };
+	const overBudget = ({ message, retryAt }: Refusal): Setback => {
+		log.skipped(row, 'over_budget', message, retryAt);
 		return { type: 'drop' };
-	}
+	};
+	const spent = budgets.turnAway(call);
+	if (spent) return overBudget(spent);
 
 	const id = { key: model.circuitKey, provider: row.name, model: row.model };
 	const skip = ({ message, retryAt, setback }: Denial) => {
@@ -68,8 +72,16 @@ export async function admit(
 		return isQueueing ? { type: 'drop' } : { type: 'rateLimited', waitMs };
 	}
 
+	// Only now, since much may have been spent while the request queued.
+	const refusal = await budgets.reserve(call, () => breaker.invalidate());
+	if (refusal) {
+		limiter.giveBack();
+		return overBudget(refusal);
+	}
+
 	const permit = await breaker.acquire(id, Math.min(row.timeoutMs, deadline.remainingMs), position);
 	if (permit.type === 'granted') return { type: 'admitted', permit, slot };
 	limiter.giveBack();
+	await budgets.settleAtOnce();
 	return skip(permit);
 }

@@ -45,11 +45,11 @@ export async function askRow(
 	const { limiter, speed } = memory;
 
 	for (;;) {
-		const admission = await admit(run, { row, model, limiter }, position);
+		const { omit, repair: prompt = request.prompt } = corrections;
+		const admission = await admit(run, { row, model, prompt, limiter }, position);
 		if (admission.type !== 'admitted') return admission;
 		const { permit, slot } = admission;
 
-		const { omit, repair: prompt = request.prompt } = corrections;
 		const result = await breaker.execute(permit, async () => {
 			const { timeoutMs } = row;
 			const timer = new CallTimer(clock, deadline, {
@@ -79,6 +79,7 @@ export async function askRow(
 		if (step.type === 'rateLimited') limiter.refused(step.waitMs);
 		if (FAILURES[failure.reason].retry === 'repair') memory.poorReplies += 1;
 		await run.failures.record(permit, failure, memory);
+		await run.budgets.settleAtOnce();
 
 		if (step.type === 'resend') {
 			omit.push(step.without);

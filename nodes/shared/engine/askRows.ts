@@ -11,11 +11,12 @@ import type { RowState } from './schedule';
 async function anyCallable(run: Run, states: RowState[]): Promise<boolean> {
 	const { request, deps, deadline, budgets, breaker } = run;
 	for (const { row, getsFullTimeout } of states) {
-		if (getsFullTimeout || budgets.refusalFor(row)) continue;
+		if (getsFullTimeout) continue;
 		const limitMs = Math.min(LOOK_AHEAD_MS, deadline.remainingMs / 10);
 		const model = await loadModel(row, request.policy, limitMs, deps);
 		if ('problem' in model || model === DRILL || model.fileProblem?.(request.prompt)) continue;
-		if (breaker.isCallable(model.circuitKey)) return true;
+		const call = { row, url: model.url, prompt: request.prompt };
+		if (breaker.isCallable(model.circuitKey) && budgets.allows(call)) return true;
 	}
 	return false;
 }

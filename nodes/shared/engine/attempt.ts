@@ -3,6 +3,7 @@ import { messageOf } from '../base/text';
 import type { Prompt } from '../chat/conversation';
 import type { Failure, UnsupportedParam } from '../chat/failures';
 import type { FinalEvent, Model, ModelEvent, Reply, Row, Tokens } from '../chat/model';
+import { Meter } from './budgets/estimates';
 import type { Run } from './run';
 import type { Ending } from './speed/speedWatch';
 import type { CallTimer } from './timeouts/callTimer';
@@ -43,7 +44,7 @@ const unforeseen = (error: unknown): Failure => ({
 
 /** One call and its validation, under one timer. It throws only when the request is stopped. */
 export async function attempt(
-	{ request, deps, failures, output, log }: Run,
+	{ request, deps, failures, output, log, budgets }: Run,
 	call: Call,
 ): Promise<AttemptResult> {
 	deps.signal?.throwIfAborted();
@@ -55,7 +56,7 @@ export async function attempt(
 	const takesAnyText = !needsWhole(rules);
 	let httpStatus: number | null = null;
 	let firstTokenMs: number | null = null;
-	let tokens: Tokens | undefined;
+	const meter = new Meter(prompt);
 	let final: FinalEvent | undefined;
 
 	function handle(event: ModelEvent): void {
@@ -64,13 +65,14 @@ export async function attempt(
 			call.onResponse(event);
 		} else if (event.type === 'finish' || event.type === 'error') {
 			final = event;
-			tokens = event.tokens ?? tokens;
+			meter.report(event.tokens);
 		} else if (event.type === 'usage') {
-			tokens = event.tokens;
+			meter.report(event.tokens);
 		} else {
 			if (firstTokenMs === null) failures.confirmErrors();
 			firstTokenMs ??= clock.now() - startedAt;
 			timer.progress(event);
+			meter.see(event);
 			if (event.type !== 'text-delta') return;
 			if (takesAnyText) failures.confirmEmpties(model.circuitKey);
 			output.push(event.text);
@@ -94,10 +96,21 @@ export async function attempt(
 		const native = prompt.messages === request.prompt.messages ? reply.native : undefined;
 		return {
 			type: 'ok',
-			reply: { ...reply, native, tokens },
+			reply: { ...reply, native, tokens: meter.atEnd(reply) },
 			parsed: verdict.parsed,
 			modelId: modelId || row.model,
 		};
+	}
+
+	/** A call that was cut short is billed if the model had begun, whatever its provider had reported by then. */
+	function tokensUsed(ending: Ending): Tokens {
+		if (final?.type === 'finish') return meter.atEnd(final.reply);
+		const isAccepted = httpStatus !== null && httpStatus < 300;
+		if (final)
+			return isAccepted && final.failure.reason === 'network_error' ? meter.atCut() : meter.atEnd();
+		// Silence is an outage on a stream, but usual where the whole reply comes at once.
+		const mayBeAtWork = httpStatus === null && (ending === 'stopped' || row.stream === false);
+		return isAccepted || mayBeAtWork ? meter.atCut() : meter.atEnd();
 	}
 
 	function end(ending: Ending, result: AttemptResult): AttemptResult {
@@ -105,7 +118,8 @@ export async function attempt(
 		log.called(row, {
 			httpStatus,
 			firstTokenMs,
-			tokens,
+			tokens: tokensUsed(ending),
+			isCapped: budgets.isCapped(row),
 			url: model.url,
 			modelId: final?.modelId,
 			latencyMs: clock.now() - startedAt,

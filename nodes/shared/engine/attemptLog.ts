@@ -1,4 +1,4 @@
-import { costAtRowPrices, type ListPrice } from './cost';
+import { cautiousCost, knownCost, type ListPrice } from './budgets/cost';
 import type { Failure } from '../chat/failures';
 import type { Reply, Row, Tokens } from '../chat/model';
 
@@ -11,7 +11,9 @@ interface Call {
 	firstTokenMs: number | null;
 	url?: string;
 	modelId?: string;
-	tokens?: Tokens;
+	tokens: Tokens;
+	/** Whether a budget counts the call. */
+	isCapped: boolean;
 	failure?: Failure;
 }
 
@@ -23,7 +25,7 @@ export class AttemptLog {
 
 	constructor(private readonly listPrice?: ListPrice) {}
 
-	/** Whether daily budgets alone kept every usable row from being called. */
+	/** Whether budgets alone kept every usable row from being called. */
 	get isOverBudget(): boolean {
 		const skips = [...this.skips.values()].filter(
 			({ reason }) => reason !== 'not_configured' && reason !== 'unsupported_file',
@@ -33,8 +35,10 @@ export class AttemptLog {
 	}
 
 	called(row: Row, call: Call): void {
-		const { httpStatus, latencyMs, firstTokenMs, failure, tokens = { input: 0, output: 0 } } = call;
-		const model = call.modelId || row.model;
+		const { httpStatus, latencyMs, firstTokenMs, failure, tokens, url, modelId } = call;
+		const costUsd = knownCost({ row, url, modelId }, tokens, this.listPrice);
+		const isAssumed = costUsd === undefined && call.isCapped;
+		const model = modelId || row.model;
 		const first_token_ms = firstTokenMs === null ? null : Math.round(firstTokenMs);
 		this.attempts.push({
 			attempt: {
@@ -49,7 +53,9 @@ export class AttemptLog {
 			usage: {
 				input_tokens: tokens.input,
 				output_tokens: tokens.output,
-				cost_usd: this.costUsd(row, tokens, model, call.url) ?? null,
+				cost_usd: costUsd ?? null,
+				...(tokens.isEstimate && { estimated: true }),
+				...(isAssumed && { assumed_cost_usd: cautiousCost(row, tokens) }),
 			},
 		});
 	}
@@ -69,12 +75,5 @@ export class AttemptLog {
 		const calls = reply?.toolCalls ?? [];
 		const tool_calls = calls.map(({ id, name, input = {} }) => ({ id, name, arguments: input }));
 		return { attempts, skipped, warnings: this.warnings, usage: totalUsage(usages), tool_calls };
-	}
-
-	/** The row's prices, else the server's own figure, else the built-in list. */
-	private costUsd(row: Row, tokens: Tokens, model: string, url?: string): number | undefined {
-		const own = costAtRowPrices(tokens, row);
-		if (own !== undefined) return own;
-		return tokens.costUsd ?? (url ? this.listPrice?.(url, model, tokens) : undefined);
 	}
 }

@@ -2,17 +2,16 @@ import { randomUUID } from 'node:crypto';
 import type { Reply } from '../chat/model';
 import type { Answer } from './askRow';
 import type { CircuitChange } from './breaker/breaker';
-import { spendQuery, type CapUse } from './budgets';
+import { capsOf, spendQuery, type CapUse } from './budgets/caps';
+import type { Refusal } from './budgets/refusal';
 import { answerQuery, planCache, sharingKey, sourceOf, type CachePlan } from './cache';
 import { findAnswer, type Found } from './findAnswer';
 import { isDrill } from './policy';
 import type { ResolvedRequest } from './request';
-import { resultOf, type Result } from './result';
+import { resultOf, type Attempt, type Result } from './result';
 import { startRun, type Deps, type Run } from './run';
 import type { RequestRecord, Snapshot } from './store';
 import { Deadline } from './timeouts/deadline';
-
-export type { CapUse };
 
 /** The result, and what alerts and the nodes need beside it. */
 export interface ChainResponse {
@@ -27,25 +26,29 @@ export interface ChainResponse {
 	isBrokenOff: boolean;
 	/** Whether the request failed on rows that were answering others all the while. */
 	isRequestAtFault: boolean;
-	/** Whether daily budgets alone kept every row from being called. */
+	/** Whether budgets alone kept every row from being called. */
 	isOverBudget: boolean;
 	circuitChanges: CircuitChange[];
 	/** The chain's state once the request was logged. */
 	state: Snapshot;
-	/** The daily caps of which at least 80% is spent. */
+	/** The caps of which at least 80% is spent, or that turned a call away. */
 	caps: CapUse[];
+	/** Of the budgets that turned a row away, the one that has room again first. */
+	refusal?: Refusal;
+	/** The calls that a budget counted at the cautious price, one for each row. */
+	unpriced: Attempt[];
 }
 
 /** Logs a request and charges its calls. The speeds that they taught are stored in the same write. */
 function append(
-	{ request, order: { primary }, deps, log, output, usedRows, breaker }: Run,
+	{ request, order: { primary }, deps, log, output, usedRows, breaker, budgets }: Run,
 	result: RequestRecord['result'],
 	cache: CachePlan,
 	answer?: Answer,
 ): Promise<Snapshot> {
 	const { policy, prompt, preferredRow } = request;
 	const isReusable = answer && !output.isContinued && !answer.reply.isCut;
-	return deps.store.append({
+	const record = {
 		policy,
 		result,
 		origin: deps.origin,
@@ -56,8 +59,10 @@ function append(
 		answeredBy: result.drill ? undefined : answer?.permit.id,
 		source: answer && sourceOf(request, answer.row, answer.model),
 		cacheForMs: isReusable ? cache.keepForMs : 0,
-		cells: result.drill ? [] : usedRows.takeUnsaved(breaker.now),
-	});
+		cells: [...(result.drill ? [] : usedRows.takeUnsaved(breaker.now)), ...budgets.unsavedCaps],
+	};
+	// The reservations go only once the counters hold their cost, so that it is never counted nowhere.
+	return deps.store.append(record).finally(() => budgets.release());
 }
 
 async function answerAndLog(
@@ -96,7 +101,7 @@ async function answerAndLog(
 	const isBrokenOff = !answer && output.shown !== '';
 	const isSent = found.status === 'degraded' ? showsDegraded : showsStored;
 	if (!answer && !isBrokenOff && isSent) output.show(found.output);
-	log.warnings.push(...budgets.warnings(request, log.attempts));
+	log.warnings.push(...budgets.warnings);
 
 	const result = resultFor(found);
 	const state = await append(run, result, cache, answer);
@@ -117,7 +122,9 @@ async function answerAndLog(
 		isRequestAtFault: failures.isRequestAtFault,
 		isOverBudget: log.isOverBudget,
 		circuitChanges: breaker.changes,
-		caps: budgets.nearlySpent(log.attempts),
+		caps: budgets.alarming,
+		refusal: budgets.refusal,
+		unpriced: budgets.unpriced,
 	};
 }
 
@@ -125,7 +132,7 @@ async function answerAndLog(
 async function readFor(request: ResolvedRequest, deps: Deps, { fresh }: CachePlan) {
 	// Only stopping fails the query, and a stopped request must still get as far as the log.
 	const answer = fresh && (await answerQuery(request, fresh, deps).catch(() => undefined));
-	return deps.store.read(request.policy.chainName, { answer, spend: spendQuery(request) });
+	return deps.store.read(request.policy.chainName, { answer, spend: spendQuery(capsOf(request)) });
 }
 
 /** Answers one request, and logs it however it ends. It rejects only when `deps.signal` aborts. */

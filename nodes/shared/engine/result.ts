@@ -35,6 +35,8 @@ export interface Usage {
 	cost_usd: number | null;
 	/** The calls that `cost_usd` leaves out, as their price is not known. */
 	unpriced_calls: number;
+	/** Set if the tokens of a call were estimated, since its provider did not report them. */
+	estimated?: true;
 }
 
 export interface Alert {
@@ -69,11 +71,17 @@ export interface Result {
 	warnings: string[];
 }
 
-export type CallUsage = Omit<Usage, 'unpriced_calls'>;
+export interface CallUsage extends Omit<Usage, 'unpriced_calls'> {
+	/** What a budget counted for a call whose price is not known. */
+	assumed_cost_usd?: number;
+}
+
+export const countedUsd = (usage: CallUsage): number =>
+	usage.cost_usd ?? usage.assumed_cost_usd ?? 0;
 
 /** The cost is that of the priced calls, and null only if none of those cost anything. */
 export function totalUsage(usages: CallUsage[]): Usage {
-	const sum = (key: keyof CallUsage) =>
+	const sum = (key: 'input_tokens' | 'output_tokens' | 'cost_usd') =>
 		usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
 	const unpriced_calls = usages.filter(({ cost_usd }) => cost_usd === null).length;
 	const cost = Number(sum('cost_usd').toPrecision(12));
@@ -82,6 +90,7 @@ export function totalUsage(usages: CallUsage[]): Usage {
 		output_tokens: sum('output_tokens'),
 		cost_usd: unpriced_calls > 0 && cost === 0 ? null : cost,
 		unpriced_calls,
+		...(usages.some(({ estimated }) => estimated) && { estimated: true }),
 	};
 }
 

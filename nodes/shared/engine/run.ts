@@ -5,8 +5,8 @@ import { AttemptLog } from './attemptLog';
 import type { Batches } from './batches';
 import { CircuitBreaker } from './breaker/breaker';
 import { PendingFailures } from './breaker/pendingFailures';
-import { Budgets, capsOf } from './budgets';
-import type { ListPrice } from './cost';
+import { Budgets } from './budgets';
+import type { ListPrice } from './budgets/cost';
 import { LiveOutput } from './liveOutput';
 import { orderRows, type Order } from './order';
 import type { ResolvedRequest } from './request';
@@ -60,6 +60,7 @@ export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Ru
 	);
 	const prompt = deps.batches?.promptOf(request, clock.now()) ?? request.prompt;
 	const draw = deps.affinity?.drawFor(request, deps.random) ?? deps.random;
+	const log = new AttemptLog(deps.listPrice);
 	return {
 		request: { ...request, prompt: askingForJson(prompt, rules) },
 		order: orderRows(request.rows, request.preferredRow, draw),
@@ -68,8 +69,8 @@ export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Ru
 		breaker,
 		failures: new PendingFailures(breaker, policy, deadline.startedAt),
 		usedRows: new UsedRows(policy.chainName, snapshot.cells, { memories, store, deadline }),
-		budgets: new Budgets(capsOf(request, snapshot.spend), snapshot.now),
+		budgets: new Budgets({ ...request, id }, { deps, deadline, log }, snapshot),
 		output: new LiveOutput(rules, request.onText),
-		log: new AttemptLog(deps.listPrice),
+		log,
 	};
 }

@@ -1,5 +1,6 @@
 import type { Message } from '../chat/conversation';
 import type { CircuitId } from './breaker/circuitCell';
+import type { BudgetPeriod } from './budgets/periods';
 import type { Cell, Cells, CellValue, Change, Update } from './cells';
 import type { Policy } from './policy';
 import type { Attempt, CallUsage, Result, Status } from './result';
@@ -18,7 +19,7 @@ export interface Store {
 /** What a read can fetch beside the cells, in the same round trip. */
 export interface Lookups {
 	answer?: AnswerQuery;
-	spend?: { scope?: string };
+	spend?: SpendQuery;
 }
 
 /** One chain at one moment. Every stored time is on the store's clock, which read `now`. */
@@ -45,8 +46,15 @@ export interface StoredAnswer {
 	ageMs: number;
 }
 
-/** The known cost of the current UTC day. */
-export interface Spend {
+export interface SpendQuery {
+	scope?: string;
+	periods: BudgetPeriod[];
+}
+
+/** What has been counted in the current day and month, as far as they were asked for. */
+export type Spend = Partial<Record<BudgetPeriod, SpendTotals>>;
+
+export interface SpendTotals {
 	chainUsd: number;
 	scopeUsd: number;
 	rowUsd: Record<string, number>;

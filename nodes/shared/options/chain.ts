@@ -170,22 +170,47 @@ const STORE_OPTIONS = {
 const BUDGET_OPTIONS = {
 	dailyBudgetUsd: option(kind.number({ min: 0 }), {
 		label: 'Daily Budget (USD)',
-		help: 'No provider is called once the chain has cost this much in a UTC day',
+		help: 'The most that the chain may cost in a UTC day',
 		initial: 10,
+	}),
+	monthlyBudgetUsd: option(kind.number({ min: 0 }), {
+		label: 'Monthly Budget (USD)',
+		help: 'The most that the chain may cost in a calendar month, in UTC',
+		initial: 100,
 	}),
 	scopeDailyBudgetUsd: option(kind.number({ min: 0 }), {
 		label: 'Daily Budget per Caller (USD)',
-		help: "The same for each Cache Scope, or on the endpoint for each caller's key",
+		help: 'The most that each Cache Scope, or on the endpoint each caller, may cost in a UTC day',
 		initial: 1,
+	}),
+	scopeMonthlyBudgetUsd: option(kind.number({ min: 0 }), {
+		label: 'Monthly Budget per Caller (USD)',
+		help: 'The most that each Cache Scope, or on the endpoint each caller, may cost in a calendar month',
+		initial: 10,
+	}),
+	callerDailyBudgetsUsd: option(kind.amounts, {
+		on: ['endpoint'],
+		label: 'Daily Budgets of Named Callers (USD)',
+		help: "A caller's name and amount on each line. For that caller, it replaces the Daily Budget per Caller",
+		placeholder: 'acme: 5',
+	}),
+	callerMonthlyBudgetsUsd: option(kind.amounts, {
+		on: ['endpoint'],
+		label: 'Monthly Budgets of Named Callers (USD)',
+		help: "A caller's name and amount on each line. For that caller, it replaces the Monthly Budget per Caller",
+		placeholder: 'acme: 50',
 	}),
 };
 
 const alertEvents = kind.anyOf({
-	budget: ['Budget', 'A daily budget is 80% spent, or used up'],
+	budget: ['Budget', 'A budget is 80% spent, or has turned a call away'],
 	circuit_open: ['Circuit Open', 'A row began to be skipped'],
 	degraded: ['Degraded', 'There was no answer at all'],
 	failover: ['Failover', 'A backup row answered'],
-	needs_action: ['Needs Action', 'A key, credit or model needs mending, although a backup answers'],
+	needs_action: [
+		'Needs Action',
+		'A key, credit, model or price needs mending, although a backup answers',
+	],
 	recovered: ['Recovered', 'An outage is over, or a skipped row answers again'],
 	stale: ['Stale', 'An earlier answer was served'],
 });

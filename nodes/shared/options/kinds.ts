@@ -1,5 +1,6 @@
-import type { JsonObject } from '../base/json';
-import type { Field, Range } from './field';
+import { isObject, type JsonObject } from '../base/json';
+import { clip, quoted } from '../base/text';
+import { Field, type Range } from './field';
 import { LIMITS } from './limits';
 
 /** A kind of value: how it is read, how the editor shows it, and its type in the library. */
@@ -51,6 +52,34 @@ export const waits = typed<number[], number[]>((field) => {
 	if (list && list.length > LIMITS.waits) field.fail(`is over the limit of ${LIMITS.waits} waits`);
 	return list;
 });
+
+/** Amounts of money by name: an object, or text with "name: amount" on each line. */
+export const amounts = typed<Record<string, number>, Array<[string, number]>>((field) => {
+	const isDocument = isObject(field.value) || /^\s*\{/.test(field.text() ?? '');
+	const entries = isDocument
+		? Object.entries(field.object() ?? {})
+		: field.words({ commas: false })?.flatMap((line) => amountsIn(line, field));
+	const read = entries?.map(([name, amount]): [string, number] => {
+		const one = new Field(`${field.name}.${clip(name, 80)}`, amount);
+		return [name.trim(), one.number({ min: 0 }) ?? one.fail('has no amount')];
+	});
+	const twice = read?.find(([name], index) => read.findIndex(([other]) => other === name) < index);
+	if (twice) field.fail(`has ${quoted([twice[0]])} twice`);
+	return read?.length ? read : undefined;
+}, 4);
+
+/** A comma before a digit is part of an amount, which is then refused as ambiguous. */
+const amountsIn = (line: string, field: Field): Array<[string, string]> =>
+	line
+		.split(/[,;](?!\d)/)
+		.filter((entry) => entry.trim())
+		.map((entry) => {
+			const [, name, amount = ''] = /^([^:=]+)[:=]([^:=]*)$/.exec(entry.trim()) ?? [];
+			if (name) return [name, amount.replace(/\$|usd/gi, '')];
+			return field.fail(
+				`has ${quoted([entry.trim()])}. Write a name and an amount, as in "acme: 50"`,
+			);
+		});
 
 export const boolean: Kind<boolean, boolean> = {
 	read: (field) => field.boolean(),

@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from '../base/json';
+import { asArray, asObject, asObjects, type JsonObject } from '../base/json';
 import { rounded } from '../base/longNumber';
 import type { Tokens } from '../chat/model';
 
@@ -21,17 +21,41 @@ function statedCost(usage: JsonObject): number | undefined {
 	return [asObject(cost).total_cost, usage.estimated_cost].find(isAmount);
 }
 
-/** Adds the stated cost. Cached tokens are part of the input, so they never exceed it. */
+/** The vendors' names for the tier that costs the usual price. */
+const USUAL_TIERS = ['', 'auto', 'default', 'standard', 'on_demand'];
+
+/** Anthropic's field, which gateways pass on. */
+const searchesInUsage = (usage: JsonObject): number =>
+	count(asObject(usage.server_tool_use).web_search_requests);
+
+/** Among the output items of Responses. Opening a page, or looking through one, is free. */
+export const searchesInOutput = (items: unknown): number =>
+	asObjects(items).filter(
+		({ type, action }) =>
+			type === 'web_search_call' && (asObject(action).type ?? 'search') === 'search',
+	).length;
+
+/** In Gemini's `groundingMetadata`. */
+export const searchesInGrounding = (grounding: unknown): number =>
+	asArray(asObject(grounding).webSearchQueries).filter(Boolean).length;
+
+/** Adds what `usage` says under the same name everywhere. Cached tokens are part of the input, so they never exceed it. */
 export function tokensOf(counts: Tokens, usage: JsonObject): Tokens {
-	const { input, output } = counts;
+	const { input, output, serviceTier = '' } = counts;
 	const cacheRead = Math.min(counts.cacheRead ?? 0, input);
 	const cacheWrite = Math.min(counts.cacheWrite ?? 0, input - cacheRead);
+	const forAnHour = count(asObject(usage.cache_creation).ephemeral_1h_input_tokens);
+	const cacheWrite1h = Math.min(forAnHour, cacheWrite);
+	const webSearches = counts.webSearches || searchesInUsage(usage);
 	const costUsd = statedCost(rounded(usage));
 	return {
 		input,
 		output,
 		...(cacheRead > 0 && { cacheRead }),
 		...(cacheWrite > 0 && { cacheWrite }),
+		...(cacheWrite1h > 0 && { cacheWrite1h }),
+		...(webSearches > 0 && { webSearches }),
+		...(!USUAL_TIERS.includes(serviceTier) && { serviceTier }),
 		...(costUsd !== undefined && { costUsd }),
 	};
 }

@@ -52,7 +52,7 @@ export class MemoryStore implements Store, Reports, Storage {
 			now,
 			cells: this.cellsOf(chain),
 			answer: answer && pickAnswer(this.answers.get(answer.promptHash) ?? [], answer, now),
-			spend: spend && this.spend.read(chain, spend.scope, now),
+			spend: spend && this.spend.read(chain, spend, now),
 		};
 	}
 

@@ -1,38 +1,50 @@
 import { LRUCache } from 'lru-cache';
-import type { Spend } from '../engine/store';
+import { PERIODS, startOf, type BudgetPeriod } from '../engine/budgets/periods';
+import type { Spend, SpendQuery } from '../engine/store';
 import type { LogEntry } from './logEntry';
-import { dayOf, scopeKey, spendOf } from './spend';
+import { scopeKey, spendOf, totalsOf } from './spend';
 
-const MOST_CHAINS = 2000;
-const MOST_SCOPES = 20_000;
+const MOST_CHAINS = 2000 * PERIODS.length;
+const MOST_SCOPES = 20_000 * PERIODS.length;
 
-/** The day is part of the key, so a clock that jumps and comes back finds each day's own total. */
-const keyOf = (chain: string, now: number, scope = ''): string => `${dayOf(now)} ${scope} ${chain}`;
+/** The period's start is part of the key, so a clock that jumps and comes back finds each total again. */
+const keyOf = (chain: string, period: BudgetPeriod, now: number, scope = ''): string =>
+	`${period} ${startOf(period, now)} ${scope} ${chain}`;
 
-/** The known cost of each UTC day. A crowd of callers cannot push out a chain's total. */
+/** The spend of each day and each month. A crowd of callers cannot push out a chain's total. */
 export class MemorySpend {
 	private readonly rows = new LRUCache<string, Map<string, number>>({ max: MOST_CHAINS });
 	private readonly scopes = new LRUCache<string, number>({ max: MOST_SCOPES });
 
 	add({ chain, row }: LogEntry, now: number): void {
 		for (const { kind, name, usd } of row.charges) {
-			if (kind === 'scope') {
-				const key = keyOf(chain, now, name);
-				this.scopes.set(key, (this.scopes.get(key) ?? 0) + usd);
-			} else {
-				const rows = this.rows.get(keyOf(chain, now)) ?? new Map<string, number>();
-				this.rows.set(keyOf(chain, now), rows.set(name, (rows.get(name) ?? 0) + usd));
+			for (const period of PERIODS) {
+				if (kind === 'scope') {
+					const key = keyOf(chain, period, now, name);
+					this.scopes.set(key, (this.scopes.get(key) ?? 0) + usd);
+				} else {
+					const key = keyOf(chain, period, now);
+					const rows = this.rows.get(key) ?? new Map<string, number>();
+					this.rows.set(key, rows.set(name, (rows.get(name) ?? 0) + usd));
+				}
 			}
 		}
 	}
 
-	read(chain: string, scope: string | undefined, now: number): Spend {
-		const scopeUsd = (scope && this.scopes.get(keyOf(chain, now, scopeKey(scope)))) || 0;
-		return spendOf(this.rows.get(keyOf(chain, now)) ?? new Map<string, number>(), scopeUsd);
+	read(chain: string, { scope, periods }: SpendQuery, now: number): Spend {
+		return spendOf(periods, (period) => {
+			const rows = this.rows.get(keyOf(chain, period, now)) ?? new Map<string, number>();
+			const scopeUsd = scope && this.scopes.get(keyOf(chain, period, now, scopeKey(scope)));
+			return totalsOf(rows, scopeUsd || 0);
+		});
 	}
 
-	set(chain: string, scope: string | undefined, { rowUsd, scopeUsd }: Spend, now: number): void {
-		this.rows.set(keyOf(chain, now), new Map(Object.entries(rowUsd)));
-		if (scope) this.scopes.set(keyOf(chain, now, scopeKey(scope)), scopeUsd);
+	set(chain: string, scope: string | undefined, spend: Spend, now: number): void {
+		for (const period of PERIODS) {
+			const totals = spend[period];
+			if (!totals) continue;
+			this.rows.set(keyOf(chain, period, now), new Map(Object.entries(totals.rowUsd)));
+			if (scope) this.scopes.set(keyOf(chain, period, now, scopeKey(scope)), totals.scopeUsd);
+		}
 	}
 }

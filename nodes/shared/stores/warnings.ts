@@ -8,7 +8,7 @@ const UNLOGGED = {
 };
 
 export const BUDGET_IN_MEMORY =
-	"The daily budget is counted in this process's memory: each worker may spend all of it, and a restart begins again at zero. For a budget that holds, set Store to Embedded or Postgres (in the library, pass sqlite or postgres).";
+	"The budget is counted in this process's memory: each worker may spend all of it, and a restart begins again at zero. For a budget that holds, set Store to Embedded or Postgres (in the library, pass sqlite or postgres).";
 
 /** How one session fared with its database. */
 export interface Trouble {
@@ -29,7 +29,7 @@ export function storeWarnings(name: string, trouble: Trouble): string[] {
 		];
 	}
 	const inMemory = `${unavailable} Circuits and answers were kept in memory.`;
-	const budget = `Until the store is back, the daily budget counts the total that this process last read, if any, and its own calls. Other workers' calls are missing.`;
+	const budget = `Until the store is back, the budget counts the total that this process last read, if any, and its own calls. Other workers' calls are missing.`;
 	return [
 		log === 'logged' ? inMemory : `${inMemory} ${UNLOGGED[log]}`,
 		...(hasBudget ? [budget] : []),

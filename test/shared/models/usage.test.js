@@ -55,7 +55,8 @@ test("a model has a list price at its vendor's address, and nowhere else", () =>
 	assert.ok(priceAt('openai', '', 'gpt-6-luna') > 0);
 	assert.ok(priceAt('gemini', '', 'gemini-3.5-flash-lite') > 0);
 	assert.equal(priceAt('openai', 'https://gateway.test', 'gpt-6-luna'), undefined);
-	assert.equal(priceAt('openai', 'localhost:11434', 'deepseek-r1'), undefined);
+	assert.equal(priceAt('openai', 'localhost:8080', 'deepseek-r1'), undefined);
+	assert.equal(priceAt('openai', 'localhost:11434', 'deepseek-r1'), 0);
 });
 
 /** The events of a call whose server sends `events`, one network chunk each. */

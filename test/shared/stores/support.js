@@ -88,4 +88,4 @@ function record({ costs = [['a', null]], text = 'Hello', ...policy } = {}) {
 	};
 }
 
-module.exports = { newPath, openSqlite, record, storePairs };
+module.exports = { newPath, openPostgres, openSqlite, record, storePairs };

@@ -13,7 +13,14 @@ import { cacheOption, markedFor } from './cacheMarks';
 import { keepEndings } from './endings';
 import { receivedIn } from './errors';
 import { filesLacking } from './files';
-import { addressOf, keysIn, serverOf, turnOffRetries, type ChatModel } from './langChain';
+import {
+	addressOf,
+	keysIn,
+	pricedAddressOf,
+	serverOf,
+	turnOffRetries,
+	type ChatModel,
+} from './langChain';
 import { lostDigits } from './lostDigits';
 import { ReplySoFar } from './reply';
 import { messagesFor, toolRulesOf, withTools } from './request';
@@ -109,7 +116,7 @@ export function connectedModel(
 		circuitKey,
 		stream: (prompt, options) => call(transport, prompt, options),
 		fileProblem: (prompt) => fileProblem(prompt, modelId, filesLacking(model)),
-		url: address?.href,
+		url: pricedAddressOf(model),
 		server: serverOf(model),
 		callerContext: callerContextOf(node.parameters, model),
 	};

@@ -66,6 +66,19 @@ export function addressOf({ lc_kwargs: settings = {} }: ChatModel): URL | undefi
 	return URL.canParse(address) ? new URL(address) : undefined;
 }
 
+/** The integrations that n8n gives no address, and the hosts that they then call. */
+const VENDORS_HOSTS: Record<string, string | undefined> = {
+	groq: 'api.groq.com',
+	mistral_ai: 'api.mistral.ai',
+	cohere: 'api.cohere.com',
+};
+
+/** The address by which its list price is found. */
+export function pricedAddressOf(model: ChatModel): string | undefined {
+	const host = VENDORS_HOSTS[model._llmType?.() ?? ''];
+	return addressOf(model)?.href ?? (host && `https://${host}`);
+}
+
 /** What it was set to call, and with which login: an Azure resource or an AWS region, for example. */
 export const serverOf = (model: ChatModel): unknown[] => [
 	addressOf(model),

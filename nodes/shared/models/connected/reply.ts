@@ -3,9 +3,9 @@ import type { Failure } from '../../chat/failures';
 import type { Delta, Tokens, UsageEvent } from '../../chat/model';
 import type { Content } from '../../protocols/protocol';
 import { stopped, unfinished } from '../../protocols/finishReasons';
-import { PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
+import { overwrite, PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
 import { argumentsIn } from '../../protocols/toolArguments';
-import { count, tokensOf } from '../../protocols/usage';
+import { count, searchesInGrounding, searchesInOutput, tokensOf } from '../../protocols/usage';
 import { isStaleId } from '../staleReply';
 import type { AiMessage } from './langChain';
 
@@ -51,6 +51,8 @@ export class ReplySoFar {
 	private text = '';
 	private finishReason = '';
 	private firstUsageAt = 0;
+	/** Each chunk repeats these in full, so LangChain's sum of the chunks is wrong for them. */
+	private readonly latest: JsonObject = {};
 	private isInCommentary = false;
 	private whole?: AiMessage;
 	private readonly calls: CallSoFar[] = [];
@@ -75,6 +77,13 @@ export class ReplySoFar {
 		if (!unfinished(this.finishReason))
 			this.finishReason = finishReasonOf(chunk) || this.finishReason;
 		if (chunk.usage_metadata) this.firstUsageAt ||= this.chunkCount;
+		const { cache_read, cache_creation } = asObject(chunk.usage_metadata?.input_token_details);
+		overwrite(this.latest, {
+			cacheRead: cache_read || undefined,
+			cacheWrite: cache_creation || undefined,
+			serviceTier: metadata.service_tier,
+			grounding: metadata.groundingMetadata ?? extra.groundingMetadata,
+		});
 
 		const blocks = asObjects(content);
 		const text = asString(content) + blocks.map((block) => this.answerIn(block)).join('');
@@ -118,13 +127,23 @@ export class ReplySoFar {
 	}
 
 	readUsage(): Tokens {
-		const usage = asObject(this.whole?.usage_metadata);
-		const { cache_read, cache_creation } = asObject(usage.input_token_details);
+		const { latest, whole } = this;
+		const usage = asObject(whole?.usage_metadata);
 		const input = count(usage.input_tokens);
 		// Gemini counts reasoning in the total only.
 		const output = Math.max(count(usage.output_tokens), count(usage.total_tokens) - input);
-		const cached = { cacheRead: count(cache_read), cacheWrite: count(cache_creation) };
-		return tokensOf({ input, output, ...cached }, asObject(this.whole?.response_metadata?.usage));
+		const counts = {
+			input,
+			output,
+			cacheRead: count(latest.cacheRead),
+			cacheWrite: count(latest.cacheWrite),
+			serviceTier: asString(latest.serviceTier),
+			webSearches:
+				searchesInOutput(whole?.additional_kwargs?.tool_outputs) +
+				searchesInGrounding(latest.grounding) +
+				asObjects(whole?.content).filter(({ type }) => type === 'web_search_tool_result').length,
+		};
+		return tokensOf(counts, asObject(whole?.response_metadata?.usage));
 	}
 
 	private answerIn({ type, text, phase }: JsonObject): string {

@@ -51,5 +51,6 @@ export const readUsage: Client['readUsage'] = (body) => {
 	);
 	// LiteLLM keeps Anthropic's name.
 	const cacheWrite = count(details.cache_write_tokens || usage.cache_creation_input_tokens);
-	return tokensOf({ input, output, cacheRead, cacheWrite }, usage);
+	const serviceTier = asString(body.service_tier);
+	return tokensOf({ input, output, cacheRead, cacheWrite, serviceTier }, usage);
 };

@@ -84,6 +84,7 @@ class ChatAccumulator implements StreamAccumulator {
 		const usage = event.usage ?? asObject(event.x_groq).usage;
 		if (isObject(usage)) this.completion.usage = usage;
 		if (event.model) this.completion.model = event.model;
+		if (event.service_tier) this.completion.service_tier = event.service_tier;
 		const error = vendorError(event);
 		if (error) {
 			this.completion.error = error;

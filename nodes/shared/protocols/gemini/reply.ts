@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { Client } from '../protocol';
 import { isCut, stopped, unfinished } from '../finishReasons';
-import { count, tokensOf } from '../usage';
+import { count, searchesInGrounding, tokensOf } from '../usage';
 
 const BOTCHED_CALLS = ['MALFORMED_FUNCTION_CALL', 'UNEXPECTED_TOOL_CALL'];
 
@@ -34,5 +34,7 @@ export const readUsage: Client['readUsage'] = (body) => {
 	const usage = asObject(body.usageMetadata);
 	const input = count(usage.promptTokenCount) + count(usage.toolUsePromptTokenCount);
 	const output = count(usage.candidatesTokenCount) + count(usage.thoughtsTokenCount);
-	return tokensOf({ input, output, cacheRead: count(usage.cachedContentTokenCount) }, usage);
+	const cacheRead = count(usage.cachedContentTokenCount);
+	const webSearches = searchesInGrounding(asObjects(body.candidates)[0]?.groundingMetadata);
+	return tokensOf({ input, output, cacheRead, webSearches }, usage);
 };

@@ -25,6 +25,8 @@ class ContentAccumulator implements StreamAccumulator {
 
 		const delta = this.addParts(asObjects(asObject(candidate.content).parts));
 		this.candidate ??= {};
+		const { webSearchQueries } = asObject(candidate.groundingMetadata);
+		if (webSearchQueries) this.candidate.groundingMetadata = { webSearchQueries };
 		const reason = asString(candidate.finishReason).replace('FINISH_REASON_UNSPECIFIED', '');
 		// Some servers say STOP on every chunk: it ends nothing for good, and hides no other reason.
 		if (reason) this.state = 'complete';
@@ -35,7 +37,7 @@ class ContentAccumulator implements StreamAccumulator {
 	}
 
 	usage(): Tokens {
-		return readUsage(this.response);
+		return readUsage({ ...this.response, candidates: [this.candidate] });
 	}
 
 	body(): JsonObject | undefined {

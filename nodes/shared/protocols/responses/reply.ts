@@ -2,7 +2,7 @@ import { asObject, asObjects, asString, type JsonObject } from '../../base/json'
 import type { Client } from '../protocol';
 import { isCut, stopped, unfinished } from '../finishReasons';
 import { argumentsIn } from '../toolArguments';
-import { count, tokensOf } from '../usage';
+import { count, searchesInOutput, tokensOf } from '../usage';
 
 export const isAnswer = (item: JsonObject): boolean =>
 	item.type === 'message' && item.phase !== 'commentary';
@@ -58,6 +58,8 @@ export const readUsage: Client['readUsage'] = (body) => {
 		output: count(usage.output_tokens),
 		cacheRead: count(details.cached_tokens),
 		cacheWrite: count(details.cache_write_tokens),
+		webSearches: searchesInOutput(body.output),
+		serviceTier: asString(body.service_tier),
 	};
 	return tokensOf(counts, usage);
 };

@@ -48,6 +48,6 @@ export function selectSnapshot(
 			'revision', max(revision),
 			'cells', (${selectCells(tables, chain)}),
 			'answer', (${answer ? selectAnswer(tables, answer) : sql`NULL`}),
-			'spend', (${spend ? selectSpend(tables, chain, spend.scope) : sql`NULL`}))
+			'spend', (${spend ? selectSpend(tables, chain, spend) : sql`NULL`}))
 		FROM ${tables.migrations}`;
 }

@@ -1,3 +1,5 @@
+import type { BudgetPeriod } from '../../engine/budgets/periods';
+import type { SpendQuery } from '../../engine/store';
 import { scopeKey } from '../spend';
 import { sql, type Sql, type Tables } from './sql';
 
@@ -16,14 +18,25 @@ export function addSpend(tables: Tables, chain: string): Sql {
 		ON CONFLICT (chain, day, kind, name, slot) DO UPDATE SET usd = stored.usd + excluded.usd`;
 }
 
-export function selectSpend(tables: Tables, chain: string, scope: string | undefined): Sql {
-	const today = sql`${tables.spend} WHERE chain = ${chain} AND day = ${utcDay(sql`now()`)}`;
+/** The days are listed one by one, so that the index finds a row's counters without passing every caller's. */
+function selectTotals(tables: Tables, chain: string, period: BudgetPeriod, scope?: string): Sql {
+	const today = utcDay(sql`now()`);
+	const first = sql`date_trunc(${period}, ${today}::timestamp)::date`;
+	const days = sql`ARRAY(SELECT ${today} - generate_series(0, ${today} - ${first}))`;
+	const counters = sql`${tables.spend} WHERE chain = ${chain} AND day = ANY (${days})`;
 	return sql`
 		SELECT json_build_object(
 			'chainUsd', coalesce(sum(usd), 0),
 			'rowUsd', coalesce(json_object_agg(name, usd), '{}'),
 			'scopeUsd', (
 				SELECT coalesce(sum(usd), 0)
-				FROM ${today} AND kind = 'scope' AND name = ${scope ? scopeKey(scope) : null}))
-		FROM (SELECT name, sum(usd) AS usd FROM ${today} AND kind = 'row' GROUP BY name) AS spent`;
+				FROM ${counters} AND kind = 'scope' AND name = ${scope ? scopeKey(scope) : null}))
+		FROM (SELECT name, sum(usd) AS usd FROM ${counters} AND kind = 'row' GROUP BY name) AS spent`;
+}
+
+export function selectSpend(tables: Tables, chain: string, { scope, periods }: SpendQuery): Sql {
+	const totals = (period: BudgetPeriod) =>
+		periods.includes(period) ? selectTotals(tables, chain, period, scope) : sql`NULL`;
+	return sql`
+		SELECT json_strip_nulls(json_build_object('day', (${totals('day')}), 'month', (${totals('month')})))`;
 }

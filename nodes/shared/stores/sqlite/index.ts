@@ -36,7 +36,7 @@ export class SqliteStore implements Database {
 		this.file = new SqliteFile(driver, path);
 		this.file.onSetAside = (newPath) =>
 			this.notices.add(
-				`The embedded store's file was damaged, and has been set aside as ${newPath}. The log, the circuits and the day's spend begin again in a new file.`,
+				`The embedded store's file was damaged, and has been set aside as ${newPath}. The log, the circuits and the budgets begin again in a new file.`,
 			);
 	}
 
@@ -48,7 +48,7 @@ export class SqliteStore implements Database {
 				cells: tables.readCells(connection, chain),
 				answer:
 					answer && pickAnswer(tables.readAnswers(connection, answer.promptHash), answer, now),
-				spend: spend && tables.readSpend(connection, chain, spend.scope, now),
+				spend: spend && tables.readSpend(connection, chain, spend, now),
 			};
 		});
 	}

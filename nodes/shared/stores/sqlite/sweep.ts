@@ -1,6 +1,6 @@
 import { systemClock } from '../../base/clock';
+import { DAY_MS, dayOf, startOf } from '../../engine/budgets/periods';
 import { ALL_CHAINS } from '../../engine/cells';
-import { DAY_MS, dayOf } from '../spend';
 import { UNUSED_DAYS, type OldRequests, type Swept } from '../storage';
 import { RETENTION } from '../sweeper';
 import type { Connection } from './connection';
@@ -61,11 +61,12 @@ function usedBytes(connection: Connection): number {
 	return (pragma('page_count') - pragma('freelist_count')) * pragma('page_size');
 }
 
-/** The oldest requests go first, and then the spend of earlier days. Returns whether any went. */
+/** The oldest requests go first, and then the spend of earlier months. Returns whether any went. */
 function dropOldest(connection: Connection, now: number): boolean {
 	const dropped = connection.query<{ at: number }>(deleting('requests', 'true ORDER BY id', 'at'));
 	if (dropped.length === 0) {
-		return connection.query(deleting('spend', 'day < ? ORDER BY day'), dayOf(now)).length > 0;
+		const firstDay = dayOf(startOf('month', now));
+		return connection.query(deleting('spend', 'day < ? ORDER BY day'), firstDay).length > 0;
 	}
 	const upTo = Math.max(...dropped.map(({ at }) => at));
 	connection.query('UPDATE about SET dropped_up_to = max(coalesce(dropped_up_to, 0), ?)', upTo);

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
+import { dayOf } from '../../engine/budgets/periods';
 import type { Cell, Cells } from '../../engine/cells';
-import type { Spend } from '../../engine/store';
+import type { Spend, SpendQuery } from '../../engine/store';
 import { answerOf, type Answer } from '../answers';
 import { figuresOf, type LogEntry } from '../logEntry';
-import { dayOf, scopeKey, spendOf } from '../spend';
+import { daysOf, scopeKey, spendOf, totalsOf } from '../spend';
 import type { Connection } from './connection';
 
 /** The overhead of one answer: its keys and its two index entries. */
@@ -55,24 +56,23 @@ export const readAnswers = (connection: Connection, promptHash: string): Answer[
 export function readSpend(
 	connection: Connection,
 	chain: string,
-	scope: string | undefined,
+	{ scope, periods }: SpendQuery,
 	now: number,
 ): Spend {
-	const today = 'FROM spend WHERE day = ? AND chain = ? AND kind';
-	const rows = connection.query<{ name: string; usd: number }>(
-		`SELECT name, usd ${today} = 'row'`,
-		dayOf(now),
-		chain,
-	);
-	const scopeUsd =
-		scope &&
-		connection.value<number>(
-			`SELECT usd ${today} = 'scope' AND name = ?`,
-			dayOf(now),
+	// The days are listed one by one, so that the index finds a row's counters without passing every caller's.
+	const counters =
+		'FROM spend WHERE day IN (SELECT value FROM json_each(?)) AND chain = ? AND kind';
+	return spendOf(periods, (period) => {
+		const days = JSON.stringify(daysOf(period, now));
+		const rows = connection.query<{ name: string; usd: number }>(
+			`SELECT name, sum(usd) AS usd ${counters} = 'row' GROUP BY name`,
+			days,
 			chain,
-			scopeKey(scope),
 		);
-	return spendOf(new Map(rows.map(({ name, usd }) => [name, usd])), scopeUsd || 0);
+		const ofScope = `SELECT sum(usd) ${counters} = 'scope' AND name = ?`;
+		const scopeUsd = scope && connection.value<number>(ofScope, days, chain, scopeKey(scope));
+		return totalsOf(new Map(rows.map(({ name, usd }) => [name, usd])), scopeUsd || 0);
+	});
 }
 
 /** Only a request's figures are logged, so no prompt and no provider's message reaches the disk. */

@@ -1,0 +1,44 @@
+import { hash } from 'node:crypto';
+import { dollars } from '../base/text';
+import { isSpent, type CapUse } from '../engine/budgets/caps';
+import { NO_PRICE } from '../engine/budgets/cost';
+import { DAY_MS, endOf, PERIOD_WORDS } from '../engine/budgets/periods';
+import type { Attempt } from '../engine/result';
+import { inert } from './compose';
+import type { Draft } from './drafts';
+
+/** A scope or a model's name may be of any length, and a window's name may not. */
+const idOf = (text: string): string => hash('sha256', text, 'base64url');
+
+/** Once in the cap's period at 80%, once when it turns a call away, and once when it is spent. */
+export function aboutBudget(cap: CapUse, chain: string, now: number): Draft {
+	const { of, name, period, spentUsd, capUsd } = cap;
+	const [spender, effect] = {
+		chain: [chain, 'no provider is called unless it is free'],
+		row: [`${chain}: the row ${inert(name)}`, 'it is skipped'],
+		scope: [
+			`${chain}: the caller "${inert(name)}"`,
+			'no provider is called for them unless it is free',
+		],
+	}[of];
+	const { adjective, end } = PERIOD_WORDS[period];
+	const budget = `the ${adjective} budget, ${dollars(spentUsd)} of ${dollars(capUsd)}`;
+	const share = Math.floor((100 * spentUsd) / capUsd + 1e-9);
+	const stage = isSpent(cap) ? 'spent' : cap.isHit ? 'hit' : 'nearly';
+	const line = {
+		spent: `🛑 ${spender} has spent ${budget}. Until ${end}, or until it is raised, ${effect}.`,
+		hit: `🛑 ${spender} has spent ${share}% of ${budget}. A call was turned away, since it would likely have passed the budget. Raise it, or wait for ${end}.`,
+		nearly: `💰 ${spender} has spent ${share}% of ${budget}. At 100%, ${effect}.`,
+	}[stage];
+	// The amount is in the window's name, so a cap that was raised starts afresh.
+	const window = `${period === 'day' ? 'budget' : 'monthly budget'} ${of} ${stage} ${idOf(`${capUsd} ${name}`)}`;
+	return { event: 'budget', lines: [line], window, windowMs: endOf(period, now) - now };
+}
+
+/** Once a day, for as long as a budget counts the row at the cautious price. */
+export const aboutPrice = ({ provider, model }: Attempt, chain: string): Draft => ({
+	event: 'needs_action',
+	lines: [`🔧 ${chain}: the row ${inert(provider)} (${inert(model)}) needs a price: ${NO_PRICE}`],
+	window: `price ${idOf(provider)}`,
+	windowMs: DAY_MS,
+});

@@ -1,0 +1,237 @@
+import { hash } from 'node:crypto';
+import { sleep } from '../../base/clock';
+import type { Prompt } from '../../chat/conversation';
+import { FAILURES } from '../../chat/failures';
+import type { Row, Tokens } from '../../chat/model';
+import type { AttemptLog } from '../attemptLog';
+import { valueOf, type CellValue } from '../cells';
+import type { ResolvedRequest } from '../request';
+import { countedUsd, type Attempt } from '../result';
+import type { Deps } from '../run';
+import type { Snapshot } from '../store';
+import type { Deadline } from '../timeouts/deadline';
+import { callerCaps, capsOf, hasRoomFor, spendQuery, useOf, withMore } from './caps';
+import type { Cap, CapUse } from './caps';
+import { unsavedCaps } from './capsInForce';
+import { cautiousCost, knownCost, NO_PRICE, type Billed } from './cost';
+import { estimateInput } from './estimates';
+import { forecast } from './forecast';
+import { crowdedCap, EMPTY_LEDGER, leastFor, ledgerCell, samplesOf, type Claim } from './ledger';
+import { crowdedRefusal, labelOf, spentRefusal, type Refusal } from './refusal';
+import { Reservations } from './reservations';
+
+const ALERT_SHARE = 0.8;
+/** Stands in for the output limit of a row that has none. */
+const LONG_ANSWER_TOKENS = 16_000;
+/** A waiting request looks again after a share of what it has waited, so that a long wait needs few reads. */
+const POLL = { leastMs: 20, share: 0.2, mostMs: 1000 };
+/** The rest of a request's time is kept for its call. */
+const SHARE_FOR_WAITING = 0.5;
+
+const shortHash = (value: unknown): string =>
+	hash('sha256', JSON.stringify(value), 'base64url').slice(0, 12);
+
+/** A row's samples hold only for its model at its prices. */
+const keyOf = (row: Row): string =>
+	shortHash([row.name, row.model, row.inputPrice, row.outputPrice]);
+
+const covers = ({ of, name }: Cap, rowName: string): boolean => of !== 'row' || name === rowName;
+
+export const hasBudget = (request: ResolvedRequest): boolean => capsOf(request).length > 0;
+
+/** A call that is about to be made. */
+export interface Planned extends Billed {
+	prompt: Prompt;
+}
+
+interface Parts {
+	deps: Deps;
+	deadline: Deadline;
+	log: AttemptLog;
+}
+
+/** Keeps one request within its caps. For a row that no cap covers, it does nothing. */
+export class Budgets {
+	/** For each row that was turned away, why. */
+	private readonly refusals = new Map<string, Refusal>();
+	private readonly caps: Cap[];
+	private readonly reservations: Reservations;
+	private readonly holder: string;
+	/** The call whose cost is reserved, and how many calls came before it. */
+	private reserved?: { row: Row; promptUsd: number; index: number };
+
+	constructor(
+		private readonly request: ResolvedRequest & { id: string },
+		private readonly parts: Parts,
+		private view: Snapshot,
+	) {
+		this.caps = capsOf(request);
+		this.holder = request.id;
+		this.reservations = new Reservations(request.policy.chainName, this.holder, parts.deps);
+	}
+
+	/** Of the refusals, the one that ends first. */
+	get refusal(): Refusal | undefined {
+		return [...this.refusals.values()].sort((a, b) => a.retryAt - b.retryAt)[0];
+	}
+
+	/** The caps that are nearly spent or that turned a call away, this request's calls included. */
+	get alarming(): CapUse[] {
+		const refusals = [...this.refusals.values()];
+		const isHit = ({ of, name, period }: Cap) =>
+			refusals.some(({ cap }) => cap.of === of && cap.name === name && cap.period === period);
+		return this.caps
+			.map((cap) => ({ ...this.useOf(cap), isHit: isHit(cap) }))
+			.filter(({ spentUsd, capUsd, isHit }) => isHit || spentUsd >= ALERT_SHARE * capUsd);
+	}
+
+	/** The calls that a cap counted at the cautious price. */
+	get unpriced(): Attempt[] {
+		const assumed = this.parts.log.attempts.filter(({ usage }) => usage.assumed_cost_usd);
+		return [...new Map(assumed.map(({ attempt }) => [attempt.provider, attempt])).values()];
+	}
+
+	get warnings(): string[] {
+		const { policy } = this.request;
+		const idle = policy.cacheScope ? [] : callerCaps(policy, '');
+		return [
+			...this.unpriced.map(({ provider }) => `${provider}: ${NO_PRICE}`),
+			...idle.map((cap) => `${labelOf(cap)} did not apply: the request has no Cache Scope.`),
+		];
+	}
+
+	get unsavedCaps(): CellValue[] {
+		return unsavedCaps(this.request, this.view, this.parts.deps.origin?.nodeId);
+	}
+
+	isCapped(row: Row): boolean {
+		return this.caps.some((cap) => covers(cap, row.name));
+	}
+
+	/** Whether the spend that was last read leaves room for the call. It asks the store nothing. */
+	allows(call: Planned): boolean {
+		return !this.isCapped(call.row) || !this.overspending(this.claimFor(call));
+	}
+
+	/** Why the call may not be made, if `allows` is false. */
+	turnAway(call: Planned): Refusal | undefined {
+		if (!this.isCapped(call.row)) return undefined;
+		return this.noted(call.row, this.overspending(this.claimFor(call)));
+	}
+
+	/** Reserves a call's likely cost. If only other reservations are in the way, it waits for them. */
+	async reserve(call: Planned, onWait: () => void): Promise<Refusal | undefined> {
+		if (!this.isCapped(call.row)) return undefined;
+		return this.noted(call.row, await this.waitForRoom(call, onWait));
+	}
+
+	/** After a call that gave no answer, or was not made. The request may go on for long, and others need the room. */
+	async settleAtOnce(): Promise<void> {
+		if (!this.reserved) return;
+		this.settle();
+		await this.parts.deadline.pausedFor(this.reservations.save());
+	}
+
+	/** Call once the request is logged. */
+	release(): Promise<void> {
+		this.settle();
+		return this.reservations.release(this.ownUsd());
+	}
+
+	private settle(): void {
+		if (!this.reserved) return;
+		const { row, promptUsd, index } = this.reserved;
+		this.reserved = undefined;
+		const call = this.parts.log.attempts[index];
+		const usd = call ? countedUsd(call.usage) : 0;
+		const reason = call?.attempt.fail_reason;
+		const hasReplied = call && (!reason || FAILURES[reason].outcome === 'success');
+		this.reservations.settle(usd, hasReplied ? [keyOf(row), [promptUsd, usd]] : undefined);
+	}
+
+	private noted(row: Row, refusal?: Refusal): Refusal | undefined {
+		if (refusal) this.refusals.set(row.name, refusal);
+		return refusal;
+	}
+
+	private async waitForRoom(call: Planned, onWait: () => void): Promise<Refusal | undefined> {
+		const { deps, deadline, log } = this.parts;
+		const limitMs = Math.min(deadline.patienceMs, deadline.remainingMs * SHARE_FOR_WAITING);
+		for (let waitedMs = 0, reads = 0; ; reads++) {
+			const claim = this.claimFor(call);
+			const refusal = this.overspending(claim);
+			if (refusal || claim.caps.length === 0) return refusal;
+
+			const crowded =
+				crowdedCap(this.ledger, claim, this.view.now) ??
+				(await deadline.pausedFor(this.reservations.take(claim)));
+			if (!crowded) {
+				this.reserved = { row: call.row, promptUsd: claim.promptUsd, index: log.attempts.length };
+				return undefined;
+			}
+			// The first look may be old, so a new one is taken before any wait.
+			if (reads > 0) {
+				if (waitedMs >= limitMs) return crowdedRefusal(crowded, this.view.now);
+				const pollMs = Math.min(POLL.mostMs, Math.max(POLL.leastMs, waitedMs * POLL.share));
+				await sleep(pollMs, deps);
+				onWait();
+				deadline.usePatience(pollMs);
+				waitedMs += pollMs;
+			}
+			const reading = deps.store.read(this.request.policy.chainName, {
+				spend: spendQuery(this.caps),
+			});
+			this.view = await deadline.pausedFor(reading);
+		}
+	}
+
+	private get ledger() {
+		return valueOf(this.view.cells, ledgerCell(this.request.policy.chainName)) ?? EMPTY_LEDGER;
+	}
+
+	/** What this request's calls add to a cap, or to any. */
+	private ownUsd(cap?: Cap): number {
+		return this.parts.log.attempts
+			.filter(({ attempt }) => !cap || covers(cap, attempt.provider))
+			.reduce((sum, { usage }) => sum + countedUsd(usage), 0);
+	}
+
+	private useOf(cap: Cap): CapUse {
+		return withMore(useOf(cap, this.view.spend), this.ownUsd(cap));
+	}
+
+	private claimFor(call: Planned): Claim {
+		const { row, prompt } = call;
+		const { ledger, holder } = this;
+		const { cacheScope } = this.request.policy;
+		const costOf = (tokens: Tokens) =>
+			knownCost(call, tokens, this.parts.deps.listPrice) ?? cautiousCost(row, tokens);
+		const input = estimateInput(prompt);
+		const limit = Math.min(
+			prompt.params?.maxTokens ?? Infinity,
+			row.maxTokens ?? LONG_ANSWER_TOKENS,
+		);
+		const atLimitUsd = costOf({ input, output: limit });
+		const costs = forecast(costOf({ input, output: 0 }), atLimitUsd, samplesOf(ledger, keyOf(row)));
+		// A free row spends nothing, so only a cap of 0, which says to call nobody, stops it.
+		const caps = this.caps
+			.filter((cap) => covers(cap, row.name) && (atLimitUsd > 0 || cap.capUsd === 0))
+			.map((cap) => this.useOf(cap));
+		return {
+			...costs,
+			caps,
+			holder,
+			row: row.name,
+			caller: cacheScope ? shortHash(cacheScope) : undefined,
+			releasedUsd: ledger.releasedUsd,
+		};
+	}
+
+	/** Where several caps have no room, the one that lasts longest. */
+	private overspending(claim: Claim): Refusal | undefined {
+		return claim.caps
+			.filter((cap) => !hasRoomFor(leastFor(claim, cap), cap))
+			.map((cap) => spentRefusal(cap, leastFor(claim, cap), this.view.now))
+			.sort((a, b) => b.retryAt - a.retryAt)[0];
+	}
+}
