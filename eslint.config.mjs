@@ -10,6 +10,7 @@ const FLOORS = [
 	['library', 'router'],
 	['request'],
 	['settings'],
+	['health'],
 	['models', 'stores', 'alerts'],
 	['protocols', 'outbound'],
 	['engine'],

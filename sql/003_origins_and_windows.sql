@@ -3,12 +3,13 @@
 --
 -- It only adds, so workers of the releases before keep working beside newer ones.
 
--- Where a request ran, and why its first row did not answer it.
+-- Where a request ran, how it ended, and why its first row did not answer it.
 ALTER TABLE llm_requests
   ADD COLUMN IF NOT EXISTS node_id       text,
   ADD COLUMN IF NOT EXISTS workflow_id   text,
   ADD COLUMN IF NOT EXISTS workflow_name text,
   ADD COLUMN IF NOT EXISTS execution_id  text,
+  ADD COLUMN IF NOT EXISTS outcome       text,
   ADD COLUMN IF NOT EXISTS cause         text;
 
 -- Each node of a chain deletes its own requests.

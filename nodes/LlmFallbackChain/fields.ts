@@ -25,13 +25,13 @@ const operationField: INodeProperties = {
 			name: 'Get Report',
 			value: 'report',
 			action: 'Get a report',
-			description: 'Get the status as a web page with charts',
+			description: 'Get the status as a web page, and as a file',
 		},
 		{
 			name: 'Get Status',
 			value: 'status',
 			action: 'Get the status',
-			description: 'Get the circuits and the figures of a period',
+			description: 'Get what is wrong now, and the incidents and figures of a period',
 		},
 		{
 			name: 'Reset Circuits',
@@ -117,6 +117,17 @@ const allChainsField: INodeProperties = {
 	description: 'Whether to cover every chain in the store, with a line for each',
 };
 
+const filterField: INodeProperties = {
+	displayName: 'Filter',
+	name: 'filter',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. { "caller": "ann", "period": "month" }',
+	displayOptions: { show: { operation: ['status', 'report'] } },
+	description:
+		"An object with any of chain, caller and period (day, week, month, or a month such as 2026-12). Give it a webhook's query, and the report gets links that narrow it.",
+};
+
 const outputModeField: INodeProperties = {
 	displayName: 'Output',
 	name: 'outputMode',
@@ -183,6 +194,7 @@ export const properties = (version: Version): INodeProperties[] => [
 	periodField,
 	resetField,
 	allChainsField,
+	filterField,
 	outputModeField,
 	...credentialFields,
 	providersField('node', version),

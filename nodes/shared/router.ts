@@ -6,6 +6,7 @@ import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
 import { RowMemories } from './engine/rowMemory';
 import { SharedCalls } from './engine/sharedCalls';
+import { recordHealth } from './health/record';
 import { listPrice } from './models/prices';
 import type { Storage } from './stores/storage';
 import { rememberReply } from './chat/toolReplies';
@@ -43,6 +44,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 		runChain(request, { ...PROCESS, ...sharedBy(storage), store, origin, signal }),
 	);
 	if (response.reply) rememberReply(response.reply);
+	await recordHealth(store, request, response, origin);
 	await raiseAlerts(response, request.policy, store, { ...alerting, origin: () => origin });
 	const { result } = response;
 	const ofStore = session.warnings({ hasBudget: hasBudget(request) });

@@ -134,7 +134,7 @@ for (const [store, on] of bothStores()) {
 			rig.playAll({ status: 500, body: { error: { message: 'Bad <script>alert(1)</script>' } } });
 			await ask({ rows: [{ provider: 'openai2', name: '"><img src=x>' }] });
 			const { html } = await ask({ operation: 'report' });
-			for (const part of ['Who served', 'auth_failed', '$0.0002', '&#60;script&#62;', '&#60;img']) {
+			for (const part of ['is down', 'auth_failed', '$0.0002', '&#60;script&#62;', '&#60;img']) {
 				assert.ok(html.includes(part), part);
 			}
 			assert.doesNotMatch(html, /<script|<img|<link|url\(|NaN|undefined/);
@@ -142,8 +142,8 @@ for (const [store, on] of bothStores()) {
 
 		test('the report of an empty period says so', async () => {
 			assert.match(
-				(await ask({ operation: 'report' })).html,
-				/No requests in the time since \d{4}/,
+				(await ask({ operation: 'report', options: { chainName: 'quiet' } })).html,
+				/No requests in the time since \w+/,
 			);
 		});
 	});

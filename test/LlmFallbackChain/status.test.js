@@ -48,7 +48,7 @@ for (const [store, on] of bothStores()) {
 			const { failover, repair } = beyond_primary;
 			assert.deepEqual([failover.calls, failover.usage.cost_usd, repair.calls], [1, 0.02, 1]);
 			assert.equal(typeof first_token_ms.p50, 'number');
-			assert.match(html, /First token p50.*Beyond the primary.*&#60;bob&#62;/s);
+			assert.match(html, /On backups.*\$0\.02.*By caller.*&#60;bob&#62;/s);
 		});
 
 		test('all chains can be covered at once', async () => {
@@ -108,7 +108,7 @@ test('with Postgres down, status says that it cannot know, and reset that it did
 	const { warnings, html } = await rig.ask(onPostgres('public', { ...down, operation: 'report' }));
 	assert.equal(warnings.length, 1);
 	assert.match(warnings[0], /circuits and figures cannot be read until it is back/);
-	assert.doesNotMatch(html, /Closed|Chain Name/);
+	assert.doesNotMatch(html, /Nothing is wrong|Chain Name/);
 
 	const { error } = await rig.run(onPostgres('public', { ...down, operation: 'reset' }));
 	assert.match(error.message, /Only this process's memory was reset/);

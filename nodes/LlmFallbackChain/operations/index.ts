@@ -1,6 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { asArray, asObject, asString } from '../../shared/base/json';
 import { nodeError } from '../../shared/n8n/context';
+import { executionLink } from '../../shared/n8n/origin';
 import { parameter, settingsOf } from '../../shared/n8n/parameters';
 import { NodeRouter } from '../../shared/n8n/router';
 import { CHAIN_OPTIONS } from '../../shared/options/chain';
@@ -8,6 +9,7 @@ import type { Settings } from '../../shared/settings/settings';
 import { usesOption } from '../fields';
 import { hintAtWarnings } from '../hints';
 import { toItem } from '../outputs';
+import { isTool } from '../tool';
 import { generate } from './generate';
 import type { Inspection } from './inspection';
 import { reset } from './reset';
@@ -28,6 +30,19 @@ function settingsFor(context: IExecuteFunctions, operation: string): Settings {
 	});
 }
 
+/** A page is a file too, so that it opens from the editor. An agent could do nothing with that. */
+async function itemOf(context: IExecuteFunctions, finding: object): Promise<INodeExecutionData> {
+	const item = toItem(finding, 0);
+	const { html } = item.json;
+	if (typeof html !== 'string' || isTool(context)) return item;
+	const data = await context.helpers.prepareBinaryData(
+		Buffer.from(html),
+		'llm-chain-report.html',
+		'text/html',
+	);
+	return { ...item, binary: { data } };
+}
+
 /** These concern the chain and not an item, so they run once, with the first item's settings. */
 async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	try {
@@ -38,11 +53,13 @@ async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]
 			settings: settingsFor(context, operation),
 			router: new NodeRouter(context),
 			field,
+			workflowId: context.getWorkflow().id,
+			linkTo: executionLink(context),
 			signal: context.getExecutionCancelSignal(),
 		});
 		const warnings = findings.flatMap((finding) => asArray(asObject(finding).warnings));
 		hintAtWarnings(context, warnings.map(asString));
-		return findings.map((finding) => toItem(finding, 0));
+		return await Promise.all(findings.map((finding) => itemOf(context, finding)));
 	} catch (cause) {
 		const error = nodeError(context.getNode(), cause, 0);
 		if (!context.continueOnFail()) throw error;

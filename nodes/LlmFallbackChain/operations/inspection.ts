@@ -1,3 +1,4 @@
+import type { ExecutionLink } from '../../shared/n8n/origin';
 import type { NodeRouter } from '../../shared/n8n/router';
 import type { Field } from '../../shared/options/field';
 import type { Settings } from '../../shared/settings/settings';
@@ -6,6 +7,8 @@ export interface Subject {
 	settings: Settings;
 	router: NodeRouter;
 	field: (name: string) => Field;
+	workflowId?: string;
+	linkTo: ExecutionLink;
 	signal?: AbortSignal;
 }
 

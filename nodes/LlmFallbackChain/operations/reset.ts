@@ -2,6 +2,7 @@ import { endAlertWaits } from '../../shared/alerts/incidents';
 import { circuitCell, circuitsIn } from '../../shared/engine/breaker/circuitCell';
 import { endWindows } from '../../shared/engine/windows';
 import { forgetSpeed } from '../../shared/engine/rowMemory';
+import { nodesIn, resetHealth } from '../../shared/health/record';
 import { sharedBy } from '../../shared/router';
 import { readRowName } from '../../shared/settings/rowNames';
 import type { Inspection } from './inspection';
@@ -18,8 +19,13 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 	const chains = await store.chains();
 
 	// The rows may be another node's, of which this one knows only the chain's name.
-	const stored = circuitsIn((await store.read(chain)).cells);
-	const rows = [...settings.rows, ...stored.map(({ provider: name }) => ({ name }))];
+	const { cells } = await store.read(chain);
+	const stored = circuitsIn(cells);
+	const rows = [
+		...settings.rows,
+		...stored.map(({ provider: name }) => ({ name })),
+		...nodesIn(cells).flatMap((node) => node.rows),
+	];
 	const provider = readRowName(field('resetProvider'), rows);
 	const chosen = provider === undefined ? [...new Set(rows.map(({ name }) => name))] : [provider];
 
@@ -29,6 +35,7 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 		await forgetSpeed(store, chain, key);
 		sharedBy(storage).memories.forget(chain, key);
 	}
+	await resetHealth(store, chain, chosen);
 	await endWindows(store, chain);
 	await endAlertWaits(store, chain);
 

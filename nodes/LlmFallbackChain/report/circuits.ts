@@ -4,7 +4,7 @@ import type { FailReason } from '../../shared/chat/failures';
 import type { Row } from '../../shared/chat/model';
 import { circuitsIn, type StoredCircuit } from '../../shared/engine/breaker/circuitCell';
 import type { Snapshot } from '../../shared/engine/store';
-import type { CallCount } from '../../shared/stores/stats';
+import { iso } from './format';
 
 const STATES = {
 	closed: 'closed',
@@ -28,10 +28,10 @@ export interface CircuitLine {
 	other_key: boolean;
 }
 
-/** One chain's circuits, and its calls since `from`. */
+/** One chain's circuits, and when its rows are known to have answered. */
 export interface ChainView extends Snapshot {
 	chain: string;
-	calls: CallCount[];
+	answers: Array<{ provider: string; lastAt: number }>;
 	from: number;
 }
 
@@ -50,7 +50,7 @@ function lineOf(
 		provider,
 		model,
 		state: STATES[type],
-		retry_at: until === undefined ? null : new Date(until).toISOString(),
+		retry_at: iso(until),
 		consecutive_failures: circuit.failures,
 		last_cause: circuit.lastCause,
 		configured: true,
@@ -60,12 +60,15 @@ function lineOf(
 }
 
 /** A circuit stays in the store when its key is replaced. A later answer of its row shows that. */
-function isInForce({ provider, circuit }: StoredCircuit, { calls, from, now }: ChainView): boolean {
+function isInForce(
+	{ provider, circuit }: StoredCircuit,
+	{ answers, from, now }: ChainView,
+): boolean {
 	const { until } = statusOf(circuit, now);
 	if (circuit.state !== 'open') return until !== undefined;
-	const answers = calls.filter((call) => call.provider === provider && call.reason === null);
+	const own = answers.filter((answer) => answer.provider === provider);
 	const isRecent = until !== undefined || circuit.triedAt > from;
-	return isRecent && answers.every(({ lastAt }) => lastAt <= circuit.triedAt);
+	return isRecent && own.every(({ lastAt }) => lastAt <= circuit.triedAt);
 }
 
 /** This node's rows, and then whatever other nodes of the chain are skipping. */

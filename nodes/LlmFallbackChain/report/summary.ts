@@ -1,7 +1,10 @@
+import type { Outcome } from '../../shared/engine/outcome';
 import type { Usage } from '../../shared/engine/result';
+import type { ExecutionLink } from '../../shared/n8n/origin';
 import {
 	addUp,
 	groupBy,
+	NOT_TIMED,
 	STOPPED,
 	type CallCount,
 	type Percentiles,
@@ -9,17 +12,18 @@ import {
 	type Stats,
 	type Totals,
 } from '../../shared/stores/stats';
-import type { CircuitLine } from './circuits';
+import { iso } from './format';
 
 export const sumOf = (lines: Array<{ count: number }>): number =>
 	lines.reduce((sum, { count }) => sum + count, 0);
 
 /** Answered by a row just then, not from the cache. */
-export const isLive = ({ status, cached }: RequestCount): boolean =>
-	status === 'success' && !cached;
+const isLive = ({ outcome }: RequestCount): boolean =>
+	outcome === 'answered' || outcome === 'failed_over';
 
-/** Whether the rows had their chance: the cache did not answer, and the caller did not leave. */
-const wasAsked = ({ status, cached }: RequestCount): boolean => !cached && status !== STOPPED;
+/** Whether the rows had their chance. */
+const wasAsked = ({ outcome }: RequestCount): boolean =>
+	outcome !== 'cached' && !NOT_TIMED.includes(outcome);
 
 const ratio = (part: number, whole: number) => (whole === 0 ? null : part / whole);
 
@@ -47,17 +51,17 @@ function firstTokenOf({ firstTokenMs }: Stats, row: string | null): Percentiles 
 }
 
 function outcomesOf(requests: RequestCount[]) {
-	const count = (test: (line: RequestCount) => boolean) => sumOf(requests.filter(test));
+	const count = (outcome: Outcome) => sumOf(requests.filter((line) => line.outcome === outcome));
+	const byPrimary = sumOf(requests.filter((line) => line.byPrimary));
 	return {
 		requests: sumOf(requests),
-		primary_hit_rate: ratio(
-			count(({ byPrimary }) => byPrimary),
-			count(wasAsked),
-		),
-		stale: count(({ status }) => status === 'stale'),
-		degraded: count(({ status }) => status === 'degraded'),
-		cached: count(({ cached }) => cached),
-		stopped: count(({ status }) => status === STOPPED),
+		primary_hit_rate: ratio(byPrimary, sumOf(requests.filter(wasAsked))),
+		failed_over: count('failed_over'),
+		stale: count('stale'),
+		degraded: count('degraded'),
+		over_budget: count('over_budget'),
+		cached: count('cached'),
+		stopped: count('stopped'),
 	};
 }
 
@@ -79,20 +83,14 @@ function byRow(stats: Stats) {
 	return rows.sort((a, b) => b.answered - a.answered || a.provider.localeCompare(b.provider));
 }
 
-function byChain({ requests, calls }: Stats) {
-	const callsOf = new Map(groupBy(calls, ({ chain }) => chain));
-	return groupBy(requests, ({ chain }) => chain)
-		.map(([chain, own]) => ({
-			chain,
-			...outcomesOf(own),
-			usage: usageOf(callsOf.get(chain) ?? []),
-		}))
-		.sort((a, b) => b.requests - a.requests || a.chain.localeCompare(b.chain));
+export function figuresOfChain({ requests, calls }: Stats, chain: string) {
+	const isOwn = (line: { chain: string }) => line.chain === chain;
+	return { ...outcomesOf(requests.filter(isOwn)), usage: usageOf(calls.filter(isOwn)) };
 }
 
 /** A period's figures, under their public names. */
-export function summarise(stats: Stats) {
-	const { requests, calls, callers, latencyMs, recentFailures } = stats;
+export function summarise(stats: Stats, linkTo: ExecutionLink) {
+	const { requests, calls, callers, latencyMs, recentFailures, recentTroubles } = stats;
 	const spentOn = (purpose: CallCount['purpose']) => {
 		const own = calls.filter((call) => call.purpose === purpose);
 		return { calls: sumOf(own), usage: usageOf(own) };
@@ -112,9 +110,20 @@ export function summarise(stats: Stats) {
 			calls: line.count,
 			usage: usageOf([line]),
 		})),
-		chains: byChain(stats),
+		troubled_requests: recentTroubles.map((request) => ({
+			at: iso(request.at),
+			chain: request.chain,
+			caller: request.scope || null,
+			outcome: request.outcome,
+			final_provider: request.provider,
+			cause: request.cause,
+			failures: request.failures.map(({ provider, reason }) => ({ provider, fail_reason: reason })),
+			request_id: request.requestId,
+			execution_id: request.executionId,
+			execution_url: linkTo(request.workflowId, request.executionId) ?? null,
+		})),
 		recent_failures: recentFailures.map(({ at, provider, model, httpStatus, reason, message }) => ({
-			at: new Date(at).toISOString(),
+			at: iso(at),
 			provider,
 			model,
 			http_status: httpStatus,
@@ -122,14 +131,4 @@ export function summarise(stats: Stats) {
 			message,
 		})),
 	};
-}
-
-export interface ChainStatus extends ReturnType<typeof summarise> {
-	/** Null when it covers all chains. */
-	chain: string | null;
-	period_hours: number;
-	/** The start of the period, or a later time if the log is not whole before it. */
-	covered_from: string;
-	circuits: CircuitLine[];
-	warnings: string[];
 }

@@ -13,6 +13,7 @@ const LABELS = {
 	prompt: 'Prompt',
 	request: 'Request',
 	periodHours: 'Period (Hours)',
+	filter: 'Filter',
 	resetProvider: 'Row to Reset',
 	providers: 'Providers',
 	provider: 'Provider',

@@ -2,13 +2,24 @@ import { asObject } from '../base/json';
 import type { Origin } from '../engine/store';
 import type { Context } from './context';
 
+/** The address of an execution in the editor. Without the execution's ID, it is that of the workflow's list. */
+export type ExecutionLink = (
+	workflowId?: string | null,
+	executionId?: string | null,
+) => string | undefined;
+
+export const executionLink =
+	(context: Context): ExecutionLink =>
+	(workflowId, executionId) => {
+		const base = context.getInstanceBaseUrl()?.replace(/\/$/, '');
+		if (!base || !workflowId) return undefined;
+		return `${base}/workflow/${encodeURIComponent(workflowId)}/executions/${encodeURIComponent(executionId ?? '')}`;
+	};
+
 export function originOf(context: Context): Origin {
 	const { id: workflowId, name: workflowName } = context.getWorkflow();
 	const node = context.getNode();
 	const executionId = context.getExecutionId();
-	const base = context.getInstanceBaseUrl()?.replace(/\/$/, '');
-	// The endpoint answers before its execution begins.
-	const path = `workflow/${encodeURIComponent(workflowId ?? '')}/executions/${executionId ?? ''}`;
 	return {
 		nodeId: `${workflowId ?? ''}/${node.id || node.name}`,
 		setup: [
@@ -19,6 +30,6 @@ export function originOf(context: Context): Origin {
 		workflowId,
 		workflowName,
 		executionId,
-		executionUrl: base && workflowId && `${base}/${path}`,
+		executionUrl: executionLink(context)(workflowId, executionId),
 	};
 }

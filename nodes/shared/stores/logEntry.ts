@@ -1,6 +1,7 @@
 import { clip } from '../base/text';
 import type { Message, Part } from '../chat/conversation';
 import { FAILURES, type FailReason } from '../chat/failures';
+import { outcomeOf } from '../engine/outcome';
 import { cacheLifeMs, type Policy } from '../engine/policy';
 import type { Skip } from '../engine/result';
 import type { RequestRecord } from '../engine/store';
@@ -111,6 +112,7 @@ export function toEntry(record: RequestRecord, at: number, keepsPrompts: boolean
 			workflow_id: origin.workflowId ?? null,
 			workflow_name: origin.workflowName ?? null,
 			execution_id: origin.executionId ?? null,
+			outcome: outcomeOf(record),
 			cause: causeOf(record),
 			erase_after_ms: reusable && !logText ? cacheForMs : null,
 			calls: callsOf(record),
@@ -124,16 +126,14 @@ export type LogEntry = ReturnType<typeof toEntry>;
 /** What reports need of a request. It holds no prompt, no answer and no message, which may quote either. */
 export const figuresOf = ({ row }: LogEntry) => ({
 	requestId: row.request_uuid,
-	status: row.status,
+	outcome: row.outcome,
 	provider: row.final_provider,
-	cached: row.cached,
 	byPrimary: row.by_primary,
 	drill: row.drill,
 	latencyMs: row.latency_ms,
 	scope: row.scope,
 	cause: row.cause,
 	workflowId: row.workflow_id,
-	workflowName: row.workflow_name,
 	executionId: row.execution_id,
 	calls: row.calls.map(({ message, ...call }) => call),
 });

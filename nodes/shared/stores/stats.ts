@@ -1,13 +1,17 @@
 import type { FailReason } from '../chat/failures';
-import type { Status } from '../engine/result';
+import type { Outcome } from '../engine/outcome';
 import type { CallPurpose, Cause } from './logEntry';
 
 export const MOST_RECENT_FAILURES = 20;
-export const MOST_RECENT_TROUBLES = 100;
+/** Of each outcome, so that a weekend of failovers cannot hide one degraded request. */
+export const MOST_RECENT_TROUBLES = 50;
 export const MOST_CALLERS = 100;
 
-/** The status of a request whose caller left, and the reason of the call that this ended. No row failed. */
-export const STOPPED: string = 'stopped';
+/** The reason of a call that ended because the caller left. The row did not fail. */
+export const STOPPED: FailReason = 'stopped';
+
+/** These requests end at once or at the caller's will, so they say nothing of the rows. */
+export const NOT_TIMED: Outcome[] = ['stopped', 'over_budget'];
 
 /** Into how many equal slices a period is cut. */
 export const BUCKETS = 24;
@@ -16,15 +20,16 @@ export interface Period {
 	lengthMs: number;
 	/** In epoch ms. Without it the period ends now, on the store's clock. */
 	endsAt?: number;
+	/** Leaves out all other callers. It is the caller's name in the log. */
+	caller?: string;
 }
 
 export interface RequestCount {
 	chain: string;
 	/** From 0, the oldest. */
 	bucket: number;
-	status: Status | 'stopped';
+	outcome: Outcome;
 	provider: string | null;
-	cached: boolean;
 	byPrimary: boolean;
 	count: number;
 }
@@ -61,22 +66,19 @@ export interface Percentiles {
 	p95: number | null;
 }
 
-/** The workflow of a chain's newest request. It is null for the library, and in an earlier release's log. */
-export interface ChainOrigin {
-	chain: string;
-	workflowId: string | null;
-	workflowName: string | null;
-}
-
-/** A request that its first row did not answer at the first try. */
-export interface RecentTrouble extends ChainOrigin {
+/** A request whose outcome is one of the `TROUBLES`. The library's has no workflow. */
+export interface RecentTrouble {
 	at: number;
+	chain: string;
 	requestId: string;
+	workflowId: string | null;
 	executionId: string | null;
 	scope: string;
-	status: RequestCount['status'];
+	outcome: Outcome;
 	provider: string | null;
 	cause: Cause | null;
+	/** Its calls that failed, in their order. */
+	failures: Array<{ provider: string; reason: FailReason }>;
 }
 
 export interface RecentFailure {
@@ -97,8 +99,6 @@ export interface Stats {
 	calls: CallCount[];
 	/** The dearest first, then the busiest. */
 	callers: CallerCount[];
-	origins: ChainOrigin[];
-	/** Of the requests that were not stopped. */
 	latencyMs: Percentiles;
 	/** For each row, and with a null `provider` for all. */
 	firstTokenMs: Array<Percentiles & { provider: string | null }>;

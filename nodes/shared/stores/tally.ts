@@ -1,15 +1,16 @@
+import { isTrouble, type Outcome } from '../engine/outcome';
 import type { Figures } from './logEntry';
 import {
 	BUCKETS,
 	MOST_CALLERS,
 	MOST_RECENT_FAILURES,
 	MOST_RECENT_TROUBLES,
+	NOT_TIMED,
 	STOPPED,
 } from './stats';
 import type {
 	CallCount,
 	CallerCount,
-	ChainOrigin,
 	Percentiles,
 	Period,
 	RecentFailure,
@@ -88,39 +89,36 @@ const isDearer = (line: CallerCount, other: CallerCount): boolean =>
 export class Tally {
 	readonly from: number;
 	readonly to: number;
+	private readonly caller?: string;
 	private readonly requests = new Map<string, RequestCount>();
 	private readonly calls = new Map<string, CallCount>();
 	private readonly callers = new Map<string, CallerCount>();
-	private readonly origins = new Map<string, ChainOrigin>();
 	private readonly latencies = new Histogram();
 	private readonly firstTokens = new Map<string | null, Histogram>();
 	private readonly failures = new Top<RecentFailure>(MOST_RECENT_FAILURES, isNewer);
-	private readonly troubles = new Top<RecentTrouble>(MOST_RECENT_TROUBLES, isNewer);
+	private readonly troubles = new Map<Outcome, Top<RecentTrouble>>();
 
 	constructor(
-		{ lengthMs, endsAt }: Period,
+		{ lengthMs, endsAt, caller }: Period,
 		private readonly now: number,
 	) {
+		this.caller = caller;
 		this.to = endsAt ?? now;
 		this.from = this.to - lengthMs;
 	}
 
 	add({ chain, at, figures }: { chain: string; at: number; figures: Figures }): void {
 		if (figures.drill || at <= this.from || at > this.to) return;
-		const { requestId, scope, status, provider, cached, byPrimary, cause } = figures;
-		const { workflowId, workflowName, executionId } = figures;
+		const { requestId, scope, outcome, provider, byPrimary } = figures;
+		if (this.caller !== undefined && scope !== this.caller) return;
 
 		const share = (at - this.from) / (this.to - this.from);
 		const bucket = Math.min(BUCKETS - 1, Math.floor(share * BUCKETS));
-		const key = [chain, bucket, status, provider, cached, byPrimary].join('\0');
-		const blank = () => ({ chain, bucket, status, provider, cached, byPrimary, count: 0 });
+		const key = [chain, bucket, outcome, provider, byPrimary].join('\0');
+		const blank = () => ({ chain, bucket, outcome, provider, byPrimary, count: 0 });
 		lineOf(this.requests, key, blank).count += 1;
-		if (status !== STOPPED) this.latencies.add(figures.latencyMs);
-		this.origins.set(chain, { chain, workflowId, workflowName });
-		if (cause !== null || status !== 'success') {
-			const origin = { workflowId, workflowName, executionId };
-			this.troubles.add({ at, chain, requestId, scope, status, provider, cause, ...origin });
-		}
+		if (!NOT_TIMED.includes(outcome)) this.latencies.add(figures.latencyMs);
+		if (isTrouble(outcome)) this.addTrouble(figures, { chain, at });
 
 		const caller = lineOf(this.callers, scope, () => ({ ...NO_CALLS, scope, requests: 0 }));
 		caller.requests += 1;
@@ -138,15 +136,30 @@ export class Tally {
 			requests: [...this.requests.values()],
 			calls: [...this.calls.values()],
 			callers: callers.lines,
-			origins: [...this.origins.values()],
 			latencyMs: this.latencies.percentiles(),
 			firstTokenMs: [...this.firstTokens].map(([provider, times]) => ({
 				provider,
 				...times.percentiles(),
 			})),
 			recentFailures: this.failures.lines,
-			recentTroubles: this.troubles.lines,
+			recentTroubles: [...this.troubles.values()]
+				.flatMap(({ lines }) => lines)
+				.sort((a, b) => b.at - a.at),
 		};
+	}
+
+	private addTrouble(figures: Figures, request: { chain: string; at: number }): void {
+		const { requestId, workflowId, executionId, scope, outcome, provider, cause } = figures;
+		const failures = figures.calls.flatMap(({ provider, fail_reason: reason }) =>
+			reason && reason !== STOPPED ? { provider, reason } : [],
+		);
+		const where = { ...request, requestId, workflowId, executionId, scope };
+		const newest = lineOf(
+			this.troubles,
+			outcome,
+			() => new Top<RecentTrouble>(MOST_RECENT_TROUBLES, isNewer),
+		);
+		newest.add({ ...where, outcome, provider, cause, failures });
 	}
 
 	private addCall(call: Call, request: { chain: string; at: number; requestId: string }): void {

@@ -133,10 +133,10 @@ for (const [kind, open] of storePairs) {
 			const stats = await other.stats('chain', HOUR);
 			const [{ at, ...trouble }, ...more] = stats.recentTroubles;
 			const { request_id: requestId } = failedOver.result;
-			const where = { chain: 'chain', ...workflow };
-			const what = { requestId, scope: '', status: 'success', provider: 'b', cause: 'empty' };
-			assert.deepEqual([trouble, more], [{ ...where, ...what, executionId: '7' }, []]);
-			assert.deepEqual(stats.origins, [where]);
+			const where = { chain: 'chain', workflowId: 'w1', executionId: '7', requestId, scope: '' };
+			const what = { outcome: 'failed_over', provider: 'b', cause: 'empty' };
+			const failures = [{ provider: 'a', reason: 'empty' }];
+			assert.deepEqual([trouble, more], [{ ...where, ...what, failures }, []]);
 			assert.deepEqual(
 				stats.recentFailures.map((failure) => [failure.requestId, failure.provider]),
 				[[requestId, 'a']],

@@ -15,7 +15,7 @@ function selectEntries(entries: Batch, now: number): Sql {
 			request_uuid uuid, prompt_hash text, prompt_text text, final_provider text, final_output text,
 			degraded boolean, status text, model text, row_model text, by_primary boolean, cached boolean,
 			drill boolean, latency_ms integer, reusable boolean, scope text,
-			node_id text, workflow_id text, workflow_name text, execution_id text, cause text,
+			node_id text, workflow_id text, workflow_name text, execution_id text, outcome text, cause text,
 			age_ms float8, erase_after_ms float8, calls jsonb, charges jsonb)`;
 }
 
@@ -23,7 +23,7 @@ function selectEntries(entries: Batch, now: number): Sql {
 function insertRequests(tables: Tables, chain: string): Sql {
 	const columns = sql`request_uuid, prompt_hash, prompt_text, final_provider, final_output, degraded,
 		status, model, row_model, by_primary, cached, drill, latency_ms, reusable, scope, logged_at,
-		node_id, workflow_id, workflow_name, execution_id, cause`;
+		node_id, workflow_id, workflow_name, execution_id, outcome, cause`;
 	return sql`
 		INSERT INTO ${tables.requests} (chain, erase_output_at, ${columns})
 		SELECT ${chain}, logged_at + erase_after_ms * ${MS}, ${columns} FROM entries

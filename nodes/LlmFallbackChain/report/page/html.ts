@@ -1,11 +1,11 @@
-import { escapeHtml } from '../../shared/base/text';
+import { escapeHtml } from '../../../shared/base/text';
 
 /** Markup that we wrote. Everything else that goes into a page is escaped. */
 export class Html {
 	constructor(readonly markup: string) {}
 }
 
-type Content = Html | string | number | false | null | undefined | Content[];
+export type Content = Html | string | number | false | null | undefined | Content[];
 
 function render(content: Content): string {
 	if (content instanceof Html) return content.markup;

@@ -1,0 +1,100 @@
+import {
+	needsAction,
+	type Cause,
+	type NodeHealth,
+	type RowHealth,
+} from '../../shared/health/health';
+import { isRequestTrouble, type FailReason } from '../../shared/chat/failures';
+import { groupBy } from '../../shared/stores/stats';
+import type { CircuitLine } from './circuits';
+import { DAY_MS, HOUR_MS, iso } from './format';
+
+/** A node that was deleted looks like one that gets no requests, and must not raise an alarm for ever. */
+const IDLE_AFTER_MS = 8 * DAY_MS;
+const MOST_WORKFLOWS_NAMED = 2;
+
+/** Both lists have the worst first. */
+export const CHAIN_STATES = [
+	'down',
+	'needs_action',
+	'failing',
+	'over_budget',
+	'ok',
+	'idle',
+] as const;
+const ROW_STATES = ['needs_action', 'failing', 'failed_once', 'ok', 'never_tried'] as const;
+
+export type ChainState = (typeof CHAIN_STATES)[number];
+export type RowState = (typeof ROW_STATES)[number];
+
+function stateOf({ trouble, answeredAt, lacksCredential }: RowHealth, node: NodeHealth): RowState {
+	if (lacksCredential || (trouble && needsAction(trouble.cause))) return 'needs_action';
+	if (!trouble) return answeredAt === undefined ? 'never_tried' : 'ok';
+	// A backup is not called again once the row before it is back.
+	const isCurrent = trouble.lastAt > node.lastRequestAt - HOUR_MS;
+	const isOwnFault = trouble.failures > 1 || !isRequestTrouble(trouble.cause as FailReason);
+	return isCurrent && isOwnFault ? 'failing' : 'failed_once';
+}
+
+function lineOf(row: RowHealth, node: NodeHealth, circuits: CircuitLine[]) {
+	const { name, model, answeredAt, trouble, lacksCredential } = row;
+	const isSlow = circuits.some(
+		({ provider, opened_by, retry_at }) => provider === name && opened_by === 'slow' && retry_at,
+	);
+	const state = stateOf(row, node);
+	const cause: Cause | undefined = lacksCredential ? 'not_configured' : trouble?.cause;
+	return {
+		provider: name,
+		model,
+		state: isSlow && state === 'ok' ? 'failing' : state,
+		cause: cause ?? (isSlow ? 'circuit_open' : null),
+		last_answered_at: iso(answeredAt),
+		last_failed_at: iso(trouble?.lastAt),
+	};
+}
+
+export type RowLine = ReturnType<typeof lineOf>;
+
+/** Nodes of one chain often have the same rows. Such a row is listed once, as the node that fares worst sees it. */
+function rowsOf(nodes: NodeHealth[], circuits: CircuitLine[]): RowLine[] {
+	const lines = nodes.flatMap((node) => node.rows.map((row) => lineOf(row, node, circuits)));
+	const rank = ({ state }: RowLine) => ROW_STATES.indexOf(state);
+	return groupBy(lines, ({ provider, model }) => [provider, model]).map(([, same]) =>
+		same.reduce((worst, line) => (rank(line) < rank(worst) ? line : worst)),
+	);
+}
+
+/** A chain with no Chain Name goes by its workflow's ID, which tells a person nothing. */
+function nameOf(chain: string, nodes: NodeHealth[]): string {
+	const own = nodes.find(({ workflowId }) => workflowId === chain);
+	if (own?.workflowName) return own.workflowName;
+	const names = [...new Set(nodes.flatMap(({ workflowName }) => workflowName || []))];
+	if (names.length === 0) return chain;
+	const more = names.splice(MOST_WORKFLOWS_NAMED).length;
+	return `${names.join(', ')}${more > 0 ? ` and ${more} more` : ''} (${chain})`;
+}
+
+export interface StoredChain {
+	chain: string;
+	nodes: NodeHealth[];
+	circuits: CircuitLine[];
+	now: number;
+}
+
+/** How a chain is now, whatever the period. */
+export function presentOf({ chain, nodes, circuits, now }: StoredChain) {
+	const newestFirst = nodes.toSorted((a, b) => b.lastRequestAt - a.lastRequestAt);
+	const active = newestFirst.filter(({ lastRequestAt }) => lastRequestAt > now - IDLE_AFTER_MS);
+	const rows = rowsOf(active.length > 0 ? active : newestFirst.slice(0, 1), circuits);
+	const holds = (state: ChainState) => {
+		if (state === 'down') return active.some(({ outage }) => outage);
+		return state === 'ok' || rows.some((row) => row.state === state);
+	};
+	return {
+		chain,
+		name: nameOf(chain, newestFirst),
+		state: (active.length > 0 && CHAIN_STATES.find(holds)) || 'idle',
+		last_request_at: iso(newestFirst[0]?.lastRequestAt),
+		rows,
+	};
+}
