@@ -52,14 +52,17 @@ export interface Observation extends Pick<NodeHealth, 'workflowId' | 'workflowNa
 export const needsAction = (cause: Cause): boolean =>
 	['auth_failed', 'billing', 'model_not_found', 'not_configured'].includes(cause);
 
+const SKIPS: Record<Skip['reason'], string> = {
+	circuit_open: 'skipped after earlier failures or a rate limit',
+	not_configured: 'it has no usable credential',
+	budget_exhausted: 'the time ran out',
+	over_budget: 'a budget was spent',
+	unsupported_file: 'it cannot read this kind of file',
+};
+
 /** A cause in plain words. Another release on the same database may have logged one that is unknown here. */
-export function meaningOf(cause: Cause): string {
-	if (cause === 'circuit_open') return 'skipped after earlier failures or a rate limit';
-	if (cause === 'budget_exhausted') return 'the time ran out';
-	if (cause === 'over_budget') return 'a budget was spent';
-	if (cause === 'not_configured') return 'it has no usable credential';
-	return FAILURES[cause]?.meaning ?? cause;
-}
+export const meaningOf = (cause: Cause): string =>
+	SKIPS[cause as Skip['reason']] ?? FAILURES[cause as FailReason]?.meaning ?? cause;
 
 const refreshed = (time: number | undefined, now: number): number =>
 	time !== undefined && Math.abs(now - time) < PRECISION_MS ? time : now;
