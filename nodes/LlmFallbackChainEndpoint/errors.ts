@@ -73,7 +73,7 @@ export const badRequest = (message: string): ApiError => ({
 });
 
 /** Causes that sending the same request again will not mend, the most telling first. */
-const REQUEST_FAULTS: Array<[FailReason, code: string, message: string]> = [
+const REQUEST_FAULTS: Array<[FailReason | Skip['reason'], code: string, message: string]> = [
 	['refusal', 'content_filter', 'The request was refused by the model or its content filter.'],
 	['truncated', 'output_limit_reached', 'The answer did not fit in the limit on output tokens.'],
 	[
@@ -82,6 +82,7 @@ const REQUEST_FAULTS: Array<[FailReason, code: string, message: string]> = [
 		"The messages exceed the model's context length.",
 	],
 	['bad_request', 'request_not_accepted', 'No model accepted this request.'],
+	['unsupported_file', 'request_not_accepted', 'No model can take this kind of file.'],
 ];
 
 /** Why each row that could be used gave no answer in the end. */
@@ -90,7 +91,9 @@ function causesOf({ result }: ChainResponse): Array<FailReason | Skip['reason'] 
 		...result.attempts.map(({ provider, fail_reason }) => [provider, fail_reason] as const),
 		...result.skipped.map(({ provider, reason }) => [provider, reason] as const),
 	]);
-	return [...causes.values()].filter((cause) => cause !== 'not_configured');
+	const ofUsable = [...causes.values()].filter((cause) => cause !== 'not_configured');
+	const ofFitting = ofUsable.filter((cause) => cause !== 'unsupported_file');
+	return ofFitting.length === 0 && ofUsable.length > 0 ? ['unsupported_file'] : ofFitting;
 }
 
 /** For each row that is out for a known time: when it is back, and whether it is only throttled. */

@@ -1,6 +1,8 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
 import { yieldIfBusy } from './base/yieldIfBusy';
+import { Affinity } from './engine/affinity';
+import { Batches } from './engine/batches';
 import { hasBudget } from './engine/budgets';
 import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
@@ -13,14 +15,21 @@ import { rememberReply } from './chat/toolReplies';
 
 const PROCESS = { listPrice, clock: systemClock, random: Math.random };
 
+const newShared = () => ({
+	memories: new RowMemories(systemClock),
+	sharedCalls: new SharedCalls(),
+	affinity: new Affinity(),
+	batches: new Batches(),
+});
+
 /** A chain is a name on a store, so two library chains of one name share nothing. */
-const sharedByStorage = new WeakMap<Storage, { memories: RowMemories; sharedCalls: SharedCalls }>();
+const sharedByStorage = new WeakMap<Storage, ReturnType<typeof newShared>>();
 
 /** What this process's requests to one store have in common. */
 export function sharedBy(storage: Storage) {
 	const known = sharedByStorage.get(storage);
 	if (known) return known;
-	const shared = { memories: new RowMemories(systemClock), sharedCalls: new SharedCalls() };
+	const shared = newShared();
 	sharedByStorage.set(storage, shared);
 	return shared;
 }

@@ -49,6 +49,7 @@ class PracticeProvider {
 	 * - `afterChunks`: where a stream is broken off, by default halfway;
 	 * - `keepAliveMs`: the reply opens at once, and sends keep-alives at this interval;
 	 * - `countsTokens`: Anthropic counts the prompt and uses its prompt cache, and the call gets `usage`;
+	 * - `neverThinks`: Anthropic calls a tool without a thinking block;
 	 * - `headers`, and `rateLimit: { limit, remaining, resetMs }` for the vendor's own.
 	 */
 	play(...steps) {
@@ -145,12 +146,9 @@ class PracticeProvider {
 
 	#answer(step, protocol, request, call, response) {
 		const answer = answerFor(step, this.#name, { ...request, anchor: anchorIn(call.body) });
-		const body = protocol.write(
-			{ ...answer, countsTokens: step.countsTokens },
-			request,
-			this.#issued,
-		);
-		if (step.countsTokens) call.usage = body.usage;
+		const { countsTokens, neverThinks } = step;
+		const body = protocol.write({ ...answer, countsTokens, neverThinks }, request, this.#issued);
+		if (countsTokens) call.usage = body.usage;
 		if (!request.stream || step.fault === 'ignores-stream')
 			return playWhole(call, response, body, step);
 		const chunks = chunksOf(answer.text, step);

@@ -5,6 +5,7 @@ const { randomUUID } = require('node:crypto');
 const { test } = require('node:test');
 const { fromAgent } = require('../../dist/nodes/LmChatFallbackChain/messages');
 const { rememberReply } = require('../../dist/nodes/shared/chat/toolReplies');
+const { withEarlierLoops } = require('../../dist/nodes/shared/protocols/tools/earlierLoops');
 
 const NATIVE = { origin: 'a row', data: 'signed by its vendor' };
 
@@ -121,10 +122,11 @@ test('only the current loop carries its signatures', () => {
 	const [earlier] = modelCalled({ city: 'Oslo' });
 	const [current] = modelCalled({ city: 'Rome' });
 
-	const { messages } = fromAgent([
+	const conversation = fromAgent([
 		...[QUESTION, calls(earlier), returns(earlier, 'snow'), says('assistant', 'It snows.')],
 		...[QUESTION, calls(current), returns(current, 'sun')],
 	]);
+	const { messages } = withEarlierLoops({ ...conversation, tools: [] }, false);
 
 	assert.deepEqual(outline(messages.filter(({ native }) => native)), [
 		['assistant', 'Let me look.', { city: 'Rome' }],

@@ -7,8 +7,10 @@ const { startN8n } = require('../../scripts/n8n');
 const { createPracticeCredentials } = require('../../scripts/n8n/sample');
 const SAMPLE = require('../../workflows/existing-agent.json');
 const { story, testEachModel } = require('./connected/eachModel');
+const { testFiles } = require('./connected/files');
 const { testLongIds } = require('./connected/longIds');
 const { createModelCredentials, publishChain } = require('./connected/models');
+const { testPromptCaching } = require('./connected/promptCaching');
 const { testStoredAnswers } = require('./connected/storedAnswers');
 const { testTakingOver } = require('./connected/takingOver');
 const { startMoreVendors } = require('./connected/vendors');
@@ -18,7 +20,7 @@ const stage = useStage(async ({ practice }) => {
 	const [n8n, more] = await Promise.all([startN8n(), startMoreVendors()]);
 	const vendors = { ...practice, ...more };
 	const credentials = {
-		...(await createPracticeCredentials(n8n, practice, { providers: ['openai2'] })),
+		...(await createPracticeCredentials(n8n, practice, { providers: ['anthropic', 'openai2'] })),
 		...(await createModelCredentials(n8n, vendors)),
 	};
 	return { n8n, vendors, credentials };
@@ -31,6 +33,8 @@ const skips = ({ skipped }) => skipped.map(({ provider, message }) => `${provide
 testEachModel(stage);
 testStoredAnswers(stage);
 testLongIds(stage);
+testFiles(stage);
+testPromptCaching(stage);
 testTakingOver(stage);
 
 test('rows are asked in their order, whatever their kind', async () => {

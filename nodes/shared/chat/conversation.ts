@@ -67,6 +67,8 @@ export type Part = TextPart | Attachment | ToolCallPart | ToolResultPart;
 export interface NativeMessage {
 	origin: string;
 	data: unknown;
+	/** The digest of the prompt that it answered. */
+	follows?: string;
 }
 
 export interface Message {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isQuestion, partsOf, textOf, textParts } from './conversation';
+import { partsOf, textOf, textParts } from './conversation';
 import type { CacheMark, Conversation, Message, Part } from './conversation';
 import type { TextPart, ToolCallPart, ToolOutput } from './conversation';
 import type { Reply } from './model';
@@ -126,10 +126,7 @@ export class ConversationBuilder {
 	/** A call that never got its result is left out. */
 	finish(): Conversation {
 		const messages = rejoined(this.entries).map(withSignatures).flatMap(paired);
-		// Signed reasoning is tied to all that came before it, which may have been trimmed since.
-		// Only the current tool loop needs it.
-		const loopStart = messages.findLastIndex(isQuestion);
-		for (const message of messages.slice(0, loopStart + 1)) message.native &&= undefined;
+
 		const markedSystem = this.system.filter(({ cacheMark }) => cacheMark);
 		return {
 			system: textOf(this.system),

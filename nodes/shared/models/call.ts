@@ -8,6 +8,7 @@ import { scrubMessage } from '../outbound/secrets';
 import { historyFor, withSystemInFirstMessage } from '../protocols/history';
 import type { UnlessRefused } from '../protocols/protocol';
 import { PROGRESS, textDelta } from '../protocols/streamAccumulator';
+import { withEarlierLoops } from '../protocols/tools/earlierLoops';
 import { fitTools } from '../protocols/tools/fitTools';
 import type { ToolRules } from '../protocols/tools/toolRules';
 import type { Diagnosis, Received } from './errors/diagnose';
@@ -107,7 +108,12 @@ export async function* call(
 	const leastEffort = optional.omits(LESS_THINKING.param) && ({ reasoningEffort: 'none' } as const);
 	const params = { ...prompt.params, ...leastEffort };
 	const exchange = transport.prepare({ ...prompt, params }, unlessRefused, optional.ceiling);
-	const messages = historyFor(exchange.origin, prompt.messages, unlessRefused);
+	const isCached = prompt.reuse === 'all' && !optional.omits('nativeMessages');
+	const history = withEarlierLoops(
+		prompt,
+		isCached && exchange.toolRules.takesEarlierReasoning === true,
+	);
+	const messages = historyFor(exchange.origin, history.messages, unlessRefused);
 	const fitted = fitTools({ ...prompt, messages }, exchange.toolRules, unlessRefused);
 	const sending = exchange.send(reworded(fitted.prompt, unlessRefused), signal);
 	const shown = isWatched ? textFilter(prompt, keys) : undefined;
@@ -153,6 +159,8 @@ export async function* call(
 	} else {
 		optional.rememberRefusals();
 		const toolCalls = reading.reply.toolCalls.map(fitted.restore);
-		yield enforceStopAndToolChoice(prompt, { ...reading, reply: { ...reading.reply, toolCalls } });
+		const native = reading.reply.native && { ...reading.reply.native, follows: history.digest };
+		const reply = { ...reading.reply, toolCalls, ...(native && { native }) };
+		yield enforceStopAndToolChoice(prompt, { ...reading, reply });
 	}
 }

@@ -23,7 +23,7 @@ function authorize(headers, apiKey) {
 }
 
 function write(answer, { model, prefix, cachePrefixes }, issued) {
-	const { text, toolCalls, finish, thinking, countsTokens } = answer;
+	const { text, toolCalls, finish, thinking, countsTokens, neverThinks } = answer;
 	const input = countsTokens
 		? useCache(cachePrefixes, issued)
 		: { input_tokens: USAGE.inputTokens };
@@ -34,7 +34,7 @@ function write(answer, { model, prefix, cachePrefixes }, issued) {
 		input,
 	}));
 	const content = [...(text ? [{ type: 'text', text }] : []), ...uses];
-	if (uses.length > 0 || thinking !== undefined) {
+	if (!neverThinks && (uses.length > 0 || thinking !== undefined)) {
 		const signature = randomId(48);
 		content.unshift({ type: 'thinking', thinking: thinking ?? 'A tool can help.', signature });
 		for (const key of [signature, ...uses.map(({ id }) => id)]) issued.set(key, content);

@@ -59,6 +59,7 @@ export const TOOL_RULES: ToolRules = {
 	key: PORTABLE_KEY,
 	strict: DIALECT,
 	takesFilesInResults: true,
+	takesEarlierReasoning: true,
 };
 
 /** A schema with more types such as `["string", "null"]` is refused. */

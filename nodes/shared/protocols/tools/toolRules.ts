@@ -13,6 +13,8 @@ export interface ToolRules {
 	takesFilesInResults?: boolean;
 	/** It refuses a user's message straight after a tool's result. */
 	needsAnswerAfterResults?: boolean;
+	/** It takes back the reasoning of earlier tool loops. */
+	takesEarlierReasoning?: boolean;
 }
 
 /** Mistral's models keep their rule on the order of messages on every host. */
