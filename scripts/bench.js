@@ -11,6 +11,7 @@ const { ROOT, pack } = require('./toolchain/project');
 
 const SECTIONS = [
 	'webhook',
+	'endpoint',
 	'faults',
 	'bad-days',
 	'quiet-days',

@@ -8,10 +8,11 @@ import {
 import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
-import { credentials, properties, webhooks } from './fields';
+import { credentials, properties } from './fields';
 import { withQuickCredentials } from './sandbox';
 import { serve } from './serve';
 import { refuseUnusable, testKeys } from './setUp';
+import { shortenPathEvaluation, webhooks } from './webhooks';
 
 export class LlmFallbackChainEndpoint implements INodeType {
 	description: INodeTypeDescription = {
@@ -49,6 +50,7 @@ export class LlmFallbackChainEndpoint implements INodeType {
 	};
 
 	async webhook(this: IWebhookFunctions) {
+		shortenPathEvaluation(this);
 		return serve(withQuickCredentials(this));
 	}
 }

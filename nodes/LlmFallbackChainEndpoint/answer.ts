@@ -17,9 +17,9 @@ function finishReasonOf({ result, reply }: ChainResponse): Answer['finishReason'
 
 /** The chain's response, in the terms that every protocol's server writes from. */
 export function answerOf(response: ChainResponse, heading: Heading): Answer {
-	const { model, tool_calls: calls } = response.result;
+	const { model } = response.result;
 	// The reply has each long number as a number, where the item has a string.
-	const sent = response.reply?.toolCalls.slice(0, calls.length) ?? [];
+	const sent = response.reply?.toolCalls ?? [];
 	return {
 		...heading,
 		model: model ?? heading.model,

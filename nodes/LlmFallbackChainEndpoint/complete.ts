@@ -60,8 +60,6 @@ export async function complete(visit: Visit, ownSettings: Settings): Promise<Res
 		responder.fail(error);
 		return { ...result, status_code: error.status };
 	}
-	// A row may ignore the parameter.
-	if (!request.parallelToolCalls) result.tool_calls.splice(1);
 	if (reply?.isCut) result.warnings.push(CUT);
 	const { id, text } = responder.answer(response, request);
 	if (request.isStored) keep(id, text);

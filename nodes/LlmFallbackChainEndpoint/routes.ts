@@ -39,6 +39,9 @@ export const ROUTES: Route[] = [
 	})),
 	{ path: 'models', methods: ['GET'], kind: 'models' },
 	{ path: `models/${CHAIN}`, methods: ['GET'], kind: 'model' },
+	// Where Anthropic's clients arrive if they are given the base URL for OpenAI's.
+	{ path: 'v1/messages', methods: ['POST'], kind: 'answer', server: anthropic },
+	{ path: 'v1/models', methods: ['GET'], kind: 'models' },
 	...UNSERVED.map((path): Route => ({ path, methods: ['POST', 'GET'], kind: 'unserved' })),
 ];
 

@@ -73,6 +73,7 @@ async function startN8n({
 		login,
 		installation,
 		env,
+		pid: server.pid,
 		exitCode: server.exitCode,
 		log: () => server.output.replace(MIGRATION_LINE, ''),
 		async restart() {

@@ -85,10 +85,13 @@ async function publishEndpoint(n8n, credentials, { callers = ['me'], edit = () =
 	const credential = await n8n.createCredential('llmChainEndpointApi', { keys: list }, 'Callers');
 	const published = await n8n.publish(workflow, [credential, ...Object.values(credentials)]);
 	const path = `${node.parameters.path}/v1`;
-	// n8n registers the two routes one after the other.
-	await n8n.callWebhook(`${path}/chat/completions`, {});
+	// n8n registers the routes one after the other.
+	for (const route of ['chat/completions', 'responses', 'messages', 'messages/count_tokens']) {
+		await n8n.callWebhook(`${path}/${route}`, {});
+	}
 	await n8n.callWebhook(`${path}/models`, undefined, { method: 'GET' });
-	return { ...published, keys, credential, baseUrl: `${n8n.url}/webhook/${path}` };
+	const rootUrl = `${n8n.url}/webhook/${node.parameters.path}`;
+	return { ...published, keys, credential, rootUrl, baseUrl: `${rootUrl}/v1` };
 }
 
 module.exports = { CHAIN_NODE_TYPE, createPracticeCredentials, publishEndpoint, publishSample };

@@ -228,3 +228,28 @@ test("signed reasoning goes back, though n8n's agent splits the calls and adds t
 		],
 	);
 });
+
+test('an output limit is raised to the least that the Responses API takes', async () => {
+	assert.equal((await sentTo(RESPONSES_ROW, CHAT, { max_tokens: 3 })).max_output_tokens, 16);
+});
+
+test("a stream of Anthropic's starts with an estimate of its input, and ends with the count", async () => {
+	const messages = [{ role: 'user', content: 'word '.repeat(1000) }];
+	const body = await (await post(open(), 'messages', { messages, stream: true })).text();
+
+	const [start, end] = body.match(/(?<="input_tokens":)\d+/g).map(Number);
+	assert.ok(start > 800 && start < 2000, `${start}`);
+	assert.equal(end, 10);
+});
+
+test('a file that no row takes is a 400', async () => {
+	const input_audio = { data: Buffer.from('RIFF....WAVE').toString('base64'), format: 'wav' };
+	const messages = asking({ type: 'input_audio', input_audio });
+
+	const response = await post(open({ rows: ['anthropic'] }), CHAT, { messages });
+
+	assert.deepEqual(
+		[response.status, (await response.json()).error.code],
+		[400, 'request_not_accepted'],
+	);
+});

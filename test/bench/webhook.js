@@ -5,49 +5,20 @@ const { join } = require('node:path');
 const { DatabaseSync } = require('node:sqlite');
 const { startN8n } = require('../../scripts/n8n');
 const { query, startPostgres } = require('../../scripts/services/postgres');
+const { ENGINES, contender } = require('./support/contenders');
 const { asRatio, timingCells } = require('./support/format');
 const { interleave } = require('./support/interleave');
 const { startProvider } = require('./support/provider');
 const { IS_QUICK, printTable, runSection, target } = require('./support/section');
-const { answerTo, newQuestion } = require('./support/texts');
-const {
-	publishBuiltIn,
-	publishChain,
-	publishEndpointFor,
-	publishHttpRequest,
-} = require('./support/workflows');
+const { publishBuiltIn, publishChain, publishHttpRequest } = require('./support/workflows');
 
 /** With fewer rounds a ratio moves by more than the 5% that it is to judge. */
 const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 100, rounds: 400 };
-const ENGINES = {
-	// It builds a new isolate in the background. Without a pause every other request waits for that
-	// and takes twice as long, and chance decides on which side of the gap a median falls.
-	default: { pauseMs: 80 },
-	legacy: { env: { N8N_EXPRESSION_ENGINE: 'legacy' } },
-};
-
-/** The endpoint's execution runs after its response, and must not be timed as part of the next request. */
-const ENDPOINT_COUNTS = {
-	warmUpRounds: COUNTS.warmUpRounds / 5,
-	rounds: COUNTS.rounds / 4,
-	pauseMs: 150,
-};
-
-const contender = (name, { ask, answerIn }, mostRatio) => ({
-	name,
-	mostRatio,
-	prepare: newQuestion,
-	run: ({ prompt }) => ask(prompt),
-	check({ status, text, body }, { ticket }) {
-		assert.equal(status, 200, `${name} answered ${text}`);
-		assert.equal(answerIn(body), answerTo(ticket));
-	},
-});
 
 async function measureEngine({ env, pauseMs }, accounts, postgres) {
 	const n8n = await startN8n({ env });
 	const baseline = contender('One HTTP Request node', await publishHttpRequest(n8n, accounts));
-	const ofNodes = await interleave(
+	const timings = await interleave(
 		[
 			baseline,
 			contender('This node, embedded', await publishChain(n8n, accounts), 1.05),
@@ -57,8 +28,6 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 		],
 		{ ...COUNTS, pauseMs },
 	);
-	const endpoint = contender('The endpoint, by itself', await publishEndpointFor(n8n, accounts), 1);
-	const ofEndpoint = await interleave([baseline, endpoint], ENDPOINT_COUNTS);
 	// A store that had fallen back on memory would answer too.
 	const file = new DatabaseSync(
 		join(n8n.env.N8N_USER_FOLDER, '.n8n/llm-fallback-chain/store.sqlite'),
@@ -67,9 +36,7 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 	assert.ok(counts.some(({ count }) => count === COUNTS.warmUpRounds + COUNTS.rounds));
 	file.close();
 	await n8n.stop();
-	return [ofNodes, ofEndpoint].flatMap((timings) =>
-		timings.map((timing) => ({ ...timing, ratio: timing.medianMs / timings[0].medianMs })),
-	);
+	return timings.map((timing) => ({ ...timing, ratio: timing.medianMs / timings[0].medianMs }));
 }
 
 runSection('A request through real n8n', async () => {
@@ -101,8 +68,7 @@ runSection('A request through real n8n', async () => {
 		up. Prompt and answer are 2 KB, and the first provider answers at once: in 40 events where
 		this node asks for a stream, and otherwise whole. n8n saves every
 		execution in SQLite; the node's Postgres has fsync on. On the default engine, requests are
-		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate. The
-		endpoint has a run of its own, of ${ENDPOINT_COUNTS.rounds} requests ${ENDPOINT_COUNTS.pauseMs} ms apart.`,
+		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate.`,
 		rows,
 	);
 });

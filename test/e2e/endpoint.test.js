@@ -7,17 +7,22 @@ const { startN8n } = require('../../scripts/n8n');
 const { createPracticeCredentials } = require('../../scripts/n8n/sample');
 const { waitFor } = require('../../scripts/system/wait');
 const { connectRows } = require('./connected/models');
+const { CLIENTS } = require('../support/endpointClients');
 const { ID, LONG_ID_INPUT, startLongIdRelay } = require('../support/longIdRelay');
 const { HELLO, errorOf, openEndpoint } = require('./endpoint/client');
 const { testErrors } = require('./endpoint/errors');
+const { testEveryClient } = require('./endpoint/everyClient');
 const { testKeys } = require('./endpoint/keys');
-const { AI_NODES, publishAgent, streaming } = require('./support/agent');
+const { testStopping } = require('./endpoint/stopping');
 const { useStage } = require('./support/stage');
 
-const stage = useStage(async ({ practice }) => {
+const stage = useStage(async ({ practice, postgres }) => {
 	const n8n = await startN8n();
 	const providers = ['anthropic', 'openai', 'gemini', 'openai2'];
-	return { n8n, credentials: await createPracticeCredentials(n8n, practice, { providers }) };
+	return {
+		n8n,
+		credentials: await createPracticeCredentials(n8n, practice, { providers, postgres }),
+	};
 });
 
 const CITY = {
@@ -103,23 +108,6 @@ test("a stream that goes on keeps to the caller's token limit, and ends there as
 	const { max_tokens, max_completion_tokens } = stage.practice.openai.calls[0].body;
 	assert.ok((max_tokens ?? max_completion_tokens) < 80);
 });
-
-for (const stream of [false, true]) {
-	test(`runTools crosses two vendors, with stream ${stream}`, async () => {
-		const { client } = await openEndpoint(stage);
-		const toolCalls = ['Oslo', 'Rome'].map((city) => ({ name: 'weather', input: { city } }));
-		stage.practice.anthropic.play({ toolCalls }, '500');
-		const weather = ({ city }) => `Sun in ${city}`;
-		const tool = { function: weather, parse: JSON.parse, parameters: CITY, description: 'Weather' };
-
-		const tools = [{ type: 'function', function: tool }];
-		const answer = await client.chat.completions
-			.runTools({ ...HELLO, stream, tools })
-			.finalContent();
-
-		assert.match(answer, /from openai.*Sun in Oslo and Sun in Rome/);
-	});
-}
 
 test('parse gets JSON that fits its schema, without the prose around it', async () => {
 	const { client } = await openEndpoint(stage);
@@ -216,21 +204,55 @@ test("one of n8n's own models is a row of the endpoint", async () => {
 	assert.equal((await client.models.list()).data.at(-1).id, 'Anthropic');
 });
 
-test("n8n's OpenAI Chat Model, under an agent of another workflow, runs a tool loop through it", async () => {
-	const { baseUrl: url, keys } = await openEndpoint(stage);
-	const openAiApi = await stage.n8n.createCredential('openAiApi', { url, apiKey: keys.bob });
-	const agent = await publishAgent({ ...stage, credentials: { openAiApi } }, (draft) => {
-		const model = { __rl: true, mode: 'id', value: 'chain' };
-		const parameters = { model, responsesApiEnabled: false };
-		Object.assign(draft.model, { type: `${AI_NODES}.lmChatOpenAi`, typeVersion: 1.3, parameters });
-		streaming(draft);
-	});
-	stage.practice.anthropic.play(
-		{ toolCalls: [{ name: 'Calculator', input: { input: '6 * 7' } }] },
-		'500',
+test('a connected row whose credential was pointed at the endpoint is refused, not looped', async () => {
+	const { n8n, practice } = stage;
+	const blank = { url: practice.url, apiKey: 'none' };
+	const openAiApi = await n8n.createCredential('openAiApi', blank);
+	const anthropicApi = await n8n.createCredential('anthropicApi', blank);
+	const credentials = { ...stage.credentials, openAiApi, anthropicApi };
+	const endpoint = await openEndpoint({ n8n, credentials }, (node, workflow) =>
+		connectRows(workflow, node, ['OpenAI', 'OpenAI Responses', 'Anthropic', 'backup']),
 	);
+	await openAiApi.update({ url: endpoint.baseUrl, apiKey: endpoint.keys.bob });
+	await anthropicApi.update({ url: endpoint.rootUrl, apiKey: endpoint.keys.bob });
 
-	assert.match((await agent.say('Work it out.')).shown, /from openai.*The tools returned: .*42/);
+	assert.match(await endpoint.client.chat.completions.stream(HELLO).finalContent(), /from openai2/);
+
+	const [[{ caller, attempts }]] = await endpoint.outputs();
+	const loops = attempts.filter(({ message }) => /leads back to the endpoint/.test(message));
+	assert.deepEqual([caller, loops.length], ['ann', 3]);
+	// A request that had gone round would have called the backup too.
+	assert.equal(practice.openai2.calls.length, attempts.length - 3);
+});
+
+test("a row's credential may hold an expression", async () => {
+	const { baseUrl, apiKey } = stage.practice.anthropic;
+	const data = { baseUrl, apiKey: `={{ "${apiKey}".trim() }}` };
+	const anthropic = await stage.n8n.createCredential(stage.credentials.anthropic.type, data);
+	const credentials = { ...stage.credentials, anthropic };
+	const { client } = await openEndpoint({ ...stage, credentials });
+
+	assert.match(await client.chat.completions.stream(HELLO).finalContent(), /from anthropic/);
+});
+
+test("Anthropic's client works with the base URL that is meant for OpenAI's", async () => {
+	const { baseUrl, keys } = await openEndpoint(stage);
+	const client = await CLIENTS["Anthropic's Messages"]({ rootUrl: baseUrl }, keys.ann);
+
+	assert.match(await client.ask(), /from anthropic/);
+});
+
+test('embeddings and uploads are told that they are not served', async () => {
+	const { client } = await openEndpoint(stage);
+	const file = new File([Buffer.alloc(5_000_000)], 'speech.mp3');
+
+	for (const call of [
+		() => client.embeddings.create({ model: 'small', input: 'Hi' }),
+		() => client.audio.transcriptions.create({ model: 'whisper-1', file }),
+		() => client.files.list(),
+	]) {
+		assert.match((await errorOf(call())).message, /use a second credential/);
+	}
 });
 
 test('a long id keeps every digit in a tool call and in JSON, streamed or not', async () => {
@@ -259,3 +281,5 @@ test('a long id keeps every digit in a tool call and in JSON, streamed or not', 
 
 testKeys(stage);
 testErrors(stage);
+testEveryClient(stage);
+testStopping(stage);

@@ -6,6 +6,7 @@ const { test } = require('node:test');
 const { startQueueMode } = require('../../scripts/n8n/queue-mode');
 const { createPracticeCredentials, publishSample } = require('../../scripts/n8n/sample');
 const { waitFor } = require('../../scripts/system/wait');
+const { testStopping } = require('./endpoint/stopping');
 const { testOtherSurfaces } = require('./queue-mode/otherSurfaces');
 const REQUEST = require('./support/request.json');
 const { useStage } = require('./support/stage');
@@ -156,3 +157,5 @@ test('a worker killed in the middle of its probe blocks nothing once the lease e
 	});
 	assert.equal(anthropic.calls.length, 2);
 });
+
+testStopping(stage);

@@ -77,6 +77,8 @@ export interface Client {
 	paramNames: ParamNames;
 	/** For an API that demands an output limit. */
 	defaultMaxTokens?: number;
+	/** For an API that refuses a lower output limit. */
+	leastMaxTokens?: number;
 	toolRules: ToolRules;
 	/** The kinds of file that this API has no place for. */
 	lacksFiles?: FileKind[];

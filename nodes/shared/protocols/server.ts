@@ -15,7 +15,6 @@ export interface ServedRequest extends Question {
 	stream: boolean;
 	/** Whether a stream reports its usage. */
 	includeUsage?: boolean;
-	parallelToolCalls: boolean;
 	/** Whether the caller may refer to this answer by its id, in a later request. */
 	isStored?: boolean;
 }

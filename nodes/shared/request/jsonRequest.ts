@@ -25,7 +25,7 @@ const SYSTEM_KEYS = ['system_prompt', 'system_message', 'system'];
 /** The result is one item. */
 const NEUTRAL = { stream: false };
 
-const MODEL_IGNORED = `"model" is not the name of a row, so the rows were tried in the chain's order.`;
+const MODEL_IGNORED = `"model" is not the name or the model of a row, so the rows were tried in the chain's order.`;
 
 /** A request's `messages`, or else its `prompt`, under its system text. */
 function readConversation(request: Group, listed: Conversation): Conversation {

@@ -135,7 +135,7 @@ async function publishBuiltIn(n8n, { anthropic, openai }, { schema } = {}) {
 	};
 }
 
-/** The endpoint alone. Also has the `baseUrl` and `apiKey` for a client. */
+/** The endpoint alone. Also has its `routes`, and the `baseUrl` and `apiKey` for a client. */
 async function publishEndpointFor(n8n, accounts) {
 	const credentials = [];
 	for (const key of keysFor(accounts)) credentials.push(await n8n.createCredential(...key));
@@ -145,17 +145,21 @@ async function publishEndpointFor(n8n, accounts) {
 			Object.assign(parameters, { path, providers: rowsFor(accounts), options: {} }),
 	});
 	const headers = { authorization: `Bearer ${keys.me}` };
-	return {
-		baseUrl,
-		apiKey: keys.me,
+	const route = (name, key, answerIn) => ({
 		ask: (content) =>
-			n8n.callWebhook(
-				`${path}/v1/chat/completions`,
-				{ messages: [{ role: 'user', content }] },
-				{ headers },
-			),
-		answerIn: (body) => body.choices[0].message.content,
+			n8n.callWebhook(`${path}/v1/${name}`, { [key]: [{ role: 'user', content }] }, { headers }),
+		answerIn,
+	});
+	const routes = {
+		'chat/completions': route(
+			'chat/completions',
+			'messages',
+			(body) => body.choices[0].message.content,
+		),
+		responses: route('responses', 'input', (body) => body.output[0].content[0].text),
+		messages: route('messages', 'messages', (body) => body.content[0].text),
 	};
+	return { baseUrl, apiKey: keys.me, routes, ...routes['chat/completions'] };
 }
 
 /**

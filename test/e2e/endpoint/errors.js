@@ -69,8 +69,8 @@ function testErrors(stage) {
 			[[], 400, /must be a JSON object/],
 			[{ model: 'chain' }, 400, /"messages" is missing/],
 			[{ ...HELLO, n: 2 }, 400, /"n" is not supported/],
-			[{ ...HELLO, audio: {} }, 400, /"audio" is not supported/],
-			[{ ...HELLO, max_tokens: -1 }, 400, /"max_tokens" must be/],
+			[{ ...HELLO, audio: { voice: 'ash' } }, 400, /"audio" is not supported/],
+			[{ ...HELLO, max_tokens: 'many' }, 400, /"max_tokens" must be/],
 			[asking('x'.repeat(9_000_000)), 400, /limit of 8 MB/],
 			[asking('x'.repeat(20_000_000)), 413, /larger than/],
 		]) {

@@ -5,6 +5,7 @@ const { randomUUID } = require('node:crypto');
 const { test } = require('node:test');
 const { query } = require('../../../scripts/services/postgres');
 const { openEndpoint, HELLO } = require('../endpoint/client');
+const { testEveryClient } = require('../endpoint/everyClient');
 const { publishAgent, streaming } = require('../support/agent');
 
 function testOtherSurfaces(stage) {
@@ -44,6 +45,8 @@ function testOtherSurfaces(stage) {
 			{ final_provider: 'openai', scope: 'ann' },
 		]);
 	});
+
+	testEveryClient(stage, ({ parameters }) => (parameters.store = 'postgres'));
 }
 
 module.exports = { testOtherSurfaces };

@@ -57,7 +57,7 @@ test("a model that is a row's name goes first, and any other gets a warning", as
 	assert.deepEqual(story(await run({ model: 'Anthropic' })), ['anthropic ok']);
 	const other = await run({ model: 'Golf' });
 	assert.deepEqual(story(other), ['openai ok']);
-	assert.match(other.warnings.join(), /"model" is not the name of a row/);
+	assert.match(other.warnings.join(), /"model" is not the name or the model of a row/);
 });
 
 for (const [key, value, advice] of [

@@ -71,7 +71,7 @@ const MANY_VALUES = Array(250_000).fill(1);
 const wideCall = (id) => call(id, `{${Array.from({ length: 60_000 }, (_, n) => `"k${n}":1`)}}`);
 const BAD_REQUESTS = [
 	[{ tools: {} }, /"tools" must be a list/],
-	[{ tools: [{ type: 'web_search' }] }, /"tools\[0\].type" must be one of "function"/],
+	[{ tools: [{ type: 'web_search' }] }, /"tools\[0\].type" is "web_search"/],
 	[{ tools: [tool('two words')] }, /"tools\[0\].function.name" may hold only/],
 	[{ tools: [tool('a'), tool('a')] }, /two tools called "a"/],
 	[{ tools: Array(1001).fill(tool('a')) }, /limit of 1000 tools/],

@@ -23,7 +23,7 @@ export function paramsFor(
 	client: Client,
 	ceiling = Infinity,
 ): CallParams {
-	const { paramNames, defaultMaxTokens } = client;
+	const { paramNames, defaultMaxTokens, leastMaxTokens = 1 } = client;
 	let { extraBody } = row;
 	const limitNames = namesSetIn(extraBody, paramNames.maxTokens);
 	const limitInBody = limitNames
@@ -34,8 +34,9 @@ export function paramsFor(
 	const params = mergeParams({ ...row, maxTokens: ownersLimit }, caller);
 	const isCeiling = (params.maxTokens ?? 0) > ceiling;
 	if (isCeiling) params.maxTokens = ceiling;
+	const isLowered = params.maxTokens !== ownersLimit;
+	params.maxTokens &&= Math.max(params.maxTokens, leastMaxTokens);
 	const { maxTokens } = params;
-	const isLowered = maxTokens !== ownersLimit;
 	const isCallers = isLowered && !isCeiling;
 	for (const name of isLowered ? limitNames : []) {
 		extraBody = withValueAt(extraBody, name, maxTokens);

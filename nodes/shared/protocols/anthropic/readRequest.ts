@@ -121,10 +121,13 @@ export function readRequest(request: Group): ServedRequest {
 	return {
 		...readConversation(request),
 		...readTools(request),
-		params: { ...params, ...(reasoningEffort && { reasoningEffort }) },
+		params: {
+			...params,
+			...(reasoningEffort && { reasoningEffort }),
+			...(isOneCall && { parallelToolCalls: false }),
+		},
 		format: readFormat(format.isGiven ? format : field('output_format')),
 		model: readModel(request),
 		stream: field('stream').boolean() ?? false,
-		parallelToolCalls: !isOneCall,
 	};
 }

@@ -16,7 +16,6 @@ function readRequest(body: Group): ServedRequest {
 		...readQuestion(body, PARAM_NAMES, new ConversationReader()),
 		stream: field('stream').boolean() ?? false,
 		includeUsage: field('stream_options').group().field('include_usage').boolean() ?? false,
-		parallelToolCalls: field('parallel_tool_calls').boolean() ?? true,
 	};
 }
 

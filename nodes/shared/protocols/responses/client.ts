@@ -8,6 +8,7 @@ import { newAccumulator } from './stream';
 export const client: Client = {
 	path: () => '/responses',
 	paramNames: PARAM_NAMES,
+	leastMaxTokens: 16,
 	lacksFiles: ['audio'],
 	toolRules: { strict: STRICT_DIALECT, takesFilesInResults: true },
 	writeRequest,

@@ -138,7 +138,6 @@ export function readRequest(request: Group, recall: Recall): ServedRequest {
 		format: readFormat(field('text').group().field('format')),
 		model: readModel(request),
 		stream: field('stream').boolean() ?? false,
-		parallelToolCalls: field('parallel_tool_calls').boolean() ?? true,
 		isStored: field('store').boolean() ?? true,
 	};
 }
