@@ -3,9 +3,12 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { objection } = require('../support/calls');
+const { post } = require('../support/endpointClients');
+const { useEndpoints } = require('../support/endpointHost');
 const { inTurn, story, useRig } = require('../support/rig');
 
 const rig = useRig();
+const open = useEndpoints(rig);
 const base64 = (bytes) => Buffer.from(bytes, 'latin1').toString('base64');
 const track = (kind) => `hdlr${'\0'.repeat(8)}${kind}`;
 const MP4 = `\0\0\0\x18ftypmp42${'\0'.repeat(9000)}`;
@@ -103,6 +106,16 @@ for (const [status, words] of [
 		for (const item of items) assert.deepEqual(story(item), ['openai bad_request', 'gemini ok']);
 	});
 }
+
+test('the endpoint answers 400 if no row can hear, and 503 if the one that can is down', async () => {
+	rig.practice.gemini.play('500');
+	const statusWith = async (rows) => {
+		const endpoint = open({ rows, options: { retryBackoffMs: '' } });
+		return (await post(endpoint, 'chat/completions', spoken({ data: WAV, format: 'wav' }))).status;
+	};
+	assert.equal(await statusWith(['anthropic']), 400);
+	assert.equal(await statusWith(['anthropic', 'gemini']), 503);
+});
 
 test("* attaches each of the item's files once, and an item may have none", async () => {
 	const binary = { a: file(PNG), b: file(WAV), c: file(base64('A note.')) };

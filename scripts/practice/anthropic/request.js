@@ -126,11 +126,7 @@ function checkThinking(turns, loop, issued) {
 			.map((block) => issued.get(block.signature ?? block.id))
 			.find(Boolean);
 		demand(
-			!original ||
-				isDeepStrictEqual(
-					original,
-					turn.blocks.map(({ cache_control: _mark, ...block }) => block),
-				),
+			!original || isDeepStrictEqual(original, JSON.parse(prefixOf([turn]))[0]),
 			`${turn.at}: \`thinking\` blocks in the latest assistant message cannot be modified. ` +
 				'The message must remain as it was in the original response.',
 		);

@@ -3,6 +3,7 @@
 const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
 const { test } = require('node:test');
+const { createChain } = require('../../..');
 const { serverAt } = require('../../../dist/nodes/shared/protocols/openai/servers');
 const { PROTOCOL_ROWS, callRow, objection } = require('../../support/calls');
 const { inTurn, story, useRig } = require('../../support/rig');
@@ -99,6 +100,24 @@ test("a request's effort beats the row's, that beats the chain's, and Extra Body
 	assert.equal(await effortOf(fixed, { reasoning_effort: 'high' }), '2000');
 });
 
+test('the library takes an effort for the chain, a row and a request', async () => {
+	const { apiKey, baseUrl, calls } = rig.practice.openai;
+	const row = { provider: 'openai', model: 'any', apiKey, baseUrl };
+	for (const [own, request] of [
+		[],
+		[{ reasoningEffort: 'medium' }],
+		[{}, { reasoning_effort: 'high' }],
+	]) {
+		const chain = createChain({ providers: [{ ...row, ...own }], reasoningEffort: 'low' });
+		await chain.run({ prompt: 'Why?', ...request });
+		await chain.close();
+	}
+	assert.deepEqual(
+		calls.map(({ body }) => body.reasoning_effort),
+		['low', 'medium', 'high'],
+	);
+});
+
 test('sampling settings go to each protocol that has them', async () => {
 	const [chat, responses, claude, gemini] = [
 		await sentAtOnce(rowOf('openai', 'any'), SAMPLING),
@@ -159,7 +178,7 @@ const REFUSALS = {
 for (const [key, words] of Object.entries(REFUSALS)) {
 	test(`a server that refuses ${key} gets one resend, and later requests go without it`, async () => {
 		const row = rowOf('openai', 'any');
-		const { frequency_penalty: _other, ...body } = { ...SAMPLING, reasoning_effort: 'low' };
+		const body = { ...SAMPLING, reasoning_effort: 'low' };
 		rig.practice.openai.play((call) => (key in call.body ? objection(words) : 'ok'));
 
 		assert.deepEqual(outcomes(await ask(row, body)), ['bad_request', 'ok']);
