@@ -8,6 +8,7 @@ import typescript from 'typescript-eslint';
 const FLOORS = [
 	['n8n'],
 	['library', 'router'],
+	['rehearsals'],
 	['request'],
 	['settings'],
 	['health'],

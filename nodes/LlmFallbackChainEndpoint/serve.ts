@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import type { INodeExecutionData, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { asString } from '../shared/base/json';
 import { messageOf } from '../shared/base/text';
-import type { Result, Status } from '../shared/engine/result';
+import type { Result } from '../shared/engine/result';
 import { nodeError } from '../shared/n8n/context';
 import { CHAIN } from '../shared/request/question';
 import { complete, refuse, type Visit } from './complete';
@@ -15,8 +15,6 @@ import { Responder } from './responder';
 import { routeOf, type Route } from './routes';
 import { releaseSandbox } from './sandbox';
 import { loadKeys, loadSettings } from './setUp';
-
-const OUTPUTS: Status[][] = [['success'], ['stale'], ['degraded', 'invalid']];
 
 /** OpenAI's clients send the key as Bearer, and Anthropic's as `x-api-key`. A proxy may add the other. */
 const keysIn = ({ authorization = '', 'x-api-key': apiKey }: IncomingHttpHeaders) => [
@@ -73,6 +71,5 @@ export async function serve(context: IWebhookFunctions): Promise<IWebhookRespons
 	if (!result) return { noWebhookResponse: true };
 
 	const item = { json: { ...(result as object), caller } } as INodeExecutionData;
-	const workflowData = OUTPUTS.map((statuses) => (statuses.includes(result.status) ? [item] : []));
-	return { noWebhookResponse: true, workflowData };
+	return { noWebhookResponse: true, workflowData: [[item]] };
 }

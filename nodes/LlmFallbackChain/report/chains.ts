@@ -5,12 +5,15 @@ import {
 	type RowHealth,
 } from '../../shared/health/health';
 import { isRequestTrouble, type FailReason } from '../../shared/chat/failures';
+import type { Cells } from '../../shared/engine/cells';
+import { lastRehearsal, type Rehearsal } from '../../shared/rehearsals/record';
 import { groupBy } from '../../shared/stores/stats';
+import type { BudgetLine } from './budgets';
 import type { CircuitLine } from './circuits';
-import { DAY_MS, HOUR_MS, iso } from './format';
+import { HOUR_MS, iso } from './format';
 
 /** A node that was deleted looks like one that gets no requests, and must not raise an alarm for ever. */
-const IDLE_AFTER_MS = 8 * DAY_MS;
+const IDLE_AFTER_MS = 8 * 24 * HOUR_MS;
 const MOST_WORKFLOWS_NAMED = 2;
 
 /** Both lists have the worst first. */
@@ -27,8 +30,25 @@ const ROW_STATES = ['needs_action', 'failing', 'failed_once', 'ok', 'never_tried
 export type ChainState = (typeof CHAIN_STATES)[number];
 export type RowState = (typeof ROW_STATES)[number];
 
-function stateOf({ trouble, answeredAt, lacksCredential }: RowHealth, node: NodeHealth): RowState {
+type Node = NodeHealth & { key: string };
+
+export interface StoredChain {
+	chain: string;
+	cells: Cells;
+	nodes: Node[];
+	circuits: CircuitLine[];
+	budgets: BudgetLine[];
+	now: number;
+}
+
+function stateOf(
+	{ trouble, answeredAt, lacksCredential }: RowHealth,
+	node: Node,
+	rehearsal?: Rehearsal,
+): RowState {
 	if (lacksCredential || (trouble && needsAction(trouble.cause))) return 'needs_action';
+	if (trouble && rehearsal?.outcome === 'failed' && rehearsal.at > (answeredAt ?? 0))
+		return 'needs_action';
 	if (!trouble) return answeredAt === undefined ? 'never_tried' : 'ok';
 	// A backup is not called again once the row before it is back.
 	const isCurrent = trouble.lastAt > node.lastRequestAt - HOUR_MS;
@@ -36,12 +56,13 @@ function stateOf({ trouble, answeredAt, lacksCredential }: RowHealth, node: Node
 	return isCurrent && isOwnFault ? 'failing' : 'failed_once';
 }
 
-function lineOf(row: RowHealth, node: NodeHealth, circuits: CircuitLine[]) {
+function lineOf(row: RowHealth, node: Node, { chain, cells, circuits }: StoredChain) {
+	const rehearsal = lastRehearsal(cells, { chain, node: node.key }, row);
 	const { name, model, answeredAt, trouble, lacksCredential } = row;
 	const isSlow = circuits.some(
 		({ provider, opened_by, retry_at }) => provider === name && opened_by === 'slow' && retry_at,
 	);
-	const state = stateOf(row, node);
+	const state = stateOf(row, node, rehearsal);
 	const cause: Cause | undefined = lacksCredential ? 'not_configured' : trouble?.cause;
 	return {
 		provider: name,
@@ -50,14 +71,17 @@ function lineOf(row: RowHealth, node: NodeHealth, circuits: CircuitLine[]) {
 		cause: cause ?? (isSlow ? 'circuit_open' : null),
 		last_answered_at: iso(answeredAt),
 		last_failed_at: iso(trouble?.lastAt),
+		last_rehearsal: rehearsal
+			? { at: iso(rehearsal.at), outcome: rehearsal.outcome, cause: rehearsal.cause ?? null }
+			: null,
 	};
 }
 
 export type RowLine = ReturnType<typeof lineOf>;
 
 /** Nodes of one chain often have the same rows. Such a row is listed once, as the node that fares worst sees it. */
-function rowsOf(nodes: NodeHealth[], circuits: CircuitLine[]): RowLine[] {
-	const lines = nodes.flatMap((node) => node.rows.map((row) => lineOf(row, node, circuits)));
+function rowsOf(nodes: Node[], stored: StoredChain): RowLine[] {
+	const lines = nodes.flatMap((node) => node.rows.map((row) => lineOf(row, node, stored)));
 	const rank = ({ state }: RowLine) => ROW_STATES.indexOf(state);
 	return groupBy(lines, ({ provider, model }) => [provider, model]).map(([, same]) =>
 		same.reduce((worst, line) => (rank(line) < rank(worst) ? line : worst)),
@@ -74,20 +98,15 @@ function nameOf(chain: string, nodes: NodeHealth[]): string {
 	return `${names.join(', ')}${more > 0 ? ` and ${more} more` : ''} (${chain})`;
 }
 
-export interface StoredChain {
-	chain: string;
-	nodes: NodeHealth[];
-	circuits: CircuitLine[];
-	now: number;
-}
-
 /** How a chain is now, whatever the period. */
-export function presentOf({ chain, nodes, circuits, now }: StoredChain) {
+export function presentOf(stored: StoredChain) {
+	const { chain, nodes, budgets, now } = stored;
 	const newestFirst = nodes.toSorted((a, b) => b.lastRequestAt - a.lastRequestAt);
 	const active = newestFirst.filter(({ lastRequestAt }) => lastRequestAt > now - IDLE_AFTER_MS);
-	const rows = rowsOf(active.length > 0 ? active : newestFirst.slice(0, 1), circuits);
+	const rows = rowsOf(active.length > 0 ? active : newestFirst.slice(0, 1), stored);
 	const holds = (state: ChainState) => {
 		if (state === 'down') return active.some(({ outage }) => outage);
+		if (state === 'over_budget') return budgets.some(({ is_spent }) => is_spent);
 		return state === 'ok' || rows.some((row) => row.state === state);
 	};
 	return {

@@ -1,8 +1,8 @@
 import { dollars } from '../../shared/base/text';
+import { DAY_MS } from '../../shared/engine/budgets/periods';
 import type { Usage } from '../../shared/engine/result';
 
 export const HOUR_MS = 3_600_000;
-export const DAY_MS = 24 * HOUR_MS;
 
 const NOTHING = '–';
 

@@ -8,6 +8,7 @@ import type { Session } from '../../shared/stores/storage';
 import { deletionsIn } from '../../shared/stores/sweeper';
 import type { Subject } from '../operations/inspection';
 import { unknownChain } from '../operations/unknownChain';
+import { budgetsOf, shareSpent } from './budgets';
 import { CHAIN_STATES, presentOf, type StoredChain } from './chains';
 import { circuitLines, type CircuitLine } from './circuits';
 import { coverageOf } from './coverage';
@@ -23,6 +24,7 @@ interface Log {
 	stats: Stats;
 	from: number;
 	to: number;
+	caller?: string;
 }
 
 async function readChain(
@@ -40,7 +42,8 @@ async function readChain(
 			.map(({ name, answeredAt = 0 }) => ({ provider: name, lastAt: answeredAt })),
 	];
 	const circuits = await circuitLines(ownRows, { ...snapshot, chain, answers, from: log.from });
-	return { chain, nodes, circuits, now: snapshot.now };
+	const budgets = await budgetsOf(store, chain, log.stats, log.caller);
+	return { ...snapshot, chain, nodes, circuits, budgets };
 }
 
 /** An earlier release logged requests, but kept no incidents. This is when a chain's were first kept, if that shows. */
@@ -80,7 +83,7 @@ export async function readStatus(subject: Subject, { orAll = false } = {}) {
 	const { lengthMs, endsAt, caller } = view.period;
 	const stats = await session.store.stats(view.chain, view.period);
 	const to = endsAt ?? stats.now;
-	const log = { stats, from: to - lengthMs, to };
+	const log = { stats, from: to - lengthMs, to, caller };
 	const hasCaller = (chain: string) => stats.requests.some((line) => line.chain === chain);
 	const names = view.chain ? [view.chain] : known.filter((chain) => !caller || hasCaller(chain));
 	const ownRows = view.chain === chainName ? settings.rows.map(router.rowFor) : [];
@@ -112,6 +115,7 @@ export async function readStatus(subject: Subject, { orAll = false } = {}) {
 		chains: worstFirst(isUnknown ? [] : stored, stats),
 		incidents: incidents.lines,
 		incidents_from: iso(Math.max(incidents.wholeFrom, ...stored.map((one) => keptFrom(one, log)))),
+		budgets: stored.flatMap((one) => one.budgets).sort((a, b) => shareSpent(b) - shareSpent(a)),
 		circuits,
 		...summarise(stats, linkTo),
 		warnings: [

@@ -1,8 +1,9 @@
 import { clip, quoted } from '../../shared/base/text';
+import { endOf, startOf } from '../../shared/engine/budgets/periods';
 import { Group, type Field } from '../../shared/options/field';
 import type { Period } from '../../shared/stores/stats';
 import { DEFAULT_PERIOD_HOURS } from '../fields';
-import { HOUR_MS } from './format';
+import { HOUR_MS, iso } from './format';
 
 const HOURS = new Map([
 	['day', 24],
@@ -31,15 +32,12 @@ export interface View {
 }
 
 /** The UTC month of a time, or one before or after it, as `2026-12`. */
-export function monthOf(time: number, offset = 0): string {
-	const date = new Date(time);
-	const start = Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + offset);
-	return new Date(start).toISOString().slice(0, 7);
-}
+export const monthOf = (time: number, offset = 0): string =>
+	iso(startOf('month', time, offset)).slice(0, 7);
 
 function periodOfMonth(month: string): Period {
 	const start = Date.parse(month);
-	const end = Date.parse(monthOf(start, 1));
+	const end = endOf('month', start);
 	return { lengthMs: end - start, endsAt: end - 1 };
 }
 

@@ -1,7 +1,7 @@
 import { cautiousCost, knownCost, type ListPrice } from './budgets/cost';
 import type { Failure } from '../chat/failures';
 import type { Reply, Row, Tokens } from '../chat/model';
-
+import { isOverBudget } from './outcome';
 import { totalUsage, type Result, type Skip } from './result';
 import type { LoggedAttempt } from './store';
 
@@ -25,13 +25,8 @@ export class AttemptLog {
 
 	constructor(private readonly listPrice?: ListPrice) {}
 
-	/** Whether budgets alone kept every usable row from being called. */
 	get isOverBudget(): boolean {
-		const skips = [...this.skips.values()].filter(
-			({ reason }) => reason !== 'not_configured' && reason !== 'unsupported_file',
-		);
-		const isCapped = skips.length > 0 && skips.every(({ reason }) => reason === 'over_budget');
-		return isCapped && this.attempts.length === 0;
+		return isOverBudget(this.summary());
 	}
 
 	called(row: Row, call: Call): void {

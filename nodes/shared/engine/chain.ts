@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Reply } from '../chat/model';
+import type { Reply, Row } from '../chat/model';
 import type { Answer } from './askRow';
 import type { CircuitChange } from './breaker/breaker';
 import { capsOf, spendQuery, type CapUse } from './budgets/caps';
 import type { Refusal } from './budgets/refusal';
 import { answerQuery, planCache, sharingKey, sourceOf, type CachePlan } from './cache';
 import { findAnswer, type Found } from './findAnswer';
+import { outcomeOf, type Outcome } from './outcome';
 import { isDrill } from './policy';
 import type { ResolvedRequest } from './request';
 import { resultOf, type Attempt, type Result } from './result';
@@ -16,6 +17,7 @@ import { Deadline } from './timeouts/deadline';
 /** The result, and what alerts and the nodes need beside it. */
 export interface ChainResponse {
 	result: Result;
+	outcome: Outcome;
 	/** Present when a row answered just now. */
 	reply?: Reply;
 	/** `result.parsed` with each long number as a `LongNumber`, to write it as JSON again. */
@@ -39,6 +41,9 @@ export interface ChainResponse {
 	unpriced: Attempt[];
 }
 
+const firstChoiceOf = ({ preferredRow }: ResolvedRequest, primary: Row[]): string[] =>
+	preferredRow ? [preferredRow] : primary.map(({ name }) => name);
+
 /** Logs a request and charges its calls. The speeds that they taught are stored in the same write. */
 function append(
 	{ request, order: { primary }, deps, log, output, usedRows, breaker, budgets }: Run,
@@ -46,7 +51,7 @@ function append(
 	cache: CachePlan,
 	answer?: Answer,
 ): Promise<Snapshot> {
-	const { policy, prompt, preferredRow } = request;
+	const { policy, prompt } = request;
 	const isReusable = answer && !output.isContinued && !answer.reply.isCut;
 	const record = {
 		policy,
@@ -55,7 +60,7 @@ function append(
 		messages: prompt.messages,
 		attempts: log.attempts,
 		byPrimary: answer !== undefined && primary.includes(answer.row),
-		firstChoice: preferredRow ? [preferredRow] : primary.map(({ name }) => name),
+		firstChoice: firstChoiceOf(request, primary),
 		answeredBy: result.drill ? undefined : answer?.permit.id,
 		source: answer && sourceOf(request, answer.row, answer.model),
 		cacheForMs: isReusable ? cache.keepForMs : 0,
@@ -111,14 +116,15 @@ async function answerAndLog(
 		await breaker.recordAnswer(answer.permit, state);
 	}
 
-	const planned = request.preferredRow ? order.rows.slice(0, 1) : order.primary;
+	const outcome = outcomeOf({ result, firstChoice: firstChoiceOf(request, order.primary) });
 	return {
 		result,
+		outcome,
 		state,
 		isBrokenOff,
 		reply: answer?.reply,
 		json: found.parsed,
-		failedOver: answer !== undefined && !planned.includes(answer.row),
+		failedOver: outcome === 'failed_over',
 		isRequestAtFault: failures.isRequestAtFault,
 		isOverBudget: log.isOverBudget,
 		circuitChanges: breaker.changes,

@@ -1,24 +1,37 @@
+import type { Result } from './result';
 import type { RequestRecord } from './store';
 
 /** The ways to end that an owner looks for after a bad night, the worst first. */
 export const TROUBLES = ['degraded', 'stale', 'over_budget', 'stopped', 'failed_over'] as const;
 
+export const OUTCOMES = [...TROUBLES, 'answered', 'cached'] as const;
+
 /** How a request ended, in one word. The log, the report and an execution's custom data use it. */
-export type Outcome = (typeof TROUBLES)[number] | 'cached' | 'answered';
+export type Outcome = (typeof OUTCOMES)[number];
 
 export const isTrouble = (outcome: Outcome): boolean => TROUBLES.some((one) => one === outcome);
 
-type Ended = Pick<RequestRecord, 'result' | 'firstChoice'>;
+/** Whether budgets alone kept every usable row from being called. */
+export function isOverBudget({
+	attempts = [],
+	skipped = [],
+}: Partial<Pick<Result, 'attempts' | 'skipped'>>): boolean {
+	const usable = skipped.filter(
+		({ reason }) => reason !== 'not_configured' && reason !== 'unsupported_file',
+	);
+	const isCapped = usable.length > 0 && usable.every(({ reason }) => reason === 'over_budget');
+	return isCapped && attempts.length === 0;
+}
 
-export function outcomeOf({ result, firstChoice }: Ended): Outcome {
-	const { status, cached, final_provider: provider, attempts, skipped } = result;
+export function outcomeOf({
+	result,
+	firstChoice,
+}: Pick<RequestRecord, 'result' | 'firstChoice'>): Outcome {
+	const { status, cached, final_provider: provider } = result;
 	if (status === 'stopped') return status;
 	if (cached) return 'cached';
 	if (status === 'success')
 		return firstChoice.includes(provider ?? '') ? 'answered' : 'failed_over';
-
-	const usable = skipped.filter(({ reason }) => reason !== 'not_configured');
-	const isCapped = usable.length > 0 && usable.every(({ reason }) => reason === 'over_budget');
-	if (isCapped && attempts.length === 0) return 'over_budget';
+	if (isOverBudget(result)) return 'over_budget';
 	return status === 'stale' ? status : 'degraded';
 }

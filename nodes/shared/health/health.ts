@@ -75,7 +75,11 @@ function withFailure(trouble: Trouble | undefined, cause: Cause, now: number): T
 	return { ...trouble, lastAt: now, failures: trouble.failures + 1, cause: latest };
 }
 
-function rowAfter(row: RowHealth, { attempts, skipped }: Observation['result'], now: number) {
+function rowAfter(
+	row: RowHealth,
+	{ attempts, skipped }: Observation['result'],
+	now: number,
+): RowHealth {
 	const { name, model, answeredAt, trouble } = row;
 	const call = attempts.findLast(({ provider }) => provider === name);
 	const skip = skipped.find(({ provider }) => provider === name);

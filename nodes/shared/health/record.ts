@@ -9,11 +9,13 @@ import { addToHistory, endedBetween } from './incidents';
 
 const KIND = 'health';
 
-const healthCell = (chain: string, node: string) => cellOf<NodeHealth>(chain, KIND, node);
+export const nodeKeyOf = ({ nodeId = '' }: Origin): string => hash('sha256', nodeId).slice(0, 16);
+
+export const healthCell = (chain: string, node: string) => cellOf<NodeHealth>(chain, KIND, node);
 
 /** The nodes that have answered for a chain. */
-export const nodesIn = (cells: Cells): NodeHealth[] =>
-	allOf<NodeHealth>(cells, KIND).map(([, node]) => node);
+export const nodesIn = (cells: Cells): Array<NodeHealth & { key: string }> =>
+	allOf<NodeHealth>(cells, KIND).map(([key, node]) => ({ ...node, key }));
 
 async function change(store: Store, chain: string, node: string, next: Update<NodeHealth>) {
 	const { before, after } = await store.update(healthCell(chain, node), next);
@@ -25,8 +27,9 @@ export async function recordHealth(
 	store: Store,
 	{ rows, policy: { chainName: chain } }: ResolvedRequest,
 	response: ChainResponse,
-	{ nodeId = '', workflowId, workflowName }: Origin,
+	origin: Origin,
 ): Promise<void> {
+	const { workflowId, workflowName } = origin;
 	const { result, state } = response;
 	// A drill's outage is make-believe, but the calls that it makes are real.
 	const seen = {
@@ -40,7 +43,7 @@ export async function recordHealth(
 		const after = observe(before, seen, now);
 		return JSON.stringify(after) === JSON.stringify(before) ? before : after;
 	};
-	const node = hash('sha256', nodeId).slice(0, 16);
+	const node = nodeKeyOf(origin);
 	const known = valueOf(state.cells, healthCell(chain, node));
 	if (next(known, state.now) !== known) await change(store, chain, node, next);
 }
@@ -55,7 +58,7 @@ export async function resetHealth(store: Store, chain: string, names: string[]):
 				names.includes(row.name) ? { ...row, trouble: undefined, lacksCredential: undefined } : row,
 			),
 		};
-	for (const [node] of allOf((await store.read(chain)).cells, KIND)) {
-		await change(store, chain, node, mended);
+	for (const { key } of nodesIn((await store.read(chain)).cells)) {
+		await change(store, chain, key, mended);
 	}
 }

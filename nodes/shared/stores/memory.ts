@@ -80,6 +80,10 @@ export class MemoryStore implements Store, Reports, Storage {
 		return this.log.stats(chain, period, this.now());
 	}
 
+	async setExecution(requestId: string, executionId: string): Promise<void> {
+		this.log.setExecution(requestId, executionId);
+	}
+
 	add(entry: LogEntry): void {
 		const now = this.now();
 		this.log.add(entry, now);

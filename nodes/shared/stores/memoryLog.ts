@@ -30,6 +30,11 @@ export class MemoryLog {
 		}
 	}
 
+	setExecution(requestId: string, executionId: string): void {
+		const request = this.requests.findLast(({ figures }) => figures.requestId === requestId);
+		if (request) request.figures.executionId = executionId;
+	}
+
 	chains(): string[] {
 		return this.requests.map(({ chain }) => chain);
 	}

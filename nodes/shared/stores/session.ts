@@ -131,6 +131,10 @@ export class FallbackSession implements Session, Store, Reports {
 		return stats ? memory.log.withMessages(stats) : memory.stats(chain, period);
 	}
 
+	async setExecution(requestId: string, executionId: string): Promise<void> {
+		await this.ask((database) => database.setExecution(requestId, executionId));
+	}
+
 	private copy(chain: string, { now, cells }: Snapshot): Snapshot {
 		const snapshot = { now, cells: withValues(cells, chain, this.shared.unsaved.all) };
 		this.shared.memory.setSnapshot(chain, snapshot);

@@ -15,6 +15,8 @@ export interface Reports {
 	chains(): Promise<string[]>;
 	/** Of one chain, or of all. */
 	stats(chain: string | undefined, period: Period): Promise<Stats>;
+	/** Gives a request that was just logged the execution that began after it. */
+	setExecution(requestId: string, executionId: string): Promise<void>;
 }
 
 export interface Fault {

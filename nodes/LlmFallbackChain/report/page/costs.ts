@@ -1,10 +1,36 @@
+import { dollars } from '../../../shared/base/text';
+import { PERIOD_WORDS } from '../../../shared/engine/budgets/periods';
 import type { Usage } from '../../../shared/engine/result';
+import { shareSpent, type BudgetLine } from '../budgets';
 import { cost, counted, latency, percent, whole } from '../format';
 import type { Report, Status } from '../status';
 import { markup, type Content, type Html } from './html';
-import { chainLink, folded, link, list, quiet, section, table } from './parts';
+import {
+	badge,
+	chainLink,
+	dotted,
+	entry,
+	folded,
+	link,
+	list,
+	quiet,
+	section,
+	table,
+} from './parts';
 
 const CALLERS_IN_VIEW = 12;
+const BUDGETS_SHOWN = 5;
+
+export const budgetName = ({ of, name, period }: BudgetLine): string =>
+	`${PERIOD_WORDS[period].label} budget of ${of === 'chain' ? 'the chain' : `the ${of} ${name}`}`;
+
+function budgetLine(report: Report, budget: BudgetLine): Html {
+	const { chain, period, spent_usd, budget_usd, is_spent } = budget;
+	const amounts = `${dollars(spent_usd)} of ${dollars(budget_usd)} ${period === 'day' ? 'today' : 'this month'}`;
+	const name = dotted([!report.view.chain && chainLink(report, chain), budgetName(budget)]);
+	return markup`${entry(name, is_spent ? badge('warn', `Spent: ${amounts}`) : amounts)}
+		<span class="meter"><i class="${is_spent ? 'over_budget' : 'answered'}" style="width:${(100 * shareSpent(budget)).toFixed(1)}%"></i></span>`;
+}
 
 function figures({
 	usage,
@@ -60,6 +86,7 @@ export function whatItCost(report: Report): Html {
 	const { status } = report;
 	const { callers, usage } = status;
 	const chains = status.chains.filter(({ requests }) => requests > 0);
+	const budgets = status.budgets.map((budget) => budgetLine(report, budget));
 	const hasCallers = callers.some(({ caller }) => caller);
 	const byCaller = spendTable('Caller', callers, ({ caller }) =>
 		caller ? link(report, { caller }, caller) : '(no caller)',
@@ -70,6 +97,7 @@ export function whatItCost(report: Report): Html {
 		figures(status),
 		usage.unpriced_calls > 0 && quiet(unpriced),
 		list([
+			...(budgets.length > 0 ? [folded('Budgets', list(budgets, BUDGETS_SHOWN), true)] : []),
 			...(hasCallers ? [folded('By caller', byCaller, callers.length <= CALLERS_IN_VIEW)] : []),
 			...(chains.length > 1 ? [folded('By chain', byChain)] : []),
 			folded('By row', rowTable(status), !hasCallers),

@@ -1,13 +1,16 @@
 import { TROUBLES } from '../../../shared/engine/outcome';
 import { meaningOf } from '../../../shared/health/health';
+import type { BudgetLine } from '../budgets';
 import type { ChainState, RowLine, RowState } from '../chains';
 import { ago, counted, whole } from '../format';
 import type { Report, Status } from '../status';
+import { budgetName } from './costs';
 import { markup, type Html } from './html';
 import { badge, chainLink, dotted, entry, folded, list, section, type Tone } from './parts';
 import { OUTCOMES } from './requests';
 
 const CHAINS_SHOWN = 6;
+const BUDGETS_NAMED = 3;
 
 type Chain = Status['chains'][number];
 
@@ -59,20 +62,25 @@ export function verdict(report: Report): Html {
 
 function rowLine(row: RowLine, now: number): Html {
 	const { provider, model, state, cause, last_answered_at: answered, last_failed_at: failed } = row;
+	const { last_rehearsal: rehearsal } = row;
 	const notes = [
 		cause && `${failed ? `Failed ${ago(failed, now)}` : 'Not called'}: ${meaningOf(cause)}`,
 		answered ? `Last answered ${ago(answered, now)}` : cause && 'No answer so far',
+		rehearsal &&
+			`Rehearsal ${rehearsal.outcome} ${ago(rehearsal.at, now)}${rehearsal.cause && rehearsal.cause !== cause ? `: ${meaningOf(rehearsal.cause)}` : ''}`,
 	];
 	const name = markup`<b>${provider}</b> <span class="quiet">${model}</span>`;
 	return entry(name, badge(...ROWS[state]), dotted(notes));
 }
 
 /** What is wrong with a chain, or else how its period went. */
-function summaryOf(chain: Chain): string[] {
+function summaryOf(chain: Chain, budgets: BudgetLine[]): string[] {
 	const faults = chain.rows.flatMap(({ provider, state, cause }) =>
 		cause && state !== 'failed_once' ? `${provider}: ${meaningOf(cause)}` : [],
 	);
-	if (faults.length > 0) return faults;
+	const spent = budgets.filter((budget) => budget.chain === chain.chain && budget.is_spent);
+	if (faults.length + spent.length > 0)
+		return [...faults, ...spent.slice(0, BUDGETS_NAMED).map(budgetName)];
 	const troubles = TROUBLES.filter((outcome) => chain[outcome] > 0);
 	return [
 		counted(chain.requests, 'request'),
@@ -93,7 +101,7 @@ export function chainsNow(report: Report): Html | false {
 	const lines = status.chains.map((chain) => {
 		const [tone, label] = CHAINS[chain.state];
 		const name = markup`<b>${chainLink(report, chain.chain)}</b>`;
-		const title = entry(name, badge(tone, label), dotted(summaryOf(chain)));
+		const title = entry(name, badge(tone, label), dotted(summaryOf(chain, status.budgets)));
 		return folded(title, rowsOf(chain), others.length === 0);
 	});
 	const shown = Math.max(

@@ -54,6 +54,8 @@ summary:has(b) ~ * { margin-left: 1.1rem }
 
 .figures { display: grid; gap: .5rem; grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr)); margin-bottom: .6rem }
 .figures dd { font-size: 1.3rem; font-weight: 650 }
+.meter, .meter i { display: block; height: 6px; border-radius: 3px }
+.meter { margin-top: .25rem; background: var(--line) }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .35rem 0 .35rem .7rem; text-align: right; white-space: nowrap }
 td { border-top: 1px solid var(--line) }

@@ -11,7 +11,7 @@ import { selectCell, swapCell } from './cellQueries';
 import { diagnose } from './diagnose';
 import { escaped, ESCAPES, UNTRANSLATABLE } from './encoding';
 import { execute } from './execute';
-import { logRequests } from './logQueries';
+import { logRequests, updateExecution } from './logQueries';
 import { isUpToDate, migrate } from './migrate';
 import type { Pool } from './pool';
 import { selectSnapshot, toSnapshot, type SnapshotRow } from './snapshotQuery';
@@ -95,6 +95,10 @@ export class PostgresStore implements Database {
 	async stats(chain: string | undefined, period: Period): Promise<Stats> {
 		await this.checkSchema();
 		return this.run(selectStats(this.tables, chain, period), STATEMENT_MS.inspection);
+	}
+
+	async setExecution(requestId: string, executionId: string): Promise<void> {
+		await this.run(updateExecution(this.tables, requestId, executionId));
 	}
 
 	async findProblem(): Promise<string | undefined> {

@@ -68,3 +68,6 @@ export function logRequests(tables: Tables, entries: Batch, now: number): Sql {
 			mirrored AS (${mirrorHealthyRows(tables, entries)})
 		${selectSnapshot(tables, chain)}`.prepared();
 }
+
+export const updateExecution = (tables: Tables, requestId: string, executionId: string): Sql => sql`
+	UPDATE ${tables.requests} SET execution_id = ${executionId} WHERE request_uuid = ${requestId}`;

@@ -99,6 +99,12 @@ export class SqliteStore implements Database {
 		return readStats(this.file, chain, period);
 	}
 
+	setExecution(requestId: string, executionId: string): Promise<void> {
+		return this.file.write((connection) =>
+			tables.writeExecution(connection, requestId, executionId),
+		);
+	}
+
 	diagnose(error: unknown): Fault {
 		return { kind: 'local', cause: causeOf(error, this.file.path) };
 	}

@@ -9,6 +9,7 @@ import type { Connection } from './connection';
 
 /** The overhead of one answer: its keys and its two index entries. */
 const BYTES_AROUND_AN_ANSWER = 300;
+const NEWEST_REQUESTS = 2000;
 
 /** Every request has its node twice, in its row and in an index, so a number stands for the long ID. */
 export const nodeNumber = (nodeId: string): number =>
@@ -97,6 +98,21 @@ export function writeRequest(connection: Connection, entry: LogEntry, at: number
 		);
 	}
 	for (const { cell, value } of cells) writeCell(connection, cell, value);
+}
+
+/** A request's ID has no index, so only the newest requests are searched. */
+export function writeExecution(
+	connection: Connection,
+	requestId: string,
+	executionId: string,
+): void {
+	connection.query(
+		`UPDATE requests SET figures = json_set(figures, '$.executionId', ?) WHERE id = (
+			SELECT id FROM requests WHERE id > (SELECT max(id) FROM requests) - ${NEWEST_REQUESTS}
+				AND figures ->> 'requestId' = ? ORDER BY id DESC LIMIT 1)`,
+		executionId,
+		requestId,
+	);
 }
 
 /** Keeps a request's answer, if it may be served again, and drops the oldest beyond `mostBytes`. */
