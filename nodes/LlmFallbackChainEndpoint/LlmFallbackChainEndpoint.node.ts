@@ -1,5 +1,6 @@
 import {
 	NodeConnectionTypes,
+	type IExecuteFunctions,
 	type IHookFunctions,
 	type INodeType,
 	type INodeTypeDescription,
@@ -8,6 +9,7 @@ import {
 import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
+import { beginExecution } from './execution';
 import { credentials, properties } from './fields';
 import { withQuickCredentials } from './sandbox';
 import { serve } from './serve';
@@ -48,6 +50,10 @@ export class LlmFallbackChainEndpoint implements INodeType {
 			delete: async () => true,
 		},
 	};
+
+	async execute(this: IExecuteFunctions) {
+		return beginExecution(this);
+	}
 
 	async webhook(this: IWebhookFunctions) {
 		shortenPathEvaluation(this);
