@@ -6,6 +6,7 @@ import type { ApiError } from '../shared/protocols/server';
 import { invalidResult } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
 import { BROKEN_OFF, noAnswer } from './errors';
+import type { EndpointResult } from './execution';
 import { receive, type Incoming } from './request';
 import type { Responder } from './responder';
 import { answersOf } from './storedAnswers';
@@ -31,7 +32,7 @@ export function refuse(responder: Responder, error: ApiError, output = error.mes
 }
 
 /** Reads the request, asks the chain and sends its answer. Resolves to the item. */
-export async function complete(visit: Visit, ownSettings: Settings): Promise<Result> {
+export async function complete(visit: Visit, ownSettings: Settings): Promise<EndpointResult> {
 	const { context, responder, caller, owner, via } = visit;
 	const settings = { ...ownSettings, policy: { ...ownSettings.policy, cacheScope: caller } };
 	const { keep, recall } = answersOf(owner);
@@ -54,14 +55,14 @@ export async function complete(visit: Visit, ownSettings: Settings): Promise<Res
 		settings,
 		responder.signal,
 	);
-	const { result, reply, isBrokenOff } = response;
+	const { result, outcome, reply, isBrokenOff } = response;
 	if (result.degraded) {
 		const error = isBrokenOff ? BROKEN_OFF : noAnswer(response, settings);
 		responder.fail(error);
-		return { ...result, status_code: error.status };
+		return { ...result, outcome, status_code: error.status };
 	}
 	if (reply?.isCut) result.warnings.push(CUT);
 	const { id, text } = responder.answer(response, request);
 	if (request.isStored) keep(id, text);
-	return result;
+	return { ...result, outcome };
 }
