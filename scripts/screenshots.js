@@ -1,64 +1,18 @@
-// Makes the pictures in docs/images, from a real n8n and a day of practice traffic.
+// Makes the pictures in docs/images, from a real n8n and a week of practice traffic.
 
 const { join } = require('node:path');
 const { startBrowser } = require('../test/e2e/editor/browser');
 const { Canvas } = require('../test/e2e/editor/canvas');
 const { openChain } = require('../test/e2e/editor/chain');
-const HEALTH_SAMPLE = require('../workflows/chain-health.json');
+const { reportOfAWeek } = require('./demo/week');
 const { startN8n } = require('./n8n');
 const { createPracticeCredentials, publishSample } = require('./n8n/sample');
 const { startPractice } = require('./practice');
-const { query, startPostgres } = require('./services/postgres');
+const { startPostgres } = require('./services/postgres');
 const { runScript } = require('./system/cleanup');
 const { withProgress } = require('./system/progress');
 
 const IMAGES = join(__dirname, '..', 'docs', 'images');
-
-/** Made up, in USD per million tokens. */
-const PRICES = {
-	anthropic: { inputPrice: 1, outputPrice: 5 },
-	openai: { inputPrice: 0.5, outputPrice: 4 },
-	gemini: { inputPrice: 0.3, outputPrice: 2.5 },
-};
-
-// prettier-ignore
-const REQUESTS_BY_HOUR = [
-	7, 5, 4, 3, 3, 4, 6, 9, 13, 17, 20, 22, 21, 19, 22, 24, 23, 20, 18, 15, 14, 12, 11, 10,
-];
-
-const answers = (count) => Array(count).fill('ok');
-
-/** What each provider plays in the hours that have trouble. The last step repeats. */
-const TROUBLE = {
-	8: { anthropic: ['refusal', 'ok'] },
-	13: { anthropic: [...answers(11), '529'] },
-	14: { anthropic: ['529'], openai: [...answers(14), '500'] },
-	15: { anthropic: ['529'], openai: ['500'], gemini: [...answers(15), '500'] },
-	16: { anthropic: ['529'] },
-	20: { anthropic: ['truncated', 'ok'] },
-	23: { anthropic: [...answers(6), { fault: '429', retryAfterSeconds: 600 }] },
-};
-
-function tuneChain({ chain }) {
-	for (const row of chain.providers.values) row.options = PRICES[row.provider];
-	chain.options.retryBackoffMs = '';
-}
-
-async function playDay(sample, practice, postgres) {
-	for (const [hour, requests] of REQUESTS_BY_HOUR.entries()) {
-		for (const name of Object.keys(PRICES)) practice[name].play(...(TROUBLE[hour]?.[name] ?? []));
-		for (let count = 0; count < requests; count++) {
-			// Most questions recur, so that an outage has earlier answers to serve.
-			await sample.ask({ prompt: `Question ${count % 3 ? count : `${hour}.${count}`}` });
-		}
-		if (hour === REQUESTS_BY_HOUR.length - 1) return;
-		// An hour passes: the log grows older, and every cooldown is over.
-		await query(
-			postgres,
-			`UPDATE llm_requests SET logged_at = logged_at - interval '1 hour'; DELETE FROM llm_circuits`,
-		);
-	}
-}
 
 async function shootCanvas(browser, n8n, sample) {
 	const view = { viewport: { width: 1500, height: 900 }, deviceScaleFactor: 1.5 };
@@ -101,21 +55,14 @@ async function shootPanel(browser, n8n, practice) {
 	await canvas.page.screenshot({ path: join(IMAGES, 'panel.png'), clip, style: toasts });
 }
 
-async function shootReport(browser, n8n, credentials) {
-	const [user, password] = ['owner', 'practice-password'];
-	const login = await n8n.createCredential('httpBasicAuth', { user, password });
-	const health = await n8n.publish(HEALTH_SAMPLE, [login, ...Object.values(credentials)]);
-	const headers = { authorization: `Basic ${btoa(`${user}:${password}`)}` };
-	const { text } = await health.call(undefined, { headers });
-
+async function shootReport(browser, practice) {
+	const html = await withProgress('Playing a week of traffic', () => reportOfAWeek(practice));
 	const page = await browser.newPage({
 		viewport: { width: 1040, height: 600 },
 		deviceScaleFactor: 1.5,
 	});
-	await page.setContent(text);
-	const lastSection = await page.locator('section').last().boundingBox();
-	const clip = { x: 0, y: 0, width: 1040, height: lastSection.y };
-	await page.screenshot({ path: join(IMAGES, 'report.png'), fullPage: true, clip });
+	await page.setContent(html);
+	await page.locator('main').screenshot({ path: join(IMAGES, 'report.png') });
 }
 
 runScript(async () => {
@@ -123,11 +70,10 @@ runScript(async () => {
 	const { connection: postgres } = await startPostgres();
 	const n8n = await startN8n();
 	const credentials = await createPracticeCredentials(n8n, practice, { postgres });
-	const sample = await publishSample(n8n, credentials, tuneChain);
-	await withProgress('Playing a day of traffic', () => playDay(sample, practice, postgres));
+	const sample = await publishSample(n8n, credentials);
 
 	const browser = await startBrowser();
-	await shootReport(browser, n8n, credentials);
+	await shootReport(browser, practice);
 	await shootCanvas(browser, n8n, sample);
 	await shootPanel(browser, n8n, practice);
 });

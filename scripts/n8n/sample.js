@@ -94,4 +94,10 @@ async function publishEndpoint(n8n, credentials, { callers = ['me'], edit = () =
 	return { ...published, keys, credential, rootUrl, baseUrl: `${rootUrl}/v1` };
 }
 
-module.exports = { CHAIN_NODE_TYPE, createPracticeCredentials, publishEndpoint, publishSample };
+module.exports = {
+	CHAIN_NODE_TYPE,
+	PROVIDER_CREDENTIAL_TYPES,
+	createPracticeCredentials,
+	publishEndpoint,
+	publishSample,
+};

@@ -52,14 +52,21 @@ function resolved(data, mode, executeData, isRaw, at) {
 }
 
 function summarise({ data, status }) {
-	const { runData, error } = data.resultData;
+	const { runData, error, metadata: customData } = data.resultData;
 	const [task] = runData.Chain ?? [];
 	const outputs = task?.data?.main ?? [];
 	const byOutput = OUTPUTS.map((name, index) => [
 		name,
 		(outputs[index] ?? []).map((item) => item?.json),
 	]);
-	return { ...Object.fromEntries(byOutput), outputs, error, status, hints: task?.hints ?? [] };
+	return {
+		...Object.fromEntries(byOutput),
+		outputs,
+		error,
+		status,
+		customData,
+		hints: task?.hints ?? [],
+	};
 }
 
 /**
@@ -81,13 +88,13 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 		surroundings,
 	);
 	const workflow = new Workflow({ ...definition, nodeTypes, active: false });
-	const { mode = 'manual', onDecrypt } = surroundings;
+	const { mode = 'manual', executionId = '42', onDecrypt } = surroundings;
 	const instance = {
-		executionId: '42',
+		executionId,
 		instanceBaseUrl: 'http://n8n.test/',
 		webhookWaitingBaseUrl: 'http://n8n.test/webhook-waiting',
 		formWaitingBaseUrl: 'http://n8n.test/form-waiting',
-		hooks: new ExecutionLifecycleHooks(mode, '42', definition),
+		hooks: new ExecutionLifecycleHooks(mode, executionId, definition),
 		credentialsHelper: {
 			async getDecrypted(_instance, { id }, type, ...how) {
 				onDecrypt?.(type, { isRaw: how[2] });
