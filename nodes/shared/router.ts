@@ -48,7 +48,7 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const session = storage.open('request');
 	const { store } = session;
 	const origin = alerting.origin();
-	// The chain starts by hashing the prompt, which may be huge, so it lets other work go first.
+	// The chain starts by hashing a huge prompt, so it lets other work go first.
 	const response = await yieldIfBusy(() =>
 		runChain(request, { ...PROCESS, ...sharedBy(storage), store, origin, signal }),
 	);

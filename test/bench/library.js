@@ -2,15 +2,24 @@
 
 const assert = require('node:assert/strict');
 const { createChain } = require('../..');
+const { newAgentRequest } = require('./support/agentRequest');
 const { VERSIONS, createAiRetry } = require('./support/ai-retry');
-const { asCount, asMs, timingCells } = require('./support/format');
+const { asCount, asMs, asRatio, timingCells } = require('./support/format');
 const { interleave } = require('./support/interleave');
-const { MODEL, bareHttpCall, bareRequest, startProvider } = require('./support/provider');
+const {
+	MODEL,
+	bareHttpCall,
+	bareHttpStream,
+	bareRequest,
+	startProvider,
+} = require('./support/provider');
 const { IS_QUICK, printTable, runSection, target } = require('./support/section');
 const { answerTo, newQuestion } = require('./support/texts');
 
 const COUNTS = IS_QUICK ? { warmUpRounds: 200, rounds: 300 } : { warmUpRounds: 1500, rounds: 3000 };
 const MOST_ADDED_MS = 0.2;
+const AGENT = { tokens: 30_000, turns: 40 };
+const MOST_AGENT_RATIO = 1.5;
 
 const contender = (name, ask) => ({
 	name,
@@ -21,13 +30,7 @@ const contender = (name, ask) => ({
 
 const answerIn = (body) => body.choices[0].message.content;
 
-runSection('The library', async () => {
-	const account = (await startProvider())();
-	const providers = ['first', 'second', 'third'].map((place) => ({
-		provider: 'openai',
-		model: `${MODEL}-${place}`,
-		...account,
-	}));
+async function measureShortPrompts(account, providers) {
 	const chain = createChain({ providers: providers.map((row) => ({ ...row, stream: false })) });
 	const streaming = createChain({ providers });
 
@@ -76,4 +79,46 @@ runSection('The library', async () => {
 			}),
 		],
 	);
+}
+
+async function measureAgentRequests(account, providers) {
+	const chain = createChain({ providers });
+	const asAgent = (name, ask) => ({
+		...contender(name, ask),
+		prepare: () => newAgentRequest(AGENT),
+		run: ({ request }) => ask(request),
+	});
+	const [bare, ours] = await interleave(
+		[
+			asAgent('Bare node:http', (request) => bareHttpStream(account, request)),
+			asAgent('chain.run', async (request) => (await chain.run(request)).output),
+		],
+		COUNTS,
+	);
+
+	const ratio = ours.medianMs / bare.medianMs;
+	printTable(
+		`${asCount(COUNTS.rounds)} calls of each with an agent's request: ${asCount(AGENT.tokens)} tokens
+		in ${AGENT.turns} turns, ten tools, and a reply in 40 events. Each request is a new object.`,
+		[
+			{ Call: bare.name, ...timingCells(bare) },
+			{
+				Call: ours.name,
+				...timingCells(ours),
+				Ratio: asRatio(ratio),
+				...target(`≤ ${MOST_AGENT_RATIO}×`, ratio <= MOST_AGENT_RATIO),
+			},
+		],
+	);
+}
+
+runSection('The library', async () => {
+	const account = (await startProvider())();
+	const providers = ['first', 'second', 'third'].map((place) => ({
+		provider: 'openai',
+		model: `${MODEL}-${place}`,
+		...account,
+	}));
+	await measureShortPrompts(account, providers);
+	await measureAgentRequests(account, providers);
 });

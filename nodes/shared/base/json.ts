@@ -32,8 +32,12 @@ export function batchParser(): (text: string) => unknown {
 	return (text) => parseJson(text, meter);
 }
 
+const START_OF_JSON = /^\s*(?:[-\d"[{]|true|false|null)/;
+
 /** Like `parseJson`, for text that a meter has already been over, or that we wrote. */
 export function parseTrusted(text: string): unknown {
+	// An exception costs more than parsing a usual text, so prose does not get that far.
+	if (!START_OF_JSON.test(text)) return undefined;
 	try {
 		return parseExactly(text);
 	} catch {

@@ -1,10 +1,9 @@
-import { hash } from 'node:crypto';
 import { TIMED_OUT, within, type Timing } from '../base/clock';
-import { lastMarkOn, withoutMark } from '../chat/cacheMarks';
-import { involvesTools, textOf, textParts, type Part } from '../chat/conversation';
+import { involvesTools } from '../chat/conversation';
 import { loadModel, LOOK_AHEAD_MS } from './loadModel';
 import type { Model, Row } from '../chat/model';
 import { cacheLifeMs, isDrill } from './policy';
+import { digest, startHashing, type PromptHash } from './promptHash';
 import type { Result } from './result';
 import type { ResolvedRequest } from './request';
 import type { AnswerQuery, StoredAnswer } from './store';
@@ -13,43 +12,15 @@ import { validateText } from '../validation/validate';
 
 const LONGEST_RECHECK_MS = 1000;
 
-type Lookup = Omit<AnswerQuery, 'sources'>;
+type Lookup = Omit<AnswerQuery, 'sources' | 'promptHash'> & { promptHash: PromptHash };
 
 /** How one request may use the cache. */
 export interface CachePlan {
-	promptHash: string;
+	promptHash: PromptHash;
 	fresh?: Lookup;
 	stale?: Lookup;
 	keepForMs: number;
 	warnings: string[];
-}
-
-const digest = (value: unknown): string => hash('sha256', JSON.stringify(value));
-
-/** The parts as they are read without cache marks, which change no answer. */
-function unmarked(parts: Part[]): Part[] {
-	if (!lastMarkOn(parts)) return parts;
-	return parts.every(({ type }) => type === 'text')
-		? textParts(textOf(parts))
-		: parts.map(withoutMark);
-}
-
-/** Stored answers are found by this hash. Changing what goes into it would orphan them all. */
-function hashOf({ policy, prompt, rules, rows }: ResolvedRequest): string {
-	const messages = prompt.messages.map(({ role, parts }) => [role, unmarked(parts)]);
-	const { minChars, maxChars, requiredKeywords, forbiddenKeywords, requiredKeys } = rules;
-	const { refusalKeywords, defaultRefusals, requireJson, schemas } = rules;
-	const checks = [
-		[minChars, maxChars, requiredKeywords, forbiddenKeywords, refusalKeywords, defaultRefusals],
-		[requireJson, requiredKeys, schemas.map((schema) => schema.text)],
-	];
-	const scope = policy.cacheScope === false ? null : (policy.cacheScope ?? '');
-	const same = [policy.chainName, scope, prompt.system, messages, checks];
-	const contexts = rows.flatMap(({ name, callerContext }) =>
-		callerContext ? JSON.stringify([name, callerContext]) : [],
-	);
-	const stop = prompt.params?.stop ?? [];
-	return digest([...same, ...contexts.sort(), ...(stop.length > 0 ? [stop] : [])]);
 }
 
 /** All that chooses a model and tunes it. A fresh answer is reused only if this is the same. */
@@ -81,7 +52,7 @@ export const contextOf = (source: string): string => source.split('\n')[1] ?? ''
 
 export function planCache(request: ResolvedRequest): CachePlan {
 	const { policy, prompt } = request;
-	const promptHash = hashOf(request);
+	const promptHash = startHashing(request);
 	if (policy.cacheScope === false) {
 		const warning =
 			'The Cache Scope came out empty or as a placeholder such as [object Object], so no answer was read from or kept in the cache.';
@@ -104,7 +75,7 @@ export function planCache(request: ResolvedRequest): CachePlan {
 
 /** Requests with the same key would find each other's answers in the fresh cache. */
 export const sharingKey = (request: ResolvedRequest, { promptHash }: CachePlan): string =>
-	digest([promptHash, setUpOf(request), examplesOf(request)]);
+	digest([promptHash(), setUpOf(request), examplesOf(request)]);
 
 /** The rows with their models. Only if none can be loaded do they count without. */
 async function loadRows(request: ResolvedRequest, timing: Timing) {
@@ -127,7 +98,11 @@ export async function answerQuery(request: ResolvedRequest, lookup: Lookup, timi
 	const unguided = lookup.exact
 		? []
 		: rows.map(({ row, model }) => sourceOf(request, row, model, []));
-	return { ...lookup, sources: [...new Set([...sources, ...unguided])] };
+	return {
+		...lookup,
+		promptHash: lookup.promptHash(),
+		sources: [...new Set([...sources, ...unguided])],
+	};
 }
 
 type Reused = Pick<Result, 'output' | 'parsed' | 'final_provider' | 'model' | 'cache_age_seconds'>;

@@ -92,7 +92,7 @@ async function answerAndLog(
 			...log.summary(answer?.reply),
 			drill: isDrill(policy),
 			latency_ms: Math.round(clock.now() - deadline.startedAt),
-			prompt_hash: promptHash,
+			prompt_hash: promptHash(),
 			request_id: id,
 		});
 

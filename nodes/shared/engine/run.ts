@@ -9,6 +9,7 @@ import { Budgets } from './budgets';
 import type { ListPrice } from './budgets/cost';
 import { LiveOutput } from './liveOutput';
 import { orderRows, type Order } from './order';
+import type { PromptHash } from './promptHash';
 import type { ResolvedRequest } from './request';
 import { RowMemories, UsedRows } from './rowMemory';
 import type { SharedCalls } from './sharedCalls';
@@ -44,7 +45,7 @@ export interface Run {
 
 interface Start {
 	id: string;
-	promptHash: string;
+	promptHash: PromptHash;
 	deadline: Deadline;
 	snapshot: Snapshot;
 }

@@ -32,5 +32,6 @@ export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>
 			if (headers.server === 'llama.cpp') request.shouldKeepAlive = false;
 			resolve({ status: statusCode, headers, body: decoded(response) });
 		});
-		request.on('error', reject).end(body);
+		// As bytes, since Node would go over a string twice to measure it.
+		request.on('error', reject).end(body && Buffer.from(body));
 	});

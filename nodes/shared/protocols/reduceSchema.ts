@@ -148,7 +148,7 @@ export const closedLike = (reduced: JsonObject, original: JsonObject): JsonObjec
 		: reduced;
 
 export const hasType = (schema: JsonObject, type: string): boolean =>
-	[schema.type].flat().includes(type);
+	schema.type === type || asArray(schema.type).includes(type);
 
 const FORMATS = 'date-time time date duration email hostname ipv4 ipv6 uuid'.split(' ');
 

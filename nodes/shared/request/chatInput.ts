@@ -1,5 +1,6 @@
 import { reuseOf } from '../chat/cacheMarks';
-import { paragraphs, type Message, type Part, type Prompt, type Tool } from '../chat/conversation';
+import { paragraphs, partsOf } from '../chat/conversation';
+import type { Message, Part, Prompt, Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
 import type { ResolvedRequest } from '../engine/request';
 import type { Rules } from '../validation/rules';
@@ -9,6 +10,8 @@ import type { RowSettings } from '../settings/rows';
 import type { Settings } from '../settings/settings';
 
 const MEGABYTE = 1024 * 1024;
+/** In UTF-8, for each unit of a string's length. */
+const MOST_BYTES_PER_CHARACTER = 3;
 /** The most that a person is kept waiting for a rate limit. */
 const INTERACTIVE_WAIT_MS = 20_000;
 
@@ -51,28 +54,29 @@ export function refuseLargeAttachments(bytes: number): void {
 	throw new InputError(`The attachments are over the limit of ${limit} MB.`);
 }
 
-const textBytes = (part: Part): number =>
-	Buffer.byteLength('text' in part ? part.text : 'output' in part ? part.output : '');
+function textIn(part: Part): string {
+	if (part.type === 'toolCall') return JSON.stringify(part.input ?? {});
+	return part.type === 'text' ? part.text : part.type === 'toolResult' ? part.output : '';
+}
 
-const callBytes = (part: Part): number =>
-	part.type === 'toolCall' ? Buffer.byteLength(JSON.stringify(part.input ?? {})) : 0;
+const totalOf = <T>(values: T[], sizeOf: (value: T) => number): number =>
+	values.reduce((sum, value) => sum + sizeOf(value), 0);
 
-const fileBytes = (part: Part): number =>
-	part.type === 'file' ? Buffer.byteLength(part.base64, 'base64') : 0;
+/** Counting bytes reads all the text, so it is done only where the length leaves a doubt. */
+const hasMoreBytesThan = (most: number, texts: string[]): boolean =>
+	totalOf(texts, ({ length }) => length) * MOST_BYTES_PER_CHARACTER > most &&
+	totalOf(texts, (text) => Buffer.byteLength(text)) > most;
 
 export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 	const { system = '', messages, tools = [] } = input;
-	const total = (bytesOf: (part: Part) => number) =>
-		messages.reduce((sum, { parts }) => parts.reduce((all, part) => all + bytesOf(part), sum), 0);
-
-	const systemBytes = Buffer.byteLength(policy.systemPrompt ?? '') + Buffer.byteLength(system);
-	const toolBytes =
-		total(callBytes) +
-		tools.reduce((sum, tool) => sum + Buffer.byteLength(JSON.stringify(tool)), 0);
-	if (systemBytes + toolBytes + total(textBytes) > LIMITS.promptMegabytes * MEGABYTE) {
+	const parts = messages.flatMap((message) => message.parts);
+	const toolTexts = tools.map((tool) => JSON.stringify(tool));
+	const texts = [policy.systemPrompt ?? '', system, ...toolTexts, ...parts.map(textIn)];
+	if (hasMoreBytesThan(LIMITS.promptMegabytes * MEGABYTE, texts)) {
 		throw new InputError(`"prompt" is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}
-	refuseLargeAttachments(total(fileBytes));
+	const files = partsOf('file', parts);
+	refuseLargeAttachments(totalOf(files, ({ base64 }) => Buffer.byteLength(base64, 'base64')));
 }
 
 export function resolveRequest(

@@ -42,4 +42,28 @@ function bareHttpCall(account, prompt) {
 	});
 }
 
-module.exports = { MODEL, bareHttpCall, bareRequest, startProvider };
+/** The cheapest streamed call: it sends `body` as it is, and resolves to the text of the events. */
+function bareHttpStream(account, body) {
+	const [url, { method, headers }] = bareRequest(account, '');
+	return new Promise((resolve, reject) => {
+		let text = '';
+		let unfinished = '';
+		const onData = (chunk) => {
+			const events = (unfinished + chunk).split('\n\n');
+			unfinished = events.pop();
+			for (const event of events.filter((one) => one.startsWith('data: {'))) {
+				text += JSON.parse(event.slice('data: '.length)).choices[0]?.delta.content ?? '';
+			}
+		};
+		const onResponse = (response) =>
+			response
+				.setEncoding('utf8')
+				.on('data', onData)
+				.on('end', () => resolve(text));
+		request(url, { method, headers }, onResponse)
+			.on('error', reject)
+			.end(JSON.stringify({ model: MODEL, stream: true, ...body }));
+	});
+}
+
+module.exports = { MODEL, bareHttpCall, bareHttpStream, bareRequest, startProvider };

@@ -1,6 +1,7 @@
 import type { Clock } from '../../base/clock';
 import { withValue } from '../cells';
 import { isDrill, type Policy } from '../policy';
+import type { PromptHash } from '../promptHash';
 import type { Snapshot, Store } from '../store';
 import type { Deadline } from '../timeouts/deadline';
 import {
@@ -53,7 +54,7 @@ export class CircuitBreaker {
 	private isOutdated = false;
 
 	constructor(
-		private readonly request: { id: string; policy: Policy; promptHash: string },
+		private readonly request: { id: string; policy: Policy; promptHash: PromptHash },
 		private readonly parts: { store: Store; clock: Clock; deadline: Deadline },
 		private view: Snapshot,
 	) {}
@@ -122,7 +123,7 @@ export class CircuitBreaker {
 		const names = [...this.coolingDown];
 		this.coolingDown.clear();
 		if (names.length === 0 || isDrill(policy)) return [];
-		return (await deadline.pausedFor(claimEarlyProbe(store, policy, promptHash))) ? names : [];
+		return (await deadline.pausedFor(claimEarlyProbe(store, policy, promptHash()))) ? names : [];
 	}
 
 	/** Runs a permitted call. A probe keeps its lease while it lasts, and hands it back if it is stopped. */

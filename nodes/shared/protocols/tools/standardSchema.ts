@@ -22,7 +22,7 @@ const PYTHON_TYPES = new Map(
 		list: 'array',
 	}),
 );
-const BOUNDS = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
+const BOUNDS = Object.entries({ exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' });
 
 /** Gemini writes types in capitals. A type that is not known, such as "any", allows everything. */
 function mendType(schema: JsonObject): void {
@@ -48,6 +48,7 @@ function mendItems(schema: JsonObject): void {
 
 /** Draft 3 marks a required property on the property itself. */
 function mendRequired(schema: JsonObject): void {
+	if (!('properties' in schema || 'required' in schema)) return;
 	const properties = Object.entries(asObject(schema.properties));
 	const marked = properties.filter(([, one]) => asObject(one).required === true);
 	const keys = new Set([...asArray(schema.required), ...marked.map(([key]) => key)]);
@@ -57,7 +58,7 @@ function mendRequired(schema: JsonObject): void {
 
 /** Draft 4 makes a bound exclusive with a flag beside it. */
 function mendBounds(schema: JsonObject): void {
-	for (const [exclusive, bound] of Object.entries(BOUNDS)) {
+	for (const [exclusive, bound] of BOUNDS) {
 		if (typeof schema[exclusive] !== 'boolean') continue;
 		if (schema[exclusive] && bound in schema) {
 			schema[exclusive] = schema[bound];
