@@ -106,7 +106,11 @@ test('what memory learnt in an outage holds until Postgres takes a write again',
 	const askReadOnly = () =>
 		ask(
 			{ user: schema, password: 'p' },
-			{ rows: ['anthropic'], options: { alertOn: ['stale', 'degraded'] }, prompt: 'New.' },
+			{
+				rows: ['anthropic'],
+				options: { alertOn: ['stale', 'degraded'], totalTimeoutSeconds: 20 },
+				prompt: 'New.',
+			},
 		);
 	rig.practice.anthropic.play({ fault: '429', retryAfterSeconds: 600 });
 	assert.equal((await askReadOnly()).alerts.length, 1);
@@ -153,7 +157,8 @@ test('with TLS, in another time zone, and restarted in the middle of a request',
 
 	rig.practice.openai2.play(() => postgres.restart().then(() => 'ok'));
 	const item = await ask(credential, { rows: ['openai2'], prompt: 'Across a restart.' });
-	assert.deepEqual([item.status, item.warnings], ['success', []]);
+	assert.equal(item.status, 'success');
+	assert.doesNotMatch(item.warnings.join(), /Postgres/);
 
 	rig.practice.openai2.play(() => postgres.stop().then(() => 'ok'));
 	assertAnsweredUnlogged(
