@@ -19,7 +19,7 @@ const callerFields = ({ label, nameField, keyField }: CallerSlot): INodeProperti
 		type: 'string',
 		default: '',
 		placeholder: 'e.g. support',
-		description: "A caller's name decides whose cache and daily budget a request uses",
+		description: "A caller's name decides whose cache and budgets a request uses",
 	},
 	{
 		displayName: `${label} Key`,

@@ -12,6 +12,11 @@ ALTER TABLE llm_requests
   ADD COLUMN IF NOT EXISTS outcome       text,
   ADD COLUMN IF NOT EXISTS cause         text;
 
+-- True if a call's tokens were estimated, and what a budget counted for a call without a price.
+ALTER TABLE llm_attempts
+  ADD COLUMN IF NOT EXISTS estimated        boolean,
+  ADD COLUMN IF NOT EXISTS assumed_cost_usd double precision;
+
 -- Each node of a chain deletes its own requests.
 CREATE INDEX IF NOT EXISTS llm_chain_requests_by_node
   ON llm_requests (chain, node_id, logged_at) WHERE node_id IS NOT NULL;

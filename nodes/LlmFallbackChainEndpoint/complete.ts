@@ -1,4 +1,6 @@
 import type { IWebhookFunctions } from 'n8n-workflow';
+import { quoted } from '../shared/base/text';
+import { namedCallers } from '../shared/engine/budgets/caps';
 import type { Result } from '../shared/engine/result';
 import { Credentials } from '../shared/n8n/credentials';
 import { NodeRouter } from '../shared/n8n/router';
@@ -18,6 +20,8 @@ export interface Visit {
 	context: IWebhookFunctions;
 	responder: Responder;
 	caller: string;
+	/** The names of all who have a key. */
+	allCallers: string[];
 	/** Names the endpoint and the caller. */
 	owner: string;
 	/** Headers for the calls to rows. */
@@ -30,6 +34,15 @@ export function refuse(responder: Responder, error: ApiError, output = error.mes
 	const result = invalidResult(output);
 	return { ...result, status_code: error.status, request_id: responder.requestId };
 }
+
+/** A misspelt name limits nobody, which the owner must hear. */
+const idleBudgets = ({ policy }: Settings, allCallers: string[]): string[] =>
+	namedCallers(policy)
+		.filter((name) => !allCallers.includes(name))
+		.map(
+			(name) =>
+				`The Budgets of Named Callers have ${quoted([name])}, but no caller of that name has a key. Write the name as in the Callers' Keys credential, or remove it.`,
+		);
 
 /** Reads the request, asks the chain and sends its answer. Resolves to the item. */
 export async function complete(visit: Visit, ownSettings: Settings): Promise<EndpointResult> {
@@ -56,6 +69,7 @@ export async function complete(visit: Visit, ownSettings: Settings): Promise<End
 		responder.signal,
 	);
 	const { result, outcome, reply, isBrokenOff } = response;
+	result.warnings.push(...idleBudgets(settings, visit.allCallers));
 	if (result.degraded) {
 		const error = isBrokenOff ? BROKEN_OFF : noAnswer(response, settings);
 		responder.fail(error);

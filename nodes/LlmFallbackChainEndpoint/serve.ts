@@ -22,12 +22,14 @@ const keysIn = ({ authorization = '', 'x-api-key': apiKey }: IncomingHttpHeaders
 	asString(apiKey),
 ];
 
-/** The caller's name. If there is none, the request has been refused. */
+/** The caller's name, and everyone's. If there is no caller, the request has been refused. */
 async function authenticate(context: IWebhookFunctions, responder: Responder) {
 	try {
 		const keys = await loadKeys(context);
 		const callers = keysIn(context.getHeaderData()).map((key) => findCaller(keys, key));
-		return callers.find(Boolean) ?? responder.fail(WRONG_KEY);
+		const caller = callers.find(Boolean);
+		if (!caller) return responder.fail(WRONG_KEY);
+		return { caller, allCallers: keys.callers.map(({ name }) => name) };
 	} catch (error) {
 		context.logger.error(`The endpoint's keys could not be read: ${messageOf(error)}`);
 		return responder.fail(NOT_SET_UP);
@@ -66,10 +68,10 @@ async function admit(known: Omit<Visit, 'owner' | 'via'>, route: Route): Promise
 export async function serve(context: IWebhookFunctions): Promise<IWebhookResponseData> {
 	const route = routeOf(context.getRequestObject() as Parameters<typeof routeOf>[0]);
 	const responder = new Responder(context.getResponseObject() as ServerResponse, route.server);
-	const caller = await authenticate(context, responder);
-	const result = caller && (await admit({ context, responder, caller }, route));
+	const known = await authenticate(context, responder);
+	const result = known && (await admit({ context, responder, ...known }, route));
 	if (!result) return { noWebhookResponse: true };
 
-	const item = { json: { ...(result as object), caller } } as INodeExecutionData;
+	const item = { json: { ...(result as object), caller: known.caller } } as INodeExecutionData;
 	return { noWebhookResponse: true, workflowData: [[item]] };
 }

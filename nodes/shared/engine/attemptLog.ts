@@ -60,12 +60,14 @@ export class AttemptLog {
 		this.skips.set(row.name, { provider: row.name, reason, message, retry_at });
 	}
 
-	/** A row that was called at any point appears in `attempts`, and not also in `skipped`. */
+	/** A row that was called at any point appears in `attempts`, and in `skipped` only if a budget then turned it away. */
 	summary(reply?: Reply): Partial<Result> {
 		const attempts = this.attempts.map(({ attempt }) => attempt);
 		const usages = this.attempts.map(({ usage }) => usage);
 		const wasCalled = (skip: Skip) => attempts.some(({ provider }) => provider === skip.provider);
-		const skipped = [...this.skips.values()].filter((skip) => !wasCalled(skip));
+		const skipped = [...this.skips.values()].filter(
+			(skip) => skip.reason === 'over_budget' || !wasCalled(skip),
+		);
 
 		const calls = reply?.toolCalls ?? [];
 		const tool_calls = calls.map(({ id, name, input = {} }) => ({ id, name, arguments: input }));

@@ -1,4 +1,4 @@
-import type { Result } from './result';
+import type { Attempt, Result } from './result';
 import type { RequestRecord } from './store';
 
 /** The ways to end that an owner looks for after a bad night, the worst first. */
@@ -11,7 +11,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 
 export const isTrouble = (outcome: Outcome): boolean => TROUBLES.some((one) => one === outcome);
 
-/** Whether budgets alone kept every usable row from being called. */
+/** Whether budgets turned every usable row away, at once or before a further try. */
 export function isOverBudget({
 	attempts = [],
 	skipped = [],
@@ -20,7 +20,8 @@ export function isOverBudget({
 		({ reason }) => reason !== 'not_configured' && reason !== 'unsupported_file',
 	);
 	const isCapped = usable.length > 0 && usable.every(({ reason }) => reason === 'over_budget');
-	return isCapped && attempts.length === 0;
+	const isTurnedAway = ({ provider }: Attempt) => usable.some((one) => one.provider === provider);
+	return isCapped && attempts.every(isTurnedAway);
 }
 
 export function outcomeOf({

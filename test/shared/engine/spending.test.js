@@ -24,6 +24,14 @@ test("cost comes from the row's prices, else from the server, and cached tokens 
 	assert.equal(await costOf({ input: 1000, output: 1000 }, {}), null);
 });
 
+test("at a row's prices, a cache write costs more than input, and a search a cent", async () => {
+	const tokens = { input: 1000, output: 0, cacheWrite: 800 };
+	assert.equal(await costOf(tokens, PRICED), 0.6);
+	assert.equal(await costOf({ ...tokens, cacheWrite1h: 800 }, PRICED), 0.9);
+	assert.equal(await costOf({ ...tokens, webSearches: 3 }, PRICED), 0.63);
+	assert.equal(await costOf({ ...tokens, webSearches: 3 }, { inputPrice: 0, outputPrice: 0 }), 0);
+});
+
 test("the built-in list prices a known model at its vendor's own address, and nothing else", () => {
 	const url = 'https://api.openai.com/v1/chat/completions';
 	const tokens = { input: 1_000_000, output: 1_000_000 };

@@ -44,7 +44,7 @@ for (const [name, open] of Object.entries(STORES)) {
 		}));
 		await times(40, async (n) => {
 			const stream = workers[n % 2].stream({ prompt: `${n}. ${TEXT}` });
-			for await (const _piece of stream) if (n % 5 === 0) break;
+			for await (const piece of stream) if (piece && n % 5 === 0) break;
 			await stream.result.catch(() => {});
 		});
 

@@ -25,6 +25,10 @@ for (const [what, wire, body, more] of [
 	["xAI's reasoning and cost", 'openai', chat({ completion_tokens: 3, total_tokens: 17, cost_in_usd_ticks: 5e9 }), { costUsd: 0.5 }],
 	['a cost of nothing', 'openai', chat({ cost: 0 }), { costUsd: 0 }],
 	["OpenRouter's fee beside the vendor's bill", 'openai', chat({ cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 2 } }), { costUsd: 2.25 }],
+	["Anthropic's entries for an hour, and its searches", 'anthropic', { usage: { input_tokens: 4, cache_creation_input_tokens: 6, cache_creation: { ephemeral_1h_input_tokens: 2 }, server_tool_use: { web_search_requests: 3 }, output_tokens: 7 } }, { cacheWrite: 6, cacheWrite1h: 2, webSearches: 3 }],
+	['the searches and the tier of Responses', 'responses', { service_tier: 'flex', output: ['search', 'open_page'].map((type) => ({ type: 'web_search_call', action: { type } })), usage: { input_tokens: 10, output_tokens: 7 } }, { webSearches: 1, serviceTier: 'flex' }],
+	["Gemini's searches", 'gemini', { candidates: [{ groundingMetadata: { webSearchQueries: ['a', 'b'] } }], usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 7 } }, { webSearches: 2 }],
+	['no tier that is the usual one', 'openai', { ...chat(), service_tier: 'default' }, {}],
 	['no cost that is no amount', 'openai', chat({ cost: -1, estimated_cost: 'free' }), {}],
 ]) {
 	test(`the tokens hold ${what}`, () => {
@@ -57,6 +61,32 @@ test("a model has a list price at its vendor's address, and nowhere else", () =>
 	assert.equal(priceAt('openai', 'https://gateway.test', 'gpt-6-luna'), undefined);
 	assert.equal(priceAt('openai', 'localhost:8080', 'deepseek-r1'), undefined);
 	assert.equal(priceAt('openai', 'localhost:11434', 'deepseek-r1'), 0);
+});
+
+test('the list is told of the tier, of entries for an hour and of searches', () => {
+	const [openAi, anthropic] = ['https://api.openai.com/v1', 'https://api.anthropic.com'];
+	const gpt = (serviceTier) => listPrice(openAi, 'gpt-5', { input: 1e5, output: 0, serviceTier });
+	assert.deepEqual([undefined, 'priority', 'flex'].map(gpt), [0.125, 0.25, 0.0625]);
+	const claude = (more) =>
+		listPrice(anthropic, 'claude-sonnet-5-5', { input: 1e5, output: 0, ...more }).toFixed(2);
+	assert.equal(claude({ cacheWrite: 1e5 }), '0.25');
+	assert.equal(claude({ cacheWrite: 1e5, cacheWrite1h: 1e5 }), '0.40');
+	assert.equal(claude({ webSearches: 3 }), '0.23');
+});
+
+test("a vendor's other hosts, its prefixes and its connected nodes have list prices too", () => {
+	const node = { name: 'A model', type: 'a type', parameters: {} };
+	const urlOf = (type) => connectedModel({ model: 'm' }, node, { _llmType: () => type }).url;
+	for (const [url, model] of [
+		['https://generativelanguage.googleapis.com', 'models/gemini-3.5-flash-lite'],
+		['https://eu.api.openai.com/v1', 'gpt-5'],
+		['https://api.together.ai/v1', 'meta-llama/Llama-3.3-70B-Instruct-Turbo'],
+		['https://api.perplexity.ai/v1', 'perplexity/sonar'],
+		[urlOf('groq'), 'llama-3.3-70b-versatile'],
+		[urlOf('mistral_ai'), 'mistral-large-latest'],
+	]) {
+		assert.ok(listPrice(url, model, { input: 1000, output: 1000 }) > 0, model);
+	}
 });
 
 /** The events of a call whose server sends `events`, one network chunk each. */
@@ -119,4 +149,33 @@ test("a connected model's usage is reported, and kept when its stream breaks", a
 	for await (const event of model.stream(prompt, { omit: [] })) events.push(event);
 	assert.deepEqual(countsIn(events), [[12, 1]]);
 	assert.deepEqual([events.at(-1).type, events.at(-1).tokens], ['error', { input: 12, output: 1 }]);
+});
+
+test("a stream keeps its tier, and Gemini's its searches", async () => {
+	const choices = [{ delta: { content: 'Yes' }, finish_reason: 'stop' }];
+	const tiered = [
+		{ choices, service_tier: 'priority' },
+		{ choices: [], ...chat() },
+	];
+	const { tokens } = (await eventsOf(PROTOCOL_ROWS['Chat Completions'], tiered)).at(-1);
+	assert.equal(tokens.serviceTier, 'priority');
+
+	const grounded = { candidates: [{ groundingMetadata: { webSearchQueries: ['a', 'b'] } }] };
+	const events = await eventsOf(PROTOCOL_ROWS.Gemini, [grounded, ...STREAMS.gemini]);
+	assert.equal(events.at(-1).tokens.webSearches, 2);
+});
+
+test('cached tokens that a connected model repeats in every chunk count once', async () => {
+	const { AIMessageChunk } = require('@langchain/core/messages');
+	const chunk = (input_tokens) =>
+		new AIMessageChunk({
+			content: 'Word. ',
+			usage_metadata: { input_tokens, output_tokens: 1, input_token_details: { cache_read: 200 } },
+		});
+	const stream = async () => [1000, 0, 0, 0, 0].map(chunk);
+	const node = { name: 'A model', type: 'a type', parameters: {} };
+	const model = connectedModel({ name: 'row', model: 'm', stream: true }, node, { stream });
+	const prompt = { system: '', messages: [turn('user', 'Hi')], tools: [] };
+	const events = await Array.fromAsync(model.stream(prompt, { omit: [] }));
+	assert.deepEqual(events.at(-1).tokens, { input: 1000, output: 5, cacheRead: 200 });
 });

@@ -106,7 +106,7 @@ for (const [kind, open] of storePairs) {
 				stores[n % 2].append(record({ costs, cacheScope: n < 10 ? 'ann' : '' })),
 			);
 			const spendOf = async (chain, scope) =>
-				(await stores[0].read(chain, { spend: { scope } })).spend;
+				(await stores[0].read(chain, { spend: { scope, periods: ['day'] } })).spend.day;
 			assert.deepEqual(await spendOf('chain', 'ann'), {
 				chainUsd: 60,
 				scopeUsd: 15,

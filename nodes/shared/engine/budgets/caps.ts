@@ -1,6 +1,13 @@
-import type { ResolvedRequest } from '../request';
+import type { Row } from '../../chat/model';
+import type { Policy } from '../policy';
 import type { Lookups, Spend } from '../store';
 import type { BudgetPeriod } from './periods';
+
+/** The parts of a request that may have budgets. */
+export interface Budgeted {
+	policy: Policy;
+	rows: Row[];
+}
 
 /** One limit on spend. */
 export interface Cap {
@@ -17,15 +24,11 @@ export interface CapUse extends Cap {
 	isHit?: boolean;
 }
 
-export const capIfSet = (
-	of: Cap['of'],
-	name: string,
-	period: BudgetPeriod,
-	capUsd?: number,
-): Cap[] => (capUsd === undefined ? [] : [{ of, name, period, capUsd }]);
+const capIfSet = (of: Cap['of'], name: string, period: BudgetPeriod, capUsd?: number): Cap[] =>
+	capUsd === undefined ? [] : [{ of, name, period, capUsd }];
 
 /** The caps of the chain and of its rows. */
-export const sharedCaps = ({ policy, rows }: ResolvedRequest): Cap[] => [
+export const sharedCaps = ({ policy, rows }: Budgeted): Cap[] => [
 	...capIfSet('chain', policy.chainName, 'day', policy.dailyBudgetUsd),
 	...capIfSet('chain', policy.chainName, 'month', policy.monthlyBudgetUsd),
 	...rows.flatMap((row) => capIfSet('row', row.name, 'day', row.dailyBudgetUsd)),
@@ -59,7 +62,7 @@ export function namedCallers(budgets: CallerBudgets): string[] {
 	return [...new Set([...daily, ...monthly].map(([caller]) => caller))];
 }
 
-export function capsOf(request: ResolvedRequest): Cap[] {
+export function capsOf(request: Budgeted): Cap[] {
 	const { policy } = request;
 	const ofCaller = policy.cacheScope ? callerCaps(policy, policy.cacheScope) : [];
 	return [...sharedCaps(request), ...ofCaller];

@@ -1,10 +1,9 @@
 /** Each node keeps its caps in the store, for a report that does not have the node's settings. */
 
 import { allOf, cellOf, valueOf, type CellValue } from '../cells';
-import type { ResolvedRequest } from '../request';
 import type { Snapshot, Store } from '../store';
 import { callerCaps, namedCallers, sharedCaps, spendQuery, useOf } from './caps';
-import type { CallerBudgets, Cap, CapUse } from './caps';
+import type { Budgeted, CallerBudgets, Cap, CapUse } from './caps';
 import { dayOf, PERIODS } from './periods';
 
 const KIND = 'caps';
@@ -20,11 +19,7 @@ interface NodeCaps extends CallerBudgets {
 }
 
 /** To store with a request's log entry: the node's caps, if they are not stored as they are. */
-export function unsavedCaps(
-	request: ResolvedRequest,
-	{ cells, now }: Snapshot,
-	nodeId = '',
-): CellValue[] {
+export function unsavedCaps(request: Budgeted, { cells, now }: Snapshot, nodeId = ''): CellValue[] {
 	const { policy } = request;
 	const cell = cellOf<NodeCaps>(policy.chainName, KIND, nodeId);
 	const stored = valueOf(cells, cell);

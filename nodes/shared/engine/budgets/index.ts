@@ -5,13 +5,12 @@ import { FAILURES } from '../../chat/failures';
 import type { Row, Tokens } from '../../chat/model';
 import type { AttemptLog } from '../attemptLog';
 import { valueOf, type CellValue } from '../cells';
-import type { ResolvedRequest } from '../request';
 import { countedUsd, type Attempt } from '../result';
 import type { Deps } from '../run';
 import type { Snapshot } from '../store';
 import type { Deadline } from '../timeouts/deadline';
 import { callerCaps, capsOf, hasRoomFor, spendQuery, useOf, withMore } from './caps';
-import type { Cap, CapUse } from './caps';
+import type { Budgeted, Cap, CapUse } from './caps';
 import { unsavedCaps } from './capsInForce';
 import { cautiousCost, knownCost, NO_PRICE, type Billed } from './cost';
 import { estimateInput } from './estimates';
@@ -37,7 +36,7 @@ const keyOf = (row: Row): string =>
 
 const covers = ({ of, name }: Cap, rowName: string): boolean => of !== 'row' || name === rowName;
 
-export const hasBudget = (request: ResolvedRequest): boolean => capsOf(request).length > 0;
+export const hasBudget = (request: Budgeted): boolean => capsOf(request).length > 0;
 
 /** A call that is about to be made. */
 export interface Planned extends Billed {
@@ -61,7 +60,7 @@ export class Budgets {
 	private reserved?: { row: Row; promptUsd: number; index: number };
 
 	constructor(
-		private readonly request: ResolvedRequest & { id: string },
+		private readonly request: Budgeted & { id: string },
 		private readonly parts: Parts,
 		private view: Snapshot,
 	) {

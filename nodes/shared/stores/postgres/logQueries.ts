@@ -33,13 +33,14 @@ function insertRequests(tables: Tables, chain: string): Sql {
 
 function insertAttempts(tables: Tables): Sql {
 	const columns = sql`provider, model, http_status, valid, fail_reason, message, latency_ms,
-		first_token_ms, purpose, input_tokens, output_tokens, cost_usd`;
+		first_token_ms, purpose, input_tokens, output_tokens, cost_usd, estimated, assumed_cost_usd`;
 	return sql`
 		INSERT INTO ${tables.attempts} (request_id, ${columns})
 		SELECT id, ${columns} FROM written, ROWS FROM (jsonb_to_recordset(calls) AS (
 			provider text, model text, http_status integer, valid boolean, fail_reason text, message text,
 			latency_ms integer, first_token_ms integer, purpose text,
-			input_tokens bigint, output_tokens bigint, cost_usd float8)) WITH ORDINALITY AS attempt
+			input_tokens bigint, output_tokens bigint, cost_usd float8,
+			estimated boolean, assumed_cost_usd float8)) WITH ORDINALITY AS attempt
 		ORDER BY id, ordinality`;
 }
 
