@@ -63,7 +63,7 @@ export const ROW_OPTIONS = {
 	}),
 	inputPrice: option(number({ min: 0 }), {
 		label: 'Price of Input',
-		help: 'USD per million input tokens, to work out the cost',
+		help: 'USD per million input tokens. For a free model, set this and Price of Output to 0',
 	}),
 	outputPrice: option(number({ min: 0 }), {
 		label: 'Price of Output',
@@ -75,7 +75,7 @@ export const ROW_OPTIONS = {
 	}),
 	dailyBudgetUsd: option(number({ min: 0 }), {
 		label: 'Daily Budget (USD)',
-		help: 'The row is skipped once it has cost this much in a UTC day',
+		help: 'The most that the row may cost in a UTC day',
 		initial: 10,
 	}),
 	stream: option(boolean, {
