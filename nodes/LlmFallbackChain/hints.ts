@@ -1,11 +1,13 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { escapeHtml } from '../shared/base/text';
+import type { Result } from '../shared/engine/result';
 import type { Credentials } from '../shared/n8n/credentials';
 import { SLOTS } from '../shared/models/http/slots';
 import { CONNECTED } from '../shared/settings/connectedRows';
 import type { RowSettings } from '../shared/settings/rows';
 import { Graph } from './graph';
 import { OUTPUT_NAMES } from './outputs';
+import { ownerNotes } from './tool';
 
 const MOST_WARNINGS = 5;
 
@@ -25,6 +27,13 @@ export function hintAtMissingKeys(
 	const labels = [...new Set(keyless.map((provider) => SLOTS[provider].label))].join(', ');
 	const message = `No credential is selected for: ${labels}. Those rows are skipped until they have one.`;
 	hint(context, 'info', message);
+}
+
+/** A tool's item goes to the agent and names no row, so its owner reads them here. */
+export function hintAtAttempts(context: IExecuteFunctions, result: Result): void {
+	const lines = ownerNotes(result).map(escapeHtml);
+	const isSmooth = result.status === 'success' && lines.length === 1;
+	if (lines.length > 0) hint(context, isSmooth ? 'info' : 'warning', lines.join('<br>'));
 }
 
 /** An item's `warnings` are a column far to the right, where nobody looks. */

@@ -74,6 +74,13 @@ function place(context: IExecuteFunctions, index: number, { result, rules, deadE
 	return { item: ownItem(), output: OUTPUT_OF[ownResult.status] };
 }
 
+/** What becomes of an item that no row answered, in the words of an alert. */
+export function fateOf(context: IExecuteFunctions, result: Result, deadEnd?: Error): string {
+	if (isTool(context)) return `the agent ${result.stale ? 'got a stale answer' : 'was told so'}`;
+	if (!deadEnd) return `the item left by the ${OUTPUT_NAMES[OUTPUT_OF[result.status]]} output`;
+	return context.continueOnFail() ? 'the item left as an error' : 'the execution failed';
+}
+
 export function toOutputs(context: IExecuteFunctions, outcomes: Outcome[]): INodeExecutionData[][] {
 	const outputs: INodeExecutionData[][] = isTool(context) ? [[]] : OUTPUT_NAMES.map(() => []);
 	for (const [index, outcome] of outcomes.entries()) {

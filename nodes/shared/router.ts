@@ -1,6 +1,7 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
 import { yieldIfBusy } from './base/yieldIfBusy';
+import type { Row } from './chat/model';
 import { Affinity } from './engine/affinity';
 import { Batches } from './engine/batches';
 import { hasBudget } from './engine/budgets';
@@ -8,8 +9,10 @@ import { runChain, type ChainResponse } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
 import { RowMemories } from './engine/rowMemory';
 import { SharedCalls } from './engine/sharedCalls';
-import { recordHealth } from './health/record';
+import { nodeKeyOf, recordHealth } from './health/record';
 import { listPrice } from './models/prices';
+import { claimRehearsal } from './rehearsals/plan';
+import { Rehearser } from './rehearsals/rehearse';
 import type { Storage } from './stores/storage';
 import { rememberReply } from './chat/toolReplies';
 
@@ -20,6 +23,7 @@ const newShared = () => ({
 	sharedCalls: new SharedCalls(),
 	affinity: new Affinity(),
 	batches: new Batches(),
+	rehearser: new Rehearser(),
 });
 
 /** A chain is a name on a store, so two library chains of one name share nothing. */
@@ -40,21 +44,31 @@ export interface RouterDeps {
 	/** What was noticed before the first call. */
 	warnings: string[];
 	signal?: AbortSignal;
+	/** A row in a form that can be called after the request has ended. The row itself, if not given. */
+	detach?: (row: Row) => Row;
 }
 
 /** The chain, with its store and its alerts. The nodes and the library answer through this. */
 export async function route(request: ResolvedRequest, deps: RouterDeps): Promise<ChainResponse> {
-	const { storage, alerting, warnings, signal } = deps;
+	const { storage, alerting, warnings, signal, detach = (row) => row } = deps;
+	const { rehearser, ...shared } = sharedBy(storage);
 	const session = storage.open('request');
 	const { store } = session;
-	const origin = alerting.origin();
+	const { origin } = alerting;
 	// The chain starts by hashing a huge prompt, so it lets other work go first.
 	const response = await yieldIfBusy(() =>
-		runChain(request, { ...PROCESS, ...sharedBy(storage), store, origin, signal }),
+		runChain(request, { ...PROCESS, ...shared, store, origin, signal }),
 	);
 	if (response.reply) rememberReply(response.reply);
 	await recordHealth(store, request, response, origin);
-	await raiseAlerts(response, request.policy, store, { ...alerting, origin: () => origin });
+	await raiseAlerts(response, { ...alerting, policy: request.policy, store });
+
+	const idleRows = await claimRehearsal(request, response, store, nodeKeyOf(origin));
+	if (idleRows.length > 0) {
+		const engine = { ...PROCESS, memories: shared.memories };
+		await rehearser.start(idleRows.map(detach), request, { storage, alerting, engine });
+	}
+
 	const { result } = response;
 	const ofStore = session.warnings({ hasBudget: hasBudget(request) });
 	result.warnings = [...new Set([...warnings, ...result.warnings, ...ofStore])];

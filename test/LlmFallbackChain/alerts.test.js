@@ -4,6 +4,8 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { bothStores } = require('../support/database');
 const { inTurn, story, times, useRig } = require('../support/rig');
 
+const TOOL = 'n8n-nodes-llm-fallback-chain.llmFallbackChainTool';
+
 const rig = useRig();
 const posted = () => rig.practice.slack.messages.map((message) => message.text);
 const events = (items) => items.flatMap((item) => item.alerts.map((alert) => alert.event));
@@ -84,7 +86,7 @@ test('an alert names the chain, the rows, the causes and the execution', async (
 	rig.practice.openai.play('no-credit');
 	const item = await rig.ask({ keys: { gemini: null }, options: { chainName: rig.model } });
 	assert.deepEqual(item.alerts[0].text.split('\n'), [
-		`🔴 LLM chain "${rig.model}" is down: no provider answered, and the caller got an error.`,
+		`🔴 LLM chain "${rig.model}" is down: no provider answered, and the item left by the Degraded output.`,
 		'• anthropic: the key was refused; replace it (auth_failed, HTTP 401)',
 		'• openai: the account has no credit; top it up (billing, HTTP 429)',
 		'• gemini: not called (not_configured). No Gemini credential is selected. Select one, or remove the row.',
@@ -118,6 +120,7 @@ for (const [fault, warning] of Object.entries({
 	invalid_auth: /Copy the app's "Bot User OAuth Token"/,
 	not_allowed_token_type: /Copy the app's "Bot User OAuth Token"/,
 	missing_scope: /Add it under Bot Token Scopes, and reinstall/,
+	ratelimited: /rate limit was reached\. If this lasts/,
 	a_new_code: /\(a_new_code\)\. Look that up/,
 })) {
 	test(`Slack playing "${fault}" is a warning, and the caller still gets the item`, async () => {
@@ -138,16 +141,40 @@ test('a refused prompt does not hold back the news of an outage', async () => {
 	);
 });
 
-test('a Slack failure shortens the window to 30 s', async (t) => {
-	rig.playAll('too-long');
-	rig.practice.slack.play('500', 'ok');
-	await inTurn(2, () => rig.ask({ slackAlerts: true }));
-	assert.equal(posted().length, 0);
+test("a chain without a name goes by its workflow's name", async () => {
+	rig.playAll('500');
+	const { alerts } = await rig.ask({ host: { workflowName: 'Support bot' } });
+	assert.match(alerts[0].text, /^🔴 LLM chain "Support bot" is down/);
+});
 
-	const later = Date.now() + 31_000;
-	t.mock.method(Date, 'now', () => later);
-	await rig.ask({ slackAlerts: true });
-	assert.match(posted()[0], /1 alert like this was held back/);
+for (const [fate, host] of Object.entries({
+	'the item left by the Degraded output': {},
+	'the execution failed': { wired: ['success'] },
+	'the item left as an error': { wired: ['success'], node: { onError: 'continueRegularOutput' } },
+	'the agent was told so': { node: { type: TOOL } },
+})) {
+	test(`an alert says that ${fate} when that is so`, async () => {
+		rig.playAll('500');
+		await rig.run({ slackAlerts: true, host });
+		assert.ok(posted()[0].includes(`no provider answered, and ${fate}.`), posted()[0]);
+	});
+}
+
+test("a tool's owner sees who answered and why a call failed, and its agent does not", async () => {
+	const host = { node: { type: TOOL } };
+	rig.practice.anthropic.play('401');
+	const answered = await rig.run({ host });
+	assert.match(
+		answered.hints[0].message,
+		/^Answered by openai \(model-\w+\)\.<br>anthropic failed \(auth_failed\): .*<br>Alert: .*needs action/,
+	);
+	rig.playAll('500');
+	const failed = await rig.run({ host });
+	assert.match(failed.hints[0].message, /^No row answered\..*gemini failed \(server_error\)/);
+	assert.doesNotMatch(
+		JSON.stringify([answered.outputs, failed.outputs]),
+		/anthropic|_failed|_error/,
+	);
 });
 
 test('alerts that are on without a credential warn before there is an outage', async () => {

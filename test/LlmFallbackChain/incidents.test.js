@@ -45,7 +45,7 @@ for (const [store, on] of bothStores()) {
 			const [begun, recovered, ...others] = messages();
 			assert.match(begun.text, /is down.*\n• anthropic: the provider is failing/);
 			assert.match(recovered.text, /has recovered after \d+ s: anthropic answered/);
-			assert.match(recovered.text, /hit 13 requests: 12 got an error, and 1 a stale answer/);
+			assert.match(recovered.text, /hit 13 requests: 12 got no answer, and 1 a stale answer/);
 			assert.deepEqual(
 				[begun.thread_ts, recovered.thread_ts, recovered.reply_broadcast, others],
 				[undefined, begun.ts, true, []],

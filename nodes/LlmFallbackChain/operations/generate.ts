@@ -2,14 +2,16 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import pMap from 'p-map';
 import { yieldIfBusy } from '../../shared/base/yieldIfBusy';
+import type { Result } from '../../shared/engine/result';
 import { nodeError } from '../../shared/n8n/context';
 import { NodeRouter } from '../../shared/n8n/router';
 import { deadEndCheck } from '../deadEnds';
-import { hintAtLooseOutputs, hintAtMissingKeys, hintAtWarnings } from '../hints';
+import { hintAtAttempts, hintAtLooseOutputs, hintAtMissingKeys, hintAtWarnings } from '../hints';
 import { checkItem, invalidItem, type Task } from '../input';
 import { itemSettings } from '../itemSettings';
 import { BROKEN_OFF, liveOutput } from '../liveOutput';
-import { asResult, toOutputs, type ItemResult, type Outcome } from '../outputs';
+import { asResult, fateOf, toOutputs, type ItemResult, type Outcome } from '../outputs';
+import { isTool } from '../tool';
 
 /** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
 const LONGEST_STRETCH_MS = 50;
@@ -81,6 +83,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 			isInteractive: context.isStreaming(),
 			showsDegraded: false,
 			showsStored: false,
+			fateOf: (result: Result) => fateOf(context, result, deadEndOf(result, index)),
 		};
 		const response = await router.forItem(index).ask({ ...input, ...audience }, settings, signal);
 		const { result, isBrokenOff } = response;
@@ -109,9 +112,11 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 
 	hintAtMissingKeys(context, router.credentials, settings?.rows ?? []);
 	hintAtLooseOutputs(context, outputs);
+	const results = outcomes.map(({ result }) => asResult(result));
+	if (isTool(context)) results.forEach((result) => hintAtAttempts(context, result));
 	hintAtWarnings(
 		context,
-		outcomes.flatMap(({ result }) => asResult(result).warnings),
+		results.flatMap(({ warnings }) => warnings),
 	);
 	return outputs;
 }

@@ -1,9 +1,5 @@
-import {
-	needsAction,
-	type Cause,
-	type NodeHealth,
-	type RowHealth,
-} from '../../shared/health/health';
+import { needsAction } from '../../shared/chat/failures';
+import { type Cause, type NodeHealth, type RowHealth } from '../../shared/health/health';
 import { isRequestTrouble, type FailReason } from '../../shared/chat/failures';
 import type { Cells } from '../../shared/engine/cells';
 import { lastRehearsal, type Rehearsal } from '../../shared/rehearsals/record';

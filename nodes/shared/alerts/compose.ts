@@ -2,10 +2,7 @@ import { clip, utcTime } from '../base/text';
 import type { ChainResponse } from '../engine/chain';
 import { FAILURES, isRequestTrouble } from '../chat/failures';
 import type { Attempt, Result } from '../engine/result';
-
 import type { Origin } from '../engine/store';
-
-export type { Origin };
 
 const LOOK_ALIKES: Record<string, string> = {
 	'<': '‹',
@@ -22,7 +19,20 @@ export const inert = (text: string): string =>
 		.replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
 		.replace(/[<>&@]|:(?=\/\/)|\.(?=\p{L}{2})/gu, (sign) => LOOK_ALIKES[sign] ?? '');
 
-export const chainLabel = (chainName: string): string => `LLM chain "${inert(chainName)}"`;
+/** The words that one request's alerts share. */
+export interface Phrases {
+	chain: string;
+	/** What became of the request if no row answered, such as "the caller got an error". */
+	fate: string;
+}
+
+/** A chain without a name goes by its workflow's ID, which tells a reader nothing. */
+export const chainLabel = (chainName: string, { workflowId, workflowName }: Origin): string =>
+	`LLM chain "${inert((chainName === workflowId && workflowName) || chainName)}"`;
+
+/** On the chat model and the endpoint. */
+export const usualFate = ({ stale }: Result): string =>
+	stale ? 'the caller got a stale answer' : 'the caller got an error';
 
 export function duration(ms: number): string {
 	const seconds = Math.round(ms / 1000);

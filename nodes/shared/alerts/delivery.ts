@@ -1,7 +1,9 @@
+import { seconds } from '../base/text';
 import type { AlertEvent } from '../options/chain';
 
-/** The wait before a failed alert is tried again, so that a dead Slack does not slow every request. */
-export const RETRY_MS = 30_000;
+/** How long a destination may take to accept an alert: a little under the promised 2 s. */
+export const TIMEOUT_MS = 1800;
+export const TIMED_OUT_PROBLEM = `it timed out after ${seconds(TIMEOUT_MS)}`;
 
 /** A Slack message that others can reply to. */
 export interface Thread {
@@ -9,19 +11,43 @@ export interface Thread {
 	ts: string;
 }
 
+/** An alert on its way. It is stored as JSON while it waits, so a later release must still read it. */
 export interface Post {
+	/** The same in every try, and at every destination. */
+	id: string;
+	event: AlertEvent;
 	text: string;
+	/** Epoch ms. */
+	raisedAt: number;
+	executionUrl?: string;
+	/** What it is about. A newer alert on a topic replaces one that still waits. */
+	topic: string;
+	/** Set if the topic is an incident, whose alerts share a thread. */
+	incidentStartedAt?: number;
 	replyTo?: Thread;
-	/** Whether a reply also shows in the channel. */
-	isBroadcast?: boolean;
 }
 
-export type Delivery = { thread: Thread } | { problem: string };
+export interface Undelivered {
+	problem: string;
+	/** How long the destination asked to be left alone. */
+	waitMs?: number;
+}
+
+/** `thread` is set if the alert began one. */
+export type Delivery = { thread?: Thread } | Undelivered;
+
+/** A place that alerts are sent to. */
+export interface Destination {
+	/** Names its outbox. */
+	kind: 'slack' | 'webhook';
+	/** Names it in a warning, so it holds no secret. */
+	label: string;
+	/** Loads what `send` needs, for an alert that may come after the execution has ended. */
+	prepare?(): Promise<unknown>;
+	send(post: Post): Promise<Delivery>;
+}
 
 /** An alert that this request, of all in any process, is the one to raise. */
-export interface ClaimedAlert extends Omit<Post, 'text'> {
-	event: AlertEvent;
+export interface ClaimedAlert extends Omit<Post, 'id' | 'text' | 'raisedAt' | 'executionUrl'> {
 	lines: string[];
-	/** Keeps what the next alert needs to know of this one's delivery. */
-	record(delivery: Delivery): Promise<void>;
 }

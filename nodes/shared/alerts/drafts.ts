@@ -5,7 +5,7 @@ import { FAILURES } from '../chat/failures';
 import type { Policy } from '../engine/policy';
 import type { AlertEvent } from '../options/chain';
 import { aboutBudget, aboutPrice } from './budgetDrafts';
-import { causes, chainLabel, duration, inert, isOwnTrouble } from './compose';
+import { causes, duration, inert, isOwnTrouble, type Phrases } from './compose';
 import { isOutage, wantsOnlyRecovery } from './incidents';
 
 /** An alert that is raised once in a window. */
@@ -17,7 +17,7 @@ export interface Draft {
 	windowMs?: number;
 }
 
-function aboutRequest(response: ChainResponse, chain: string): Draft[] {
+function aboutRequest(response: ChainResponse, { chain, fate }: Phrases): Draft[] {
 	const { result, failedOver } = response;
 	// A request's own trouble has windows of its own, lest it hold back the news of an outage.
 	const isOwn = result.status !== 'success' && isOwnTrouble(response);
@@ -28,21 +28,20 @@ function aboutRequest(response: ChainResponse, chain: string): Draft[] {
 	) => [{ event, window, lines: [headline, ...causes(result)] }];
 	const reasons = new Set(result.attempts.map((attempt) => attempt.fail_reason));
 	if (result.degraded && reasons.size === 1 && reasons.has('refusal')) {
-		const headline = `🟠 ${chain} had a request refused, and the caller got an error.`;
+		const headline = `🟠 ${chain} had a request refused, and ${fate}.`;
 		return draft('degraded', headline, 'refused');
 	}
 	if (isOwn) {
-		const outcome = result.stale ? 'a stale answer' : 'an error';
-		const headline = `🟠 ${chain} is up, but could not answer one request. The caller got ${outcome}.`;
+		const headline = `🟠 ${chain} is up, but could not answer one request, and ${fate}.`;
 		return draft(result.stale ? 'stale' : 'degraded', headline);
 	}
 	if (result.degraded) {
-		const headline = `🔴 ${chain} is degraded: no provider answered, and the caller got an error.`;
+		const headline = `🔴 ${chain} is degraded: no provider answered, and ${fate}.`;
 		return draft('degraded', headline);
 	}
 	if (result.stale) {
 		const old = duration((result.cache_age_seconds ?? 0) * 1000);
-		return draft('stale', `🟠 ${chain} served a stale answer, ${old} old: no provider answered.`);
+		return draft('stale', `🟠 ${chain} had only a stale answer, ${old} old, and ${fate}.`);
 	}
 	if (!failedOver) return [];
 	const backup = inert(result.final_provider ?? '');
@@ -75,12 +74,12 @@ const asDrill = ({ event, window, lines }: Draft): Draft => ({
 });
 
 /** Every alert outside an incident that a request could raise. Settings and windows decide which it does. */
-export function draftAlerts(response: ChainResponse, policy: Policy): Draft[] {
+export function draftAlerts(response: ChainResponse, policy: Policy, phrases: Phrases): Draft[] {
 	const { result, failedOver, circuitChanges, caps, unpriced, state } = response;
 	const news = circuitChanges.length + caps.length + unpriced.length;
 	if (result.status === 'success' && !failedOver && news === 0) return [];
-	const chain = chainLabel(policy.chainName);
-	const request = aboutRequest(response, chain);
+	const { chain } = phrases;
+	const request = aboutRequest(response, phrases);
 	if (result.drill) return request.map(asDrill);
 
 	const circuits = circuitChanges.map((change) => aboutCircuit(change, chain));

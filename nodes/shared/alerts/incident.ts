@@ -1,4 +1,4 @@
-import { RETRY_MS, type Delivery, type Thread } from './delivery';
+import type { Thread } from './delivery';
 
 /** Reminders grow apart until they are this far, unless the alert window is longer. */
 const LONGEST_INTERVAL_MS = 24 * 3_600_000;
@@ -104,12 +104,11 @@ export const recordAnswer =
 		return calledAt < since - ROUNDING_MS ? incident : { ...incident, endedAt: now };
 	};
 
-/** The first alert that arrives starts the thread. One that is lost brings the next forward. */
-export const recordDelivery =
-	({ startedAt, alerts }: Incident, delivery: Delivery): IncidentUpdate =>
-	(incident, now) => {
+/** The first alert that arrives starts the thread. A later one starts another if it could not reply. */
+export const recordThread =
+	(startedAt: number, thread: Thread): IncidentUpdate =>
+	(incident) => {
 		if (incident?.startedAt !== startedAt) return incident;
-		if ('thread' in delivery) return incident.thread ? incident : { ...incident, ...delivery };
-		const retryAt = now + doubled(RETRY_MS, alerts);
-		return retryAt < incident.nextAlertAt ? { ...incident, nextAlertAt: retryAt } : incident;
+		const { channel } = incident.thread ?? thread;
+		return channel === thread.channel ? { ...incident, thread } : incident;
 	};

@@ -1,6 +1,7 @@
 import { utcTime } from '../base/text';
+import type { Row } from '../chat/model';
 import type { Attempt, Result } from '../engine/result';
-import { causeOf, causes, duration, inert } from './compose';
+import { causeOf, causes, duration, inert, type Phrases } from './compose';
 import { isFlapping, type Incident } from './incident';
 
 /** What is said of one kind of incident. */
@@ -15,7 +16,7 @@ const lengthOf = ({ startedAt, lastHitAt, endedAt = lastHitAt }: Incident): stri
 
 function toll({ hits, stale }: Incident): string {
 	const requests = hits === 1 ? '1 request' : `${hits} requests`;
-	return `${requests}: ${hits - stale} got an error, and ${stale} a stale answer`;
+	return `${requests}: ${hits - stale} got no answer, and ${stale} a stale answer`;
 }
 
 const flappingNote = (incident: Incident): string[] =>
@@ -25,10 +26,8 @@ const flappingNote = (incident: Incident): string[] =>
 			]
 		: [];
 
-export function outageWording(chain: string, result: Result): Wording {
-	const headline = result.stale
-		? `🟠 ${chain} is down: no provider answered, and the caller got a stale answer.`
-		: `🔴 ${chain} is down: no provider answered, and the caller got an error.`;
+export function outageWording({ chain, fate }: Phrases, result: Result): Wording {
+	const headline = `${result.stale ? '🟠' : '🔴'} ${chain} is down: no provider answered, and ${fate}.`;
 	return {
 		begun: (incident) => [headline, ...causes(result), ...flappingNote(incident)],
 		reminder: (incident) => [
@@ -43,12 +42,7 @@ export function outageWording(chain: string, result: Result): Wording {
 	};
 }
 
-export function rowWording(chain: string, attempt: Attempt, result: Result): Wording {
-	const row = `${chain}: ${inert(attempt.provider)} (${inert(attempt.model)})`;
-	const details = [
-		...causeOf(attempt),
-		`Callers are served by ${inert(result.final_provider ?? '')} meanwhile.`,
-	];
+function aboutRow(row: string, details: string[]): Wording {
 	return {
 		begun: (incident) => [`🔧 ${row} needs action.`, ...details, ...flappingNote(incident)],
 		reminder: (incident) => [
@@ -58,3 +52,18 @@ export function rowWording(chain: string, attempt: Attempt, result: Result): Wor
 		recovered: (incident) => [`🟢 ${row} has recovered after ${lengthOf(incident)}.`],
 	};
 }
+
+const rowLabel = (chain: string, { provider, model }: Pick<Attempt, 'provider' | 'model'>) =>
+	`${chain}: ${inert(provider)} (${inert(model)})`;
+
+export const rowWording = (chain: string, attempt: Attempt, result: Result): Wording =>
+	aboutRow(rowLabel(chain, attempt), [
+		...causeOf(attempt),
+		`Callers are served by ${inert(result.final_provider ?? '')} meanwhile.`,
+	]);
+
+export const rehearsalWording = (chain: string, { name, model }: Row, result: Result): Wording =>
+	aboutRow(rowLabel(chain, { provider: name, model }), [
+		...causes(result),
+		'It failed a rehearsal with a real request. No caller was affected, but it may not help in an outage.',
+	]);

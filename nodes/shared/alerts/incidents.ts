@@ -1,23 +1,24 @@
 import { hash } from 'node:crypto';
 import type { ChainResponse } from '../engine/chain';
-import type { FailReason } from '../chat/failures';
+import { needsAction } from '../chat/failures';
+import type { Row } from '../chat/model';
 import type { Policy } from '../engine/policy';
 import { cellOf, valueOf, type Update } from '../engine/cells';
 import type { Origin, Store } from '../engine/store';
 import type { AlertEvent } from '../options/chain';
-import { chainLabel, isOwnTrouble, lastAttempts } from './compose';
-import type { ClaimedAlert } from './delivery';
+import { chainLabel, isOwnTrouble, lastAttempts, type Phrases } from './compose';
+import type { ClaimedAlert, Post, Thread } from './delivery';
 import {
 	recordAnswer,
-	recordDelivery,
 	recordHit,
+	recordThread,
 	type Incident,
 	type IncidentUpdate,
 } from './incident';
-import { outageWording, rowWording, type Wording } from './incidentText';
+import { outageWording, rehearsalWording, rowWording, type Wording } from './incidentText';
 
 const OUTAGE = 'outage';
-const NEEDS_A_PERSON: Array<FailReason | undefined> = ['auth_failed', 'billing', 'model_not_found'];
+
 /** Rows come and go, and the incidents of those that went must not pile up. */
 const MOST_KEPT = 50;
 
@@ -33,6 +34,12 @@ interface Observation {
 	event: AlertEvent;
 	update: IncidentUpdate;
 	wording: Wording;
+}
+
+interface Parts {
+	policy: Policy;
+	store: Store;
+	origin: Origin;
 }
 
 export const isOutage = (response: ChainResponse): boolean =>
@@ -57,33 +64,39 @@ function nameOf(subject: string, marks: string[], incidents: Incidents = {}): st
 	return name ?? `${subject}\n${marks[0]}`;
 }
 
-function observe(response: ChainResponse, policy: Policy, marks: string[]): Observation[] {
-	const { result, state } = response;
-	const { alertOn, alertWindowMs } = policy;
-	const chain = chainLabel(policy.chainName);
-	const hit = (event: AlertEvent) => {
-		const beganAt = state.now - result.latency_ms;
-		const mayAlert = alertOn.includes(event);
-		return {
-			event,
-			update: recordHit({ beganAt, mayAlert, marks, isStale: result.stale }, alertWindowMs),
-		};
+function hit({ result, state }: ChainResponse, event: AlertEvent, { policy, origin }: Parts) {
+	const details = {
+		beganAt: state.now - result.latency_ms,
+		mayAlert: policy.alertOn.includes(event),
+		marks: marksOf(origin),
+		isStale: result.stale,
 	};
-	const outage = { subject: OUTAGE, wording: outageWording(chain, result) };
-	if (isOutage(response)) return [{ ...outage, ...hit(result.stale ? 'stale' : 'degraded') }];
+	return { event, update: recordHit(details, policy.alertWindowMs) };
+}
+
+function answer({ result, state }: ChainResponse, { policy }: Parts) {
+	const calledAt = state.now - (result.attempts.at(-1)?.latency_ms ?? 0);
+	return { event: 'recovered', update: recordAnswer(calledAt, policy.alertWindowMs) } as const;
+}
+
+function observeRequest(response: ChainResponse, phrases: Phrases, parts: Parts): Observation[] {
+	const { result } = response;
+	const outage = { subject: OUTAGE, wording: outageWording(phrases, result) };
+	if (isOutage(response)) {
+		return [{ ...outage, ...hit(response, result.stale ? 'stale' : 'degraded', parts) }];
+	}
 	if (!response.reply) return [];
 
-	const calledAt = state.now - (result.attempts.at(-1)?.latency_ms ?? 0);
-	const answer = { event: 'recovered', update: recordAnswer(calledAt, alertWindowMs) } as const;
+	const isWanted = parts.policy.alertOn.includes('needs_action');
 	const rows = lastAttempts(result).flatMap((attempt) => {
-		const row = { subject: `row ${attempt.provider}`, wording: rowWording(chain, attempt, result) };
-		if (attempt.valid) return { ...row, ...answer };
-		const isWanted = alertOn.includes('needs_action');
-		return isWanted && NEEDS_A_PERSON.includes(attempt.fail_reason)
-			? { ...row, ...hit('needs_action') }
+		const { provider, fail_reason: reason } = attempt;
+		const row = { subject: `row ${provider}`, wording: rowWording(phrases.chain, attempt, result) };
+		if (!reason) return { ...row, ...answer(response, parts) };
+		return isWanted && needsAction(reason)
+			? { ...row, ...hit(response, 'needs_action', parts) }
 			: [];
 	});
-	return [{ ...outage, ...answer }, ...rows];
+	return [{ ...outage, ...answer(response, parts) }, ...rows];
 }
 
 function withUpdate(all: Incidents | undefined, name: string, update: IncidentUpdate, now: number) {
@@ -104,19 +117,15 @@ function news(wording: Wording, policy: Policy, before: Incident | undefined, af
 	return raisedBefore === 0 ? wording.begun(after) : wording.reminder(after);
 }
 
-/** Adds a request to the chain's incidents. One that changes none costs no call to the store. */
-export async function claimIncidentAlerts(
-	response: ChainResponse,
-	policy: Policy,
-	store: Store,
-	origin: Origin,
+/** Observations that change no incident cost no call to the store. */
+async function claimAlerts(
+	observations: Observation[],
+	{ state }: ChainResponse,
+	{ policy, store, origin }: Parts,
 ): Promise<ClaimedAlert[]> {
-	const { state, result } = response;
 	const cell = incidentCell(policy.chainName);
 	const known = valueOf(state.cells, cell);
-	if (!known && result.status === 'success' && result.attempts.length <= 1) return [];
 	const marks = marksOf(origin);
-	const observations = observe(response, policy, marks);
 	const observed: Update<Incidents> = (incidents, now) =>
 		observations.reduce(
 			(all, { subject, update }) => withUpdate(all, nameOf(subject, marks, incidents), update, now),
@@ -130,19 +139,48 @@ export async function claimIncidentAlerts(
 		const [was, incident] = [before?.[name], after?.[name]];
 		const lines = incident && incident !== was && news(wording, policy, was, incident);
 		if (!incident || !lines) return [];
-		const isOver = event === 'recovered';
-		return {
-			event,
-			lines,
-			replyTo: incident.thread,
-			isBroadcast: isOver,
-			async record(delivery) {
-				if (isOver) return;
-				const update = recordDelivery(incident, delivery);
-				await store.update(cell, (all, now) => withUpdate(all, name, update, now));
-			},
-		};
+		const { startedAt: incidentStartedAt, thread: replyTo } = incident;
+		return { event, lines, topic: name, incidentStartedAt, replyTo };
 	});
+}
+
+/** Adds a request to the chain's incidents. */
+export async function claimRequestAlerts(
+	response: ChainResponse,
+	phrases: Phrases,
+	parts: Parts,
+): Promise<ClaimedAlert[]> {
+	const { state, result } = response;
+	const known = valueOf(state.cells, incidentCell(parts.policy.chainName));
+	if (!known && result.status === 'success' && result.attempts.length <= 1) return [];
+	return claimAlerts(observeRequest(response, phrases, parts), response, parts);
+}
+
+/** Adds a rehearsal to its row's incident. Any failure needs action, since the owner asked to know. */
+export function claimRehearsalAlerts(
+	response: ChainResponse,
+	row: Row,
+	parts: Parts,
+): Promise<ClaimedAlert[]> {
+	const chain = chainLabel(parts.policy.chainName, parts.origin);
+	const observation = {
+		subject: `row ${row.name}`,
+		wording: rehearsalWording(chain, row, response.result),
+		...(response.reply ? answer(response, parts) : hit(response, 'needs_action', parts)),
+	};
+	return claimAlerts([observation], response, parts);
+}
+
+/** Has the later alerts of a post's incident reply to it. */
+export async function keepThread(
+	store: Store,
+	chain: string,
+	post: Post,
+	thread: Thread,
+): Promise<void> {
+	if (post.incidentStartedAt === undefined) return;
+	const update = recordThread(post.incidentStartedAt, thread);
+	await store.update(incidentCell(chain), (all, now) => withUpdate(all, post.topic, update, now));
 }
 
 /** Lets the next failure raise an alert at once. The incidents stay open, so their end is still told. */

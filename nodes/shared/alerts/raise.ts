@@ -1,20 +1,37 @@
+import { hash, randomUUID } from 'node:crypto';
+import type { Row } from '../chat/model';
+import { cellOf } from '../engine/cells';
 import type { ChainResponse } from '../engine/chain';
 import type { Policy } from '../engine/policy';
-import type { Store } from '../engine/store';
-import { claimWindow, shortenWindow } from '../engine/windows';
-import { alertText, duration, type Origin } from './compose';
-import { RETRY_MS, type ClaimedAlert, type Delivery, type Post } from './delivery';
+import type { Result } from '../engine/result';
+import type { Origin, Store } from '../engine/store';
+import { claimWindow } from '../engine/windows';
+import type { Http } from '../outbound/http';
+import { alertText, chainLabel, duration, usualFate, type Phrases } from './compose';
+import type { ClaimedAlert, Destination, Post } from './delivery';
 import { draftAlerts, type Draft } from './drafts';
-import { claimIncidentAlerts } from './incidents';
+import { claimRehearsalAlerts, claimRequestAlerts, keepThread } from './incidents';
+import { flushOutbox, type Outbox } from './outbox';
+import { webhookOf, webhookWarnings } from './webhook';
 
+/** What a node or the library brings to its alerts. */
 export interface Alerting {
-	origin: () => Origin;
-	deliver?: (post: Post) => Promise<Delivery>;
+	origin: Origin;
+	/** For the webhook. */
+	http: Http;
+	slack?: Destination;
+	/** What becomes of a result that is stale or degraded, as a clause. `usualFate` if not given. */
+	fateOf?: (result: Result) => string;
+}
+
+interface Parts extends Alerting {
+	policy: Policy;
+	store: Store;
 }
 
 const unwantedDrill = ({ event }: Draft): string =>
 	`This drill raised no alert, since Alert On does not hold "${event}".${
-		event === 'failover' ? ' To rehearse an outage, simulate the failure of every row.' : ''
+		event === 'failover' ? ' To practise an outage, simulate the failure of every row.' : ''
 	}`;
 
 const repeatedDrill = (remainingMs: number): string =>
@@ -28,13 +45,13 @@ function heldBackNote(count: number): string[] {
 /** The drafts whose window this request wins. A drill is told why it won none. */
 async function claimWindowAlerts(
 	response: ChainResponse,
-	policy: Policy,
-	store: Store,
+	phrases: Phrases,
+	{ policy, store }: Parts,
 ): Promise<ClaimedAlert[]> {
 	const { chainName, alertOn, alertWindowMs } = policy;
 	const { drill, warnings } = response.result;
 	const claimed: ClaimedAlert[] = [];
-	for (const draft of draftAlerts(response, policy)) {
+	for (const draft of draftAlerts(response, policy, phrases)) {
 		const { event, window, lines, windowMs } = draft;
 		if (!alertOn.includes(event)) {
 			if (drill) warnings.push(unwantedDrill(draft));
@@ -45,42 +62,62 @@ async function claimWindowAlerts(
 			if (drill) warnings.push(repeatedDrill(claim.remainingMs));
 			continue;
 		}
-		claimed.push({
-			event,
-			lines: [...lines, ...heldBackNote(windowMs === undefined ? claim.heldBack : 0)],
-			async record(delivery) {
-				if ('thread' in delivery) return;
-				await shortenWindow(store, chainName, window, {
-					lengthMs: RETRY_MS,
-					heldBack: claim.heldBack,
-				});
-			},
-		});
+		const note = heldBackNote(windowMs === undefined ? claim.heldBack : 0);
+		claimed.push({ event, topic: window, lines: [...lines, ...note] });
 	}
 	return claimed;
 }
 
-/** Adds to the result the alerts that fall to this request, and delivers them. */
-export async function raiseAlerts(
-	response: ChainResponse,
-	policy: Policy,
-	store: Store,
-	{ origin, deliver }: Alerting,
-): Promise<void> {
-	const { alerts, warnings, drill } = response.result;
-	const claimed = [
-		...(drill ? [] : await claimIncidentAlerts(response, policy, store, origin())),
-		...(await claimWindowAlerts(response, policy, store)),
-	].map((alert) => ({ ...alert, text: alertText(alert.lines, origin()) }));
-	alerts.push(...claimed.map(({ event, text }) => ({ event, text })));
-	if (!deliver) return;
+/** The outbox is the node's, and not the address's, so that its alerts arrive once the address is mended. */
+const outboxCell = (chain: string, { nodeId = '' }: Origin, { kind }: Destination) =>
+	cellOf<Outbox>(chain, 'outbox', `${kind} ${hash('sha256', nodeId).slice(0, 16)}`);
 
-	// Side by side, so that Slack's time limit holds for all of them together.
-	await Promise.all(
-		claimed.map(async (alert) => {
-			const delivery = await deliver(alert);
-			if ('problem' in delivery) warnings.push(delivery.problem);
-			await alert.record(delivery);
-		}),
-	);
+/** Adds the alerts to the result, and sends them to every destination side by side. */
+async function deliver({ result, state }: ChainResponse, claimed: ClaimedAlert[], parts: Parts) {
+	const { policy, store, origin, http, slack } = parts;
+	const posts = claimed.map(({ lines, ...alert }): Post => {
+		const text = alertText(lines, origin);
+		const { executionUrl } = origin;
+		return { ...alert, id: randomUUID(), text, executionUrl, raisedAt: state.now };
+	});
+	result.alerts.push(...posts.map(({ event, text }) => ({ event, text })));
+
+	async function sendTo(destination: Destination): Promise<void> {
+		const cell = outboxCell(policy.chainName, origin, destination);
+		const sent = await flushOutbox({ store, state, cell }, destination, posts);
+		for (const { post, delivery } of sent) {
+			if ('problem' in delivery) {
+				const { label } = destination;
+				result.warnings.push(`The alert was not posted to ${label}: ${delivery.problem}.`);
+			} else if (delivery.thread) {
+				await keepThread(store, policy.chainName, post, delivery.thread);
+			}
+		}
+	}
+	await Promise.all([...(slack ? [slack] : []), ...webhookOf(policy, origin, http)].map(sendTo));
+}
+
+/** Raises the alerts that fall to this request. Those that could not be delivered earlier go too. */
+export async function raiseAlerts(response: ChainResponse, parts: Parts): Promise<void> {
+	const { policy, origin, fateOf = usualFate } = parts;
+	const { result } = response;
+	const phrases = {
+		chain: chainLabel(policy.chainName, origin),
+		fate: result.status === 'success' ? '' : fateOf(result),
+	};
+	const claimed = [
+		...(result.drill ? [] : await claimRequestAlerts(response, phrases, parts)),
+		...(await claimWindowAlerts(response, phrases, parts)),
+	];
+	result.warnings.push(...webhookWarnings(policy));
+	await deliver(response, claimed, parts);
+}
+
+/** A rehearsal tells of its one row, and never of an outage. */
+export async function raiseRehearsalAlerts(
+	response: ChainResponse,
+	row: Row,
+	parts: Parts,
+): Promise<void> {
+	await deliver(response, await claimRehearsalAlerts(response, row, parts), parts);
 }

@@ -1,16 +1,16 @@
 import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
 import { systemClock, TIMED_OUT, within } from '../base/clock';
 import { asObject, asString, type JsonObject } from '../base/json';
-import { messageOf, seconds } from '../base/text';
-import { allowedDomainsOf, readText, type Http } from '../outbound/http';
+import { messageOf } from '../base/text';
+import { retryAfterMs } from '../models/errors/retryTime';
+import { allowedDomainsOf, readText, type Http, type HttpResponse } from '../outbound/http';
 import { networkFault } from '../outbound/networkFault';
 import { cleanKey, cleanUrl } from '../outbound/pasted';
 import { scrubMessage } from '../outbound/secrets';
-import type { Delivery, Post } from './delivery';
+import { TIMED_OUT_PROBLEM, TIMEOUT_MS } from './delivery';
+import type { Delivery, Post, Undelivered } from './delivery';
 
 export const SLACK_API_URL = 'https://slack.com/api/';
-/** A little under the promised 2 s. */
-const TIMEOUT_MS = 1800;
 
 const NEW_TOKEN = `Copy the app's "Bot User OAuth Token" (xoxb-…) from its OAuth & Permissions page into the credential`;
 const INVITE = 'invite the app to it, by typing /invite and its name there';
@@ -19,6 +19,17 @@ const CANNOT_POST =
 const ADD_SCOPE =
 	'the token lacks the scope chat:write. Add it under Bot Token Scopes, and reinstall the app';
 const SLACKS_OWN = "Nothing needs mending here: see Slack's status page";
+
+const RATE_LIMITED =
+	"Slack's rate limit was reached. If this lasts, give the alerts an app of their own";
+
+/** With these, Slack takes a message in the channel but not in the thread. */
+const THREAD_ERRORS = [
+	'restricted_action_thread_locked',
+	'restricted_action_non_threadable_channel',
+	'cannot_reply_to_message',
+	'thread_not_found',
+];
 
 /** Slack's error codes, each with its cause and its fix. */
 const ADVICE = new Map([
@@ -36,6 +47,8 @@ const ADVICE = new Map([
 	['restricted_action', `the workspace restricts who may post. ${CANNOT_POST}`],
 	['restricted_action_read_only_channel', `the channel is read-only. ${CANNOT_POST}`],
 	['unknown_method', "this address is not Slack's API. Check the base URL"],
+	['ratelimited', RATE_LIMITED],
+	['rate_limited', RATE_LIMITED],
 	['internal_error', `Slack is failing. ${SLACKS_OWN}`],
 	['service_unavailable', `Slack is failing. ${SLACKS_OWN}`],
 ]);
@@ -50,16 +63,16 @@ function fetchThrough(http: Http, signal: AbortSignal, allowedDomains?: string):
 	};
 }
 
+const codeOf = (error: unknown): string => asString(asObject(asObject(error).data).error);
+
 function explain(error: unknown): string {
-	const { data, statusCode, original, retryAfter } = asObject(error);
-	const code = asString(asObject(data).error);
+	const { data, statusCode, original } = asObject(error);
+	const code = codeOf(error);
 	if (ADVICE.has(code)) return `${ADVICE.get(code)} (${code})`;
 	if (/^[a-z]+(_[a-z]+)+$/.test(code)) {
 		return `Slack refused it (${code}). Look that up in Slack's API reference, under chat.postMessage`;
 	}
-	if (retryAfter !== undefined) {
-		return "Slack's rate limit was reached. If this lasts, give the alerts an app of their own";
-	}
+
 	if (original) {
 		const fault = networkFault(original);
 		return fault
@@ -78,18 +91,20 @@ async function withSlack<T>(
 	http: Http,
 	credential: JsonObject,
 	use: (client: WebClient) => Promise<T>,
-): Promise<T | { problem: string }> {
+): Promise<T | Undelivered> {
 	const token = cleanKey(asString(credential.accessToken));
 	const url = cleanUrl(asString(credential.baseUrl).trim() || SLACK_API_URL);
 	if (!url)
 		return { problem: `the base URL is not an http or https address. Set it to ${SLACK_API_URL}` };
 	if (url.pathname === '/' && url.hostname.endsWith('slack.com')) url.pathname = '/api/';
 
+	let last: HttpResponse | undefined;
+	const watched: Http = async (request) => (last = await http(request));
 	const call = (signal: AbortSignal) =>
 		use(
 			new WebClient(token, {
 				slackApiUrl: url.href,
-				fetch: fetchThrough(http, signal, allowedDomainsOf(credential)),
+				fetch: fetchThrough(watched, signal, allowedDomainsOf(credential)),
 				// Left to itself, the client retries for half an hour and sits out rate limits.
 				retryConfig: { retries: 0 },
 				rejectRateLimitedCalls: true,
@@ -100,9 +115,10 @@ async function withSlack<T>(
 		const outcome = await within(TIMEOUT_MS, { clock: systemClock }, call);
 		if (outcome !== TIMED_OUT) return outcome;
 		const advice = "Check that n8n's firewall or proxy lets it reach Slack";
-		return { problem: `it timed out after ${seconds(TIMEOUT_MS)}. ${advice}` };
+		return { problem: `${TIMED_OUT_PROBLEM}. ${advice}` };
 	} catch (error) {
-		return { problem: scrubMessage(explain(error), [token]) };
+		const problem = last?.status === 429 ? RATE_LIMITED : scrubMessage(explain(error), [token]);
+		return { problem, waitMs: last && retryAfterMs(last.headers, Date.now()) };
 	}
 }
 
@@ -110,16 +126,22 @@ export function postToSlack(
 	http: Http,
 	credential: JsonObject,
 	channel: string,
-	{ text, replyTo, isBroadcast = false }: Post,
+	{ event, text, replyTo }: Post,
 ): Promise<Delivery> {
 	const message = { channel, text, unfurl_links: false, unfurl_media: false };
 	return withSlack(http, credential, async ({ chat }) => {
 		// Nodes that share a chain may post to different channels.
-		const { ts = '' } = await chat.postMessage(
-			replyTo?.channel === channel
-				? { ...message, thread_ts: replyTo.ts, reply_broadcast: isBroadcast }
-				: message,
-		);
+		if (replyTo?.channel === channel) {
+			// A recovery shows in the channel too.
+			const reply = { ...message, thread_ts: replyTo.ts, reply_broadcast: event === 'recovered' };
+			try {
+				await chat.postMessage(reply);
+				return {};
+			} catch (error) {
+				if (!THREAD_ERRORS.includes(codeOf(error))) throw error;
+			}
+		}
+		const { ts = '' } = await chat.postMessage(message);
 		return { thread: { channel, ts } };
 	});
 }

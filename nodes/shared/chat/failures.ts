@@ -42,6 +42,10 @@ export const isRequestTrouble = (reason: FailReason): boolean =>
 	reason === 'context_too_long' ||
 	reason === 'bad_request';
 
+/** Whether a failure, or a reason to skip a row, stays until someone mends it. */
+export const needsAction = (cause: string): boolean =>
+	['auth_failed', 'billing', 'model_not_found', 'not_configured'].includes(cause);
+
 /** An optional parameter of our request that a provider refused. */
 export interface UnsupportedParam {
 	param: string;

@@ -44,20 +44,6 @@ export async function claimWindow(
 		: { won: true, heldBack: before?.heldBack ?? 0, remainingMs: lengthMs };
 }
 
-/** For a winner who could not use the window. Its `heldBack` passes to the next winner. */
-export async function shortenWindow(
-	store: Store,
-	chain: string,
-	name: string,
-	{ lengthMs, heldBack }: { lengthMs: number; heldBack: number },
-): Promise<void> {
-	await store.update(windowCell(chain, name), (window, now) => {
-		if (!window) return window;
-		const endsAt = Math.min(window.endsAt, now + lengthMs);
-		return { ...window, endsAt, heldBack: window.heldBack + heldBack };
-	});
-}
-
 export async function endWindows(store: Store, chain: string): Promise<void> {
 	const { cells } = await store.read(windowsOf(chain));
 	for (const key of cells.keys())

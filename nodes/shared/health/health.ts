@@ -1,4 +1,4 @@
-import { FAILURES, type FailReason } from '../chat/failures';
+import { FAILURES, needsAction, type FailReason } from '../chat/failures';
 import type { Attempt, Result, Skip } from '../engine/result';
 
 /** Times are refreshed no more often than this, so that a busy, healthy node seldom writes. */
@@ -47,10 +47,6 @@ export interface Observation extends Pick<NodeHealth, 'workflowId' | 'workflowNa
 	result: Pick<Result, 'attempts' | 'skipped'>;
 	isOutage: boolean;
 }
-
-/** Whether a cause stays until someone mends it. */
-export const needsAction = (cause: Cause): boolean =>
-	['auth_failed', 'billing', 'model_not_found', 'not_configured'].includes(cause);
 
 const SKIPS: Record<Skip['reason'], string> = {
 	circuit_open: 'skipped after earlier failures or a rate limit',

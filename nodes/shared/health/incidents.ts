@@ -1,6 +1,7 @@
+import { needsAction } from '../chat/failures';
 import { allOf, cellOf } from '../engine/cells';
 import type { Store } from '../engine/store';
-import { needsAction, type NodeHealth, type Trouble } from './health';
+import type { NodeHealth, Trouble } from './health';
 
 const MOST_KEPT = 300;
 

@@ -1,13 +1,14 @@
 import { asObject, asString, type JsonObject } from '../base/json';
 import { textStream } from '../base/textStream';
 import type { Policy } from '../engine/policy';
+import type { Result } from '../engine/result';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
 
 import { readProviderConfig, type ProviderConfig } from '../models/http/config';
 import { httpModel } from '../models/http/httpModel';
 import type { Provider } from '../models/http/slots';
-import { route } from '../router';
+import { route, sharedBy } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import { readRequest } from '../request/jsonRequest';
 import type { RowSettings } from '../settings/rows';
@@ -93,12 +94,14 @@ function scoped(settings: Settings, options: RunOptions, body: unknown) {
 	);
 }
 
+/** A program gets a result however its request ends, and never an error. */
+const fateOf = ({ status }: Result): string => `the program got a ${status} result`;
+
 /** The router of the n8n node, for any program. Throws if an option is wrong. */
 export function createChain(options: ChainOptions): Chain {
 	const { settings, rowFor } = readOptions(options);
 	const storage = openStorage(options, settings);
-	const origin = originOf(settings);
-	const alerting = { origin: () => origin };
+	const alerting = { origin: originOf(settings), http: nodeHttp, fateOf };
 
 	async function answer(body: unknown, runOptions: RunOptions, onText?: ChatInput['onText']) {
 		const { signal } = runOptions;
@@ -120,6 +123,7 @@ export function createChain(options: ChainOptions): Chain {
 				return result;
 			}),
 		async close() {
+			await sharedBy(storage).rehearser.finished();
 			await storage.close?.();
 		},
 	};

@@ -1,6 +1,5 @@
-import type { Delivery, Post } from '../alerts/delivery';
 import type { Alerting } from '../alerts/raise';
-import { postToSlack } from '../alerts/slack';
+import type { Row } from '../chat/model';
 import type { ChainResponse } from '../engine/chain';
 import type { Http } from '../outbound/http';
 import { httpModel } from '../models/http/httpModel';
@@ -12,19 +11,24 @@ import type { Settings } from '../settings/settings';
 import type { Storage } from '../stores/storage';
 import type { Context } from './context';
 import { Credentials, SLACK_CREDENTIAL } from './credentials';
+import { markExecution } from './customData';
 import { n8nHttp } from './http';
 import { originOf } from './origin';
+import { slackDestination } from './slack';
 import { storageFor } from './storage';
 import { loadConnected } from './subNodes';
 
 const NO_SLACK_CREDENTIAL =
 	'Slack alerts are on, but no Slack credential is selected, so none is sent.';
 
+type Question = ChatInput & Pick<Alerting, 'fateOf'>;
+
 /** The router, bound to one execution of a node: its credentials, HTTP, store and Slack. */
 export class NodeRouter {
 	readonly http: Http;
 	readonly rowFor = rowFactory(async (row) => {
-		if (row.provider === CONNECTED) return loadConnected(this.context, row, this.rowHeaders);
+		if (row.provider === CONNECTED)
+			return loadConnected(this.context, row, { headers: this.rowHeaders });
 		const config = await this.credentials.config(row.provider);
 		if ('problem' in config) return config;
 		return httpModel(row, config, ({ headers, ...request }) =>
@@ -46,42 +50,42 @@ export class NodeRouter {
 		return new NodeRouter(this.context, this.credentials.forItem(itemIndex));
 	}
 
-	async ask(input: ChatInput, settings: Settings, signal?: AbortSignal): Promise<ChainResponse> {
-		const lacksSlack = settings.slackAlerts && !this.credentials.isChosen(SLACK_CREDENTIAL);
-		const alerting: Alerting = {
-			origin: () => originOf(this.context),
-			deliver: settings.slackAlerts
-				? (post) => this.post(settings.slackChannel, post, signal)
-				: undefined,
-		};
+	async ask(input: Question, settings: Settings, signal?: AbortSignal): Promise<ChainResponse> {
+		const { context, credentials, http } = this;
+		const lacksSlack = settings.slackAlerts && !credentials.isChosen(SLACK_CREDENTIAL);
+		const hasSlack = settings.slackAlerts && !lacksSlack;
+		const slack = hasSlack ? slackDestination(credentials, http, settings.slackChannel) : undefined;
+		const alerting = { origin: originOf(context), http, slack, fateOf: input.fateOf };
 		const storage = await this.storage(settings, signal);
 		// The first row's credential is decrypted while Postgres is asked, and not after.
 		const [first] = settings.rows;
 		if (settings.store === 'postgres' && first && first.provider !== CONNECTED) {
-			this.credentials.preload(first.provider);
+			credentials.preload(first.provider);
 		}
-		return route(resolveRequest(input, settings, this.rowFor), {
+		const response = await route(resolveRequest(input, settings, this.rowFor), {
 			signal,
 			alerting,
 			storage,
+			detach: (row) => this.detach(row, settings),
 			warnings: [
 				...settings.warnings,
 				...(input.warnings ?? []),
 				...(lacksSlack ? [NO_SLACK_CREDENTIAL] : []),
 			],
 		});
+		markExecution(context, response.outcome);
+		return response;
 	}
 
 	storage(settings: Settings, signal?: AbortSignal): Promise<Storage> {
 		return storageFor(settings, { context: this.context, credentials: this.credentials, signal });
 	}
 
-	private async post(channel: string, post: Post, signal?: AbortSignal): Promise<Delivery> {
-		if (!this.credentials.isChosen(SLACK_CREDENTIAL)) return { problem: NO_SLACK_CREDENTIAL };
-		const loaded = await this.credentials.loadService(SLACK_CREDENTIAL, 'Slack', signal);
-		const delivery =
-			'problem' in loaded ? loaded : await postToSlack(this.http, loaded.credential, channel, post);
-		if ('thread' in delivery) return delivery;
-		return { problem: `The alert was not posted to Slack (${channel}): ${delivery.problem}.` };
+	/** A connected model reports each call to its execution, so a rehearsal gets one that does not. */
+	private detach(row: Row, { rows }: Settings): Row {
+		const own = rows.find(({ name }) => name === row.name);
+		if (own?.provider !== CONNECTED) return row;
+		const options = { headers: this.rowHeaders, isTraced: false };
+		return rowFactory(() => loadConnected(this.context, own, options))(own);
 	}
 }

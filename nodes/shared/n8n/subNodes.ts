@@ -7,7 +7,7 @@ import {
 import { asObject, asString, isObject } from '../base/json';
 import { clip, messageOf } from '../base/text';
 import { connectedModel } from '../models/connected/connectedModel';
-import { addHeaders, isChatModel } from '../models/connected/langChain';
+import { addHeaders, isChatModel, turnOffTracing } from '../models/connected/langChain';
 import type { Loaded } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { LIMITS } from '../options/limits';
@@ -91,7 +91,7 @@ async function supplyAlone(context: Context, { name, itemIndex }: SubNode): Prom
 export async function loadConnected(
 	context: Context,
 	row: RowSettings,
-	headers: Record<string, string> = {},
+	{ headers = {}, isTraced = true }: { headers?: Record<string, string>; isTraced?: boolean } = {},
 ): Promise<Loaded> {
 	const { subNode } = row;
 	if (!subNode) {
@@ -106,6 +106,7 @@ export async function loadConnected(
 		const model = await supplyAlone(context, subNode);
 		if (!isChatModel(model)) return { problem: `${node} supplies no chat model.` };
 		addHeaders(model, headers);
+		if (!isTraced) turnOffTracing(model);
 		return connectedModel(row, subNode, model);
 	} catch (error) {
 		const message = messageOf(error);

@@ -223,10 +223,23 @@ const ALERT_OPTIONS = {
 		help: 'Which events raise an alert',
 		default: ['stale', 'degraded', 'recovered', 'needs_action', 'budget'],
 	}),
+	alertWebhookUrl: option(kind.text(), {
+		label: 'Alert Webhook URL',
+		help: 'An address to which each alert is posted as JSON, such as the Webhook node of another workflow',
+		placeholder: 'e.g. https://n8n.example.com/webhook/llm-alerts',
+	}),
 	alertWindowSeconds: option(kind.seconds(), {
 		label: 'Alert Window (Seconds)',
 		help: 'The time until the first reminder of an outage, and between other alerts of a kind',
 		default: 300,
+	}),
+};
+
+const REHEARSAL_OPTIONS = {
+	rehearseEveryHours: option(kind.limit(kind.hours), {
+		label: 'Rehearse Backups Every (Hours)',
+		help: "How often a real request is also sent to each row that has not answered in that time, so that a broken backup raises an alert before an outage. This sends real prompts to the backups' vendors; 0 turns it off.",
+		initial: 24,
 	}),
 };
 
@@ -238,5 +251,6 @@ export const CHAIN_OPTIONS = {
 	...STORE_OPTIONS,
 	...BUDGET_OPTIONS,
 	...ALERT_OPTIONS,
+	...REHEARSAL_OPTIONS,
 	...IDENTITY_OPTIONS,
 };

@@ -29,6 +29,12 @@ const FAULTS: Advice = [
 	[/ETIMEDOUT|UNREACH|timeout/i, 'cannot be reached. Check the network and any firewall'],
 ];
 
+/** n8n stops these calls before they leave, so they say nothing about the server. */
+const BARRED: Advice = [
+	[/ssrf/i, "is blocked by n8n's SSRF protection. Add it to N8N_SSRF_ALLOWED_HOSTNAMES"],
+	[/domain not allowed/i, "is not among the credential's allowed domains"],
+];
+
 /** Only the message and the code of the error are read: the rest of it holds the request's key. */
 export function adviceFor(error: unknown, table: Advice): string | undefined {
 	const { code, name, cause } = asObject(error);
@@ -38,3 +44,5 @@ export function adviceFor(error: unknown, table: Advice): string | undefined {
 
 /** What went wrong on the way to a server, worded to follow its name. */
 export const networkFault = (error: unknown): string | undefined => adviceFor(error, FAULTS);
+
+export const barredByN8n = (error: unknown): string | undefined => adviceFor(error, BARRED);

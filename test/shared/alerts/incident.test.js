@@ -65,8 +65,9 @@ test('a healthy request asks the store nothing, before an incident and after it'
 			state: await store.read('chain'),
 			circuitChanges: [],
 			caps: [],
+			unpriced: [],
 		};
-		await raiseAlerts(response, policy, store, { origin: () => ({}) });
+		await raiseAlerts(response, { policy, store, origin: {} });
 		return calls.callCount();
 	}
 

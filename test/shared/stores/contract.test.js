@@ -58,15 +58,15 @@ for (const [kind, open] of storePairs) {
 			assert.deepEqual(await other.chains(), ['chain']);
 		});
 
-		test('one claim wins a window, and the next winner learns how many lost', async (t) => {
+		test('one claim wins a window, and those that lose are counted', async (t) => {
 			const [one, other] = await open(t);
 			const claim = (store) => windows.claimWindow(store, 'chain', 'alert', 60_000);
 			const claims = await times(20, (n) => claim(n % 2 ? one : other));
 			assert.equal(claims.filter(({ won }) => won).length, 1);
 			assert.equal((await one.read('chain')).cells.size, 0);
 
-			await windows.shortenWindow(one, 'chain', 'alert', { lengthMs: 0, heldBack: 1 });
-			assert.deepEqual(await claim(other), { won: true, heldBack: 20, remainingMs: 60_000 });
+			const [window] = (await other.read(' windows of chain')).cells.values();
+			assert.equal(window.heldBack, 19);
 			await windows.endWindows(one, 'chain');
 			assert.equal((await claim(other)).won, true);
 		});

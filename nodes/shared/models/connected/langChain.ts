@@ -37,6 +37,8 @@ export interface ChatModel extends Runnable {
 	/** OpenAI's model hands each call to one of these. */
 	completions?: ChatModel;
 	responses?: ChatModel;
+	/** Among them is n8n's, which writes each call into the execution. */
+	callbacks?: unknown;
 	_llmType?(): string;
 }
 
@@ -90,6 +92,10 @@ export const serverOf = (model: ChatModel): unknown[] => [
 export function turnOffRetries({ client }: ChatModel): void {
 	const place = { name: 'retryMiddleware', step: 'finalizeRequest', priority: 'high' };
 	client?.middlewareStack?.add((next) => next, { ...place, override: true });
+}
+
+export function turnOffTracing(model: ChatModel): void {
+	for (const one of [model, model.completions, model.responses]) if (one) one.callbacks = [];
 }
 
 /** Only for the models that speak OpenAI's or Anthropic's API. */

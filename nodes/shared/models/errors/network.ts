@@ -1,13 +1,7 @@
 import { messageOf } from '../../base/text';
 import type { Failure } from '../../chat/failures';
 import { ReplyTooLargeError } from '../../outbound/http';
-import { adviceFor, networkFault, type Advice } from '../../outbound/networkFault';
-
-/** n8n stops these calls before they leave, so they say nothing about the provider. */
-const BARRED: Advice = [
-	[/ssrf/i, "is blocked by n8n's SSRF protection. Add it to N8N_SSRF_ALLOWED_HOSTNAMES"],
-	[/domain not allowed/i, "is not among the credential's allowed domains"],
-];
+import { barredByN8n, networkFault } from '../../outbound/networkFault';
 
 export function unreachable(host: string, error: unknown): Failure {
 	const message = messageOf(error);
@@ -18,7 +12,7 @@ export function unreachable(host: string, error: unknown): Failure {
 		};
 	}
 	const fault = networkFault(error);
-	const bar = fault ? undefined : adviceFor(error, BARRED);
+	const bar = fault ? undefined : barredByN8n(error);
 	return {
 		reason: bar ? 'not_configured' : 'network_error',
 		message: `The server at ${host} ${fault ?? bar ?? `failed: ${message}`}.`,
