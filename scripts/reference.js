@@ -4,7 +4,7 @@ const { readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { CHAIN_OPTIONS } = require('../dist/nodes/shared/options/chain');
 
-const { ROW_OPTIONS, TUNING_OPTIONS } = require('../dist/nodes/shared/options/row');
+const { ROW_OPTIONS } = require('../dist/nodes/shared/options/row');
 const { RULES } = require('../dist/nodes/shared/options/rules');
 const { SERVICE_FIELDS } = require('../dist/nodes/shared/options/services');
 
@@ -19,7 +19,8 @@ const code = (value) => [value].flat().join(', ').replace(/.+/, '`$&`');
 
 function line(name, option, table) {
 	const { label, help, kind, on, default: fallback } = option;
-	const isInherited = table === ROW_OPTIONS && name in TUNING_OPTIONS;
+	// A row's budget holds beside the chain's, and is not taken from it.
+	const isInherited = table === ROW_OPTIONS && name in CHAIN_OPTIONS && name !== 'dailyBudgetUsd';
 	const choices = kind.editor.options?.map(({ value }) => code(value));
 	const notes = [
 		help.replace(/\.$/, ''),
