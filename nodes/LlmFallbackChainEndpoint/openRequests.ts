@@ -4,6 +4,7 @@ import type { ApiError } from '../shared/protocols/server';
 import { STOPPING, tooManyAtOnce } from './errors';
 import type { Responder } from './responder';
 import { onShutdown } from './shutdown';
+import { startAllWaiting } from './startQueue';
 
 export const MOST_OPEN_REQUESTS = 256;
 
@@ -16,6 +17,7 @@ async function stopAll(): Promise<void> {
 	const requests = [...open.values()].flatMap((ofCaller) => [...ofCaller]);
 	for (const [responder] of requests) responder.interrupt(STOPPING);
 	await Promise.allSettled(requests.map(([, done]) => done));
+	await startAllWaiting();
 }
 
 /** Why the caller can begin no request now. */

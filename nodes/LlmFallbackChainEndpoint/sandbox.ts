@@ -28,7 +28,7 @@ export function withQuickCredentials(context: IWebhookFunctions & Internals): IW
 	return context;
 }
 
-/** For once the settings are read. A connected model's settings are read later, so it keeps the sandbox. */
+/** A connected model's settings are read later, so it keeps the sandbox. */
 export function releaseSandbox(context: IWebhookFunctions & Internals): void {
 	const connectionType = NodeConnectionTypes.AiLanguageModel;
 	if (context.getParentNodes(context.getNode().name, { connectionType }).length > 0) return;

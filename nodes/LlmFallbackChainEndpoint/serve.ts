@@ -4,6 +4,7 @@ import { asString } from '../shared/base/json';
 import { messageOf } from '../shared/base/text';
 import type { Result } from '../shared/engine/result';
 import { nodeError } from '../shared/n8n/context';
+import { holdsExpression } from '../shared/n8n/expressions';
 import { CHAIN } from '../shared/request/question';
 import { complete, refuse, type Visit } from './complete';
 import { LOOP, NOT_SET_UP, notServed, WRONG_KEY } from './errors';
@@ -15,6 +16,7 @@ import { Responder } from './responder';
 import { routeOf, type Route } from './routes';
 import { releaseSandbox } from './sandbox';
 import { loadKeys, loadSettings } from './setUp';
+import { turnToStart } from './startQueue';
 
 /** OpenAI's clients send the key as Bearer, and Anthropic's as `x-api-key`. A proxy may add the other. */
 const keysIn = ({ authorization = '', 'x-api-key': apiKey }: IncomingHttpHeaders) => [
@@ -68,10 +70,13 @@ async function admit(known: Omit<Visit, 'owner' | 'via'>, route: Route): Promise
 export async function serve(context: IWebhookFunctions): Promise<IWebhookResponseData> {
 	const route = routeOf(context.getRequestObject() as Parameters<typeof routeOf>[0]);
 	const responder = new Responder(context.getResponseObject() as ServerResponse, route.server);
+	// Settings without an expression need no sandbox.
+	if (!holdsExpression(context.getNode().parameters)) releaseSandbox(context);
 	const known = await authenticate(context, responder);
 	const result = known && (await admit({ context, responder, ...known }, route));
 	if (!result) return { noWebhookResponse: true };
 
+	await turnToStart();
 	const item = { json: { ...(result as object), caller: known.caller } } as INodeExecutionData;
 	return { noWebhookResponse: true, workflowData: [[item]] };
 }

@@ -5,6 +5,8 @@ export interface Tokens {
 	/** Those read from or written to the provider's cache included. */
 	input: number;
 	output: number;
+	/** The part of `output` that was reasoning, if the provider says. */
+	reasoning?: number;
 	cacheRead?: number;
 	cacheWrite?: number;
 	/** The part of `cacheWrite` that is kept for an hour, and costs more. */

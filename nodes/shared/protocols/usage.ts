@@ -10,6 +10,11 @@ export const count = (value: unknown): number =>
 const isAmount = (value: unknown): value is number =>
 	typeof value === 'number' && value >= 0 && Number.isFinite(value);
 
+function reasoningIn(usage: JsonObject): number {
+	const details = asObject(usage.completion_tokens_details ?? usage.output_tokens_details);
+	return count(details.reasoning_tokens ?? details.thinking_tokens ?? usage.thoughtsTokenCount);
+}
+
 /** What the server says that the call cost, in USD. */
 function statedCost(usage: JsonObject): number | undefined {
 	const { cost, cost_in_usd_ticks: ticks } = usage;
@@ -47,10 +52,12 @@ export function tokensOf(counts: Tokens, usage: JsonObject): Tokens {
 	const forAnHour = count(asObject(usage.cache_creation).ephemeral_1h_input_tokens);
 	const cacheWrite1h = Math.min(forAnHour, cacheWrite);
 	const webSearches = counts.webSearches || searchesInUsage(usage);
+	const reasoning = Math.min(reasoningIn(usage), output);
 	const costUsd = statedCost(rounded(usage));
 	return {
 		input,
 		output,
+		...(reasoning > 0 && { reasoning }),
 		...(cacheRead > 0 && { cacheRead }),
 		...(cacheWrite > 0 && { cacheWrite }),
 		...(cacheWrite1h > 0 && { cacheWrite1h }),

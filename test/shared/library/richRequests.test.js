@@ -90,7 +90,7 @@ const BAD_REQUESTS = [
 	[{ messages: [user([image('file:///cat.png')])] }, /must be an http or https address/],
 	[{ messages: [user([image('data:image/bmp;base64,AAAA')])] }, /is of type "image\/bmp"/],
 	[{ messages: [user([image('data:image/png;base64,')])] }, /holds no data/],
-	[{ messages: [user([{ type: 'input_audio' }])] }, /content\[0\].type" must be one of/],
+	[{ messages: [user([{ type: 'hologram' }])] }, /content\[0\].type" must be one of/],
 	[{ messages: Array(20_001).fill(hi) }, /limit of 20000 turns/],
 	[{ messages: [user(Array(20_000).fill('a'))] }, /limit of 20000 turns/],
 	[

@@ -16,7 +16,7 @@ const cached = { cached_tokens: 4, cache_write_tokens: 2 };
 // prettier-ignore
 for (const [what, wire, body, more] of [
 	["Anthropic's cache, which it counts apart", 'anthropic', { usage: { input_tokens: 4, cache_read_input_tokens: 4, cache_creation_input_tokens: 2, output_tokens: 7 } }, { cacheRead: 4, cacheWrite: 2 }],
-	["Gemini's cache and thoughts", 'gemini', { usageMetadata: { promptTokenCount: 10, cachedContentTokenCount: 4, candidatesTokenCount: 3, thoughtsTokenCount: 4 } }, { cacheRead: 4 }],
+	["Gemini's cache and thoughts", 'gemini', { usageMetadata: { promptTokenCount: 10, cachedContentTokenCount: 4, candidatesTokenCount: 3, thoughtsTokenCount: 4 } }, { cacheRead: 4, reasoning: 4 }],
 	['the cache of Responses', 'responses', { usage: { input_tokens: 10, output_tokens: 7, input_tokens_details: cached } }, { cacheRead: 4, cacheWrite: 2 }],
 	['the cache of Chat Completions', 'openai', chat({ prompt_tokens_details: cached }), { cacheRead: 4, cacheWrite: 2 }],
 	["DeepSeek's cache", 'openai', chat({ prompt_cache_hit_tokens: 4 }), { cacheRead: 4 }],

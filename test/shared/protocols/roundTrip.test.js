@@ -117,7 +117,13 @@ const reply = fc.record({
 	isCut: fc.boolean(),
 	tokens: fc.oneof(
 		fc.record({ input: count, output: count }),
-		fc.record({ input: fc.constant(2e6), output: count, cacheRead: count, cacheWrite: count }),
+		fc.record({
+			input: fc.constant(2e6),
+			output: fc.constant(2e6),
+			reasoning: count,
+			cacheRead: count,
+			cacheWrite: count,
+		}),
 	),
 });
 

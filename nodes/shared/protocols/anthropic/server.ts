@@ -28,12 +28,12 @@ const callBlocks = ({ toolCalls }: Answer): ToolUseBlock[] =>
 	toolCalls.map((call) => ({ type: 'tool_use', ...call, caller: { type: 'direct' } }));
 
 /** Here `input_tokens` leaves out those read from or written to the cache. */
-const usageOf = ({ tokens: { input, output, cacheRead = 0, cacheWrite = 0 } }: Heading): Usage => ({
-	input_tokens: input - cacheRead - cacheWrite,
-	cache_read_input_tokens: cacheRead,
-	cache_creation_input_tokens: cacheWrite,
-	output_tokens: output,
-	output_tokens_details: null,
+const usageOf = ({ tokens }: Heading): Usage => ({
+	input_tokens: tokens.input - (tokens.cacheRead ?? 0) - (tokens.cacheWrite ?? 0),
+	cache_read_input_tokens: tokens.cacheRead ?? 0,
+	cache_creation_input_tokens: tokens.cacheWrite ?? 0,
+	output_tokens: tokens.output,
+	output_tokens_details: tokens.reasoning ? { thinking_tokens: tokens.reasoning } : null,
 	cache_creation: null,
 	server_tool_use: null,
 	inference_geo: null,
@@ -89,7 +89,7 @@ class MessageWriter implements StreamWriter {
 
 	/** LangChain reads the input tokens here alone, and adds the output tokens to those at the end. */
 	open(): string {
-		const tokens = { ...this.heading.tokens, output: 0 };
+		const tokens = { ...this.heading.tokens, output: 0, reasoning: 0 };
 		return write({ type: 'message_start', message: begun({ ...this.heading, tokens }) });
 	}
 

@@ -31,6 +31,7 @@ const toolCallsOf = ({ toolCalls }: Answer) =>
 const usageOf = ({ tokens }: Answer): CompletionUsage => ({
 	prompt_tokens: tokens.input,
 	completion_tokens: tokens.output,
+	completion_tokens_details: { reasoning_tokens: tokens.reasoning ?? 0 },
 	total_tokens: tokens.input + tokens.output,
 	prompt_tokens_details: {
 		cached_tokens: tokens.cacheRead ?? 0,

@@ -60,7 +60,7 @@ const usageOf = ({ tokens }: Answer): ResponseUsage => ({
 		cache_write_tokens: tokens.cacheWrite ?? 0,
 	},
 	output_tokens: tokens.output,
-	output_tokens_details: { reasoning_tokens: 0 },
+	output_tokens_details: { reasoning_tokens: tokens.reasoning ?? 0 },
 	total_tokens: tokens.input + tokens.output,
 });
 
