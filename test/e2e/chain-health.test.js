@@ -1,73 +1,107 @@
-// The chain health sample, watching the main sample through a real Postgres.
+// The health sample as a new owner sets it up: imported, given a password, and nothing else.
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { startN8n } = require('../../scripts/n8n');
-const { createPracticeCredentials, publishSample } = require('../../scripts/n8n/sample');
+const {
+	createPracticeCredentials,
+	publishEndpoint,
+	publishSample,
+} = require('../../scripts/n8n/sample');
+const { waitFor } = require('../../scripts/system/wait');
 const SAMPLE = require('../../workflows/chain-health.json');
+const { startBrowser } = require('./editor/browser');
+const { Canvas } = require('./editor/canvas');
 const { useStage } = require('./support/stage');
 
 const LOGIN = { user: 'owner', password: 'practice-password' };
 
-const stage = useStage(async ({ practice, postgres }) => {
+const stage = useStage(async ({ practice }) => {
 	const n8n = await startN8n();
-	const credentials = await createPracticeCredentials(n8n, practice, { postgres });
+	const credentials = await createPracticeCredentials(n8n, practice);
 	const login = await n8n.createCredential('httpBasicAuth', LOGIN);
-	return {
-		n8n,
-		watched: await publishSample(n8n, credentials),
-		health: await n8n.publish(SAMPLE, [login, ...Object.values(credentials)]),
-	};
+	const api = await publishSample(n8n, credentials, ({ chain }) => {
+		delete chain.store;
+		delete chain.options.chainName;
+	});
+	const endpoint = await publishEndpoint(n8n, credentials, { callers: ['ann'] });
+
+	practice.anthropic.play('401');
+	await api.ask({ prompt: 'Hello?' });
+	await complete(endpoint);
+	const [ofApi, ofEndpoint] = [await api.lastExecution(), await endpoint.lastExecution()];
+	return { n8n, endpoint, ofApi, ofEndpoint, health: await n8n.publish(SAMPLE, [login]) };
 });
 
-async function runMorningTest() {
-	const { n8n, health } = stage;
-	const { executionId } = await n8n.rest('POST', `/workflows/${health.id}/run`, {
-		triggerToStartFrom: { name: 'Every morning' },
+const complete = ({ baseUrl, keys }, content = 'Hello?') =>
+	fetch(`${baseUrl}/chat/completions`, {
+		method: 'POST',
+		headers: { authorization: `Bearer ${keys.ann}` },
+		body: JSON.stringify({ model: 'chain', messages: [{ role: 'user', content }] }),
 	});
-	return n8n.execution(executionId);
-}
 
-const itemsOf = ({ runData }, node) => runData[node][0].data.main[0].map(({ json }) => json);
-
-test('the report is not shown without the password', async () => {
+test('the page is not shown without the password', async () => {
 	assert.equal((await stage.health.call()).status, 401);
 });
 
-test('the report is a page about the requests that the main sample served', async () => {
-	stage.practice.anthropic.play('529');
-	await stage.watched.ask({ prompt: 'Hello?' });
-	const authorization = `Basic ${btoa(`${LOGIN.user}:${LOGIN.password}`)}`;
-
-	const page = await stage.health.call(undefined, { headers: { authorization } });
-
-	const [report] = itemsOf(await stage.health.lastExecution(), 'Get the report');
-	assert.deepEqual([report.requests, report.primary_hit_rate, report.warnings], [1, 0, []]);
-	assert.match(page.headers.get('content-type'), /^text\/html/);
-	assert.equal(page.text, report.html);
+test("each execution is marked with its outcome, the endpoint's too", () => {
+	for (const { customData } of [stage.ofApi, stage.ofEndpoint]) {
+		assert.deepEqual(customData, { llm_outcome: 'failed_over' });
+	}
 });
 
-test('the morning test passes quietly when every row and Postgres are well', async () => {
-	const execution = await runMorningTest();
+test('the page names the workflows, narrows by its links, and leads to each execution', async () => {
+	const { n8n, health, ofApi, ofEndpoint } = stage;
+	const httpCredentials = { username: LOGIN.user, password: LOGIN.password };
+	const { page } = await Canvas.signIn(await startBrowser(), n8n, { httpCredentials });
 
-	assert.equal(execution.status, 'success');
+	const response = await page.goto(health.webhookUrl);
+	assert.match(response.headers()['content-security-policy'], /^sandbox(?!.*allow-same-origin)/);
+	assert.equal(await page.locator('.verdict h2').innerText(), '2 chains need action');
+	for (const { id, workflowData } of [ofApi, ofEndpoint]) {
+		assert.ok(await page.getByRole('link', { name: workflowData.name }).count());
+		const link = page.getByRole('link', { name: `Execution ${id}`, exact: true });
+		assert.ok(
+			(await link.getAttribute('href')).endsWith(`/workflow/${workflowData.id}/executions/${id}`),
+		);
+	}
+
+	await page.getByRole('link', { name: 'ann', exact: true }).first().click();
+	await page.getByRole('heading', { name: 'All chains, caller ann' }).waitFor();
+	await page.getByRole('link', { name: 'Day', exact: true }).click();
+	await page.waitForURL(/caller=ann&period=day/);
+	assert.equal(await page.getByRole('link', { name: /^Execution/ }).count(), 1);
+
+	await page.getByRole('link', { name: /^Execution/ }).click();
+	await page.getByText(`ID#${ofEndpoint.id}`).waitFor();
+});
+
+test('without publishing, the page is a file in the editor', async () => {
+	const { n8n } = stage;
+	const login = await n8n.createCredential('httpBasicAuth', LOGIN);
+	const { id } = await n8n.createWorkflow(SAMPLE, [login]);
+	const { executionId } = await n8n.rest('POST', `/workflows/${id}/run`, {
+		triggerToStartFrom: { name: 'Look now' },
+	});
+
+	const { status, runData } = await n8n.execution(executionId);
+	const [{ json, binary }] = runData['Get the report'][0].data.main[0];
 	assert.deepEqual(
-		itemsOf(execution, 'Test every row').map(({ provider }) => provider),
-		['anthropic', 'openai', 'gemini', 'postgres'],
+		[status, binary.data.fileName, json.chains.length],
+		['success', 'llm-chain-report.html', 2],
 	);
-	assert.equal(execution.runData.Slack, undefined);
 });
 
-test('the morning test flags each dead backup, though the primary is well', async () => {
-	stage.practice.openai.play('401');
-	stage.practice.gemini.play('500');
-
-	const execution = await runMorningTest();
-
-	assert.equal(execution.status, 'error');
-	assert.deepEqual(execution.error.message.match(/\w+ failed its test \(\w+\)/g), [
-		'openai failed its test (auth_failed)',
-		'gemini failed its test (server_error)',
-	]);
-	assert.equal(itemsOf(execution, 'Slack').length, 2);
+test("the endpoint's item still leaves by the output of its status", async () => {
+	stage.breakAllProviders();
+	await complete(stage.endpoint, 'Something new?');
+	const { runData, customData } = await waitFor('the execution', async () => {
+		const last = await stage.endpoint.lastExecution();
+		return last.id !== stage.ofEndpoint.id && last;
+	});
+	const outputs = Object.values(runData)[0][0].data.main;
+	assert.deepEqual(
+		[outputs.map((items) => items.length), customData],
+		[[0, 0, 1], { llm_outcome: 'degraded' }],
+	);
 });

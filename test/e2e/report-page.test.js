@@ -15,16 +15,17 @@ let browser;
 before(async () => (browser = await startBrowser()));
 after(cleanUp);
 
-/** Puts `text` into the chain's name, a row's name, a model and a provider's error message. */
+/** Puts `text` into the names of the chain, its workflow, a caller and a row, and into a model and a provider's error message. */
 async function reportWith(text) {
 	const rows = [
 		{ provider: 'anthropic', model: text },
 		{ provider: 'openai', name: text, inputPrice: 1, outputPrice: 5 },
 	];
-	const settings = { rows, options: { chainName: `${text} ${rig.chain}` } };
+	const options = { chainName: `${text} ${rig.chain}`, cacheScope: text, scopeDailyBudgetUsd: 5 };
+	const settings = { rows, options, host: { workflowName: text, executionId: text } };
 	rig.practice.anthropic.play({ status: 500, body: { error: { message: `Oh no: ${text}` } } });
 	await rig.ask(settings);
-	return (await rig.ask({ ...settings, operation: 'report' })).html;
+	return (await rig.ask({ ...settings, operation: 'report', filter: '{}' })).html;
 }
 
 /** Serves the page as a webhook would, and notes whatever else the browser asks for. */
@@ -42,7 +43,7 @@ async function show(html, options) {
 test('the page asks for nothing else and runs no script, even without its security policy', async () => {
 	const { page, requested } = await show(await reportWith(MARKUP), { bypassCSP: true });
 
-	assert.ok((await page.locator('main').innerText()).includes(`Oh no: ${MARKUP}`));
+	assert.ok((await page.locator('main').textContent()).includes(`Oh no: ${MARKUP}`));
 	assert.equal(await page.locator('script, img').count(), 0);
 	assert.equal(await page.evaluate('window.ran'), undefined);
 	assert.deepEqual(requested, ['/report']);
@@ -50,6 +51,7 @@ test('the page asks for nothing else and runs no script, even without its securi
 
 test('the page does not overflow sideways on a phone, however long a name is', async () => {
 	const { page } = await show(await reportWith(UNBROKEN), { viewport: PHONE });
+	await page.locator('details').evaluateAll((all) => all.forEach((one) => (one.open = true)));
 
 	assert.equal(await page.evaluate('document.documentElement.scrollWidth'), PHONE.width);
 	const cost = await page.locator('td[data-heading=Cost]').first().boundingBox();

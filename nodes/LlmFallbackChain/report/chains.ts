@@ -1,6 +1,5 @@
-import { needsAction } from '../../shared/chat/failures';
-import { type Cause, type NodeHealth, type RowHealth } from '../../shared/health/health';
-import { isRequestTrouble, type FailReason } from '../../shared/chat/failures';
+import { isRequestTrouble, needsAction, type FailReason } from '../../shared/chat/failures';
+import type { Cause, NodeHealth, RowHealth, Trouble } from '../../shared/health/health';
 import type { Cells } from '../../shared/engine/cells';
 import { lastRehearsal, type Rehearsal } from '../../shared/rehearsals/record';
 import { groupBy } from '../../shared/stores/stats';
@@ -10,6 +9,8 @@ import { HOUR_MS, iso } from './format';
 
 /** A node that was deleted looks like one that gets no requests, and must not raise an alarm for ever. */
 const IDLE_AFTER_MS = 8 * 24 * HOUR_MS;
+/** An older failure that may have passed by itself says little about now. */
+const CURRENT_FOR_MS = 2 * HOUR_MS;
 const MOST_WORKFLOWS_NAMED = 2;
 
 /** Both lists have the worst first. */
@@ -18,10 +19,11 @@ export const CHAIN_STATES = [
 	'needs_action',
 	'failing',
 	'over_budget',
+	'failed_last',
 	'ok',
 	'idle',
 ] as const;
-const ROW_STATES = ['needs_action', 'failing', 'failed_once', 'ok', 'never_tried'] as const;
+const ROW_STATES = ['needs_action', 'failing', 'failed_last', 'ok', 'never_tried'] as const;
 
 export type ChainState = (typeof CHAIN_STATES)[number];
 export type RowState = (typeof ROW_STATES)[number];
@@ -37,28 +39,28 @@ export interface StoredChain {
 	now: number;
 }
 
+const isCurrent = ({ lastAt }: Trouble, now: number): boolean => lastAt > now - CURRENT_FOR_MS;
+
 function stateOf(
 	{ trouble, answeredAt, lacksCredential }: RowHealth,
-	node: Node,
+	now: number,
 	rehearsal?: Rehearsal,
 ): RowState {
 	if (lacksCredential || (trouble && needsAction(trouble.cause))) return 'needs_action';
 	if (trouble && rehearsal?.outcome === 'failed' && rehearsal.at > (answeredAt ?? 0))
 		return 'needs_action';
 	if (!trouble) return answeredAt === undefined ? 'never_tried' : 'ok';
-	// A backup is not called again once the row before it is back.
-	const isCurrent = trouble.lastAt > node.lastRequestAt - HOUR_MS;
 	const isOwnFault = trouble.failures > 1 || !isRequestTrouble(trouble.cause as FailReason);
-	return isCurrent && isOwnFault ? 'failing' : 'failed_once';
+	return isCurrent(trouble, now) && isOwnFault ? 'failing' : 'failed_last';
 }
 
-function lineOf(row: RowHealth, node: Node, { chain, cells, circuits }: StoredChain) {
+function lineOf(row: RowHealth, node: Node, { chain, cells, circuits, now }: StoredChain) {
 	const rehearsal = lastRehearsal(cells, { chain, node: node.key }, row);
 	const { name, model, answeredAt, trouble, lacksCredential } = row;
 	const isSlow = circuits.some(
 		({ provider, opened_by, retry_at }) => provider === name && opened_by === 'slow' && retry_at,
 	);
-	const state = stateOf(row, node, rehearsal);
+	const state = stateOf(row, now, rehearsal);
 	const cause: Cause | undefined = lacksCredential ? 'not_configured' : trouble?.cause;
 	return {
 		provider: name,
@@ -101,7 +103,8 @@ export function presentOf(stored: StoredChain) {
 	const active = newestFirst.filter(({ lastRequestAt }) => lastRequestAt > now - IDLE_AFTER_MS);
 	const rows = rowsOf(active.length > 0 ? active : newestFirst.slice(0, 1), stored);
 	const holds = (state: ChainState) => {
-		if (state === 'down') return active.some(({ outage }) => outage);
+		if (state === 'down') return active.some(({ outage }) => outage && isCurrent(outage, now));
+		if (state === 'failed_last') return active.some(({ outage }) => outage);
 		if (state === 'over_budget') return budgets.some(({ is_spent }) => is_spent);
 		return state === 'ok' || rows.some((row) => row.state === state);
 	};

@@ -47,6 +47,7 @@ export function incidentsOf(
 	);
 	const listed = merge(all).sort((a, b) => b.lastAt - a.lastAt);
 	const [leftOut] = listed.splice(MOST_LISTED);
+	listed.sort((a, b) => b.startedAt - a.startedAt);
 	const gaps = chains.map(({ chain }) => histories.get(chain)?.droppedUpTo ?? from);
 	return {
 		wholeFrom: Math.max(leftOut?.lastAt ?? from, ...gaps),

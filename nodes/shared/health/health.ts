@@ -85,9 +85,9 @@ function rowAfter(
 	return { name, model, answeredAt, trouble: withFailure(trouble, call.fail_reason, now) };
 }
 
-/** That of the last row that was called, or else why none was. */
-const outageCause = ({ attempts, skipped }: Observation['result']): Cause =>
-	attempts.at(-1)?.fail_reason ?? skipped[0]?.reason ?? 'internal_error';
+/** That of the first row that is failing, or else why none was called. */
+const outageCause = (rows: RowHealth[], { skipped }: Observation['result']): Cause =>
+	rows.find(({ trouble }) => trouble)?.trouble?.cause ?? skipped[0]?.reason ?? 'internal_error';
 
 const isAnswer = ({ valid }: Attempt): boolean => valid;
 
@@ -109,6 +109,6 @@ export function observe(
 		firstRequestAt: before?.firstRequestAt ?? now,
 		lastRequestAt: refreshed(before?.lastRequestAt, now),
 		rows,
-		outage: isOutage ? withFailure(outage, outageCause(result), now) : outage,
+		outage: isOutage ? withFailure(outage, outageCause(rows, result), now) : outage,
 	};
 }

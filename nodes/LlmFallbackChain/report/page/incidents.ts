@@ -14,7 +14,9 @@ function incidentLine(report: Report, incident: Status['incidents'][number]): Ht
 		provider === null ? badge('bad', 'No row answered') : badge('warn', `${provider} failed`);
 	const span = failures > 1 ? `for ${length(length_seconds * 1000)}` : 'once';
 	const notes = [
-		...chains.slice(0, CHAINS_NAMED).map((chain) => chainLink(report, chain)),
+		...chains
+			.slice(0, report.view.chain ? 0 : CHAINS_NAMED)
+			.map((chain) => chainLink(report, chain)),
 		chains.length > CHAINS_NAMED && counted(chains.length - CHAINS_NAMED, 'more chain'),
 		failures > 1 && counted(failures, 'request'),
 		ended_at ? `over by ${dayAndTime(ended_at)}` : markup`<b>no answer since</b>`,

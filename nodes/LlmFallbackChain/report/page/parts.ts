@@ -1,3 +1,5 @@
+import { meaningOf, type Cause } from '../../../shared/health/health';
+import { groupBy } from '../../../shared/stores/stats';
 import type { Report } from '../status';
 import type { Filter } from '../view';
 import { markup, type Content, type Html } from './html';
@@ -56,3 +58,10 @@ export const chainLink = (report: Report, chain: string): Html =>
 /** Those of the parts that are there, with a dot between them. */
 export const dotted = (parts: Content[]): Content =>
 	parts.filter(Boolean).map((part, index) => [index > 0 && ' · ', part]);
+
+/** "openai, gemini: the provider cannot be reached", once for each cause. */
+export const byCause = (failures: Array<{ provider: string; cause: Cause }>): string[] =>
+	groupBy(failures, ({ cause }) => cause).map(([cause, own]) => {
+		const rows = new Set(own.map(({ provider }) => provider));
+		return `${[...rows].join(', ')}: ${meaningOf(cause)}`;
+	});

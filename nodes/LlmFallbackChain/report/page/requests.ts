@@ -2,8 +2,8 @@ import { TROUBLES, type Outcome } from '../../../shared/engine/outcome';
 import { meaningOf } from '../../../shared/health/health';
 import { dayAndTime, whole } from '../format';
 import type { Report, Status } from '../status';
-import { markup, type Html } from './html';
-import { chainLink, dotted, entry, folded, link, list, quiet, section } from './parts';
+import { markup, type Content, type Html } from './html';
+import { byCause, chainLink, dotted, entry, folded, link, list, quiet, section } from './parts';
 
 const REQUESTS_SHOWN = 5;
 
@@ -22,15 +22,15 @@ export const swatch = (outcome: string): Html => markup`<i class="swatch ${outco
 
 type Request = Status['troubled_requests'][number];
 
-function causesOf({ outcome, cause, failures, final_provider }: Request): string[] {
+function causesOf({ outcome, cause, failures, final_provider }: Request): Content[] {
 	if (outcome === 'over_budget') return [meaningOf(outcome)];
 	const wasSkipped = cause && !failures.some(({ fail_reason }) => fail_reason === cause);
-	const causes = [
-		wasSkipped && `First choice: ${meaningOf(cause)}`,
-		...failures.map(({ provider, fail_reason }) => `${provider}: ${meaningOf(fail_reason)}`),
+	return [
+		wasSkipped && cause !== 'stopped' && `First choice: ${meaningOf(cause)}`,
+		...byCause(failures.map(({ provider, fail_reason }) => ({ provider, cause: fail_reason }))),
 		outcome === 'failed_over' && `${final_provider} answered`,
+		outcome === 'stopped' && meaningOf(outcome),
 	];
-	return [...new Set(causes)].filter((one) => typeof one === 'string');
 }
 
 function requestLine(report: Report, request: Request): Html {
