@@ -94,8 +94,9 @@ export function turnOffRetries({ client }: ChatModel): void {
 	client?.middlewareStack?.add((next) => next, { ...place, override: true });
 }
 
-export function turnOffTracing(model: ChatModel): void {
-	for (const one of [model, model.completions, model.responses]) if (one) one.callbacks = [];
+/** The list is emptied in place, since binding tools makes a new model with the same list. */
+export function turnOffTracing({ callbacks }: ChatModel): void {
+	if (Array.isArray(callbacks)) callbacks.length = 0;
 }
 
 /** Only for the models that speak OpenAI's or Anthropic's API. */
