@@ -173,6 +173,13 @@ for (const [what, reply, warning] of [
 	});
 }
 
+test("the node's error, which an error workflow gets as an item, does not hold the URL", async () => {
+	rig.playAll('500');
+	const { error } = await rig.run({ ...settings(), host: { wired: ['success'] } });
+	assert.equal(error.node.parameters.options.failureThreshold, 1000);
+	assert.ok(!JSON.stringify({ ...error }).includes(SECRET));
+});
+
 test('a URL that cannot work warns before there is an outage, and is not quoted', async () => {
 	const item = await askUnder('ok', { alertWebhookUrl: `ftp://127.0.0.1/${SECRET}` });
 	assert.deepEqual(item.warnings, [

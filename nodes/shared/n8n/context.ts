@@ -2,9 +2,11 @@ import {
 	NodeOperationError,
 	type IExecuteFunctions,
 	type INode,
+	type INodeParameters,
 	type ISupplyDataFunctions,
 	type IWebhookFunctions,
 } from 'n8n-workflow';
+import { asObject } from '../base/json';
 import { escapeHtml, messageOf } from '../base/text';
 import { InputError } from '../options/field';
 import { withLabels } from './labels';
@@ -40,10 +42,17 @@ function describe(error: NodeOperationError, { headline, details, forVisitor }: 
 		Object.assign(error.context, { messageTemplate: headline, parameter: 'providers' });
 }
 
+/** An error carries its node's parameters into an error workflow's item, and this URL may hold a secret. */
+function withoutSecrets(node: INode): INode {
+	const { alertWebhookUrl, ...options } = asObject(node.parameters.options);
+	if (alertWebhookUrl === undefined) return node;
+	return { ...node, parameters: { ...node.parameters, options: options as INodeParameters } };
+}
+
 /** `itemIndex` is left out where no execution runs, and so no visitor can see the error. */
 export function nodeError(node: INode, cause: unknown, itemIndex?: number): NodeOperationError {
 	const message = cause instanceof InputError ? withLabels(cause.message, node) : messageOf(cause);
-	const error = new NodeOperationError(node, message, { itemIndex });
+	const error = new NodeOperationError(withoutSecrets(node), message, { itemIndex });
 	// n8n swaps a message that mentions a network error code for a general one.
 	error.message = message;
 	if (itemIndex !== undefined) {
