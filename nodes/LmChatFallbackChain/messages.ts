@@ -8,7 +8,7 @@ import type {
 	ToolOutput,
 } from '../shared/chat/conversation';
 import { ConversationBuilder } from '../shared/chat/conversationBuilder';
-import type { Reply } from '../shared/chat/model';
+import { usualMediaType } from '../shared/chat/media';
 import { recallReply } from '../shared/chat/toolReplies';
 import { outputInText } from '../shared/protocols/inbound/toolOutput';
 import type { AgentContent, AgentMessage } from './sdk';
@@ -25,7 +25,7 @@ function fileParts({ mediaType, data, providerMetadata = {} }: Of<'file'>): Atta
 	return [
 		{
 			type: 'file',
-			mediaType: typeInUrl ?? mediaType ?? 'application/pdf',
+			mediaType: usualMediaType(typeInUrl ?? mediaType ?? 'application/pdf'),
 			base64: content.slice(prefix.length),
 			name: asString(providerMetadata.filename) || undefined,
 		},
@@ -52,46 +52,30 @@ function outputOf({ result }: Of<'tool-result'>): ToolOutput {
 		: outputInText(JSON.stringify(result) ?? '');
 }
 
-/** What the agent kept of an answer, without the `id` that it adds to the arguments. */
-function answerIn(message: AgentMessage): Reply {
-	const calls = message.content.filter((part) => part.type === 'tool-call');
-	const toolCalls = calls.map(({ toolCallId: id = '', toolName: name, input }): ToolCallPart => {
-		const given = Object.entries(asObject(parseJson(input)));
-		const own = given.filter(([key, value]) => key !== 'id' || value !== id);
-		return { type: 'toolCall', id, name, input: Object.fromEntries(own) };
-	});
-	return { text: textOf(plainParts(message)), toolCalls };
+/** The agent adds the key `id` to a call's arguments and may drop others, so a call that we remember is taken from memory. */
+function callOf({ toolCallId: id = '', toolName: name, input }: Of<'tool-call'>): ToolCallPart {
+	const remembered = recallReply(id)?.toolCalls.find((call) => call.id === id);
+	if (remembered) return remembered;
+	const given = Object.entries(asObject(parseJson(input)));
+	const own = given.filter(([key, value]) => key !== 'id' || value !== id);
+	return { type: 'toolCall', id, name, input: Object.fromEntries(own) };
 }
 
-/**
- * The agent splits an answer's parallel calls into messages of their own. This gives the whole answer
- * for the first of them, if we remember it and all its results are there, and nothing for the others.
- */
-function answerRestorer(history: AgentMessage[]): (message: AgentMessage) => Reply | undefined {
-	const results = history.flatMap(({ content }) => content.filter(isResult));
-	const answered = new Set(results.map(({ toolCallId }) => toolCallId));
-	const restored = new Set<string>();
-
-	return (message) => {
-		const kept = answerIn(message);
-		const id = kept.toolCalls[0]?.id ?? '';
-		if (restored.delete(id)) return undefined;
-		const remembered = recallReply(id);
-		if (!remembered?.toolCalls.every((call) => answered.has(call.id))) return kept;
-		for (const call of remembered.toolCalls) restored.add(call.id);
-		for (const call of kept.toolCalls) restored.delete(call.id);
-		return remembered;
-	};
+/** The agent also drops the text before an answer's first call, or writes its own there. */
+function addAnswer(message: AgentMessage, builder: ConversationBuilder): void {
+	const calls = message.content.filter((part) => part.type === 'tool-call').map(callOf);
+	const remembered = recallReply(calls[0]?.id ?? '');
+	const isOpening = remembered && remembered.toolCalls[0] === calls[0];
+	builder.addAnswer(isOpening ? remembered.text : textOf(plainParts(message)), calls);
 }
 
 export function fromAgent(history: AgentMessage[]): Conversation {
 	const builder = new ConversationBuilder();
-	const restore = answerRestorer(history);
+
 	for (const message of history) {
 		if (message.role === 'system') builder.addSystem(textOf(plainParts(message)));
 		if (message.role === 'user') builder.addMessage('user', plainParts(message));
-		const answer = message.role === 'assistant' ? restore(message) : undefined;
-		if (answer) builder.addAnswer(answer.text, answer.toolCalls);
+		if (message.role === 'assistant') addAnswer(message, builder);
 		for (const part of message.content.filter(isResult)) {
 			builder.addResult(part.toolCallId, { ...outputOf(part), isError: part.isError });
 		}

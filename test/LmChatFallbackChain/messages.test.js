@@ -141,3 +141,15 @@ test('system messages become the system text, wherever they stand', () => {
 	assert.equal(system, 'Be brief.\n\nUse Celsius.');
 	assert.deepEqual(outline(messages), [['user', 'What is the weather?']]);
 });
+
+test("a file's type is spelt as the vendors take it", () => {
+	const file = (mediaType) => ({ type: 'file', mediaType, data: 'AAAA' });
+	const content = [file('audio/mp3'), file('image/JPG')];
+
+	const { messages } = fromAgent([{ role: 'user', content }]);
+
+	assert.deepEqual(
+		messages[0].parts.map(({ mediaType }) => mediaType),
+		['audio/mpeg', 'image/jpeg'],
+	);
+});

@@ -1,6 +1,9 @@
 export const clip = (text: string, length: number): string =>
 	text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
 
+/** A piece of a stream may end between the two halves of a character. */
+export const withoutHalfCharacter = (text: string): string => text.replace(/[\ud800-\udbff]$/, '');
+
 export const quoted = (words: readonly string[]): string =>
 	words.map((word) => `"${clip(word, 80)}"`).join(', ');
 

@@ -1,6 +1,6 @@
 /** Where a prompt is marked for the provider's cache. */
 
-import { isQuestion, textParts } from './conversation';
+import { isQuestion, textParts, wordsIn } from './conversation';
 import type { CacheMark, Message, Part, Prompt, TextPart } from './conversation';
 
 /** No model caches fewer than 512 tokens, and a shorter text cannot hold that many. */
@@ -30,11 +30,8 @@ export const withoutMarks = (prompt: Prompt): Prompt => ({
 	messages: prompt.messages.map((one) => ({ ...one, parts: one.parts.map(withoutMark) })),
 });
 
-function bytesOf(part: Part): number {
-	if (part.type === 'text') return Buffer.byteLength(part.text);
-	if (part.type === 'toolResult') return Buffer.byteLength(part.output);
-	return part.type === 'toolCall' ? JSON.stringify(part.input ?? {}).length : Infinity;
-}
+const bytesOf = (part: Part): number =>
+	part.type === 'file' || part.type === 'imageUrl' ? Infinity : Buffer.byteLength(wordsIn(part));
 
 function isTooShort({ system, tools, messages, reuse }: Prompt): boolean {
 	let bytes = Buffer.byteLength(system);

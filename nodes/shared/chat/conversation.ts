@@ -131,6 +131,18 @@ export function toolOf(name: string, description: string | undefined, schema: Js
 export const partsOf = <T extends Part['type']>(type: T, parts: Part[]) =>
 	parts.filter((part): part is Extract<Part, { type: T }> => part.type === type);
 
+export const callsIn = (messages: Message[]): ToolCallPart[] =>
+	messages.flatMap(({ parts }) => partsOf('toolCall', parts));
+
+export const hasCalls = ({ parts }: Message): boolean =>
+	parts.some(({ type }) => type === 'toolCall');
+
+/** All that a part says in words. A file says nothing. */
+export function wordsIn(part: Part): string {
+	if (part.type === 'toolCall') return JSON.stringify(part.input ?? {});
+	return part.type === 'text' ? part.text : part.type === 'toolResult' ? part.output : '';
+}
+
 export const paragraphs = (texts: Array<string | undefined>): string =>
 	texts.filter((text) => text?.trim()).join('\n\n');
 
@@ -154,6 +166,10 @@ export const isResults = ({ parts }: Message): boolean => parts[0]?.type === 'to
 export const isQuestion = (message: Message): boolean =>
 	message.role === 'user' && !isResults(message);
 
+/** The messages since the user's last question. */
+export const currentLoop = (messages: Message[]): Message[] =>
+	messages.slice(messages.findLastIndex(isQuestion) + 1);
+
 /** All its words, to search for a quotation. */
 export const searchableText = (prompt: Prompt): string =>
 	JSON.stringify(prompt, (key, value: unknown) => (key === 'base64' ? undefined : value));
@@ -161,4 +177,4 @@ export const searchableText = (prompt: Prompt): string =>
 export const stopTextsOf = ({ params }: Prompt): string[] => params?.stop?.filter(Boolean) ?? [];
 
 export const involvesTools = ({ tools, messages }: Prompt): boolean =>
-	tools.length > 0 || messages.some(({ parts }) => parts.some(({ type }) => type === 'toolCall'));
+	tools.length > 0 || messages.some(hasCalls);

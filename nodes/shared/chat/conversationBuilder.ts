@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { withDigitStrings } from '../base/longNumber';
 import { partsOf, textOf, textParts } from './conversation';
 import type { CacheMark, Conversation, Message, Part } from './conversation';
 import type { TextPart, ToolCallPart, ToolOutput } from './conversation';
@@ -13,12 +14,16 @@ interface Entry {
 	source?: Reply;
 }
 
-/** The call as the model wrote it, unless it has been changed. n8n's agent adds its id as an argument. */
+/**
+ * The call as the model wrote it, unless it has been changed. n8n's agent adds its id as an argument,
+ * and an item has a long number as a string.
+ */
 function originalOf(call: ToolCallPart, source?: Reply): ToolCallPart | undefined {
 	const original = source?.toolCalls.find(({ id, name }) => id === call.id && name === call.name);
-	const isSame = (input: unknown) => isDeepStrictEqual(call.input, input);
-	const isUnchanged = isSame(original?.input) || isSame({ id: call.id, ...original?.input });
-	return isUnchanged ? original : undefined;
+	if (!original) return undefined;
+	const [given, written] = withDigitStrings([call.input, original.input]);
+	const forms = [written, { id: call.id, ...written }];
+	return forms.some((form) => isDeepStrictEqual(given, form)) ? original : undefined;
 }
 
 function entryFor(text: string, calls: ToolCallPart[]): Entry {
@@ -44,11 +49,15 @@ function rejoined(entries: Entry[]): Entry[] {
 	return joined;
 }
 
-/** A message gets its vendor's signatures back if it has all the calls that were signed. */
+/** A message gets its vendor's signatures back if it has all the calls that were signed, which go in their order. */
 function withSignatures(entry: Entry): Entry {
 	const { message, source } = entry;
-	const isWhole = partsOf('toolCall', message.parts).length === source?.toolCalls.length;
-	return isWhole ? { ...entry, message: { ...message, native: source.native } } : entry;
+	const calls = partsOf('toolCall', message.parts);
+	if (calls.length !== source?.toolCalls.length) return entry;
+	const byId = new Map(calls.map((call) => [call.id, call]));
+	const inOrder = source.toolCalls.map((call) => byId.get(call.id) ?? call);
+	const parts = [...partsOf('text', message.parts), ...inOrder];
+	return { ...entry, message: { ...message, parts, native: source.native } };
 }
 
 /** Vendors refuse a call without a result, and a signature for a message that has lost a call. */

@@ -1,6 +1,6 @@
 /** The types of file that some vendor takes. */
 
-import type { Part, Prompt } from './conversation';
+import type { FilePart, Part, Prompt } from './conversation';
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
@@ -37,6 +37,10 @@ export function usualMediaType(declared: string): string {
 export const isAudio = ({ mediaType }: { mediaType: string }): boolean =>
 	mediaType.startsWith('audio/');
 
+export const isImage = (file: FilePart): boolean => file.mediaType.startsWith('image/');
+
+export const dataUrl = (file: FilePart): string => `data:${file.mediaType};base64,${file.base64}`;
+
 const FILE_KINDS = {
 	image: 'an image',
 	imageUrl: "an image's address",
@@ -49,7 +53,7 @@ export type FileKind = keyof typeof FILE_KINDS;
 function kindOf(part: Part): FileKind | undefined {
 	if (part.type !== 'file') return part.type === 'imageUrl' ? part.type : undefined;
 	if (isAudio(part)) return 'audio';
-	return part.mediaType.startsWith('image/') ? 'image' : 'pdf';
+	return isImage(part) ? 'image' : 'pdf';
 }
 
 export const holdsFile = ({ messages }: Prompt, kind: FileKind): boolean =>

@@ -14,10 +14,9 @@ import type { ToolRules } from '../protocols/tools/toolRules';
 import type { Diagnosis, Received } from './errors/diagnose';
 import type { Rejection } from './errors/refusedParam';
 import { OptionalParams } from './optionalParams';
-import { readReply, type Sent } from './readReply';
+import { isCutByThinking, readReply, type Sent } from './readReply';
 import { cutAtStop, TextBeforeStop } from './text/stopTexts';
 import { VisibleText } from './text/visibleText';
-import { isCutByThinking, LESS_THINKING } from './thinkingCut';
 import { brokenToolChoice, toolChoiceOf, withToolChoiceInWords } from './toolChoice';
 
 /** What came back. `size` tells a usual reply from one that is slow to read. */
@@ -66,17 +65,6 @@ function withOneCall({ params }: Prompt, reply: Reply): Reply {
 	return { ...reply, toolCalls: reply.toolCalls.slice(0, 1), native: undefined };
 }
 
-/** Servers may ignore stop texts and what is asked about tools, so these are applied to the reply as well. */
-function enforceStopAndToolChoice(
-	prompt: Prompt,
-	finish: Extract<FinalEvent, { type: 'finish' }>,
-): FinalEvent {
-	const { reply: whole, ...usage } = finish;
-	const reply = withOneCall(prompt, cutAtStop(whole, stopTextsOf(prompt)));
-	const failure = brokenToolChoice(prompt, reply);
-	return failure ? { ...usage, type: 'error', failure } : { ...usage, reply };
-}
-
 /** Adds the parameter to go without, if the failure is about one. That is no fault of the row. */
 function withRefusedParam(
 	diagnosis: Diagnosis,
@@ -93,9 +81,6 @@ function withRefusedParam(
 	return unsupported ? { reason: 'bad_request', message, unsupported } : failure;
 }
 
-const isSameUsage = (a: Tokens, b: Tokens): boolean =>
-	a.input === b.input && a.output === b.output && a.costUsd === b.costUsd;
-
 /** Rewords the prompt, sends it, hides what may not be shown, reads the reply and scrubs a failure. */
 export async function* call(
 	transport: Transport,
@@ -105,9 +90,7 @@ export async function* call(
 	const { id, vendor, keys, secrets } = transport;
 	const optional = new OptionalParams(id, omit);
 	const { unlessRefused } = optional;
-	const leastEffort = optional.omits(LESS_THINKING.param) && ({ reasoningEffort: 'none' } as const);
-	const params = { ...prompt.params, ...leastEffort };
-	const exchange = transport.prepare({ ...prompt, params }, unlessRefused, optional.ceiling);
+	const exchange = transport.prepare(prompt, unlessRefused, optional.ceiling);
 	const isCached = prompt.reuse === 'all' && !optional.omits('nativeMessages');
 	const history = withEarlierLoops(
 		prompt,
@@ -120,8 +103,9 @@ export async function* call(
 	let tokens: Tokens = { input: 0, output: 0 };
 
 	function* report(latest = tokens): Generator<ModelEvent> {
-		if (isSameUsage(latest, tokens)) return;
+		const { input, output, costUsd } = tokens;
 		tokens = latest;
+		if (input === latest.input && output === latest.output && costUsd === latest.costUsd) return;
 		yield { type: 'usage', tokens };
 	}
 
@@ -148,19 +132,24 @@ export async function* call(
 	const sent = { ...exchange, prompt: { ...prompt, tools: fitted.prompt.tools }, vendor, keys };
 	const reading = await yieldIfLong(outcome.size ?? 0, () => readReply(outcome, sent));
 	yield* report(reading.tokens);
-	const isCut = reading.failure?.reason === 'truncated' && optional.wasSent('reasoningEffort');
-	if (outcome.brokeOff) {
-		yield failed(outcome.brokeOff, reading.modelId);
-	} else if (reading.failure && isCut && isCutByThinking(outcome, sent)) {
-		yield failed({ ...reading.failure, unsupported: LESS_THINKING }, reading.modelId);
-	} else if (reading.type === 'error') {
+	const { modelId } = reading;
+	if (outcome.brokeOff) return yield failed(outcome.brokeOff, modelId);
+	if (reading.type === 'error') {
+		const { failure } = reading;
+		const unsupported = failure.reason === 'truncated' && optional.lessThinking;
+		if (unsupported && isCutByThinking(outcome, sent)) {
+			return yield failed({ ...failure, unsupported }, modelId);
+		}
 		const rejected = { status: outcome.status, limit: exchange.limit?.tokens };
-		yield failed(withRefusedParam(reading.failure, rejected, optional), reading.modelId);
-	} else {
-		optional.rememberRefusals();
-		const toolCalls = reading.reply.toolCalls.map(fitted.restore);
-		const native = reading.reply.native && { ...reading.reply.native, follows: history.digest };
-		const reply = { ...reading.reply, toolCalls, ...(native && { native }) };
-		yield enforceStopAndToolChoice(prompt, { ...reading, reply });
+		return yield failed(withRefusedParam(failure, rejected, optional), modelId);
 	}
+	optional.rememberRefusals();
+
+	// Servers may ignore stop texts and what is asked about tools, so the reply is held to them too.
+	const reply = withOneCall(prompt, cutAtStop(reading.reply, stopTextsOf(prompt)));
+	const failure = brokenToolChoice(fitted.prompt, reply);
+	if (failure) return yield failed(failure, modelId);
+	const toolCalls = reply.toolCalls.map(fitted.restore);
+	const native = reply.native && { ...reply.native, follows: history.digest };
+	yield { ...reading, reply: { ...reply, toolCalls, ...(native && { native }) } };
 }

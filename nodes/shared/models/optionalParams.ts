@@ -4,7 +4,7 @@ import type { UnsupportedParam } from '../chat/failures';
 import type { OptionalParam, UnlessRefused } from '../protocols/protocol';
 import { findRefusedLimit } from './errors/refusedLimit';
 import { findRefusedParam, type Rejection } from './errors/refusedParam';
-import { isHint } from './errors/refusedTuning';
+import { isHint, TUNING_REFUSALS } from './errors/refusedTuning';
 
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */
 const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
@@ -37,7 +37,13 @@ export class OptionalParams {
 		return this.omit.some((one) => one.param === param);
 	}
 
-	wasSent(param: OptionalParam): boolean {
+	/** What to go without after thinking has used up the output limit, unless the model cannot think less. */
+	get lessThinking(): UnsupportedParam | undefined {
+		if (!this.wasSent('moreThinking') || !this.wasSent('reasoningEffort')) return undefined;
+		return { param: 'moreThinking', warning: TUNING_REFUSALS.moreThinking.warning };
+	}
+
+	private wasSent(param: OptionalParam): boolean {
 		return this.sent.has(param);
 	}
 

@@ -14,8 +14,6 @@ export interface OutputLimit {
 	isCallers: boolean;
 	/** Whether it is all that the model takes, and more was asked for. */
 	isCeiling?: boolean;
-	/** Whether the call asks for thinking, which counts towards it. */
-	isSharedWithThinking?: boolean;
 }
 
 /** On its Responses route, llama.cpp calls an answer completed even if the limit cut it off. */

@@ -24,6 +24,8 @@ const DEEPEST_ARGUMENTS = 256;
  * unasked, so if a model spends it on reasoning, the next row gets its turn.
  */
 const SMALL_LIMIT = 1024;
+/** Text has about four letters a token, so with fewer than this, most of the limit went into thinking. */
+const FEWEST_LETTERS_PER_TOKEN = 2;
 
 const HUGE_CALLS: Diagnosis = {
 	reason: 'bad_response',
@@ -98,10 +100,18 @@ function readContent(received: Received, sent: Sent, tokens: Tokens): Content | 
 	return fault ?? { ...content, text };
 }
 
-/** The text before the output limit, if any. A tool call may be half written, so none is kept. */
-function readUpToCut({ json }: Received, sent: Sent): Content | undefined {
+function textBeforeCut({ json }: Received, sent: Sent): string {
 	const content = sent.reader.readReply(asObject(json), { hasTools: false, acceptsCut: true });
-	const text = content && 'text' in content ? answerIn(content, sent) : '';
+	return content && 'text' in content ? answerIn(content, sent) : '';
+}
+
+/** Whether an answer that was cut off would have had room with less thinking. */
+export const isCutByThinking = (received: Received, sent: Sent): boolean =>
+	textBeforeCut(received, sent).length < (sent.limit?.tokens ?? 0) * FEWEST_LETTERS_PER_TOKEN;
+
+/** The text before the output limit, if any. A tool call may be half written, so none is kept. */
+function readUpToCut(received: Received, sent: Sent): Content | undefined {
+	const text = textBeforeCut(received, sent);
 	const isAnswer = text.trim() !== '' || (sent.limit?.tokens ?? Infinity) < SMALL_LIMIT;
 	return isAnswer ? { text, toolCalls: [], native: undefined, isCut: true } : undefined;
 }

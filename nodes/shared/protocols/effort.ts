@@ -20,9 +20,12 @@ export const THINKING_FIELDS = [
 
 /** The effort to ask for. To a model that must think, `none` means as little as it can. */
 export function effortFor(args: RequestArgs, mustThink: boolean): Effort | undefined {
-	const effort = args.prompt.params?.reasoningEffort;
-	if (effort !== 'none') return effort;
-	return !mustThink && args.unlessRefused('noThinking', true) ? 'none' : 'low';
+	const { prompt, unlessRefused } = args;
+	const effort = prompt.params?.reasoningEffort;
+	if (!effort) return undefined;
+	const isLowest = effort === 'none' || (effort === 'low' && mustThink);
+	if (!isLowest && unlessRefused('moreThinking', true)) return effort;
+	return !mustThink && unlessRefused('noThinking', true) ? 'none' : 'low';
 }
 
 const BUDGETS = { none: 0, low: 1024, medium: 8192, high: 24_576 };

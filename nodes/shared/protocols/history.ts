@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { partsOf, resultsIn, textMessage } from '../chat/conversation';
-import type { FilePart, Message, Part, Prompt, ToolResultPart } from '../chat/conversation';
+import { callsIn, hasCalls, partsOf, resultsIn, textMessage } from '../chat/conversation';
+import type { Message, Part, Prompt, ToolResultPart } from '../chat/conversation';
 import type { UnlessRefused } from './protocol';
 
 /** Google's stand-in for the signature on a call that another model made. */
@@ -11,9 +11,7 @@ const portableId = (id: string): string => hash('sha256', id).slice(0, 9);
 
 /** A memory's window may begin with a tool call, which Gemini takes only after a user's message. */
 function withOpeningMessage(messages: Message[]): Message[] {
-	const first = messages.find(
-		({ role, parts }) => role === 'user' || partsOf('toolCall', parts).length > 0,
-	);
+	const first = messages.find((message) => message.role === 'user' || hasCalls(message));
 	if (first?.role !== 'assistant') return messages;
 	return [textMessage('user', '(The start of this conversation is left out.)'), ...messages];
 }
@@ -41,11 +39,7 @@ export function historyFor(
 	const isOwn = (message: Message) => message.native?.origin === origin;
 	const replayed =
 		messages.some(isOwn) && unlessRefused('nativeMessages', true) ? messages.filter(isOwn) : [];
-	const vendorIds = new Map(
-		replayed.flatMap(({ parts }) =>
-			partsOf('toolCall', parts).map((call) => [call.id, call.vendorId]),
-		),
-	);
+	const vendorIds = new Map(callsIn(replayed).map(({ id, vendorId }) => [id, vendorId]));
 	const wireId = (id: string) => vendorIds.get(id) ?? portableId(id);
 
 	const withWireId = (part: Part): Part => {
@@ -83,7 +77,3 @@ export function alternating<T>(
 	}
 	return joined;
 }
-
-export const isImage = (file: FilePart): boolean => file.mediaType.startsWith('image/');
-
-export const dataUrl = (file: FilePart): string => `data:${file.mediaType};base64,${file.base64}`;

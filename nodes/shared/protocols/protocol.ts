@@ -16,7 +16,7 @@ export type OptionalParam =
 	| ('chatApi' | 'responsesApi' | 'limitName' | 'jsonMode' | 'toolChoice' | 'systemRole')
 	| ('stream' | 'streamOptions' | 'eagerToolInput' | 'encryptedReasoning' | 'nativeMessages')
 	| ('toolSchemas' | 'strictTools' | 'toolMessages' | 'resultFiles' | 'userAfterResults')
-	| ('noReasoning' | 'noSignature' | 'noThinking' | 'cacheMarks' | 'hints');
+	| ('noReasoning' | 'noSignature' | 'noThinking' | 'moreThinking' | 'cacheMarks' | 'hints');
 
 /** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
 export type UnlessRefused = <T>(param: OptionalParam, value: T | undefined) => T | undefined;
@@ -50,6 +50,8 @@ export interface RequestArgs {
 	prompt: Prompt;
 	model: string;
 	quirks: Quirks;
+	/** The output limit, even if it is sent from the row's Extra Body and so is not among the parameters. */
+	outputLimit?: number;
 	/** False only if the owner said so, for a server that streams unless it is told not to. */
 	stream?: boolean;
 	unlessRefused: UnlessRefused;

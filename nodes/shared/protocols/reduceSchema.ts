@@ -8,6 +8,7 @@ import {
 	type JsonObject,
 } from '../base/json';
 import { rounded } from '../base/longNumber';
+import { lookUp } from '../base/schemas';
 
 /** Inlined references multiply, and no provider takes a schema of this size anyway. */
 const MOST_INLINED_CHARACTERS = 256 * 1024;
@@ -23,19 +24,6 @@ export interface Dialect {
 }
 
 class Inexpressible extends Error {}
-
-/** What a `$ref` points at, if that is inside the schema. */
-export function lookUp(reference: string, root: JsonObject): JsonObject | undefined {
-	const target = reference
-		.split('/')
-		.slice(1)
-		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-		.reduce<unknown>(
-			(node, step) => (Array.isArray(node) ? node[Number(step)] : asObject(node)[step]),
-			root,
-		);
-	return reference.startsWith('#/') && isObject(target) ? target : undefined;
-}
 
 function merge(first: JsonObject, second: JsonObject): JsonObject {
 	const merged = { ...first, ...second };
@@ -146,9 +134,6 @@ export const closedLike = (reduced: JsonObject, original: JsonObject): JsonObjec
 	original.additionalProperties === false && !original.patternProperties
 		? { ...reduced, additionalProperties: false }
 		: reduced;
-
-export const hasType = (schema: JsonObject, type: string): boolean =>
-	schema.type === type || asArray(schema.type).includes(type);
 
 const FORMATS = 'date-time time date duration email hostname ipv4 ipv6 uuid'.split(' ');
 

@@ -1,6 +1,6 @@
 import { reuseOf } from '../chat/cacheMarks';
-import { paragraphs, partsOf } from '../chat/conversation';
-import type { Message, Part, Prompt, Tool } from '../chat/conversation';
+import { paragraphs, partsOf, wordsIn } from '../chat/conversation';
+import type { Message, Prompt, Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
 import type { ResolvedRequest } from '../engine/request';
 import type { Rules } from '../validation/rules';
@@ -54,11 +54,6 @@ export function refuseLargeAttachments(bytes: number): void {
 	throw new InputError(`The attachments are over the limit of ${limit} MB.`);
 }
 
-function textIn(part: Part): string {
-	if (part.type === 'toolCall') return JSON.stringify(part.input ?? {});
-	return part.type === 'text' ? part.text : part.type === 'toolResult' ? part.output : '';
-}
-
 const totalOf = <T>(values: T[], sizeOf: (value: T) => number): number =>
 	values.reduce((sum, value) => sum + sizeOf(value), 0);
 
@@ -71,7 +66,7 @@ export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 	const { system = '', messages, tools = [] } = input;
 	const parts = messages.flatMap((message) => message.parts);
 	const toolTexts = tools.map((tool) => JSON.stringify(tool));
-	const texts = [policy.systemPrompt ?? '', system, ...toolTexts, ...parts.map(textIn)];
+	const texts = [policy.systemPrompt ?? '', system, ...toolTexts, ...parts.map(wordsIn)];
 	if (hasMoreBytesThan(LIMITS.promptMegabytes * MEGABYTE, texts)) {
 		throw new InputError(`"prompt" is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}
@@ -84,16 +79,7 @@ export function resolveRequest(
 	settings: Settings,
 	rowFor: RowFactory,
 ): ResolvedRequest {
-	const {
-		markedSystem,
-		messages,
-		tools = [],
-		toolChoice,
-		params,
-		acceptsCut,
-		rules = settings.rules,
-		onText,
-	} = input;
+	const { markedSystem, messages, tools = [], toolChoice, params, acceptsCut, onText } = input;
 	const system = paragraphs([settings.policy.systemPrompt, input.system]);
 	const toolsMark = tools.findLast(({ cacheMark }) => cacheMark)?.cacheMark;
 	const prompt = {
@@ -108,7 +94,7 @@ export function resolveRequest(
 	};
 	const reuse = reuseOf(prompt) ?? (input.isInBatch ? 'system' : undefined);
 	return {
-		rules,
+		rules: input.rules ?? settings.rules,
 		policy: settings.policy,
 		prompt: settings.policy.promptCaching === 'off' ? prompt : { ...prompt, reuse },
 		onText,

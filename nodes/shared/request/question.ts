@@ -37,23 +37,9 @@ function withFormat(rules: Rules, format?: AnswerFormat): Rules {
 
 /** A caller's question in the chain's terms. */
 export function inputFor(question: Question, settings: Settings, rules = settings.rules) {
-	const {
-		system,
-		markedSystem,
-		messages,
-		tools,
-		toolChoice,
-		params,
-		format,
-		model = CHAIN,
-	} = question;
+	const { format, model = CHAIN, ...prompt } = question;
 	return {
-		system,
-		markedSystem,
-		messages,
-		tools,
-		toolChoice,
-		params,
+		...prompt,
 		rules: withFormat(rules, format),
 		preferredProvider: rowNamed(model, settings),
 	} satisfies ChatInput;

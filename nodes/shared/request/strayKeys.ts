@@ -1,10 +1,10 @@
 /** A JSON request may be a webhook's whole body, so only keys that were clearly meant for us are refused. */
 
 import { CHAIN_OPTIONS } from '../options/chain';
-import { plainKey, type Group } from '../options/field';
+import { plainKey, type Field, type Group } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { RULES } from '../options/rules';
-import { HONOURED } from '../protocols/completions/readRequest';
+import { PARAM_NAMES } from '../protocols/completions/request';
 
 const VENDORS_KEYS = [
 	...['web_search_options', 'stream_options'],
@@ -25,7 +25,7 @@ const STRAY_KEYS: Array<[keys: string[], problem: string]> = [
 	[['preferred_model'], 'is not known. Write "preferred_provider"'],
 ];
 
-const READ_KEYS = HONOURED.map(plainKey);
+const READ_KEYS = Object.values(PARAM_NAMES).flat().map(plainKey);
 
 const PROBLEMS = new Map(
 	STRAY_KEYS.flatMap(([keys, problem]) =>
@@ -54,11 +54,15 @@ function problemWith(key: string): string | undefined {
 	return PROBLEMS.get(key) ?? (meant && `is not known. Write "${meant}"`);
 }
 
+/** Clients send an empty list for what they do not use. */
+const isEmpty = ({ isBlank, value }: Field): boolean =>
+	isBlank || (Array.isArray(value) && value.length === 0);
+
 export function refuseStrayKeys(request: Group): void {
 	for (const key of request.keys().slice(0, LIMITS.listEntries)) {
 		if (key.length > LIMITS.nameLength) continue;
 		const field = request.field(key);
-		const problem = field.isBlank ? undefined : problemWith(plainKey(key));
-		if (problem) field.fail(problem);
+		const problem = problemWith(plainKey(key));
+		if (problem && !isEmpty(field)) field.fail(problem);
 	}
 }

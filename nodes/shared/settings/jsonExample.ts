@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject } from '../base/json';
+import { asObject, isObject, mapValues, type JsonObject } from '../base/json';
 import type { Schema } from '../validation/schema';
 import type { Field } from '../options/field';
 import { LIMITS } from '../options/limits';
@@ -42,10 +42,10 @@ function schemaOf(samples: unknown[]): JsonObject {
 /** Lets every value inside be null, since a model that finds none would otherwise make one up. */
 function withNullsInside(schema: JsonObject): JsonObject {
 	const { properties, items } = schema;
-	const fields = Object.entries(asObject(properties)).map(([key, field]) => [key, orNull(field)]);
+
 	return {
 		...schema,
-		...(isObject(properties) && { properties: Object.fromEntries(fields) }),
+		...(isObject(properties) && { properties: mapValues(properties, orNull) }),
 		...(isObject(items) && { items: orNull(items) }),
 	};
 }

@@ -1,14 +1,9 @@
 import { asArray, asObject, asString, isObject } from '../base/json';
+import { lookUp } from '../base/schemas';
 import type { Rules } from './rules';
 
 /** Keywords whose subschemas describe the same value as their parent. */
 const BRANCHES = ['allOf', 'anyOf', 'oneOf', 'then', 'else'];
-
-function referredTo(reference: string, document: unknown): unknown {
-	if (!reference.startsWith('#/')) return undefined;
-	const path = reference.split('/').slice(1);
-	return path.reduce((parent, key) => asObject(parent)[key], document);
-}
 
 /** The top-level keys that a schema lists or requires, through its branches and local references. */
 function keysOfSchema(document: unknown): string[] {
@@ -17,7 +12,7 @@ function keysOfSchema(document: unknown): string[] {
 	for (const schema of schemas) {
 		if (!isObject(schema)) continue;
 		for (const branch of BRANCHES.flatMap((keyword) => schema[keyword])) schemas.add(branch);
-		schemas.add(referredTo(asString(schema.$ref), document));
+		schemas.add(lookUp(asString(schema.$ref), asObject(document)));
 	}
 	return [...schemas]
 		.filter(isObject)

@@ -5,7 +5,7 @@ import Ajv2020 from 'ajv/dist/2020';
 import type { DataValidationCxt } from 'ajv/dist/types';
 import { LRUCache } from 'lru-cache';
 import { TIMED_OUT } from '../base/clock';
-import { asObject, asString, isObject, type JsonObject } from '../base/json';
+import { asObject, asString, hasMoreValuesThan, isObject, type JsonObject } from '../base/json';
 import { parseExactly, rounded } from '../base/longNumber';
 import { clip } from '../base/text';
 import { addExactKeywords, roundedForAjv } from './exactKeywords';
@@ -100,11 +100,6 @@ function modernise(schema: unknown): void {
 	}
 }
 
-const countValues = (value: unknown): number =>
-	typeof value === 'object' && value !== null
-		? Object.values(value).reduce((sum: number, child) => sum + countValues(child), 1)
-		: 1;
-
 function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT {
 	const document = parseExactly(text) as Schema['document'];
 	modernise(document);
@@ -127,7 +122,7 @@ function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT 
 		validate({});
 		return { draft, validate };
 	};
-	const isPlain = !SLOW_KEYWORD.test(text) && countValues(body) <= MOST_PLAIN_VALUES;
+	const isPlain = !SLOW_KEYWORD.test(text) && !hasMoreValuesThan(MOST_PLAIN_VALUES, body);
 	const built = isPlain ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
 	if (built === TIMED_OUT) return built;
 

@@ -4,11 +4,15 @@
  */
 
 import { TIMED_OUT } from '../base/clock';
+import type { JsonObject } from '../base/json';
+import { stringifyJson } from '../base/longNumber';
 import { yieldIfBusy } from '../base/yieldIfBusy';
 import { checkJson } from './checkJson';
 import { checkKeywords, searchable } from './checkKeywords';
 import { searchJson } from './findJson';
 import type { Rules } from './rules';
+import { compileSchema } from './schema';
+import { standardSchema } from './standardSchema';
 import { withinCpuTime } from './timeLimit';
 import { fault, type Verdict } from './verdict';
 
@@ -63,4 +67,14 @@ export async function jsonVerdict(text: string, rules: Rules): Promise<Verdict> 
 	// The search has no time limit: it is linear, and refuses JSON that would be slow to parse.
 	const search = await yieldIfBusy(() => searchJson(text));
 	return guarded(() => checkJson(search, rules), SCHEMA_TOO_SLOW);
+}
+
+/** Checks a tool's arguments against its schema as the model was sent it, with its slips mended. */
+export async function complaintsAboutArguments(
+	input: unknown,
+	parameters: JsonObject,
+): Promise<string[] | { problem: string }> {
+	const schema = await yieldIfBusy(() => compileSchema(stringifyJson(standardSchema(parameters))));
+	if ('problem' in schema) return schema;
+	return guarded(() => schema.complaints(input), ['they could not be checked in time']);
 }

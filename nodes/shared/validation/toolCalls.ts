@@ -1,9 +1,7 @@
-import { yieldIfBusy } from '../base/yieldIfBusy';
 import { stringifyJson } from '../base/longNumber';
 import { clip, quoted } from '../base/text';
 import type { Tool, ToolCallPart } from '../chat/conversation';
-import { compileSchema } from './schema';
-import { guarded } from './slowChecks';
+import { complaintsAboutArguments } from './slowChecks';
 import { fault, TRY_ANOTHER_MODEL, type Verdict } from './verdict';
 
 const LONGEST_QUOTE = 2000;
@@ -11,13 +9,12 @@ const LONGEST_QUOTE = 2000;
 /** `strict` promises arguments that fit the schema, and not every vendor enforces it. */
 async function checkStrictly(call: ToolCallPart, tool: Tool): Promise<Verdict | undefined> {
 	const name = quoted([tool.name]);
-	const schema = await yieldIfBusy(() => compileSchema(stringifyJson(tool.parameters)));
-	if ('problem' in schema) {
-		const message = `The tool ${name} is strict, but its parameters are not a usable JSON Schema: ${schema.problem}. Correct them, or leave out "strict".`;
+	const complaints = await complaintsAboutArguments(call.input, tool.parameters);
+	if ('problem' in complaints) {
+		const message = `The tool ${name} is strict, but its parameters are not a usable JSON Schema: ${complaints.problem}. Correct them, or leave out "strict".`;
 		return { failure: { reason: 'bad_request', message } };
 	}
-	const tooSlow = ['they could not be checked in time'];
-	const complaints = await guarded(() => schema.complaints(call.input), tooSlow);
+
 	if (complaints.length === 0) return undefined;
 
 	const cause = `The arguments for ${name} do not fit its schema: ${complaints.join('; ')}.`;

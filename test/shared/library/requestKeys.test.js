@@ -104,3 +104,14 @@ test('the fresh cache keeps answers to different parameters apart', async () => 
 	}
 	assert.deepEqual(cached, Array(4).fill([false, true]).flat());
 });
+
+test('stream is read as people type it, and any other word in it is named plainly', async () => {
+	for (const stream of ['False', 'no', 0]) assert.equal((await run({ stream })).status, 'success');
+	assert.match((await run({ stream: 'orders' })).output, /^"stream" must be true or false/);
+	assert.match((await run({ n: 'two' })).output, /^"n" is not supported/);
+});
+
+test('an empty list under a key that would be refused asks for nothing', async () => {
+	const { status } = await run({ functions: [], required_keys: [] });
+	assert.equal(status, 'success');
+});

@@ -206,3 +206,33 @@ test("after a repair, Claude's later steps are taken at once", async () => {
 	]);
 	assert.equal(sentTo(row).messages[3].content[0].type, 'thinking');
 });
+
+test("a call with a long id, sent back as the item has it, keeps its number and its model's reasoning", async () => {
+	const written = '{"at":1790123456789012345}';
+	const call = { id: 'theirs', type: 'function', function: { name: 'look', arguments: written } };
+	const message = { reasoning_content: 'Let me see.', tool_calls: [call] };
+	rig.practice.openai.play({ status: 200, body: { choices: [{ message }] } }, 'ok');
+	const { tool_calls } = await ask(CHAT, [user('The light?')]);
+	assert.deepEqual(tool_calls[0].arguments, { at: '1790123456789012345' });
+
+	const answer = { role: 'assistant', tool_calls };
+	await ask(CHAT, [user('The light?'), answer, result(tool_calls[0].id, 'Red.')]);
+
+	const { reasoning_content, tool_calls: sent } = sentTo(CHAT).messages[1];
+	assert.deepEqual([reasoning_content, sent[0].function.arguments], ['Let me see.', written]);
+});
+
+test('calls that come back in another order keep their own signatures', async () => {
+	const calls = ['first', 'second'].map((id) => ({
+		...{ id, type: 'function', function: { name: 'look', arguments: '{}' } },
+		extra_content: { signature: id },
+	}));
+	const choices = [{ message: { tool_calls: calls } }];
+	rig.practice.openai.play({ status: 200, body: { choices } }, 'ok');
+	const tool_calls = (await ask(CHAT, [user('The light?')])).tool_calls.reverse();
+
+	const results = tool_calls.map(({ id }) => result(id, 'Red.'));
+	await ask(CHAT, [user('The light?'), { role: 'assistant', tool_calls }, ...results]);
+
+	assert.deepEqual(sentTo(CHAT).messages[1].tool_calls, calls);
+});

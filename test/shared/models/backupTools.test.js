@@ -210,3 +210,24 @@ test("the tools in Extra Body join the caller's", async () => {
 		['book', 'web_fetch', 'web_search'],
 	);
 });
+
+test('a strict tool whose schema had to be mended is checked against the mended one', async () => {
+	const calling = (input) => ({ toolCalls: [{ name: 'book', input }] });
+	for (const [schema, wrong, right] of [
+		[AWKWARD.capitals, { a: 1 }, { a: 'one' }],
+		[AWKWARD.draft4, {}, { n: 1 }],
+		[object({ a: { ...TEXT, enum: null } }, { required: null }), { a: 1 }, { a: 'one' }],
+	]) {
+		rig.practice.openai.play(calling(wrong), calling(right));
+		const item = await ask(CHAT, { tools: [tool('book', schema, { strict: true })] });
+		assert.deepEqual(story(item), ['openai schema_mismatch', 'openai ok']);
+	}
+});
+
+test('a model that ignores tool_choice is told the name by which it knows the tool', async () => {
+	rig.practice.openai.play({ text: 'No.' }, 'ok');
+	const item = await ask(CHAT, { tools: [tool('crm.find')], tool_choice: tool('crm.find') });
+	assert.equal(item.tool_calls[0].name, 'crm.find');
+	const { messages } = rig.practice.openai.calls.at(-1).body;
+	assert.match(messages.at(-1).content, /calling the tool "crm_find"/);
+});

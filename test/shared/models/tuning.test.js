@@ -269,3 +269,27 @@ test('requests that differ in a setting share a prompt hash, but never a fresh a
 	assert.equal(new Set(items.map(({ prompt_hash }) => prompt_hash)).size, 1);
 	assert.equal((await ask(row, bodies[0], options)).cached, true);
 });
+
+test('a model that already thinks as little as it can is not paid twice for the same cut', async () => {
+	const choices = [{ message: { content: '' }, finish_reason: 'length' }];
+	const usage = { prompt_tokens: 9, completion_tokens: 2000 };
+	for (const [effort, attempts] of [
+		['low', ['truncated']],
+		['high', ['truncated', 'ok']],
+	]) {
+		rig.practice.openai.play({ status: 200, body: { choices, usage } }, 'ok');
+		const item = await ask(rowOf('openai', 'o3'), { reasoning_effort: effort, max_tokens: 2000 });
+		assert.deepEqual(outcomes(item), attempts);
+		assert.equal(sentTo({ provider: 'openai' }).reasoning_effort, 'low');
+	}
+});
+
+test('a budget for thinking fits an output limit that stands in Extra Body', async () => {
+	const effort = { reasoning_effort: 'high' };
+	const claude = rowOf('anthropic', 'claude-haiku-4-5', { extraBody: '{"max_tokens": 3000}' });
+	assert.equal((await sentAtOnce(claude, effort)).thinking.budget_tokens, 1500);
+
+	const extraBody = '{"generationConfig": {"maxOutputTokens": 3000}}';
+	const sent = await sentAtOnce(rowOf('gemini', 'gemini-2.5-flash', { extraBody }), effort);
+	assert.equal(sent.generationConfig.thinkingConfig.thinkingBudget, 1500);
+});

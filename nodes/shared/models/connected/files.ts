@@ -2,9 +2,8 @@
 
 import { asArray } from '../../base/json';
 import type { FilePart } from '../../chat/conversation';
-import { isAudio, type FileKind } from '../../chat/media';
+import { dataUrl, isAudio, isImage, type FileKind } from '../../chat/media';
 import { audioPart } from '../../protocols/completions/request';
-import { dataUrl, isImage } from '../../protocols/history';
 import type { ChatModel } from './langChain';
 
 /** By LangChain's name for the model. Some of these drop such a file without a word. */

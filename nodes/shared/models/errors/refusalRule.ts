@@ -11,3 +11,6 @@ export interface Rule {
 
 export const anyOf = (...patterns: RegExp[]): RegExp =>
 	new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+
+export const ALWAYS = /./;
+export const NEVER = /(?!)/;

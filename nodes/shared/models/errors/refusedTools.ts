@@ -1,8 +1,6 @@
 /** How servers refuse a request's tools, or the earlier steps of a tool loop. */
 
-import { anyOf, type Rule } from './refusalRule';
-
-const ALWAYS = /./;
+import { ALWAYS, anyOf, type Rule } from './refusalRule';
 
 const TOOL_SCHEMA = anyOf(
 	/invalid.function.parameters|invalid (json )?schema for (function|tool)|input_?schema/,

@@ -1,8 +1,6 @@
 /** How servers refuse the parameters that tune a model's answer or its price. */
 
-import { anyOf, type Rule } from './refusalRule';
-
-const ALWAYS = /./;
+import { ALWAYS, anyOf, NEVER, type Rule } from './refusalRule';
 
 const without = (name: string) =>
 	`the model refuses this ${name}, so the request was sent again without it.`;
@@ -53,9 +51,15 @@ export const TUNING_REFUSALS = {
 		isExplicit: true,
 		warning: 'the model must think, so the request was sent again with a low effort.',
 	},
+	/** Any effort above the lowest. It is given up when thinking leaves no room for the answer. */
+	moreThinking: {
+		named: NEVER,
+		warning:
+			'thinking used up the output limit, so the request was sent again with the lowest reasoning effort.',
+	},
 	/** Stands for all the hints, when an error names nothing. */
 	hints: {
-		named: /(?!)/,
+		named: NEVER,
 		warning:
 			'the server refused the request without naming a cause, so it was sent again without its cache marks, reasoning effort, top_p and the like.',
 	},

@@ -2,7 +2,7 @@ import { asObject, mergeDeep, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import { holdsFile } from '../../chat/media';
 import type { Params } from '../../chat/params';
-import type { Api, Client, UnlessRefused } from '../../protocols/protocol';
+import type { Api, Client, RequestArgs, UnlessRefused } from '../../protocols/protocol';
 import { endpoint, type ProviderConfig } from './config';
 
 /** What a row asks its provider for. Its parameters include those that it has from the chain. */
@@ -14,11 +14,10 @@ export interface Target extends Params {
 	stream: boolean;
 }
 
-interface Call {
+interface Call extends Pick<RequestArgs, 'outputLimit' | 'unlessRefused'> {
 	target: Target;
 	config: ProviderConfig;
 	client: Client;
-	unlessRefused: UnlessRefused;
 }
 
 export interface BuiltRequest {
@@ -57,7 +56,7 @@ function withExtraBody(request: JsonObject, extraBody: JsonObject): JsonObject {
 }
 
 export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
-	const { target, config, client, unlessRefused } = call;
+	const { target, config, client, outputLimit, unlessRefused } = call;
 	const { stream: ownStream, ...extraBody } = target.extraBody;
 	const isTurnedOff = ownStream === false;
 	const isStreamed =
@@ -72,6 +71,7 @@ export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
 		},
 		model: target.model,
 		quirks: config.quirks,
+		outputLimit,
 		stream: isTurnedOff ? false : isStreamed || undefined,
 		unlessRefused,
 	});

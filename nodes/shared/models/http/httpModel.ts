@@ -67,7 +67,10 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 				toolRules: forModel(target.model, client.toolRules),
 				send(prompt, signal) {
 					const row = { target: { ...target, extraBody }, config, client, unlessRefused };
-					const request = buildRequest({ ...prompt, params }, row);
+					const request = buildRequest(
+						{ ...prompt, params },
+						{ ...row, outputLimit: limit?.tokens },
+					);
 					return throughPauses(client, request.body, (body) =>
 						post({ ...request, body }, client, signal),
 					);

@@ -14,8 +14,8 @@ interface CallParams {
 
 /**
  * The parameters of one call, from the row and the caller. One that the row's Extra Body sets is
- * sent from there alone, even if a server refuses it. A caller, or the model's
- * ceiling, can still lower its output limit.
+ * sent from there alone, even if a server refuses it. A caller, or the model's ceiling, can still
+ * lower its output limit.
  */
 export function paramsFor(
 	row: Target,
@@ -45,9 +45,7 @@ export function paramsFor(
 		if (namesSetIn(extraBody, paramNames[key]).length > 0) params[key] = undefined;
 	}
 	if (namesSetIn(extraBody, THINKING_FIELDS).length > 0) params.reasoningEffort = undefined;
-	const isSharedWithThinking = (params.reasoningEffort ?? 'none') !== 'none';
-	const limit = maxTokens
-		? { tokens: maxTokens, isCallers, isCeiling, isSharedWithThinking }
-		: undefined;
+
+	const limit = maxTokens ? { tokens: maxTokens, isCallers, isCeiling } : undefined;
 	return { params, extraBody, limit };
 }

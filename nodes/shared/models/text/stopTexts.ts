@@ -1,6 +1,5 @@
+import { withoutHalfCharacter } from '../../base/text';
 import type { Reply } from '../../chat/model';
-
-const ENDS_IN_HALF_A_CHARACTER = /[\ud800-\udbff]$/;
 
 /** The start of the stop text that is complete first, as a model would meet it. Else Infinity. */
 function firstStopIn(text: string, stop: string[]): number {
@@ -35,7 +34,7 @@ export class TextBeforeStop {
 		const at = firstStopIn(text, this.stop);
 		this.hasStopped = at !== Infinity;
 		const safe = text.slice(0, this.hasStopped ? at : Math.max(0, text.length - this.heldLength));
-		const shown = safe.replace(ENDS_IN_HALF_A_CHARACTER, '').trimEnd();
+		const shown = withoutHalfCharacter(safe).trimEnd();
 		this.held = text.slice(shown.length);
 		return shown;
 	}

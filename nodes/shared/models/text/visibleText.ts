@@ -1,4 +1,4 @@
-import { anyOf } from '../../base/text';
+import { anyOf, withoutHalfCharacter } from '../../base/text';
 import type { Prompt } from '../../chat/conversation';
 import { keySpellings } from '../../outbound/secrets';
 import { errorInText } from '../errors/errorAsText';
@@ -34,7 +34,6 @@ class Forbidden {
 }
 
 const MARKUP = [...CLOSINGS, ...END_TOKENS, ...BOX_TOKENS, ...TOOL_CALL_TOKENS];
-const HALF_A_CHARACTER = /[\ud800-\udbff]$/;
 
 /** Turns a stream's raw text into text that may be shown. What it holds back comes with the reply. */
 export class VisibleText {
@@ -70,7 +69,7 @@ export class VisibleText {
 		this.isFirst &&= text === '';
 		this.isStopped = at !== -1;
 		const before = this.isStopped ? text.slice(0, at) : text;
-		const safe = this.forbidden.safePartOf(before).replace(HALF_A_CHARACTER, '');
+		const safe = withoutHalfCharacter(this.forbidden.safePartOf(before));
 		this.undecided = text.slice(safe.length);
 
 		const words = safe.trimEnd();

@@ -6,14 +6,16 @@ import {
 	mergeDeep,
 	type JsonObject,
 } from '../../base/json';
+import { hasType } from '../../base/schemas';
 import { lastMarkOn, systemParts, withOwnMarks } from '../../chat/cacheMarks';
 import { isResults, resultsIn, stopTextsOf, textParts } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
+import { isImage } from '../../chat/media';
 import { cacheControl, withMarksUnlessRefused } from '../cacheMarks';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs, UnlessRefused } from '../protocol';
-import { alternating, isImage } from '../history';
-import { hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
+import { alternating } from '../history';
+import { isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
 import { PORTABLE_KEY } from '../tools/names';
 import type { ToolRules } from '../tools/toolRules';
 import { tuningFor } from './tuning';

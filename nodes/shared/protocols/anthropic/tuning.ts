@@ -1,9 +1,8 @@
 /** Each generation of Claude has its own way to ask for thinking, and its own rules on sampling. */
 
 import type { JsonObject } from '../../base/json';
-import { isQuestion, type Prompt } from '../../chat/conversation';
+import { currentLoop, type Prompt } from '../../chat/conversation';
 import type { Effort } from '../../chat/params';
-import { DEFAULT_MAX_TOKENS } from '../../options/row';
 import { effortFor, thinkingBudget, type Tuning } from '../effort';
 import type { RequestArgs } from '../protocol';
 
@@ -23,11 +22,10 @@ const forcesTool = ({ toolChoice }: Prompt): boolean =>
 
 /** With a budget, each step of a tool loop must begin with thinking, which another model's steps lack. */
 const hasForeignSteps = ({ messages }: Prompt): boolean =>
-	messages
-		.slice(messages.findLastIndex(isQuestion) + 1)
-		.some(({ role, native }) => role === 'assistant' && !native);
+	currentLoop(messages).some(({ role, native }) => role === 'assistant' && !native);
 
-function thinkingFor(effort: Effort, version: number, prompt: Prompt): JsonObject | undefined {
+function thinkingFor(effort: Effort, version: number, args: RequestArgs): JsonObject | undefined {
+	const { prompt, outputLimit } = args;
 	const level = { output_config: { effort } };
 	// From version 5 on, a model thinks unless it is told not to.
 	if (version >= 5) return effort === 'none' ? { thinking: { type: 'disabled' } } : level;
@@ -36,7 +34,7 @@ function thinkingFor(effort: Effort, version: number, prompt: Prompt): JsonObjec
 		return forcesTool(prompt) ? level : { ...level, thinking: { type: 'adaptive' } };
 	}
 
-	const budget_tokens = thinkingBudget(effort, prompt.params?.maxTokens ?? DEFAULT_MAX_TOKENS);
+	const budget_tokens = thinkingBudget(effort, outputLimit);
 	const canThink = budget_tokens >= LEAST_BUDGET && !forcesTool(prompt) && !hasForeignSteps(prompt);
 	return canThink ? { thinking: { type: 'enabled', budget_tokens } } : undefined;
 }
@@ -45,7 +43,7 @@ export function tuningFor(args: RequestArgs): Tuning {
 	const { prompt, model, unlessRefused } = args;
 	const version = versionOf(model);
 	const effort = effortFor(args, mustThink(model));
-	const thinking = unlessRefused('reasoningEffort', effort && thinkingFor(effort, version, prompt));
+	const thinking = unlessRefused('reasoningEffort', effort && thinkingFor(effort, version, args));
 
 	const params = { ...prompt.params, reasoningEffort: undefined };
 	if (!/claude/i.test(model)) return { params, thinking };

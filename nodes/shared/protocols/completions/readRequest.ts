@@ -1,7 +1,7 @@
 /** Reads a caller's request in the shape of Chat Completions, for the endpoint and the JSON request. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { asArray, asObject, isObject } from '../../base/json';
+import { asArray, asObject, isObject, parseJson } from '../../base/json';
 import { textParts, type Conversation, type Part } from '../../chat/conversation';
 import { Field, type Group } from '../../options/field';
 import { cacheMarkOn, markedLike } from '../inbound/cacheMark';
@@ -37,9 +37,6 @@ const NEUTRAL = {
 	top_logprobs: 0,
 	modalities: ['text'],
 };
-
-/** A parameter that has a name in the protocol is honoured, even if a list of refused ones has it. */
-export const HONOURED: string[] = Object.values(PARAM_NAMES).flat();
 
 function readPart(part: unknown, name: string): Part[] {
 	const text = textIn(part);
@@ -111,12 +108,17 @@ function readMessages(field: Field, reader: ConversationReader): Conversation {
 	return reader.finish();
 }
 
+function isNeutral(field: Field, neutral: unknown): boolean {
+	if (typeof neutral === 'boolean') return field.boolean() === neutral;
+	const { value } = field;
+	return isDeepStrictEqual(typeof value === 'string' ? parseJson(value) : value, neutral);
+}
+
 /** Refuses each of these parameters that is given, unless it has its neutral value. */
 export function refuseUnlessNeutral(request: Group, neutralValues: object): void {
 	for (const [name, neutral] of Object.entries(neutralValues)) {
 		const field = request.fieldInAnyCase(name);
-		if (field.isBlank || HONOURED.includes(name) || isDeepStrictEqual(field.json(), neutral))
-			continue;
+		if (field.isBlank || isNeutral(field, neutral)) continue;
 		field.fail(`is not supported. Leave it out, or send ${JSON.stringify(neutral)}`);
 	}
 }

@@ -10,11 +10,11 @@ import {
 	type Message,
 	type Part,
 } from '../../chat/conversation';
-import { AUDIO_FORMATS, isAudio } from '../../chat/media';
+import { AUDIO_FORMATS, dataUrl, isAudio, isImage } from '../../chat/media';
 import { marksFor, type WriteMark } from '../cacheMarks';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { Quirks, RequestArgs } from '../protocol';
-import { dataUrl, FOREIGN_SIGNATURE, isImage } from '../history';
+import { FOREIGN_SIGNATURE } from '../history';
 import { jsonMode } from '../openai/jsonMode';
 import { tuningFor } from '../openai/tuning';
 

@@ -1,5 +1,5 @@
 import { asArray, mergeDeep, type JsonObject } from '../../base/json';
-import { partsOf, stopTextsOf } from '../../chat/conversation';
+import { callsIn, stopTextsOf } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
 import { someOf, writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
@@ -72,9 +72,7 @@ function convert(part: Part, ownIds: Set<string | undefined>): JsonObject {
 }
 
 function contents(messages: Message[]): JsonObject[] {
-	const ownCalls = messages.flatMap(({ parts, native }) =>
-		native ? partsOf('toolCall', parts) : [],
-	);
+	const ownCalls = callsIn(messages.filter(({ native }) => native));
 	const ownIds = new Set(ownCalls.map((call) => call.vendorId));
 	const partsFor = ({ parts, native }: Message) =>
 		native ? asArray(native.data) : parts.map((part) => convert(part, ownIds));

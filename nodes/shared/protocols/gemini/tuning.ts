@@ -13,13 +13,13 @@ const LEAST_BUDGET_OF_PRO = 128;
 const versionOf = (model: string): number => Number(/gemini-(\d(\.\d+)?)\b/i.exec(model)?.[1] ?? 4);
 
 function thinkingConfig(args: RequestArgs, version: number): JsonObject | undefined {
-	const { model, prompt } = args;
+	const { model, outputLimit } = args;
 	if (version < 2.5 || /gemma/i.test(model)) return undefined;
 	const isPro = /-pro\b/i.test(model);
 	const effort = effortFor(args, version >= (isPro ? 3 : 3.8));
 	if (!effort) return undefined;
 	if (version < 3) {
-		const budget = thinkingBudget(effort, prompt.params?.maxTokens);
+		const budget = thinkingBudget(effort, outputLimit);
 		if (budget >= LEAST_BUDGET) return { thinkingBudget: budget };
 		return { thinkingBudget: isPro ? LEAST_BUDGET_OF_PRO : 0 };
 	}

@@ -1,6 +1,7 @@
 import { asArray, asObject, type JsonObject } from '../../base/json';
+import { hasType } from '../../base/schemas';
 import type { RequestArgs } from '../protocol';
-import { closedLike, hasType, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
+import { closedLike, isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
 
 const BOUNDS = /^(m(in|ax)(imum|Items|Length)|exclusiveM(in|ax)imum|multipleOf)$/;
 

@@ -10,10 +10,10 @@ import {
 	type Message,
 	type Part,
 } from '../../chat/conversation';
+import { dataUrl, isImage } from '../../chat/media';
 import { marksFor, type WriteMark } from '../cacheMarks';
 import { writeParams, type ParamNames } from '../paramNames';
 import type { RequestArgs } from '../protocol';
-import { dataUrl, isImage } from '../history';
 import { jsonMode } from '../openai/jsonMode';
 import { tuningFor } from '../openai/tuning';
 

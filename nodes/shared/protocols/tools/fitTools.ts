@@ -1,13 +1,13 @@
 /** Writes a request's tools as one vendor takes them, and reads its calls back in the caller's terms. */
 
 import { asArray, asObject, asString, type JsonObject } from '../../base/json';
-import { involvesTools, partsOf } from '../../chat/conversation';
+import { callsIn, involvesTools } from '../../chat/conversation';
 import type { Part, Prompt, Tool, ToolCallPart } from '../../chat/conversation';
 import type { UnlessRefused } from '../protocol';
 import { withFlatRoot } from './flatRoot';
 import { NameMap, PORTABLE_KEY, PORTABLE_NAME } from './names';
 import { plainTool, reduceToolSchema } from './reducedSchemas';
-import { standardSchema } from './standardSchema';
+import { standardSchema } from '../../validation/standardSchema';
 import { fitToolLoop } from './toolLoop';
 import type { ToolRules } from './toolRules';
 
@@ -73,8 +73,8 @@ export function fitTools(
 	const isRefused = prompt.tools.length > 0 && !unlessRefused('toolSchemas', prompt.tools);
 	const rules = isRefused ? NARROWEST : known;
 	const tools = toolsFor(rules, prompt.tools, unlessRefused);
-	const called = prompt.messages.flatMap(({ parts }) => partsOf('toolCall', parts));
-	const allNames = [...tools, ...called].map(({ name }) => name);
+
+	const allNames = [...tools, ...callsIn(prompt.messages)].map(({ name }) => name);
 	const names = new NameMap(allNames, rules.name ?? PORTABLE_NAME);
 	const keyMaps = keyMapsOf(tools, rules.key);
 

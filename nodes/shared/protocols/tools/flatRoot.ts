@@ -9,8 +9,8 @@ import {
 	type JsonObject,
 } from '../../base/json';
 import { parseExactly, stringifyJson } from '../../base/longNumber';
+import { lookUp } from '../../base/schemas';
 import { paragraphs, type Tool } from '../../chat/conversation';
-import { lookUp } from '../reduceSchema';
 
 const NOT_AT_THE_ROOT = ['anyOf', 'oneOf', 'allOf', 'not', 'enum', 'const', '$ref'];
 

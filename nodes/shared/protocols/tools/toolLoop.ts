@@ -2,9 +2,10 @@
 
 import { stringifyJson } from '../../base/longNumber';
 import {
-	isQuestion,
+	callsIn,
+	currentLoop,
+	hasCalls,
 	isResults,
-	partsOf,
 	resultsIn,
 	textMessage,
 	textParts,
@@ -13,13 +14,12 @@ import type { Message, Part, Prompt, ToolCallPart, ToolResultPart } from '../../
 import type { UnlessRefused } from '../protocol';
 import type { ToolRules } from './toolRules';
 
-const hasCalls = ({ parts }: Message): boolean => parts.some(({ type }) => type === 'toolCall');
 const hasFiles = (message: Message): boolean =>
 	isResults(message) && message.parts.some(({ type }) => type !== 'toolResult');
 
 /** Whose calls the current loop holds. A server that refuses one kind may well take the others. */
 function kindOfLoop(messages: Message[]): 'own' | 'foreign' | 'finished' | undefined {
-	const steps = messages.slice(messages.findLastIndex(isQuestion) + 1).filter(hasCalls);
+	const steps = currentLoop(messages).filter(hasCalls);
 	if (steps.length === 0) return messages.some(hasCalls) ? 'finished' : undefined;
 	return steps.every(({ native }) => native) ? 'own' : 'foreign';
 }
@@ -31,8 +31,7 @@ function resultInWords({ name, output, isError }: ToolResultPart, call?: ToolCal
 
 /** Each call is told beside its result and not in the assistant's voice, which the model would imitate. */
 function inWords(messages: Message[]): Message[] {
-	const calls = messages.flatMap(({ parts }) => partsOf('toolCall', parts));
-	const byId = new Map(calls.map((call) => [call.id, call]));
+	const byId = new Map(callsIn(messages).map((call) => [call.id, call]));
 	const told = (part: Part): Part[] => {
 		if (part.type === 'toolResult') return textParts(resultInWords(part, byId.get(part.callId)));
 		return part.type === 'toolCall' ? [] : [part];

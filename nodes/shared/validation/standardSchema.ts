@@ -1,7 +1,7 @@
 /** Tools come with schemas of any draft, and with slips that one vendor overlooks and the next refuses. */
 
-import { asArray, asObject, asString, isObject, mapValues, type JsonObject } from '../../base/json';
-import { hasType } from '../reduceSchema';
+import { asArray, asObject, asString, isObject, mapValues, type JsonObject } from '../base/json';
+import { hasType } from '../base/schemas';
 
 const HOLDS_NAMED_SCHEMAS = ['properties', 'patternProperties', '$defs', 'definitions'];
 const HOLDS_SCHEMAS = [
