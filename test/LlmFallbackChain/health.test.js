@@ -213,6 +213,17 @@ describe('as time passes', () => {
 	});
 });
 
+test("the page shows each row's last rehearsal, and a failed one needs action", async () => {
+	rig.practice.gemini.play('too-long');
+	await rig.ask({ options: { rehearseEveryHours: 1 } });
+	const status = await waitFor('the rehearsals', async () => {
+		const current = await rig.ask({ operation: 'report' });
+		return current.chains[0].state !== 'ok' && current;
+	});
+	assert.deepEqual(rowsOf(status), ['anthropic ok', 'openai ok', 'gemini needs_action']);
+	assert.match(status.html, /Rehearsal passed.*the prompt is too long.*Rehearsal failed/s);
+});
+
 test('a filter cannot widen a report of one chain', async () => {
 	await rig.ask({ options: { chainName: `other ${rig.chain}` } });
 	await rig.ask();

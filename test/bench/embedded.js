@@ -6,6 +6,8 @@ const { join } = require('node:path');
 const { DatabaseSync } = require('node:sqlite');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { createChain } = require('../..');
+const { report } = require('../../dist/nodes/LlmFallbackChain/operations/status');
+const { Field } = require('../../dist/nodes/shared/options/field');
 const { embeddedStorage } = require('../../dist/nodes/shared/stores/embedded');
 const { scratchFolder } = require('../../scripts/system/scratch');
 const { asCount, asMs, asRatio } = require('./support/format');
@@ -30,7 +32,7 @@ function fillLog(path, size) {
 		${numbers} INSERT INTO requests (chain, at, node, figures)
 		SELECT chain, at - ${29 * DAY_MS} * (${size} - n) / ${size}, node, json_set(figures,
 			'$.latencyMs', n % 9973, '$.scope', 'caller ' || (n % 5000),
-			'$.workflowId', 'Xk2pQ9rT4vWb7nLm', '$.workflowName', 'Sort the inbox', '$.executionId', '' || n)
+			'$.workflowId', 'Xk2pQ9rT4vWb7nLm', '$.outcome', iif(n % 10, 'answered', 'failed_over'), '$.executionId', '' || n)
 		FROM numbers, (SELECT * FROM requests LIMIT 1);
 		${numbers} INSERT INTO answers (prompt_hash, source, expires_at, answer)
 		SELECT hex(randomblob(32)), source, expires_at, answer
@@ -78,12 +80,15 @@ async function stallOf(name, work) {
 	};
 }
 
-async function readStatus({ sqlite }, days) {
-	const session = embeddedStorage(sqlite).open('inspection');
-	await session.store.chains();
-	const { requests } = await session.store.stats(undefined, { lengthMs: days * DAY_MS });
-	assert.deepEqual(session.warnings(), []);
-	assert.ok(requests.reduce((sum, { count }) => sum + count, 0) >= (0.99 * LARGE_LOG * days) / 30);
+async function makeReport({ sqlite }, days) {
+	const parameters = { allChains: true, periodHours: days * 24 };
+	const [{ requests, failed_over }] = await report({
+		settings: { store: 'embedded', rows: [], policy: {} },
+		router: { storage: () => embeddedStorage(sqlite) },
+		field: (name) => new Field(name, parameters[name]),
+		linkTo: () => 'http://127.0.0.1/',
+	});
+	assert.ok(requests >= (0.99 * LARGE_LOG * days) / 30 && failed_over > requests / 11);
 }
 
 async function sweepAllButADay({ sqlite, open }) {
@@ -119,8 +124,8 @@ runSection('The embedded store with a long log', async () => {
 	);
 
 	printTable(`With ${asCount(LARGE_LOG)} requests in the log. One run each.`, [
-		await stallOf('The status of a day', () => readStatus(large, 1)),
-		await stallOf('The status of 30 days', () => readStatus(large, 30)),
+		await stallOf('The report of a day', () => makeReport(large, 1)),
+		await stallOf('The report of 30 days', () => makeReport(large, 30)),
 		await stallOf('Sweeping all but the last day', () => sweepAllButADay(large)),
 	]);
 });

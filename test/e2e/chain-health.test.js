@@ -12,6 +12,7 @@ const { waitFor } = require('../../scripts/system/wait');
 const SAMPLE = require('../../workflows/chain-health.json');
 const { startBrowser } = require('./editor/browser');
 const { Canvas } = require('./editor/canvas');
+const { publishSampleAgent } = require('./support/agent');
 const { useStage } = require('./support/stage');
 
 const LOGIN = { user: 'owner', password: 'practice-password' };
@@ -30,7 +31,14 @@ const stage = useStage(async ({ practice }) => {
 	await api.ask({ prompt: 'Hello?' });
 	await complete(endpoint);
 	const [ofApi, ofEndpoint] = [await api.lastExecution(), await endpoint.lastExecution()];
-	return { n8n, endpoint, ofApi, ofEndpoint, health: await n8n.publish(SAMPLE, [login]) };
+	return {
+		n8n,
+		credentials,
+		endpoint,
+		ofApi,
+		ofEndpoint,
+		health: await n8n.publish(SAMPLE, [login]),
+	};
 });
 
 const complete = ({ baseUrl, keys }, content = 'Hello?') =>
@@ -104,4 +112,9 @@ test("the endpoint's item still leaves by the output of its status", async () =>
 		[outputs.map((items) => items.length), customData],
 		[[0, 0, 1], { llm_outcome: 'degraded' }],
 	);
+});
+
+test("an agent's execution is marked by its chat model", async () => {
+	const { execution } = await (await publishSampleAgent(stage)).say('Hello?');
+	assert.deepEqual(execution.customData, { llm_outcome: 'answered' });
 });

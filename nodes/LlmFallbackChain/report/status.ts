@@ -1,3 +1,4 @@
+import { setImmediate as nextPass } from 'node:timers/promises';
 import { ALL_CHAINS } from '../../shared/engine/cells';
 import { TROUBLES } from '../../shared/engine/outcome';
 import { readHistories } from '../../shared/health/incidents';
@@ -27,12 +28,19 @@ interface Log {
 	caller?: string;
 }
 
-async function readChain(
-	{ store }: Session,
-	chain: string,
-	ownRows: Row[],
-	log: Log,
-): Promise<StoredChain> {
+/** An earlier release logged requests, but kept no incidents. This is when a chain's were first kept, if that shows. */
+function incidentsKeptFrom({ chain, nodes, now }: StoredChain, { stats, from, to }: Log): number {
+	const firstAt = Math.min(now, ...nodes.map(({ firstRequestAt }) => firstRequestAt));
+	const endOf = (bucket: number) => from + ((bucket + 1) * (to - from)) / BUCKETS;
+	const hasEarlier = stats.requests.some(
+		(line) => line.chain === chain && (nodes.length === 0 || endOf(line.bucket) < firstAt),
+	);
+	return hasEarlier ? firstAt : from;
+}
+
+async function readChain({ store }: Session, chain: string, ownRows: Row[], log: Log) {
+	// The embedded store never waits, and there may be hundreds of chains.
+	await nextPass();
 	const snapshot = await store.read(chain);
 	const nodes = nodesIn(snapshot.cells);
 	const answers = [
@@ -43,29 +51,18 @@ async function readChain(
 	];
 	const circuits = await circuitLines(ownRows, { ...snapshot, chain, answers, from: log.from });
 	const budgets = await budgetsOf(store, chain, log.stats, log.caller);
-	return { ...snapshot, chain, nodes, circuits, budgets };
+	const stored = { ...snapshot, chain, nodes, circuits, budgets };
+	const line = { ...presentOf(stored), ...figuresOfChain(log.stats, chain) };
+	return { ...stored, line, keptFrom: incidentsKeptFrom(stored, log) };
 }
 
-/** An earlier release logged requests, but kept no incidents. This is when a chain's were first kept, if that shows. */
-function keptFrom({ chain, nodes, now }: StoredChain, { stats, from, to }: Log): number {
-	const firstAt = Math.min(now, ...nodes.map(({ firstRequestAt }) => firstRequestAt));
-	const endOf = (bucket: number) => from + ((bucket + 1) * (to - from)) / BUCKETS;
-	const hasEarlier = stats.requests.some(
-		(line) => line.chain === chain && (nodes.length === 0 || endOf(line.bucket) < firstAt),
-	);
-	return hasEarlier ? firstAt : from;
-}
+type Chain = Awaited<ReturnType<typeof readChain>>;
 
-function worstFirst(chains: StoredChain[], stats: Stats) {
-	const lines = chains.map((one) => ({ ...presentOf(one), ...figuresOfChain(stats, one.chain) }));
-	return lines.sort(
-		(a, b) =>
-			CHAIN_STATES.indexOf(a.state) - CHAIN_STATES.indexOf(b.state) ||
-			TROUBLES.map((outcome) => b[outcome] - a[outcome]).find(Boolean) ||
-			b.requests - a.requests ||
-			a.name.localeCompare(b.name),
-	);
-}
+const worstFirst = (a: Chain['line'], b: Chain['line']): number =>
+	CHAIN_STATES.indexOf(a.state) - CHAIN_STATES.indexOf(b.state) ||
+	TROUBLES.map((outcome) => b[outcome] - a[outcome]).find(Boolean) ||
+	b.requests - a.requests ||
+	a.name.localeCompare(b.name);
 
 /**
  * The item of `status`, and what the page needs beside it. With `orAll`, a node whose workflow has
@@ -84,10 +81,10 @@ export async function readStatus(subject: Subject, { orAll = false } = {}) {
 	const stats = await session.store.stats(view.chain, view.period);
 	const to = endsAt ?? stats.now;
 	const log = { stats, from: to - lengthMs, to, caller };
-	const hasCaller = (chain: string) => stats.requests.some((line) => line.chain === chain);
-	const names = view.chain ? [view.chain] : known.filter((chain) => !caller || hasCaller(chain));
+	const used = new Set(stats.requests.map(({ chain }) => chain));
+	const names = view.chain ? [view.chain] : known.filter((chain) => !caller || used.has(chain));
 	const ownRows = view.chain === chainName ? settings.rows.map(router.rowFor) : [];
-	const stored: StoredChain[] = [];
+	const stored: Chain[] = [];
 	for (const chain of names) stored.push(await readChain(session, chain, ownRows, log));
 
 	const incidents = incidentsOf(stored, await readHistories(session.store), log);
@@ -112,9 +109,9 @@ export async function readStatus(subject: Subject, { orAll = false } = {}) {
 		period_hours: lengthMs / HOUR_MS,
 		covered_from: iso(coverage.from),
 		covered_to: iso(Math.min(to, stats.now)),
-		chains: worstFirst(isUnknown ? [] : stored, stats),
+		chains: isUnknown ? [] : stored.map(({ line }) => line).sort(worstFirst),
 		incidents: incidents.lines,
-		incidents_from: iso(Math.max(incidents.wholeFrom, ...stored.map((one) => keptFrom(one, log)))),
+		incidents_from: iso(Math.max(incidents.wholeFrom, ...stored.map((one) => one.keptFrom))),
 		budgets: stored.flatMap((one) => one.budgets).sort((a, b) => shareSpent(b) - shareSpent(a)),
 		circuits,
 		...summarise(stats, linkTo),

@@ -149,5 +149,21 @@ for (const [kind, open] of storePairs) {
 			assert.equal(count(await other.stats(undefined, { ...HOUR, endsAt: at - 60_000 })), 0);
 			assert.equal(count(await other.stats(undefined, { ...HOUR, endsAt: at + 60_000 })), 3);
 		});
+
+		test('a request gets the execution that began after it was logged', async (t) => {
+			const [one, other] = await open(t);
+			const costs = [
+				['a', 1],
+				['b', 2],
+			];
+			const records = [record({ costs }), record({ costs })];
+			for (const failedOver of records) await one.append(failedOver);
+			await other.setExecution(records[0].result.request_id, '12');
+
+			const { recentTroubles } = await one.stats('chain', HOUR);
+			const executionOf = ({ result }) =>
+				recentTroubles.find(({ requestId }) => requestId === result.request_id).executionId;
+			assert.deepEqual(records.map(executionOf), ['12', null]);
+		});
 	});
 }

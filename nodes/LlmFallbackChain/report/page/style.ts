@@ -34,6 +34,7 @@ section, .alarm, .verdict { padding: .9rem 1rem; border: 1px solid var(--line); 
 
 .lines > li { padding: .5rem 0; border-top: 1px solid var(--line) }
 .lines > li:last-child { padding-bottom: 0 }
+p + .lines { margin-top: .5rem }
 summary { position: relative; padding-left: 1.1rem; list-style: none; cursor: pointer }
 summary::-webkit-details-marker { display: none }
 summary::before { content: "▸"; position: absolute; left: 0; color: var(--quiet) }
