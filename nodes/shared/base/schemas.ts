@@ -2,6 +2,22 @@
 
 import { asArray, asObject, isObject, type JsonObject } from './json';
 
+export const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+/** The keywords whose value has a schema under each name. */
+export const HOLDS_NAMED_SCHEMAS = [
+	'properties',
+	'patternProperties',
+	'dependentSchemas',
+	'$defs',
+	'definitions',
+];
+/** The keywords whose value is a schema, or a list of them. */
+export const HOLDS_SCHEMAS = [
+	...['items', 'prefixItems', 'additionalItems', 'unevaluatedItems', 'contains'],
+	...['propertyNames', 'additionalProperties', 'unevaluatedProperties'],
+	...['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'],
+];
+
 /** What a `$ref` points at, if that is inside the schema. */
 export function lookUp(reference: string, root: JsonObject): JsonObject | undefined {
 	const target = reference

@@ -10,7 +10,11 @@ import type { ToolRules } from './tools/toolRules';
 
 export type Api = 'chat' | 'responses';
 
-/** What a request can go without, or say in another way, if a server refuses it. */
+/**
+ * What a request can go without, or say in another way, if a server refuses it. Each is named after
+ * what is sent at first: once `noSignature` is refused, for example, a signature is sent.
+ * models/errors/refusedRequest.ts says how each is refused, and what is sent then.
+ */
 export type OptionalParam =
 	| Exclude<keyof Params, 'maxTokens'>
 	| ('chatApi' | 'responsesApi' | 'limitName' | 'jsonMode' | 'toolChoice' | 'systemRole')

@@ -1,24 +1,21 @@
 import { asObject, asString, isObject, type JsonObject } from '../base/json';
+import { HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS, TYPES } from '../base/schemas';
 import { quoted } from '../base/text';
 import { plainKey } from '../options/field';
 
 const names = (text: string): string[] => text.trim().split(/\s+/);
 
-// The keywords of JSON Schema, from draft 7 to 2020-12, by what their values are.
-const SCHEMA_MAPS = names('properties patternProperties dependentSchemas $defs definitions');
-const SUBSCHEMAS = names(`items prefixItems additionalItems unevaluatedItems contains propertyNames
-	additionalProperties unevaluatedProperties allOf anyOf oneOf not if then else`);
+// The other keywords of JSON Schema, from draft 7 to 2020-12.
 const ASSERTIONS = names(`type enum const required dependentRequired dependencies $ref $dynamicRef
 	$recursiveRef minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength
 	pattern format minItems maxItems uniqueItems minContains maxContains minProperties maxProperties`);
 const NOTES = names(`title description default example examples id deprecated readOnly writeOnly
 	nullable errorMessage contentMediaType contentEncoding contentSchema`);
 
-const KEYWORDS = [...SCHEMA_MAPS, ...SUBSCHEMAS, ...ASSERTIONS];
+const KEYWORDS = [...HOLDS_NAMED_SCHEMAS, ...HOLDS_SCHEMAS, ...ASSERTIONS];
 const KNOWN = new Set([...KEYWORDS, ...NOTES]);
 /** Keywords that are also common names of data, so that they alone do not prove a schema. */
 const EVERYDAY = new Set(names('items format pattern minimum maximum contains dependencies'));
-const TYPES = new Set(names('string number integer boolean object array null'));
 
 /** The keyword that a key was meant to be, by its `plainKey`. */
 const MEANT = new Map([
@@ -34,14 +31,14 @@ const unknownKeys = (schema: JsonObject): string[] =>
 
 function withSubschemas(schema: JsonObject): JsonObject[] {
 	const children = Object.entries(schema).flatMap(([key, value]) => {
-		if (SCHEMA_MAPS.includes(key)) return Object.values(asObject(value));
-		return SUBSCHEMAS.includes(key) ? value : [];
+		if (HOLDS_NAMED_SCHEMAS.includes(key)) return Object.values(asObject(value));
+		return HOLDS_SCHEMAS.includes(key) ? value : [];
 	});
 	return [schema, ...children.filter(isObject).flatMap(withSubschemas)];
 }
 
 const describesField = (value: unknown): boolean =>
-	TYPES.has(asString(isObject(value) ? value.type : value));
+	TYPES.includes(asString(isObject(value) ? value.type : value));
 
 function misspeltKeyword(schema: JsonObject): string | undefined {
 	for (const key of unknownKeys(schema)) {

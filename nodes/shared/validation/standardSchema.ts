@@ -1,17 +1,11 @@
 /** Tools come with schemas of any draft, and with slips that one vendor overlooks and the next refuses. */
 
 import { asArray, asObject, asString, isObject, mapValues, type JsonObject } from '../base/json';
-import { hasType } from '../base/schemas';
+import { hasType, HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS, TYPES } from '../base/schemas';
 
-const HOLDS_NAMED_SCHEMAS = ['properties', 'patternProperties', '$defs', 'definitions'];
-const HOLDS_SCHEMAS = [
-	...['items', 'prefixItems', 'additionalProperties', 'contains'],
-	...['anyOf', 'oneOf', 'allOf', 'not', 'if', 'then', 'else'],
-];
 /** The keywords for which null is a value. Go and Java write it for any that is not set. */
 const TAKES_NULL = ['const', 'default'];
 
-const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const PYTHON_TYPES = new Map(
 	Object.entries({
 		str: 'string',

@@ -236,3 +236,18 @@ test('calls that come back in another order keep their own signatures', async ()
 
 	assert.deepEqual(sentTo(CHAT).messages[1].tool_calls, calls);
 });
+
+test('a recording that a tool returned is heard, and is never sent as text', async () => {
+	const data = Buffer.from('RIFF0000WAVEfmt ').toString('base64');
+	const rows = [PROTOCOL_ROWS.Messages, PROTOCOL_ROWS.Gemini];
+	for (const block of [
+		{ type: 'input_audio', input_audio: { data, format: 'wav' } },
+		{ type: 'audio', data, mimeType: 'audio/wav' },
+	]) {
+		const messages = [...LOOP.slice(0, 2), result('a', [block])];
+		const item = await rig.request({ messages, tools: TOOLS }, { rows });
+		assert.deepEqual([story(item), item.skipped[0].reason], [['gemini ok'], 'unsupported_file']);
+		const { inlineData } = sentTo(PROTOCOL_ROWS.Gemini).contents[2].parts.at(-1);
+		assert.deepEqual(inlineData, { mimeType: 'audio/wav', data });
+	}
+});

@@ -179,3 +179,11 @@ test('cached tokens that a connected model repeats in every chunk count once', a
 	const events = await Array.fromAsync(model.stream(prompt, { omit: [] }));
 	assert.deepEqual(events.at(-1).tokens, { input: 1000, output: 5, cacheRead: 200 });
 });
+
+test("a gateway that counts Claude's cache apart has not cut the prompt, and is charged for all of it", async () => {
+	const usage = { prompt_tokens: 1024, completion_tokens: 7, cache_read_input_tokens: 9000 };
+	const choices = [{ message: { content: 'Yes.' }, finish_reason: 'stop' }];
+	rig.practice.openai.play({ status: 200, body: { choices, usage } });
+	const item = await rig.ask({ rows: ['openai'], prompt: 'word '.repeat(10_000) });
+	assert.deepEqual([item.status, item.usage.input_tokens], ['success', 10_024]);
+});

@@ -4,12 +4,12 @@ export interface Rule {
 	named: RegExp;
 	/** `named` matches a refusal and not just the name, so it counts in any error and is tried first. */
 	isExplicit?: boolean;
-	/** If the error has these words, the refusal is remembered only for requests of the same kind. */
-	onlyHere?: RegExp;
+	/** If the error has these words, the refusal is remembered only for the value that was sent. */
+	thisValueOnly?: RegExp;
 	warning: string;
 }
 
-export const anyOf = (...patterns: RegExp[]): RegExp =>
+export const either = (...patterns: RegExp[]): RegExp =>
 	new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
 export const ALWAYS = /./;

@@ -3,17 +3,17 @@
 import type { FailReason } from '../../chat/failures';
 import type { OptionalParam } from '../../protocols/protocol';
 import { LONGEST_READ } from './providerError';
-import { anyOf, type Rule } from './refusalRule';
+import { either, type Rule } from './refusalRule';
 import { REFUSALS } from './refusedRequest';
 
-const UNSUPPORTED = anyOf(
+const UNSUPPORTED = either(
 	/unsupported|(not|n't) (currently |yet )?(support|implement)|unavailable|not available|lacks/,
 	/unknown|unrecogni[sz]ed|unexpected|extra.forbidden|extra (input|field)/,
 	/not (permitted|allowed|enabled)|deprecated|instead/,
 );
 const ABOUT_THE_VALUE = /invalid schema|too complex|keyword|propert(y|ies)|range|between/i;
 
-const ROUTE_MISSING = anyOf(
+const ROUTE_MISSING = either(
 	/(unexpected|unknown|unsupported|unrecogni[sz]ed|invalid|no such) (request )?(endpoint|route|path|url)/,
 	/(endpoint|route|path) (is )?not (found|supported|implemented)|no route|web page/,
 );
@@ -54,8 +54,8 @@ const refused = (param: OptionalParam, scope: RefusedParam['scope']): RefusedPar
 	warning: REFUSALS[param].warning,
 });
 
-/** Servers also refuse with a 404, a 500 from a chat template, a 501, or an error in a 200. */
-const mayBeRefusal = (status: number) => [200, 400, 404, 405, 422, 500, 501].includes(status);
+/** Servers also refuse a parameter with a 404, a 500 from a chat template, a 501, or an error in a 200. */
+const isRefusingStatus = (status: number) => [200, 400, 404, 405, 422, 500, 501].includes(status);
 
 function lacksRoute({ status, message }: Pick<Rejection, 'status' | 'message'>): boolean {
 	if (status === 404) return ROUTE_MISSING.test(message) || !ABOUT_THE_MODEL.test(message);
@@ -67,7 +67,7 @@ function refusedExplicitly(
 	sent: Array<[OptionalParam, Rule]>,
 ): RefusedParam | undefined {
 	const [param, rule] = sent.find(([, one]) => one.isExplicit && one.named.test(words)) ?? [];
-	return param && refused(param, rule?.onlyHere?.test(words) ? 'this value' : 'any value');
+	return param && refused(param, rule?.thisValueOnly?.test(words) ? 'this value' : 'any value');
 }
 
 function namedFirst(words: string, sent: Array<[OptionalParam, Rule]>): RefusedParam | undefined {
@@ -80,11 +80,11 @@ function namedFirst(words: string, sent: Array<[OptionalParam, Rule]>): RefusedP
 	const first = named.find(([param]) => param !== 'reasoningEffort') ?? named[0];
 	if (!first) return undefined;
 
-	const [param, { onlyHere }] = first;
+	const [param, { thisValueOnly }] = first;
 	if (param === 'nativeMessages') return refused(param, 'none');
 	if (param === 'reasoningEffort' && BESIDE_THINKING.test(words)) return refused(param, 'none');
 	// One caller's awkward schema must not cost every other caller the JSON mode.
-	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words) && !onlyHere;
+	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words) && !thisValueOnly;
 	return refused(param, isGeneral ? 'any value' : 'this value');
 }
 
@@ -93,7 +93,7 @@ export function findRefusedParam(
 	wasSent: (param: OptionalParam) => boolean,
 ): RefusedParam | undefined {
 	const { status, message, objection } = rejection;
-	if (objection === undefined && !mayBeRefusal(status)) return undefined;
+	if (objection === undefined && !isRefusingStatus(status)) return undefined;
 	const words = (objection ?? message).slice(0, LONGEST_READ);
 	const sent = RULES.filter(([param]) => wasSent(param));
 

@@ -1,14 +1,14 @@
 /** How servers refuse each optional part of a request. */
 
 import type { OptionalParam } from '../../protocols/protocol';
-import { ALWAYS, anyOf, type Rule } from './refusalRule';
+import { ALWAYS, either, type Rule } from './refusalRule';
 import { TOOL_REFUSALS } from './refusedTools';
 import { TUNING_REFUSALS } from './refusedTuning';
 
 /** Not a file's stream, nor the media type `octet-stream`. */
 const OUR_STREAM = /(?<![\w-]|(audio|video|image|input|file|data|byte|content|pdf) )stream/.source;
 
-const STREAM_REFUSED = anyOf(
+const STREAM_REFUSED = either(
 	// OpenAI, for an organisation that is not verified.
 	/verified to stream/,
 	/(not|n't|cannot) (currently |yet )?(support|allow) ['"`]?stream/,
@@ -21,7 +21,7 @@ const STREAM_REFUSED = anyOf(
 	/(tools?|functions?|response_format|json)\b.{0,40}(not supported|cannot be used).{0,20}\bstream/,
 );
 
-const SYSTEM_ROLE_REFUSED = anyOf(
+const SYSTEM_ROLE_REFUSED = either(
 	/\b(system|developer)\W{0,2}[ _]?(role|message|prompt|instruction)?s?\W{1,2}((is|are) )?(not (supported|allowed|enabled|permitted)|unsupported)/,
 	/(not|n't) (support|allow|accept) (the |a )?['"`]?(system|developer)/,
 	/\brole\b.{0,30}['"`: ](system|developer)\b|(unknown|unrecogni[sz]ed).{0,30}system_?instruction/,
@@ -34,7 +34,7 @@ const BESIDE_A_FEATURE = /tool|function|response_?format|json|structured/i;
 /** The parameters that we add and can do without. Of those refused explicitly, the first one wins. */
 export const REFUSALS = {
 	responsesApi: {
-		named: anyOf(
+		named: either(
 			/responses\W? (api |endpoint )?is (not (supported|enabled|available)|enabled only)/,
 			/(not|n't) (support(ed)?|available)( \w+){0,2} \W?(v1\/)?responses\b/,
 			/use (the )?\W?(v1\/)?chat.completions|said: not implemented/,
@@ -45,7 +45,7 @@ export const REFUSALS = {
 	chatApi: {
 		named: /(use|in|with|through|via) (the )?\W?(responses (api|endpoint)|v1\/responses)/i,
 		isExplicit: true,
-		onlyHere: BESIDE_A_FEATURE,
+		thisValueOnly: BESIDE_A_FEATURE,
 		warning: 'the model needs the Responses API, so the request was sent again there.',
 	},
 	streamOptions: {
@@ -61,7 +61,7 @@ export const REFUSALS = {
 	stream: {
 		named: STREAM_REFUSED,
 		isExplicit: true,
-		onlyHere: BESIDE_A_FEATURE,
+		thisValueOnly: BESIDE_A_FEATURE,
 		warning: 'the server refuses to stream, so the request was sent again for a whole reply.',
 	},
 	...TOOL_REFUSALS,
@@ -78,7 +78,7 @@ export const REFUSALS = {
 			'the server refuses our name for the output limit, so the request was sent again with the other (max_tokens, max_completion_tokens).',
 	},
 	jsonMode: {
-		named: anyOf(
+		named: either(
 			/response_?format|json_(schema|object)|output_(config|format)|text\.format/,
 			/response_?(json_?schema|mime_?type)|structured.output|json.mode|guided.(json|decoding)/,
 			/\bschemas?(\b|_compilation)|grammar/,
@@ -94,7 +94,7 @@ export const REFUSALS = {
 	toolChoice: {
 		named: /tool.?(choice|config)|function.?calling.?(config|mode)|forc\w+ (a )?tool/i,
 		// A model that cannot be forced to call a tool can still be told to call none.
-		onlyHere: ALWAYS,
+		thisValueOnly: ALWAYS,
 		warning:
 			'the model refuses this tool_choice, so the request was sent again with it in words. The answer is still checked.',
 	},

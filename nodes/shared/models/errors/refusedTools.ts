@@ -1,8 +1,8 @@
 /** How servers refuse a request's tools, or the earlier steps of a tool loop. */
 
-import { ALWAYS, anyOf, type Rule } from './refusalRule';
+import { ALWAYS, either, type Rule } from './refusalRule';
 
-const TOOL_SCHEMA = anyOf(
+const TOOL_SCHEMA = either(
 	/invalid.function.parameters|invalid (json )?schema for (function|tool)|input_?schema/,
 	/function_?declarations|function\W(parameters|description)|tools\W{1,2}\d+\W{1,2}(parameters|description)/,
 	/(tool|function)('s| call| parameters?)? (json )?schema|schema conversion failed|ref loops/,
@@ -18,16 +18,16 @@ const NO_SIGNATURE = lacking(/thought.?signature/);
 /** In the order in which they are tried: the remedy that changes least comes first. */
 export const TOOL_REFUSALS = {
 	strictTools: {
-		named: anyOf(/\bstrict\b|\bvalidated\b/, TOOL_SCHEMA),
+		named: either(/\bstrict\b|\bvalidated\b/, TOOL_SCHEMA),
 		isExplicit: true,
-		onlyHere: ALWAYS,
+		thisValueOnly: ALWAYS,
 		warning:
 			'the model cannot enforce these strict tools, so the request was sent again with ordinary ones. The arguments are still checked.',
 	},
 	toolSchemas: {
 		named: TOOL_SCHEMA,
 		isExplicit: true,
-		onlyHere: ALWAYS,
+		thisValueOnly: ALWAYS,
 		warning:
 			"the model refuses these tools' schemas, so the request was sent again with plainer ones, and the rest in their descriptions.",
 	},
@@ -44,7 +44,7 @@ export const TOOL_REFUSALS = {
 			"the model demands a signature on earlier tool calls, so the request was sent again with Google's stand-in.",
 	},
 	toolMessages: {
-		named: anyOf(
+		named: either(
 			NO_REASONING,
 			NO_SIGNATURE,
 			/(thinking|reasoning).{0,60}must be (passed|sent) back/,
@@ -53,12 +53,12 @@ export const TOOL_REFUSALS = {
 			/toolConfig field must be defined|without .?tools=.? param/,
 		),
 		isExplicit: true,
-		onlyHere: ALWAYS,
+		thisValueOnly: ALWAYS,
 		warning:
 			'the model refuses the earlier tool calls, so the request was sent again with them in words.',
 	},
 	userAfterResults: {
-		named: anyOf(
+		named: either(
 			/role .?user.? after role .?tool/,
 			/roles must alternate|tool result blocks cannot be provided in the same turn/,
 		),

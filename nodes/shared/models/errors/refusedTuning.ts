@@ -1,11 +1,11 @@
 /** How servers refuse the parameters that tune a model's answer or its price. */
 
-import { ALWAYS, anyOf, NEVER, type Rule } from './refusalRule';
+import { ALWAYS, either, NEVER, type Rule } from './refusalRule';
 
 const without = (name: string) =>
 	`the model refuses this ${name}, so the request was sent again without it.`;
 
-/** What a request asks for where it can. None of it is worth a failure. */
+/** Hints: parameters that only tune the answer or its price, so that none is worth a failure. */
 const HINT_REFUSALS = {
 	cacheMarks: {
 		named: /cache.?control|prompt.cach|cache.?(break)?point/i,
@@ -21,11 +21,11 @@ const HINT_REFUSALS = {
 		named: /presence.?penalty|\bpenalt(y|ies)/i,
 		warning: without('presence_penalty'),
 	},
-	verbosity: { named: /verbosity/i, onlyHere: ALWAYS, warning: without('verbosity') },
+	verbosity: { named: /verbosity/i, thisValueOnly: ALWAYS, warning: without('verbosity') },
 	parallelToolCalls: { named: /parallel.tool/i, warning: without('parallel_tool_calls') },
 	reasoningEffort: {
 		named: /effort|budget.?tokens|\bthink(?!ing\W{0,2} ?blocks?)|\breasoning\b/i,
-		onlyHere: ALWAYS,
+		thisValueOnly: ALWAYS,
 		warning: without('reasoning effort'),
 	},
 } satisfies Record<string, Rule>;
@@ -38,7 +38,7 @@ export const TUNING_REFUSALS = {
 	temperature: { named: /temperature/i, warning: without('temperature') },
 	...HINT_REFUSALS,
 	noThinking: {
-		named: anyOf(
+		named: either(
 			new RegExp(`${EFFORT}.{0,80}(support|value|invalid).{0,20}\\b(none|minimal|disabled)\\b`),
 			new RegExp(
 				`${EFFORT}.{0,20}\\b(none|minimal|disabled)\\W{1,3}(is )?(not |unsupported|invalid)`,

@@ -38,18 +38,21 @@ export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 
 export const readUsage: Client['readUsage'] = (body) => {
 	const usage = asObject(body.usage);
-	const input = count(usage.prompt_tokens);
+	const prompt = count(usage.prompt_tokens);
+	// Gateways to Claude keep Anthropic's names, and some also its way of counting the cache apart.
+	const inCache = count(usage.cache_read_input_tokens) + count(usage.cache_creation_input_tokens);
+	const input = inCache > prompt ? prompt + inCache : prompt;
 	// xAI counts reasoning in the total only.
 	const output = Math.max(count(usage.completion_tokens), count(usage.total_tokens) - input);
 	const details = asObject(usage.prompt_tokens_details);
-	// After OpenAI's name come DeepSeek's, Mistral's and Moonshot's.
+	// After OpenAI's name come DeepSeek's, Mistral's, Moonshot's and Anthropic's.
 	const cacheRead = count(
 		details.cached_tokens ||
 			usage.prompt_cache_hit_tokens ||
 			usage.num_cached_tokens ||
-			usage.cached_tokens,
+			usage.cached_tokens ||
+			usage.cache_read_input_tokens,
 	);
-	// LiteLLM keeps Anthropic's name.
 	const cacheWrite = count(details.cache_write_tokens || usage.cache_creation_input_tokens);
 	const serviceTier = asString(body.service_tier);
 	return tokensOf({ input, output, cacheRead, cacheWrite, serviceTier }, usage);

@@ -1,4 +1,4 @@
-/** What a tool returned. An image in it must reach the model as an image, not as its base64 text. */
+/** What a tool returned. A file in it must reach the model as a file, not as its base64 text. */
 
 import { asObject, asString, isObject, mapValues, parseJson } from '../../base/json';
 import { stringifyJson } from '../../base/longNumber';
@@ -6,21 +6,34 @@ import { type Attachment, type ToolOutput } from '../../chat/conversation';
 import { Field, InputError } from '../../options/field';
 import { readDataUrl, readImage, readText } from './content';
 
-const MAY_HOLD_A_FILE = /base64|mime_?type/i;
-const SHOWN_TYPE = /^(image\/|application\/pdf$)/i;
+const MAY_HOLD_A_FILE = /base64|mime_?type|input_audio/i;
+const FILE_TYPE = /^(image\/|audio\/|application\/pdf$)/i;
 const DEEPEST_FILE = 8;
 
 /** The data URL of a file in a block of MCP, Anthropic, LangChain or OpenAI. */
 function dataUrlIn(block: unknown): string | undefined {
-	const { type, source, resource, image_url: image, file, file_data } = asObject(block);
+	const {
+		type,
+		source,
+		resource,
+		image_url: image,
+		file,
+		file_data,
+		input_audio,
+	} = asObject(block);
+	if (type === 'input_audio') {
+		const { format, data } = asObject(input_audio);
+		return `data:audio/${asString(format)};base64,${asString(data)}`;
+	}
 	if (type === 'image_url' || type === 'input_image') return asString(asObject(image).url ?? image);
 	if (type === 'input_file' || file) return asString(asObject(file).file_data ?? file_data);
-	if (!['image', 'document', 'file', 'resource'].includes(asString(type))) return undefined;
+	if (!['image', 'audio', 'document', 'file', 'resource'].includes(asString(type)))
+		return undefined;
 	const { data, blob, mimeType, mime_type, media_type } = asObject(source ?? resource ?? block);
 	const mediaType = asString(mimeType ?? mime_type ?? media_type);
 	const base64 = asString(data ?? blob);
 	// A list of files has blocks of this shape too, with no content or with an address.
-	const isFile = SHOWN_TYPE.test(mediaType) && /^[\w+/=\s-]+$/.test(base64);
+	const isFile = FILE_TYPE.test(mediaType) && /^[\w+/=\s-]+$/.test(base64);
 	return isFile ? `data:${mediaType};base64,${base64}` : undefined;
 }
 

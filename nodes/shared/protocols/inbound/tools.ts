@@ -24,7 +24,9 @@ export function functionOf(entry: Field): Group {
 export function readToolName(tool: Group): string {
 	const field = tool.field('name');
 	const name = field.label() ?? field.fail('is missing');
-	return TOOL_NAME.test(name) ? name : field.fail('may hold only letters, digits, "_" and "-"');
+	return TOOL_NAME.test(name)
+		? name
+		: field.fail('may hold only letters, digits, "_", "-", "." and ":", and at most 128 of them');
 }
 
 function readTool(entry: Field): Tool {
