@@ -118,6 +118,24 @@ test('createChain names a row that has no key, unless it is a server of its own'
 	assert.doesNotThrow(() => createChain({ providers: [local] }));
 });
 
+test("createChain also names a row that has a vendor's base URL and no key", () => {
+	const create = (row) => () =>
+		createChain({ providers: [{ provider: 'openai', model: 'm', ...row }] });
+	const azure = { baseUrl: 'https://acme.openai.azure.com', headerName: 'api-key' };
+	for (const row of [
+		{ baseUrl: 'https://api.openai.com/v1' },
+		{ baseUrl: 'https://api.groq.com', apiKey: ' ' },
+		{ baseUrl: 'https://ollama.com' },
+		{ baseUrl: 'https://openrouter.ai', headerName: 'X-Title', headerValue: 'Shop' },
+		azure,
+	]) {
+		assert.throws(create(row), /no API key/, row.baseUrl);
+	}
+	assert.doesNotThrow(create({ ...azure, headerValue: 'a-key' }));
+	assert.doesNotThrow(create({ baseUrl: 'http://localhost:11434' }));
+	assert.doesNotThrow(create({ baseUrl: 'https://vllm.eastus.cloudapp.azure.com' }));
+});
+
 test('two rows on one input are refused', async () => {
 	const { error } = await rig.run({ rows: ['connected', 'connected1'] });
 	assert.match(error.message, /^"Provider" in row 2 .* calls input 1, as an earlier row does\./);

@@ -1,13 +1,13 @@
-import { asObject, asString, type JsonObject } from '../base/json';
+import { asObject, type JsonObject } from '../base/json';
 import { textStream } from '../base/textStream';
 import type { Policy } from '../engine/policy';
-import type { Result } from '../engine/result';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
 
 import { readProviderConfig, type ProviderConfig } from '../models/http/config';
 import { httpModel } from '../models/http/httpModel';
 import type { Provider } from '../models/http/slots';
+import { isVendor } from '../protocols/openai/servers';
 import { route, sharedBy } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import { readRequest } from '../request/jsonRequest';
@@ -17,15 +17,15 @@ import { readSettings, type Settings } from '../settings/settings';
 import { nodeHttp } from './nodeHttp';
 import { withOptionKeys } from './optionKeys';
 import { openStorage, originOf } from './storage';
-import type { Chain, ChainOptions, RunOptions } from './types';
+import type { AnyJson, Chain, ChainOptions, Result, RunOptions } from './types';
 
-export type { Result } from '../engine/result';
 export type {
 	Chain,
 	ChainOptions,
 	ChainRequest,
 	ChainStream,
 	ProviderOptions,
+	Result,
 	RunOptions,
 } from './types';
 
@@ -34,9 +34,9 @@ function readConfig(row: RowSettings, credential: JsonObject): ProviderConfig {
 	const fail = (problem: string) => field.fail(`("${row.name}") cannot be used. ${problem}`);
 	const config = readProviderConfig(row.provider as Provider, credential);
 	if ('problem' in config) return fail(config.problem.replace(/\.$/, ''));
-	// A server of one's own may need no key, but OpenAI's does.
-	const isBare = Object.values(credential).every((value) => asString(value).trim() === '');
-	return isBare ? fail('It has no API key') : config;
+	// A server of one's own may need no key. A vendor's may take it in a header or in the address.
+	const lacksKey = isVendor(config.root) && config.secrets.length === 0;
+	return lacksKey ? fail('It has no API key') : config;
 }
 
 function readOptions({
@@ -98,6 +98,7 @@ function scoped(settings: Settings, options: RunOptions, body: unknown) {
 const fateOf = ({ status }: Result): string => `the program got a ${status} result`;
 
 /** The router of the n8n node, for any program. Throws if an option is wrong. */
+export function createChain<Parsed = AnyJson>(options: ChainOptions<Parsed>): Chain<Parsed>;
 export function createChain(options: ChainOptions): Chain {
 	const { settings, rowFor } = readOptions(options);
 	const storage = openStorage(options, settings);

@@ -1,34 +1,45 @@
 import type { TextStream } from '../base/textStream';
-import type { Result, ToolCall } from '../engine/result';
+import type { Result as Item, ToolCall } from '../engine/result';
 import type { Validate } from '../validation/rules';
 import type { CHAIN_OPTIONS } from '../options/chain';
 import type { InputOf } from '../options/option';
 import type { ROW_OPTIONS } from '../options/row';
 import type { RULES } from '../options/rules';
 
+/** The type of a JSON answer unless the program names one. `JSON.parse` returns the same. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type AnyJson = any;
+
+/** The node's output item. */
+export interface Result<Parsed = AnyJson> extends Item {
+	/** Null unless JSON was required and there is an answer. */
+	parsed: Parsed | null;
+}
+
 export interface ProviderOptions extends InputOf<typeof ROW_OPTIONS> {
 	/** `openai` stands for any OpenAI-compatible server. */
 	provider: 'anthropic' | 'openai' | 'gemini';
 	model: string;
-	apiKey?: string;
-	baseUrl?: string;
-	headerName?: string;
-	headerValue?: string;
+	// These often come from `process.env`, whose values may be undefined.
+	apiKey?: string | undefined;
+	baseUrl?: string | undefined;
+	headerName?: string | undefined;
+	headerValue?: string | undefined;
 }
 
 export type Validation = InputOf<typeof RULES>;
 
 /** Each option means what it does on the node, and has the same default. */
-export interface ChainOptions extends InputOf<typeof CHAIN_OPTIONS> {
+export interface ChainOptions<Parsed = AnyJson> extends InputOf<typeof CHAIN_OPTIONS> {
 	/** Has no effect. */
 	version?: 1 | 2;
 	providers: ProviderOptions[];
 	validation?: Validation;
-	validate?: Validate;
+	validate?: (answer: { output: string; parsed: Parsed }) => ReturnType<Validate>;
 	/** A connection string, or the settings of a `pg` pool. */
-	postgres?: string | object;
+	postgres?: string | object | undefined;
 	/** The path of a SQLite file, which is made if it is missing. Without either, the store is memory. */
-	sqlite?: string;
+	sqlite?: string | undefined;
 }
 
 type SnakeCase<Key> = Key extends `${infer Letter}${infer Rest}`
@@ -53,7 +64,7 @@ type RequestedCall =
 	{ id: string; type?: 'function'; function: { name: string; arguments: string } } | ToolCall;
 
 type ChatMessage =
-	| { role: 'system' | 'user' | 'assistant'; content: string | ContentPart[] }
+	| { role: 'system' | 'developer' | 'user' | 'assistant'; content: string | ContentPart[] }
 	| { role: 'assistant'; content?: string | null; tool_calls?: RequestedCall[] }
 	| { role: 'tool'; tool_call_id: string; content: unknown };
 
@@ -66,7 +77,7 @@ export interface ChainRequest {
 	tools?: Array<
 		CacheMark & {
 			type: 'function';
-			function: { name: string; description?: string; parameters?: object };
+			function: { name: string; description?: string; parameters?: object; strict?: boolean };
 		}
 	>;
 	tool_choice?: 'auto' | 'none' | 'required' | { type: 'function'; function: { name: string } };
@@ -89,6 +100,8 @@ export interface ChainRequest {
 	verbosity?: 'low' | 'medium' | 'high';
 	/** With `false`, an answer holds at most one tool call. */
 	parallel_tool_calls?: boolean;
+	/** A row's name or a row's model. That row is tried first. */
+	model?: string;
 	preferred_provider?: string | null;
 	validation?: { [Key in keyof Validation as SnakeCase<Key>]: Validation[Key] };
 }
@@ -100,13 +113,13 @@ export interface RunOptions {
 }
 
 /** The pieces of an answer's text, and the item as `result`. */
-export type ChainStream = TextStream<Result>;
+export type ChainStream<Parsed = AnyJson> = TextStream<Result<Parsed>>;
 
-export interface Chain {
+export interface Chain<Parsed = AnyJson> {
 	/** Resolves however the providers and the store behave. Rejects when `signal` aborts. */
-	run(request: ChainRequest, options?: RunOptions): Promise<Result>;
+	run(request: ChainRequest, options?: RunOptions): Promise<Result<Parsed>>;
 	/** Like `run`, with the text as it is written. Leaving the loop early aborts the call. */
-	stream(request: ChainRequest, options?: RunOptions): ChainStream;
-	/** Writes the requests that wait to be logged, and closes the Postgres connections. */
+	stream(request: ChainRequest, options?: RunOptions): ChainStream<Parsed>;
+	/** Writes the requests that wait to be logged, and closes the file or the Postgres connections. */
 	close(): Promise<void>;
 }

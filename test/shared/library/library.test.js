@@ -35,7 +35,7 @@ test("its result is the node's item", async () => {
 	// Only a node's alert names its workflow.
 	const steady = (result) =>
 		JSON.stringify(result, (key, value) => (/_ms$|request_id/.test(key) ? 0 : value)).replace(
-			/\\nWorkflow .*?executions\/\d+/,
+			/LLM chain \\".*?\\"|\\nWorkflow .*?executions\/\d+/g,
 			'',
 		);
 	const result = await chainWith({ chainName: rig.chain }).run(request);

@@ -61,3 +61,9 @@ const SERVERS: KnownServer[] = [
 
 export const serverAt = (url: URL): KnownServer | undefined =>
 	SERVERS.find(({ host }) => host.test(url.host));
+
+/** Known addresses at which the server may be one's own: Ollama's port, and a machine rented from Azure. */
+const SELF_HOSTED = /:11434$|\.cloudapp\.azure\.com$/;
+
+export const isVendor = (url: URL): boolean =>
+	serverAt(url) !== undefined && !SELF_HOSTED.test(url.host);
