@@ -1,4 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
+import { lastAttempts } from '../shared/alerts/compose';
 import type { Result, Status } from '../shared/engine/result';
 
 const NOTICES: Record<Status, string> = {
@@ -26,10 +27,10 @@ function headline({ status, cached, final_provider: row, model }: Result): strin
 	return [`${cached ? 'From the cache, first answered' : 'Answered'} by ${source}.`];
 }
 
-/** For the owner alone: who answered, why the other calls failed, and the alerts that were raised. */
+/** For the owner alone: who answered, why the other rows did not, and the alerts that were raised. */
 export const ownerNotes = (result: Result): string[] => [
 	...headline(result),
-	...result.attempts.flatMap(({ provider, fail_reason: reason, message }) =>
+	...lastAttempts(result).flatMap(({ provider, fail_reason: reason, message }) =>
 		reason ? `${provider} failed (${reason}): ${message}` : [],
 	),
 	...result.skipped.map(

@@ -137,13 +137,30 @@ test("a backup is held to the node's rules, and one without a key fails", async 
 	);
 });
 
-test('the library streams nothing of it, and finishes it before it closes', async () => {
-	const providers = ['anthropic', 'openai'].map((provider) => {
+const libraryRows = () =>
+	['anthropic', 'openai'].map((provider) => {
 		const { apiKey, baseUrl } = rig.practice[provider];
 		return { provider, model: rig.model, apiKey, baseUrl };
 	});
+
+test('workers that share only Postgres rehearse once between them', async () => {
+	const options = {
+		providers: libraryRows(),
+		postgres: JSON.parse(process.env.TEST_POSTGRES),
+		postgresSchema: `rehearsals_${rig.chain.slice(0, 8)}`,
+		rehearseEveryHours: 24,
+	};
+	const workers = [1, 2, 3].map(() => createChain(options));
+	const setUp = createChain({ ...options, rehearseEveryHours: 0 });
+	await setUp.run({ prompt: 'The tables are made.' });
+	await times(9, (index) => workers[index % 3].run({ prompt: 'A question.' }));
+	await Promise.all([setUp, ...workers].map((chain) => chain.close()));
+	assert.deepEqual(callCounts(), [10, 1, 0]);
+});
+
+test('the library streams nothing of it, and finishes it before it closes', async () => {
 	rig.practice.anthropic.play({ text: 'Real.' });
-	const chain = createChain({ providers, rehearseEveryHours: 24 });
+	const chain = createChain({ providers: libraryRows(), rehearseEveryHours: 24 });
 	const tools = [{ type: 'function', function: { name: 'look_up' } }];
 	let text = '';
 	for await (const piece of chain.stream({ prompt: 'A question.', tools })) text += piece;

@@ -38,8 +38,9 @@ test("its result is the node's item", async () => {
 			/LLM chain \\".*?\\"|\\nWorkflow .*?executions\/\d+/g,
 			'',
 		);
-	const result = await chainWith({ chainName: rig.chain }).run(request);
-	assert.equal(steady(result), steady(await rig.request(request)));
+	const options = { chainName: rig.model };
+	const result = await chainWith(options).run(request);
+	assert.equal(steady(result), steady(await rig.request(request, { options })));
 });
 
 test('validate rejects with a reason, a throw or false, and the model is told why', async () => {
