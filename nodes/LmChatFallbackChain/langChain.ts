@@ -70,6 +70,15 @@ async function countTokens(content: unknown): Promise<number> {
 }
 
 /**
+ * n8n's log runs a tokenizer over the whole prompt before each call, which blocks the process for
+ * most of a second on a long one. The log shows the provider's own count, so an estimate will do.
+ */
+function spareTokenizer(handler: object): void {
+	if (!('estimateTokensFromStringList' in handler)) return;
+	handler.estimateTokensFromStringList = (texts: string[]) => countTokens(texts.join(''));
+}
+
+/**
  * Adds what the SDK's adapter drops: attachments and a forced tool call on the way in, and who
  * answered on the way out. The SDK does not export its class, so each instance is patched.
  */
@@ -108,6 +117,7 @@ export function completeAdapter(adapter: Adapter, mustCallTool = false): Adapter
 		}
 	};
 
+	adapter.callbacks?.forEach(spareTokenizer);
 	adapter.callbacks = [logHandler, ...(adapter.callbacks ?? [])];
 	adapter.getNumTokens = countTokens;
 	adapter.bindTools = (tools, options) =>

@@ -7,9 +7,12 @@ const LONGEST_QUICK_TEXT = 250_000;
 let busyMs = 0;
 let reset: NodeJS.Immediate | undefined;
 
+/** Whether `yieldIfBusy` would wait. */
+export const isBusy = (): boolean => busyMs > LONGEST_RUN_MS;
+
 /** Runs slow synchronous work. If such work has held the event loop for long, it lets the loop run first. */
 export async function yieldIfBusy<T>(work: () => T): Promise<T> {
-	while (busyMs > LONGEST_RUN_MS) await nextPass();
+	while (isBusy()) await nextPass();
 	const startedAt = performance.now();
 	try {
 		return work();

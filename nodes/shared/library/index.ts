@@ -10,12 +10,12 @@ import type { Provider } from '../models/http/slots';
 import { isVendor } from '../protocols/openai/servers';
 import { route, sharedBy } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
-import { readRequest } from '../request/jsonRequest';
 import type { RowSettings } from '../settings/rows';
 import { readSettings, type Settings } from '../settings/settings';
 
 import { nodeHttp } from './nodeHttp';
 import { withOptionKeys } from './optionKeys';
+import { readWhenFree } from './readWhenFree';
 import { openStorage, originOf } from './storage';
 import type { AnyJson, Chain, ChainOptions, Result, RunOptions } from './types';
 
@@ -107,7 +107,7 @@ export function createChain(options: ChainOptions): Chain {
 	async function answer(body: unknown, runOptions: RunOptions, onText?: ChatInput['onText']) {
 		const { signal } = runOptions;
 		const own = scoped(settings, runOptions, body);
-		const input = readRequest(body, settings);
+		const input = await readWhenFree(body, settings);
 		if ('status' in input) return input;
 		const request = resolveRequest({ ...input, onText }, own.settings, rowFor);
 		const warnings = [...settings.warnings, ...(input.warnings ?? []), ...own.warnings];

@@ -5,6 +5,7 @@ const { test } = require('node:test');
 const { createChain } = require('../../..');
 const { yieldIfBusy } = require('../../../dist/nodes/shared/base/yieldIfBusy');
 const { story, times, useRig } = require('../../support/rig');
+const { slowSchema } = require('../../support/slowSchema');
 
 const rig = useRig();
 const HUGE_LIST = Array(1e6).fill({});
@@ -62,6 +63,18 @@ test('timers run between the slow work of one caller and the next', async (t) =>
 	};
 	const ticksAtEnd = await times(3, () => yieldIfBusy(slowWork));
 	assert.equal(new Set(ticksAtEnd).size, 3);
+});
+
+test('timers run between requests that each bring a slow schema', async (t) => {
+	let ticks = 0;
+	const timer = setInterval(() => ticks++, 1);
+	t.after(() => clearInterval(timer));
+	const ticksAtRefusal = await times(3, async (caller) => {
+		const validation = { json_schema: slowSchema(`${caller}`) };
+		assert.equal((await chain().run({ prompt: 'Hi', validation })).status, 'invalid');
+		return ticks;
+	});
+	assert.equal(new Set(ticksAtRefusal).size, 3);
 });
 
 test('a request and its scope may be changed while it waits for the slow work of others', async () => {
