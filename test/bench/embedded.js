@@ -83,7 +83,7 @@ async function stallOf(name, work) {
 async function makeReport({ sqlite }, days) {
 	const parameters = { allChains: true, periodHours: days * 24 };
 	const [{ requests, failed_over }] = await report({
-		settings: { store: 'embedded', rows: [], policy: {} },
+		settings: { store: 'embedded', rows: [], policy: { chainName: 'default' } },
 		router: { storage: () => embeddedStorage(sqlite) },
 		field: (name) => new Field(name, parameters[name]),
 		linkTo: () => 'http://127.0.0.1/',

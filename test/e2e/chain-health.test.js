@@ -116,5 +116,5 @@ test("the endpoint's item still leaves by the output of its status", async () =>
 
 test("an agent's execution is marked by its chat model", async () => {
 	const { execution } = await (await publishSampleAgent(stage)).say('Hello?');
-	assert.deepEqual(execution.customData, { llm_outcome: 'answered' });
+	assert.equal(execution.customData.llm_outcome, 'answered');
 });

@@ -19,7 +19,9 @@ function incidentLine(report: Report, incident: Status['incidents'][number]): Ht
 			.map((chain) => chainLink(report, chain)),
 		chains.length > CHAINS_NAMED && counted(chains.length - CHAINS_NAMED, 'more chain'),
 		failures > 1 && counted(failures, 'request'),
-		ended_at ? `over by ${dayAndTime(ended_at)}` : markup`<b>no answer since</b>`,
+		ended_at
+			? `over by ${dayAndTime(ended_at)}`
+			: markup`<b>no answer since${chains.length > 1 && ' in some'}</b>`,
 	];
 	return entry(markup`${what} ${span}: ${meaningOf(cause)}`, dayAndTime(started_at), dotted(notes));
 }
