@@ -61,21 +61,23 @@ function callOf({ toolCallId: id = '', toolName: name, input }: Of<'tool-call'>)
 	return { type: 'toolCall', id, name, input: Object.fromEntries(own) };
 }
 
-/** The agent also drops the text before an answer's first call, or writes its own there. */
-function addAnswer(message: AgentMessage, builder: ConversationBuilder): void {
+/** The agent also replaces the text beside the calls. An answer whose results are all there gets it back. */
+function addAnswer(message: AgentMessage, answered: Set<string>, to: ConversationBuilder): void {
 	const calls = message.content.filter((part) => part.type === 'tool-call').map(callOf);
 	const remembered = recallReply(calls[0]?.id ?? '');
-	const isOpening = remembered && remembered.toolCalls[0] === calls[0];
-	builder.addAnswer(isOpening ? remembered.text : textOf(plainParts(message)), calls);
+	const isWhole = remembered?.toolCalls.every(({ id }) => answered.has(id));
+	to.addAnswer(remembered && isWhole ? remembered.text : textOf(plainParts(message)), calls);
 }
 
 export function fromAgent(history: AgentMessage[]): Conversation {
 	const builder = new ConversationBuilder();
+	const results = history.flatMap(({ content }) => content.filter(isResult));
+	const answered = new Set(results.map(({ toolCallId }) => toolCallId));
 
 	for (const message of history) {
 		if (message.role === 'system') builder.addSystem(textOf(plainParts(message)));
 		if (message.role === 'user') builder.addMessage('user', plainParts(message));
-		if (message.role === 'assistant') addAnswer(message, builder);
+		if (message.role === 'assistant') addAnswer(message, answered, builder);
 		for (const part of message.content.filter(isResult)) {
 			builder.addResult(part.toolCallId, { ...outputOf(part), isError: part.isError });
 		}

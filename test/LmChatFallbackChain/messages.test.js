@@ -60,6 +60,15 @@ test('parallel calls that the agent split are one signed turn again', () => {
 	assert.equal(messages[1].native, NATIVE);
 });
 
+test('calls that the agent replays in another order are the turn that the model wrote', () => {
+	const [oslo, rome] = modelCalled({ city: 'Oslo' }, { city: 'Rome' });
+
+	const history = [rome, oslo].flatMap((id) => [calls(id), returns(id, 'sun')]);
+	const [, turn] = outline(fromAgent([QUESTION, ...history]).messages);
+
+	assert.deepEqual(turn, ['assistant', 'Let me look.', { city: 'Oslo' }, { city: 'Rome' }]);
+});
+
 test('an argument named id is restored, although the agent wrote over it', () => {
 	const [call] = modelCalled({ id: 'station 7' });
 

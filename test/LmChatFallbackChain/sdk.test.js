@@ -5,7 +5,9 @@ const { test } = require('node:test');
 const { nodeType } = require('../support/nodeTypes');
 
 test('without the AI node SDK the model loads, and running it says what to do', async () => {
-	const context = { getNode: () => ({ name: 'Model', type: 'lmChatFallbackChain' }) };
+	const context = {
+		getNode: () => ({ name: 'Model', type: 'lmChatFallbackChain', parameters: {} }),
+	};
 
 	await assert.rejects(nodeType('lmChatFallbackChain').supplyData.call(context, 0), {
 		name: 'NodeOperationError',

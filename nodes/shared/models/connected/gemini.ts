@@ -3,11 +3,12 @@
 import { asObject } from '../../base/json';
 import { partsOf, type Message } from '../../chat/conversation';
 import { FOREIGN_SIGNATURE } from '../../protocols/history';
-import type { ChatModel } from './langChain';
+import { integrationOf, type ChatModel } from './langChain';
 
 const SIGNATURES = '__gemini_function_call_thought_signatures__';
 
-export const isGemini = (model: ChatModel): boolean => model._llmType?.() === 'googlegenerativeai';
+export const isGemini = (model: ChatModel): boolean =>
+	integrationOf(model) === 'googlegenerativeai';
 
 /** Gemini wants the results of parallel calls in one message, which the integration cannot do. So each call gets a message of its own. */
 function oneCallAMessage(message: Message, before?: Message): Message[] {

@@ -45,6 +45,9 @@ export interface ChatModel extends Runnable {
 export const isChatModel = (value: unknown): value is ChatModel =>
 	typeof asObject(value).stream === 'function';
 
+/** LangChain's name for the integration, such as `azure_openai`. */
+export const integrationOf = (model: ChatModel): string => model._llmType?.() ?? '';
+
 const KEY_FIELD = /api_?key|secret|token$|password|private_?key/i;
 const DEEPEST_KEY = 3;
 
@@ -77,7 +80,7 @@ const VENDORS_HOSTS: Record<string, string | undefined> = {
 
 /** The address by which its list price is found. */
 export function pricedAddressOf(model: ChatModel): string | undefined {
-	const host = VENDORS_HOSTS[model._llmType?.() ?? ''];
+	const host = VENDORS_HOSTS[integrationOf(model)];
 	return addressOf(model)?.href ?? (host && `https://${host}`);
 }
 

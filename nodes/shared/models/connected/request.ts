@@ -15,7 +15,7 @@ import { PORTABLE_KEY } from '../../protocols/tools/names';
 import type { ToolRules } from '../../protocols/tools/toolRules';
 import { fileBlock, usesResponsesApi } from './files';
 import { forGemini, isGemini } from './gemini';
-import type { ChatModel, Runnable } from './langChain';
+import { integrationOf, type ChatModel, type Runnable } from './langChain';
 
 function blocksOf(model: ChatModel, part: Part): object[] {
 	if (part.type === 'text')
@@ -76,7 +76,7 @@ const TOOL_RULES: Record<string, ToolRules> = {
 };
 
 export const toolRulesOf = (model: ChatModel): ToolRules =>
-	TOOL_RULES[model._llmType?.() ?? ''] ?? { key: PORTABLE_KEY };
+	TOOL_RULES[integrationOf(model)] ?? { key: PORTABLE_KEY };
 
 /** For the Responses API, LangChain reads `strict` only beside `function`. */
 const toolFor = (model: ChatModel, tool: Tool): object => ({
