@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import { decode, labelToName } from 'whatwg-encoding';
-import { clip, quoted } from '../shared/base/text';
+import { clip, messageOf, quoted } from '../shared/base/text';
 import type { FilePart, TextPart } from '../shared/chat/conversation';
 import { usualMediaType } from '../shared/chat/media';
 import type { Policy } from '../shared/engine/policy';
@@ -79,6 +79,13 @@ function refuse(file: File): never {
 	);
 }
 
+/** Without loading the file. */
+const sizeOf = async (
+	{ helpers }: IExecuteFunctions,
+	{ id, data }: IBinaryData,
+): Promise<number> =>
+	id ? (await helpers.getBinaryMetadata(id)).fileSize : Buffer.byteLength(data, 'base64');
+
 /** The binary fields to attach, each once. */
 export function attachedFields(
 	context: IExecuteFunctions,
@@ -102,16 +109,18 @@ export async function readAttachments(
 	let bytes = 0;
 	for (const property of attachedFields(context, itemIndex, policy)) {
 		const others = () => quoted(Object.keys(available)) || 'none';
-		const { id, data, mimeType, fileName } =
+		const binary =
 			(Object.hasOwn(available, property) ? available[property] : undefined) ??
 			fail(property, `but the item's binary fields are: ${others()}`);
-		bytes += id
-			? (await context.helpers.getBinaryMetadata(id)).fileSize
-			: Buffer.byteLength(data, 'base64');
+		const unreadable = (error: unknown) =>
+			fail(property, `which n8n could not read (${clip(messageOf(error), 200)})`);
+		bytes += await sizeOf(context, binary).catch(unreadable);
 		refuseLargeAttachments(bytes);
 
-		const content = await context.helpers.getBinaryDataBuffer(itemIndex, property);
-		const file = { property, content, mimeType, fileName };
+		const content = await context.helpers
+			.getBinaryDataBuffer(itemIndex, property)
+			.catch(unreadable);
+		const file = { ...binary, property, content };
 		readings.push(asMedia(file) ?? asText(context, file) ?? refuse(file));
 	}
 	return {

@@ -1,17 +1,18 @@
-import { hash } from 'node:crypto';
-import { ExpressionExtensionError, type IExecuteFunctions } from 'n8n-workflow';
+import type { IExecuteFunctions } from 'n8n-workflow';
+import { digest } from '../shared/base/digest';
 import { yieldIfBusy } from '../shared/base/yieldIfBusy';
 import { asObject } from '../shared/base/json';
 import { isQuestion, textMessage } from '../shared/chat/conversation';
 import type { Result } from '../shared/engine/result';
+import { isExpression } from '../shared/n8n/expressions';
 import { withLabels } from '../shared/n8n/labels';
-import { parameter } from '../shared/n8n/parameters';
 import { Field, InputError } from '../shared/options/field';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import { invalidResult, readRequest } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
 import { attachedFields, readAttachments, type Attachment } from './attachments';
-import { asText, checkTemplate, isExpression } from './template';
+import type { ItemParameters } from './itemParameters';
+import { asText, checkTemplate } from './template';
 import { isTool } from './tool';
 
 /** An item that has been checked, and costs nothing until it is run. */
@@ -40,9 +41,13 @@ function refuseBlankField(context: IExecuteFunctions): void {
 	field.fail('is empty. Write what to ask');
 }
 
-function readPrompt(context: IExecuteFunctions, itemIndex: number, settings: Settings): ChatInput {
+function readPrompt(
+	context: IExecuteFunctions,
+	itemIndex: number,
+	{ settings, question }: ItemParameters,
+): ChatInput {
 	const typed = context.getNode().parameters.prompt;
-	const { name, value } = parameter(context, 'prompt', itemIndex);
+	const { name, value } = question;
 	const hasFiles = hasAttachments(context, itemIndex, settings);
 	const warnings = checkTemplate(context, itemIndex, { name, typed, value }, hasFiles);
 
@@ -73,14 +78,13 @@ function withAttachments(input: ChatInput, attachments: Attachment[]): ChatInput
 async function readItem(
 	context: IExecuteFunctions,
 	itemIndex: number,
-	settings: Settings,
+	parameters: ItemParameters,
 ): Promise<Task | Result> {
+	const { settings, question } = parameters;
 	const input =
-		parameter(context, 'inputMode', itemIndex).value === 'request'
-			? await yieldIfBusy(() =>
-					readRequest(parameter(context, 'request', itemIndex).value, settings),
-				)
-			: readPrompt(context, itemIndex, settings);
+		question.name === 'request'
+			? await yieldIfBusy(() => readRequest(question.value, settings))
+			: readPrompt(context, itemIndex, parameters);
 	if ('status' in input) return input;
 	const warnings = [
 		...(input.warnings ?? []),
@@ -94,7 +98,7 @@ async function readItem(
 		return { ...whole, warnings: [...warnings, ...files.warnings] };
 	};
 	refuseOversized(await loadInput(), settings);
-	const systemKey = hash('sha256', JSON.stringify([settings.policy.systemPrompt, input.system]));
+	const systemKey = digest([settings.policy.systemPrompt, input.system]);
 	return { settings, systemKey, loadInput };
 }
 
@@ -102,13 +106,11 @@ async function readItem(
 export async function checkItem(
 	context: IExecuteFunctions,
 	itemIndex: number,
-	settings: Settings,
+	parameters: ItemParameters,
 ): Promise<Task | Result> {
 	refuseBlankField(context);
-	return readItem(context, itemIndex, settings).catch((error: unknown) => {
-		// The second is a function such as toDateTime() that could not read the item's value.
-		const isOwnData = error instanceof InputError || error instanceof ExpressionExtensionError;
-		if (isOwnData) return invalidItem(context, error);
+	return readItem(context, itemIndex, parameters).catch((error: unknown) => {
+		if (error instanceof InputError) return invalidItem(context, error);
 		throw error;
 	});
 }

@@ -20,9 +20,19 @@ function spareName(input: JsonObject, key: string): string {
 	return name;
 }
 
+/** The input, with these columns under their spare names. */
+export const movedAside = (input: JsonObject, keys: string[]): JsonObject =>
+	Object.fromEntries(
+		Object.entries(input).map(([key, value]) => [
+			keys.includes(key) ? spareName(input, key) : key,
+			value,
+		]),
+	);
+
 /**
  * The input, then the answer's columns, then the whole item as `llm`. A model may invent a key such
- * as `id` or `email`, so only one of `namedKeys` replaces a column of the owner's.
+ * as `id` or `email`, so only one of `namedKeys` replaces a column of the owner's. A clash is
+ * added to the result's warnings.
  */
 export function merge(input: JsonObject, result: Result, namedKeys: string[]): JsonObject {
 	const columns = columnsOf(result);
@@ -43,11 +53,11 @@ export function merge(input: JsonObject, result: Result, namedKeys: string[]): J
 	const moved = (Object.hasOwn(columns, 'output') ? ['output', 'llm'] : ['llm']).filter(isTaken);
 
 	// Chain nodes in a row are usual, and need no warning.
-	const warnings = moved
-		.filter((key) => (key === 'llm' ? !earlier : !isEarlierAnswer(key)))
-		.map((key) => `The input's "${key}" was moved to "${spareName(input, key)}".`);
+	for (const key of moved.filter((key) => (key === 'llm' ? !earlier : !isEarlierAnswer(key)))) {
+		result.warnings.push(`The input's "${key}" was moved to "${spareName(input, key)}".`);
+	}
 	if (withheld.length > 0) {
-		warnings.push(
+		result.warnings.push(
 			`The answer's ${quoted(withheld.slice(0, 10))} did not replace the input's, and is in "llm.parsed". To replace a column, name it in a JSON rule.`,
 		);
 	}
@@ -56,6 +66,6 @@ export function merge(input: JsonObject, result: Result, namedKeys: string[]): J
 		...input,
 		...Object.fromEntries(moved.map((key) => [spareName(input, key), input[key]])),
 		...Object.fromEntries(added),
-		llm: { ...result, warnings: [...result.warnings, ...warnings] },
+		llm: result,
 	};
 }

@@ -8,7 +8,7 @@ import type { Result, Status } from '../shared/engine/result';
 import { namedKeys } from '../shared/validation/namedKeys';
 import type { Rules } from '../shared/validation/rules';
 import { invalidResult } from '../shared/request/jsonRequest';
-import { merge } from './merge';
+import { merge, movedAside } from './merge';
 import { isTool, toolReply } from './tool';
 
 export const OUTPUT_NAMES = ['Success', 'Stale', 'Degraded'];
@@ -28,7 +28,8 @@ export type ItemResult = Result | NodeOperationError;
 export const asResult = (result: ItemResult): Result =>
 	result instanceof Error ? invalidResult(result.message) : result;
 
-export interface Outcome {
+/** An item that is ready to leave the node. */
+export interface Settled {
 	result: ItemResult;
 	/** The owner's rules, unless the item was never asked. */
 	rules?: Rules;
@@ -52,17 +53,18 @@ function itemOf(
 /** An item in n8n's own form for an error. It has no `output`, so it cannot pass for an answer. */
 function errorItem(context: IExecuteFunctions, index: number, { message }: Error) {
 	const { onError, parameters } = context.getNode();
-	const { json, binary } = context.getInputData()[index] ?? {};
+	const { json = {}, binary } = context.getInputData()[index] ?? {};
 	// n8n moves an item with no other key to the error output, and adds the input's columns itself.
 	const isMoved = onError === 'continueErrorOutput';
-	const columns = !isMoved && parameters.outputMode === 'merge' ? json : {};
+	const columns =
+		!isMoved && parameters.outputMode === 'merge' ? movedAside(json, ['output', 'error']) : {};
 	return {
 		item: { ...toItem({ ...columns, error: message }, index), ...(binary && { binary }) },
 		output: isMoved ? OUTPUT_OF.degraded : OUTPUT_OF.success,
 	};
 }
 
-function place(context: IExecuteFunctions, index: number, { result, rules, deadEnd }: Outcome) {
+function place(context: IExecuteFunctions, index: number, { result, rules, deadEnd }: Settled) {
 	const error = result instanceof Error ? result : undefined;
 	const ownResult = asResult(result);
 	const ownItem = () => itemOf(context, index, ownResult, rules);
@@ -81,10 +83,10 @@ export function fateOf(context: IExecuteFunctions, result: Result, deadEnd?: Err
 	return context.continueOnFail() ? 'the item left as an error' : 'the execution failed';
 }
 
-export function toOutputs(context: IExecuteFunctions, outcomes: Outcome[]): INodeExecutionData[][] {
+export function toOutputs(context: IExecuteFunctions, items: Settled[]): INodeExecutionData[][] {
 	const outputs: INodeExecutionData[][] = isTool(context) ? [[]] : OUTPUT_NAMES.map(() => []);
-	for (const [index, outcome] of outcomes.entries()) {
-		const { item, output } = place(context, index, outcome);
+	for (const [index, settled] of items.entries()) {
+		const { item, output } = place(context, index, settled);
 		outputs[output]?.push(item);
 	}
 	return outputs;

@@ -1,18 +1,16 @@
 import { ExpressionParser, type IExecuteFunctions } from 'n8n-workflow';
 import { clip } from '../shared/base/text';
+import { isExpression } from '../shared/n8n/expressions';
 import { Field } from '../shared/options/field';
 
 const OBJECT_AS_TEXT = '[object Object]';
 
 /** A text field as it was typed, and what it came out as for one item. */
-export interface Template {
+interface Template {
 	name: string;
 	typed: unknown;
 	value: unknown;
 }
-
-export const isExpression = (typed: unknown): typed is string =>
-	typeof typed === 'string' && typed.startsWith('=');
 
 /** A value as n8n writes it into a text. */
 // eslint-disable-next-line @typescript-eslint/no-base-to-string -- "[object Object]" is looked for below

@@ -3,7 +3,7 @@ import { stringifyJson } from '../shared/base/longNumber';
 import { estimateTokens } from '../shared/base/text';
 import { searchableText } from '../shared/chat/conversation';
 import type { Tokens } from '../shared/chat/model';
-import type { ChainResponse } from '../shared/engine/chain';
+import type { ChainResponse } from '../shared/engine/response';
 import type { Answer, Heading, Question } from '../shared/protocols/server';
 
 /** A client parses a JSON answer as it is, so any prose or code fence around it goes. */

@@ -60,9 +60,6 @@ export async function complete(visit: Visit, ownSettings: Settings): Promise<End
 			...request.input,
 			id: responder.requestId,
 			onText: isLive ? (text) => responder.text(text, request) : undefined,
-			// The status line and its headers depend on these, and go first.
-			showsDegraded: false,
-			showsStored: false,
 			isInteractive: true,
 		},
 		settings,

@@ -5,7 +5,7 @@ import { circuitsIn } from '../shared/engine/breaker/circuitCell';
 import { isSpent } from '../shared/engine/budgets/caps';
 import { PERIOD_WORDS } from '../shared/engine/budgets/periods';
 import type { Refusal } from '../shared/engine/budgets/refusal';
-import type { ChainResponse } from '../shared/engine/chain';
+import type { ChainResponse } from '../shared/engine/response';
 import type { FailReason } from '../shared/chat/failures';
 import type { Skip } from '../shared/engine/result';
 import type { ApiError } from '../shared/protocols/server';
@@ -134,7 +134,8 @@ export function noAnswer(response: ChainResponse, { policy }: Settings): ApiErro
 	const headers: ApiError['headers'] =
 		waitMs < Infinity ? { 'retry-after': String(Math.max(1, Math.ceil(waitMs / 1000))) } : {};
 
-	if (response.isOverBudget && response.refusal) return overBudget(response.refusal, headers);
+	if (response.outcome === 'over_budget' && response.refusal)
+		return overBudget(response.refusal, headers);
 
 	const faults = REQUEST_FAULTS.filter(([reason]) => causes.includes(reason));
 	const [fault] = faults;

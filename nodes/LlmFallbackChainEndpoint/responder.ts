@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { stringifyJson } from '../shared/base/longNumber';
-import type { ChainResponse } from '../shared/engine/chain';
+import type { ChainResponse } from '../shared/engine/response';
 import type { Status } from '../shared/engine/result';
 import { staleId, STATUS_HEADER } from '../shared/models/staleReply';
 import type {

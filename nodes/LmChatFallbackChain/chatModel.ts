@@ -1,7 +1,7 @@
 import { yieldIfBusy } from '../shared/base/yieldIfBusy';
 import { asObject } from '../shared/base/json';
 import { textStream } from '../shared/base/textStream';
-import type { ChainResponse } from '../shared/engine/chain';
+import type { ChainResponse } from '../shared/engine/response';
 import { toolOf, type Tool } from '../shared/chat/conversation';
 import { breakAfter } from '../shared/engine/joint';
 import { ExplainedError } from '../shared/n8n/context';
@@ -61,8 +61,6 @@ async function answer(
 		rules: format && withFormat(rules, format),
 		toolChoice: mustCallTool && tools.length > 0 ? 'required' : undefined,
 		onText: isLive ? onText : undefined,
-		// The agent gets an error, and its owner chooses what the visitor reads.
-		showsDegraded: false,
 		isInteractive: hasListener,
 	};
 	const response = await chain.ask(input, signal);
@@ -78,7 +76,8 @@ async function answer(
 	const plain = parsed === null ? output : JSON.stringify(parsed);
 	const reading = toolCalls.length === 0 ? await format?.(output) : undefined;
 	const text = reading && 'text' in reading ? reading.text : plain;
-	if (!isLive && text.trim()) onText?.(text);
+	// A cached answer has no `reply`, and was not sent as it was written.
+	if (!(isLive && reply) && text.trim()) onText?.(text);
 	return {
 		id: result.request_id,
 		message: toAgent(text, toolCalls),

@@ -1,7 +1,7 @@
 import { utcTime } from '../shared/base/text';
 import { statusOf } from '../shared/engine/breaker/circuit';
 import { circuitsIn } from '../shared/engine/breaker/circuitCell';
-import type { ChainResponse } from '../shared/engine/chain';
+import type { ChainResponse } from '../shared/engine/response';
 import { ExplainedError } from '../shared/n8n/context';
 import type { RowSettings } from '../shared/settings/rows';
 

@@ -1,5 +1,5 @@
 import { clip } from '../shared/base/text';
-import type { ChainResponse } from '../shared/engine/chain';
+import type { ChainResponse } from '../shared/engine/response';
 
 const LONGEST_ARGUMENTS = 500;
 

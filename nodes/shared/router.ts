@@ -1,12 +1,14 @@
 import { raiseAlerts, type Alerting } from './alerts/raise';
 import { systemClock } from './base/clock';
+import { getOrMake } from './base/collections';
 import { yieldIfBusy } from './base/yieldIfBusy';
 import type { Row } from './chat/model';
 import { Affinity } from './engine/affinity';
 import { Batches } from './engine/batches';
 import { hasBudget } from './engine/budgets';
-import { runChain, type ChainResponse } from './engine/chain';
+import { runChain } from './engine/chain';
 import type { ResolvedRequest } from './engine/request';
+import type { ChainResponse } from './engine/response';
 import { RowMemories } from './engine/rowMemory';
 import { SharedCalls } from './engine/sharedCalls';
 import { nodeKeyOf, recordHealth } from './health/record';
@@ -31,11 +33,7 @@ const sharedByStorage = new WeakMap<Storage, ReturnType<typeof newShared>>();
 
 /** What this process's requests to one store have in common. */
 export function sharedBy(storage: Storage) {
-	const known = sharedByStorage.get(storage);
-	if (known) return known;
-	const shared = newShared();
-	sharedByStorage.set(storage, shared);
-	return shared;
+	return getOrMake(sharedByStorage, storage, newShared);
 }
 
 export interface RouterDeps {

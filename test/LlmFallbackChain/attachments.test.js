@@ -163,3 +163,8 @@ test('a text file counts towards the limit on prompt text', async () => {
 test('a file over the limit on attachments is refused', async () => {
 	assert.match(await refusal(Buffer.alloc(32 * 1024 * 1024 + 1)), /limit of 32 MB/);
 });
+
+test('a file that n8n cannot load costs its own item alone', async () => {
+	assert.match(await refusal(bytes('Hello.'), { id: 'filesystem-v2:gone' }), /could not read/);
+	assert.match(await refusal(bytes('Hello.'), { data: undefined }), /could not read/);
+});

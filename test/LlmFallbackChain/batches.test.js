@@ -57,6 +57,24 @@ test('an item whose data spoils a setting is a 400, and the others run', async (
 	assert.match(degraded[0].output, /^"Preferred Provider" in Options must be one of/);
 });
 
+for (const [place, parameters] of [
+	['the system prompt', { options: { systemPrompt: '=Since {{ $json.day.toDateTime() }}' } }],
+	['the prompt', { prompt: '=Greet {{ $jmespath($json.person, "name") }}' }],
+]) {
+	test(`an item whose data breaks an expression in ${place} is a 400, and the others run`, async () => {
+		const sound = { json: { day: '2026-01-01', person: { name: 'Ann' } } };
+		const items = [{ json: { day: 'soon', person: 'Ann' } }, sound];
+		const { success, degraded } = await rig.run({ ...parameters, host: { items } });
+		assert.deepEqual([success.length, degraded[0].status_code], [1, 400]);
+	});
+}
+
+test("an expression that fails for every item is the owner's mistake", async () => {
+	const items = [{ json: {} }, { json: {} }];
+	const { error } = await rig.run({ prompt: "={{ $('No such node').item }}", host: { items } });
+	assert.match(error.message, /Referenced node/);
+});
+
 test('under "continue using error output", bad settings send the items by that output', async () => {
 	const node = { onError: 'continueErrorOutput' };
 	const { outputs, errors } = await batch(['a', 'b'], { node, options: { policyJson: '{' } });

@@ -60,10 +60,20 @@ test("a caller's rules cannot name a column", async () => {
 });
 
 test('an "output" and an "llm" of the input are moved aside, and a warning says where', async () => {
-	const { success } = await enrich([{ ...ROW, output: 'Mine.', llm: 'gpt' }], 'Cross.');
+	const { success, hints } = await enrich([{ ...ROW, output: 'Mine.', llm: 'gpt' }], 'Cross.');
 	const [{ output, input_output, input_llm, llm }] = success;
 	assert.deepEqual([output, input_output, input_llm], ['Cross.', 'Mine.', 'gpt']);
 	assert.match(llm.warnings.join(), /moved to "input_output".*moved to "input_llm"/);
+	assert.match(hints[0].message, /moved to .*input_output/);
+});
+
+test('an item that goes on as an error has no "output", and loses no column', async () => {
+	rig.playAll('500');
+	const items = [{ json: { ...ROW, output: 'An earlier answer.', error: 'E42' } }];
+	const host = { items, wired: ['success'], node: { onError: 'continueRegularOutput' } };
+	const [{ error, ...columns }] = (await rig.run({ outputMode: 'merge', host })).success;
+	assert.deepEqual(columns, { ...ROW, input_output: 'An earlier answer.', input_error: 'E42' });
+	assert.match(error, /got no answer/);
 });
 
 test('of three nodes in a row the newest has "output", and nothing earlier is lost', async () => {

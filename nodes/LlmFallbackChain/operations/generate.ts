@@ -8,9 +8,9 @@ import { NodeRouter } from '../../shared/n8n/router';
 import { deadEndCheck } from '../deadEnds';
 import { hintAtAttempts, hintAtLooseOutputs, hintAtMissingKeys, hintAtWarnings } from '../hints';
 import { checkItem, invalidItem, type Task } from '../input';
-import { itemSettings } from '../itemSettings';
+import { itemParameters } from '../itemParameters';
 import { BROKEN_OFF, liveOutput } from '../liveOutput';
-import { asResult, fateOf, toOutputs, type ItemResult, type Outcome } from '../outputs';
+import { asResult, fateOf, toOutputs, type ItemResult, type Settled } from '../outputs';
 import { isTool } from '../tool';
 
 /** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
@@ -19,7 +19,7 @@ const LONGEST_STRETCH_MS = 50;
 /** The first round of calls pays a quarter more to write the cache, and half a round of reads makes up for it. */
 const FEWEST_ROUNDS_TO_CACHE = 1.5;
 
-const isTask = (checked: Task | Outcome | ItemResult): checked is Task => 'loadInput' in checked;
+const isTask = (checked: Task | Settled | ItemResult): checked is Task => 'loadInput' in checked;
 
 /** Whether later items can read a task's system text from the provider's cache. Those that run beside it cannot. */
 function batchCheck(tasks: Task[], concurrency: number): (task: Task) => boolean {
@@ -32,19 +32,19 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 	const failure = new AbortController();
 	const signal = AbortSignal.any([failure.signal, context.getExecutionCancelSignal() ?? []].flat());
 	const router = new NodeRouter(context);
-	const settingsFor = itemSettings(context);
+	const parametersOf = itemParameters(context);
 	const deadEndOf = deadEndCheck(context);
 	let yieldedAt = performance.now();
 
 	/** Throws if the item would vanish, unless a continue mode gives it another way out. */
-	function outcomeOf(result: ItemResult, index: number, forVisitor?: string): Outcome {
+	function settle(result: ItemResult, index: number, forVisitor?: string): Settled {
 		const deadEnd = deadEndOf(asResult(result), index, forVisitor);
 		if (deadEnd && !context.continueOnFail()) throw deadEnd;
 		return { result, deadEnd };
 	}
 
 	/** Were the node itself to throw under a continue mode, n8n would send its input out by Success. */
-	async function forItem<T>(index: number, work: () => Promise<T>): Promise<T | Outcome> {
+	async function forItem<T>(index: number, work: () => Promise<T>): Promise<T | Settled> {
 		if (performance.now() - yieldedAt > LONGEST_STRETCH_MS) {
 			await yieldToOthers();
 			yieldedAt = performance.now();
@@ -53,48 +53,45 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 			return await work();
 		} catch (cause) {
 			const error = nodeError(context.getNode(), cause, index);
-			if (context.continueOnFail() && !signal.aborted) return outcomeOf(error, index);
+			if (context.continueOnFail() && !signal.aborted) return settle(error, index);
 			// The answers of the items that run beside this one would be paid for and lost.
 			failure.abort();
 			throw error;
 		}
 	}
 
-	async function check(index: number): Promise<Task | Outcome> {
-		const settings = await yieldIfBusy(() => settingsFor(index));
-		if (settings instanceof Error) return outcomeOf(invalidItem(context, settings), index);
-		const task = await checkItem(context, index, settings);
+	async function check(index: number): Promise<Task | Settled> {
+		const parameters = await yieldIfBusy(() => parametersOf(index));
+		if (parameters instanceof Error) return settle(invalidItem(context, parameters), index);
+		const task = await checkItem(context, index, parameters);
 		if (isTask(task)) return task;
-		const outcome = outcomeOf(task, index);
-		await liveOutput(context, settings)?.end({ result: task });
-		return outcome;
+		const settled = settle(task, index);
+		await liveOutput(context, parameters.settings)?.end({ result: task });
+		return settled;
 	}
 
 	async function ask(
 		{ settings, loadInput }: Task,
 		index: number,
 		isInBatch: boolean,
-	): Promise<Outcome> {
+	): Promise<Settled> {
 		const input = { ...(await loadInput()), isInBatch };
 		const live = liveOutput(context, settings, input);
-		// A stored answer or an apology is sent at the end, once it is known where the item goes.
 		const audience = {
 			onText: live?.write,
 			isInteractive: context.isStreaming(),
-			showsDegraded: false,
-			showsStored: false,
 			fateOf: (result: Result) => fateOf(context, result, deadEndOf(result, index)),
 		};
 		const response = await router.forItem(index).ask({ ...input, ...audience }, settings, signal);
 		const { result, isBrokenOff } = response;
 		if (isBrokenOff) await live?.breakOff(result.output);
-		const outcome = outcomeOf(result, index, isBrokenOff ? BROKEN_OFF : undefined);
+		const settled = settle(result, index, isBrokenOff ? BROKEN_OFF : undefined);
 		await live?.end(response);
-		return { ...outcome, rules: settings.rules };
+		return { ...settled, rules: settings.rules };
 	}
 
 	// All are checked before the first call, so that none is paid for and then lost.
-	const checked: Array<Task | Outcome> = [];
+	const checked: Array<Task | Settled> = [];
 	for (const index of context.getInputData().keys()) {
 		checked.push(await forItem(index, () => check(index)));
 	}
@@ -102,17 +99,17 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 	const settings = checked.find(isTask)?.settings;
 	const concurrency = settings?.policy.concurrency ?? 1;
 	const isInBatch = batchCheck(checked.filter(isTask), concurrency);
-	const outcomes = await pMap(
+	const items = await pMap(
 		checked,
 		(task, index) =>
 			isTask(task) ? forItem(index, () => ask(task, index, isInBatch(task))) : task,
 		{ concurrency },
 	);
-	const outputs = toOutputs(context, outcomes);
+	const outputs = toOutputs(context, items);
 
 	hintAtMissingKeys(context, router.credentials, settings?.rows ?? []);
 	hintAtLooseOutputs(context, outputs);
-	const results = outcomes.map(({ result }) => asResult(result));
+	const results = items.map(({ result }) => asResult(result));
 	if (isTool(context)) results.forEach((result) => hintAtAttempts(context, result));
 	hintAtWarnings(
 		context,

@@ -1,5 +1,5 @@
 import { clip, utcTime } from '../base/text';
-import type { ChainResponse } from '../engine/chain';
+import type { ChainResponse } from '../engine/response';
 import { FAILURES, isRequestTrouble } from '../chat/failures';
 import type { Attempt, Result } from '../engine/result';
 import type { Origin } from '../engine/store';

@@ -1,6 +1,6 @@
 import { utcTime } from '../base/text';
 import type { CircuitChange } from '../engine/breaker/breaker';
-import type { ChainResponse } from '../engine/chain';
+import type { ChainResponse } from '../engine/response';
 import { FAILURES } from '../chat/failures';
 import type { Policy } from '../engine/policy';
 import type { AlertEvent } from '../options/chain';
@@ -18,7 +18,7 @@ export interface Draft {
 }
 
 function aboutRequest(response: ChainResponse, { chain, fate }: Phrases): Draft[] {
-	const { result, failedOver } = response;
+	const { result, outcome } = response;
 	// A request's own trouble has windows of its own, lest it hold back the news of an outage.
 	const isOwn = result.status !== 'success' && isOwnTrouble(response);
 	const draft = (
@@ -43,7 +43,7 @@ function aboutRequest(response: ChainResponse, { chain, fate }: Phrases): Draft[
 		const old = duration((result.cache_age_seconds ?? 0) * 1000);
 		return draft('stale', `🟠 ${chain} had only a stale answer, ${old} old, and ${fate}.`);
 	}
-	if (!failedOver) return [];
+	if (outcome !== 'failed_over') return [];
 	const backup = inert(result.final_provider ?? '');
 	const headline = `🟡 ${chain} failed over: ${backup} answered, so the caller was served.`;
 	return draft('failover', headline);
@@ -75,9 +75,9 @@ const asDrill = ({ event, window, lines }: Draft): Draft => ({
 
 /** Every alert outside an incident that a request could raise. Settings and windows decide which it does. */
 export function draftAlerts(response: ChainResponse, policy: Policy, phrases: Phrases): Draft[] {
-	const { result, failedOver, circuitChanges, caps, unpriced, state } = response;
+	const { result, outcome, circuitChanges, caps, unpriced, state } = response;
 	const news = circuitChanges.length + caps.length + unpriced.length;
-	if (result.status === 'success' && !failedOver && news === 0) return [];
+	if (result.status === 'success' && outcome !== 'failed_over' && news === 0) return [];
 	const { chain } = phrases;
 	const request = aboutRequest(response, phrases);
 	if (result.drill) return request.map(asDrill);
@@ -86,7 +86,7 @@ export function draftAlerts(response: ChainResponse, policy: Policy, phrases: Ph
 
 	const hearsOfCircuits = policy.alertOn.includes('circuit_open') || wantsOnlyRecovery(policy);
 	return [
-		...(isOutage(response) || response.isOverBudget ? [] : request),
+		...(isOutage(response) || outcome === 'over_budget' ? [] : request),
 		...(hearsOfCircuits ? circuits : []),
 		...caps.map((cap) => aboutBudget(cap, chain, state.now)),
 		...unpriced.map((attempt) => aboutPrice(attempt, chain)),

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { ChainResponse } from '../engine/chain';
+import type { ChainResponse } from '../engine/response';
 import { needsAction } from '../chat/failures';
 import type { Row } from '../chat/model';
 import type { Policy } from '../engine/policy';
@@ -43,7 +43,9 @@ interface Parts {
 }
 
 export const isOutage = (response: ChainResponse): boolean =>
-	response.result.status !== 'success' && !response.isOverBudget && !isOwnTrouble(response);
+	response.result.status !== 'success' &&
+	response.outcome !== 'over_budget' &&
+	!isOwnTrouble(response);
 
 /** Whether `recovered` is all that the owner asked to hear about trouble, so that no alert precedes it. */
 export const wantsOnlyRecovery = ({ alertOn }: Policy): boolean =>

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { Row } from '../chat/model';
 import { cellOf } from '../engine/cells';
-import type { ChainResponse } from '../engine/chain';
+import type { ChainResponse } from '../engine/response';
 import type { Policy } from '../engine/policy';
 import type { Result } from '../engine/result';
 import type { Origin, Store } from '../engine/store';

@@ -1,7 +1,7 @@
 /** Keeps a conversation on one of the rows that share traffic, since only that row has it in its prompt cache. */
 
-import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { digest } from '../base/digest';
 import { isQuestion, partsOf, textOf, type Message } from '../chat/conversation';
 import type { Reply } from '../chat/model';
 import type { Draw } from './order';
@@ -15,12 +15,10 @@ const sharesTraffic = ({ rows }: ResolvedRequest): boolean =>
 
 const questionIn = (message?: Message): string => textOf(message?.parts ?? []).trim();
 
-const digest = (...texts: string[]): string => hash('sha256', JSON.stringify(texts));
-
 /** A conversation is known by its latest exchange, since a memory's window drops its beginning. */
 function keyOf(chainName: string, before: Message[], reply?: Pick<Reply, 'text' | 'toolCalls'>) {
 	const answer = reply?.toolCalls[0]?.id ?? reply?.text.trim() ?? '';
-	return digest(chainName, questionIn(before.findLast(isQuestion)), answer);
+	return digest([chainName, questionIn(before.findLast(isQuestion)), answer]);
 }
 
 function keyOfRequest({ policy, prompt: { messages } }: ResolvedRequest): string {
@@ -35,7 +33,7 @@ function keyOfRequest({ policy, prompt: { messages } }: ResolvedRequest): string
 const drawByOpening =
 	(opening: string): Draw =>
 	({ name }) =>
-		parseInt(digest(opening, name).slice(0, 8), 16) / 2 ** 32;
+		parseInt(digest([opening, name]).slice(0, 8), 16) / 2 ** 32;
 
 export class Affinity {
 	private readonly rows = new LRUCache<string, string | typeof CONTINUED>({ max: 5000 });
@@ -48,7 +46,7 @@ export class Affinity {
 		this.rows.set(key, CONTINUED);
 		if (known === CONTINUED) return random;
 		if (known) return ({ name }) => (name === known ? 1 : random());
-		return drawByOpening(digest(questionIn(request.prompt.messages.find(isQuestion))));
+		return drawByOpening(digest([questionIn(request.prompt.messages.find(isQuestion))]));
 	}
 
 	recordAnswer(request: ResolvedRequest, rowName: string, reply: Reply): void {

@@ -4,7 +4,7 @@ import { admit, type Position } from './admit';
 import { attempt, type AttemptResult } from './attempt';
 import type { Permit } from './breaker/breaker';
 import { loadModel } from './loadModel';
-import { nextStep, repairPrompt } from './nextStep';
+import { nextStep, repairPrompt, type Halt } from './nextStep';
 import type { Run } from './run';
 import type { RowState, Setback } from './schedule';
 import { factsOf } from './speed/speed';
@@ -25,7 +25,7 @@ export async function askRow(
 	run: Run,
 	{ row, corrections }: RowState,
 	position: Position,
-): Promise<Answer | Setback | { type: 'abort' }> {
+): Promise<Answer | Setback | Halt> {
 	const { request, deps, deadline, breaker, log } = run;
 	const { policy } = request;
 	const { clock } = deps;

@@ -1,10 +1,19 @@
 import { sleep } from '../base/clock';
+import { sumBy } from '../base/collections';
 import { DRILL } from '../chat/model';
 import type { Position } from './admit';
 import { askRow, type Answer } from './askRow';
 import { loadModel, LOOK_AHEAD_MS } from './loadModel';
+import type { Halt } from './nextStep';
 import type { Run } from './run';
-import { afterSetback, firstStates, nextMove, nextRound, probingEarly } from './schedule';
+import {
+	afterRefusal,
+	afterSetback,
+	firstStates,
+	nextMove,
+	nextRound,
+	probingEarly,
+} from './schedule';
 import type { RowState } from './schedule';
 
 /** Whether one of these rows could be called now. It loads credentials, so ask only when it matters. */
@@ -25,7 +34,7 @@ function positionOf(run: Run, state: RowState, behind: RowState[]): Position {
 	const deferred = behind.filter(({ status }) => status.type === 'deferred');
 	return {
 		hasBackup: () => anyCallable(run, behind),
-		reserveMs: deferred.reduce((ms, { row }) => ms + row.timeoutMs, 0),
+		reserveMs: sumBy(deferred, ({ row }) => row.timeoutMs),
 		getsFullTimeout: state.getsFullTimeout,
 		isEarly: state.status.type === 'early',
 		isQueueing: state.status.type === 'limited',
@@ -33,7 +42,7 @@ function positionOf(run: Run, state: RowState, behind: RowState[]): Position {
 }
 
 /** Asks the rows one at a time, until one answers, a failure ends the request, or nothing is left. */
-export async function askRows(run: Run): Promise<Answer | { type: 'abort' | 'unanswered' }> {
+export async function askRows(run: Run): Promise<Answer | Halt | { type: 'unanswered' }> {
 	const { request, order, deps, deadline, breaker, log } = run;
 	const { retryBackoffMs } = request.policy;
 	const situation = () => ({
@@ -44,6 +53,7 @@ export async function askRows(run: Run): Promise<Answer | { type: 'abort' | 'una
 		jitter: deps.random(),
 	});
 	let states = firstStates(order.rows, request.policy.repairAttempts);
+	let wasRefused = false;
 
 	for (;;) {
 		const move = nextMove(states, situation());
@@ -53,7 +63,7 @@ export async function askRows(run: Run): Promise<Answer | { type: 'abort' | 'una
 			states = probingEarly(states, names);
 			if (names.length > 0) continue;
 		}
-		if (move.type === 'giveUp') return { type: 'unanswered' };
+		if (move.type === 'giveUp') return { type: wasRefused ? 'refused' : 'unanswered' };
 		if (move.type === 'wait') {
 			await sleep(move.ms, deps);
 			if (move.isAskedFor) deadline.usePatience(move.ms);
@@ -64,8 +74,12 @@ export async function askRows(run: Run): Promise<Answer | { type: 'abort' | 'una
 
 		const { state, behind } = move;
 		const ending = await askRow(run, state, positionOf(run, state, behind));
-		if (ending.type === 'ok' || ending.type === 'abort') return ending;
-		const changed = afterSetback(state, ending, situation());
-		states = states.map((one) => (one === state ? changed : one));
+		if (ending.type === 'ok' || ending.type === 'brokenOff') return ending;
+		if (ending.type === 'refused') {
+			wasRefused = true;
+			states = afterRefusal(states, state);
+		} else {
+			states = states.with(states.indexOf(state), afterSetback(state, ending, situation()));
+		}
 	}
 }

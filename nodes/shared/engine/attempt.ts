@@ -29,7 +29,7 @@ const failed = (failure: Failure, text = ''): AttemptResult => ({ type: 'failed'
 const SLOW_VALIDATE: Failure = {
 	reason: 'timeout',
 	message: 'The model answered, but the validate function did not finish within the timeout.',
-	outcome: 'success',
+	countsAs: 'success',
 };
 
 const STOPPED: Failure = {

@@ -1,7 +1,6 @@
 import { cautiousCost, knownCost, type ListPrice } from './budgets/cost';
 import type { Failure } from '../chat/failures';
 import type { Reply, Row, Tokens } from '../chat/model';
-import { isOverBudget } from './outcome';
 import { totalUsage, type Result, type Skip } from './result';
 import type { LoggedAttempt } from './store';
 
@@ -24,10 +23,6 @@ export class AttemptLog {
 	private readonly skips = new Map<string, Skip>();
 
 	constructor(private readonly listPrice?: ListPrice) {}
-
-	get isOverBudget(): boolean {
-		return isOverBudget(this.summary());
-	}
 
 	called(row: Row, call: Call): void {
 		const { httpStatus, latencyMs, firstTokenMs, failure, tokens, url, modelId } = call;
@@ -71,6 +66,6 @@ export class AttemptLog {
 
 		const calls = reply?.toolCalls ?? [];
 		const tool_calls = calls.map(({ id, name, input = {} }) => ({ id, name, arguments: input }));
-		return { attempts, skipped, warnings: this.warnings, usage: totalUsage(usages), tool_calls };
+		return { attempts, skipped, usage: totalUsage(usages), tool_calls };
 	}
 }

@@ -1,7 +1,7 @@
 /** Notices a batch whose questions come one by one, as from a loop or a busy endpoint. */
 
-import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { digest } from '../base/digest';
 import type { Prompt } from '../chat/conversation';
 import type { ResolvedRequest } from './request';
 
@@ -15,7 +15,7 @@ function keyOf({ policy, prompt }: ResolvedRequest): string | undefined {
 	if (policy.promptCaching === 'off' || prompt.reuse === 'all') return undefined;
 	const { system, tools } = prompt;
 	if (!system && tools.length === 0) return undefined;
-	return hash('sha256', JSON.stringify([policy.chainName, system, tools]));
+	return digest([policy.chainName, system, tools]);
 }
 
 export class Batches {

@@ -10,7 +10,7 @@ const NOT_JOINED: Failure = {
 	message:
 		'The model was asked to go on from an answer that was cut off, and its reply does not join up with it. If this is frequent, use another model in this row.',
 	// The row may answer every other prompt well.
-	outcome: 'success',
+	countsAs: 'success',
 };
 
 /** How an answer may end. A row that adds nothing to any other ending has left it unfinished. */
@@ -90,7 +90,7 @@ export class LiveOutput {
 		return this.shown;
 	}
 
-	show(text: string): void {
+	private show(text: string): void {
 		this.shown += text;
 		if (text) this.onText?.(text);
 	}

@@ -1,5 +1,5 @@
 import { clip } from '../base/text';
-import { outcomeOf } from './breaker/pendingFailures';
+import { evidenceOf } from './breaker/evidence';
 import { textMessage, type Prompt } from '../chat/conversation';
 import { FAILURES, type Failure, type UnsupportedParam } from '../chat/failures';
 import type { Policy } from './policy';
@@ -16,9 +16,11 @@ export interface Corrections {
 	repair?: Prompt;
 }
 
+/** Ends the request: shown text cannot be gone on from, or a refusal is final under `onRefusal: stop`. */
+export type Halt = { type: 'brokenOff' } | { type: 'refused' };
+
 /** What to do after a failed call: call the same row again at once, move on, or end the request. */
-export type Step =
-	{ type: 'resend'; without: UnsupportedParam } | { type: 'repair' } | Setback | { type: 'abort' };
+type Step = { type: 'resend'; without: UnsupportedParam } | { type: 'repair' } | Setback | Halt;
 
 /** The failures after which another row may go on from text that a person has seen. */
 const CONTINUABLE = ['network_error', 'server_error', 'timeout', 'rate_limited', 'truncated'];
@@ -30,14 +32,14 @@ export function nextStep(
 	hasShownText: boolean,
 ): Step {
 	const { reason, unsupported, waitMs } = failure;
-	if (hasShownText && !CONTINUABLE.includes(reason)) return { type: 'abort' };
+	if (hasShownText && !CONTINUABLE.includes(reason)) return { type: 'brokenOff' };
 	if (unsupported && !omit.some(({ param }) => param === unsupported.param)) {
 		return { type: 'resend', without: unsupported };
 	}
-	if (reason === 'refusal' && policy.onRefusal === 'stop') return { type: 'abort' };
+	if (reason === 'refusal' && policy.onRefusal === 'stop') return { type: 'refused' };
 	if (failure.isEarlyCut) return { type: 'defer' };
-	const outcome = outcomeOf(failure, policy);
-	if (outcome.type === 'rateLimited') return outcome;
+	const evidence = evidenceOf(failure, policy);
+	if (evidence.type === 'rateLimited') return evidence;
 
 	const retry = failure.retry ?? FAILURES[reason].retry;
 	if (retry === 'repair' && repairsLeft > 0) return { type: 'repair' };

@@ -28,10 +28,14 @@ export interface Order {
 	rows: Row[];
 	/** The first row of the owner's list, with the neighbours that share its traffic. */
 	primary: Row[];
+	/** The names of the rows that are meant to answer: the preferred one, or else the primary. */
+	firstChoice: string[];
 }
 
 export function orderRows(rows: Row[], preferred: string | undefined, draw: Draw): Order {
 	const groups = groupsOf(rows).map((group) => shuffled(group, draw));
+	const [primary = []] = groups;
 	const rank = (row: Row) => (row.name === preferred ? 0 : 1);
-	return { rows: groups.flat().sort((a, b) => rank(a) - rank(b)), primary: groups[0] ?? [] };
+	const firstChoice = preferred ? [preferred] : primary.map(({ name }) => name);
+	return { rows: groups.flat().sort((a, b) => rank(a) - rank(b)), primary, firstChoice };
 }

@@ -12,10 +12,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const isTrouble = (outcome: Outcome): boolean => TROUBLES.some((one) => one === outcome);
 
 /** Whether budgets turned every usable row away, at once or before a further try. */
-export function isOverBudget({
-	attempts = [],
-	skipped = [],
-}: Partial<Pick<Result, 'attempts' | 'skipped'>>): boolean {
+function isOverBudget({ attempts, skipped }: Pick<Result, 'attempts' | 'skipped'>): boolean {
 	const usable = skipped.filter(
 		({ reason }) => reason !== 'not_configured' && reason !== 'unsupported_file',
 	);

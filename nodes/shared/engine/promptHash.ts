@@ -1,5 +1,6 @@
-import { hash } from 'node:crypto';
 import { setImmediate as nextPass } from 'node:timers/promises';
+import { sumBy } from '../base/collections';
+import { digest } from '../base/digest';
 import { lastMarkOn, withoutMark } from '../chat/cacheMarks';
 import { textOf, textParts, type Part, type Prompt } from '../chat/conversation';
 import type { ResolvedRequest } from './request';
@@ -9,8 +10,6 @@ const HUGE_PROMPT = 2_000_000;
 
 /** Gives a request's `prompt_hash`, which is worked out once. */
 export type PromptHash = () => string;
-
-export const digest = (value: unknown): string => hash('sha256', JSON.stringify(value));
 
 /** The parts as they are read without cache marks, which change no answer. */
 function unmarked(parts: Part[]): Part[] {
@@ -45,9 +44,7 @@ function lengthOf(part: Part): number {
 }
 
 const isHuge = ({ system, messages }: Prompt): boolean =>
-	messages
-		.flatMap(({ parts }) => parts)
-		.reduce((sum, part) => sum + lengthOf(part), system.length) > HUGE_PROMPT;
+	system.length + sumBy(messages, ({ parts }) => sumBy(parts, lengthOf)) > HUGE_PROMPT;
 
 /**
  * Unless the hash is asked for sooner, it is worked out while the provider answers. That of a huge

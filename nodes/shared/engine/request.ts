@@ -14,12 +14,11 @@ export interface ResolvedRequest {
 	/** The name of a row to try first. */
 	preferredRow?: string;
 	policy: Policy;
-	/** Gets the output piece by piece, as far as the rules allow. The pieces add up to `output`. */
+	/**
+	 * Gets what the rows write, piece by piece as far as the rules allow. The pieces add up to
+	 * `output`, unless that is a stored answer or the degraded message, of which it gets nothing.
+	 */
 	onText?: (text: string) => void;
-	/** Whether `onText` gets the degraded message too. True if not given. */
-	showsDegraded?: boolean;
-	/** Whether it gets a cached or stale answer too. True if not given. */
-	showsStored?: boolean;
 	/** The most that it may wait for rate limits. Without it, the total timeout is the only limit. */
 	longestWaitMs?: number;
 }

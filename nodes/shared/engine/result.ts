@@ -1,3 +1,4 @@
+import { sumBy } from '../base/collections';
 import type { JsonObject } from '../base/json';
 import { withDigitStrings } from '../base/longNumber';
 import type { AlertEvent } from '../options/chain';
@@ -82,7 +83,7 @@ export const countedUsd = (usage: CallUsage): number =>
 /** The cost is that of the priced calls, and null only if none of those cost anything. */
 export function totalUsage(usages: CallUsage[]): Usage {
 	const sum = (key: 'input_tokens' | 'output_tokens' | 'cost_usd') =>
-		usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+		sumBy(usages, (usage) => usage[key] ?? 0);
 	const unpriced_calls = usages.filter(({ cost_usd }) => cost_usd === null).length;
 	const cost = Number(sum('cost_usd').toPrecision(12));
 	return {

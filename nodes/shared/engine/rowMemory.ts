@@ -1,6 +1,7 @@
-import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../base/clock';
+import { getOrMake } from '../base/collections';
+import { digest } from '../base/digest';
 import type { Model, Row } from '../chat/model';
 import { ALL_CHAINS, unchanged, valueOf, type CellValue, type Cells } from './cells';
 import { Limiter } from './limits/limiter';
@@ -29,13 +30,12 @@ export class RowMemories {
 	constructor(private readonly clock: Clock) {}
 
 	of(chain: string, circuitKey: string): RowMemory {
-		const key = keyOf(chain, circuitKey);
-		const known = this.rows.get(key);
-		if (known) return known;
-		const limiter = new Limiter(this.clock);
-		const memory = { speed: new RowSpeed(), limiter, answeredAt: -Infinity, poorReplies: 0 };
-		this.rows.set(key, memory);
-		return memory;
+		return getOrMake(this.rows, keyOf(chain, circuitKey), () => ({
+			speed: new RowSpeed(),
+			limiter: new Limiter(this.clock),
+			answeredAt: -Infinity,
+			poorReplies: 0,
+		}));
 	}
 
 	forget(chain: string, circuitKey: string): void {
@@ -45,7 +45,7 @@ export class RowMemories {
 
 /** The same for all rows with one address, model and key, whatever their names and chains. */
 const modelKeyOf = (row: Row, { server }: Model): string | undefined =>
-	server === undefined ? undefined : hash('sha256', JSON.stringify([server, row.model]));
+	server === undefined ? undefined : digest([server, row.model]);
 
 /** The rows that one request comes to. It reads their speeds from the store, and hands them back. */
 export class UsedRows {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Timing } from '../base/clock';
 import { askingForJson } from '../validation/askForJson';
 import type { Affinity } from './affinity';
@@ -6,15 +7,16 @@ import type { Batches } from './batches';
 import { CircuitBreaker } from './breaker/breaker';
 import { PendingFailures } from './breaker/pendingFailures';
 import { Budgets } from './budgets';
+import { capsOf, spendQuery } from './budgets/caps';
 import type { ListPrice } from './budgets/cost';
+import type { AnswerCache } from './cache';
 import { LiveOutput } from './liveOutput';
 import { orderRows, type Order } from './order';
-import type { PromptHash } from './promptHash';
 import type { ResolvedRequest } from './request';
 import { RowMemories, UsedRows } from './rowMemory';
 import type { SharedCalls } from './sharedCalls';
-import type { Origin, Snapshot, Store } from './store';
-import type { Deadline } from './timeouts/deadline';
+import type { Origin, Store, StoredAnswer } from './store';
+import { Deadline } from './timeouts/deadline';
 
 /** Everything that the engine needs from outside. */
 export interface Deps extends Timing {
@@ -31,9 +33,12 @@ export interface Deps extends Timing {
 
 /** One request under way, and the parts that each keep one side of it. */
 export interface Run {
-	request: ResolvedRequest;
+	request: ResolvedRequest & { id: string };
 	order: Order;
 	deps: Deps;
+	cache: AnswerCache;
+	/** A fresh answer, if the store has one. */
+	cached?: StoredAnswer;
 	deadline: Deadline;
 	breaker: CircuitBreaker;
 	failures: PendingFailures;
@@ -43,17 +48,21 @@ export interface Run {
 	log: AttemptLog;
 }
 
-interface Start {
-	id: string;
-	promptHash: PromptHash;
-	deadline: Deadline;
-	snapshot: Snapshot;
-}
-
-export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Run {
-	const { policy, rules } = request;
+/** Reads all that a request needs from the store, in one round trip. `waitedMs` of its time is gone already. */
+export async function startRun(
+	request: ResolvedRequest,
+	deps: Deps,
+	cache: AnswerCache,
+	waitedMs: number,
+): Promise<Run> {
+	const { policy, rules, id = randomUUID(), longestWaitMs: patienceMs } = request;
 	const { clock, store, memories = new RowMemories(clock) } = deps;
-	const { id, promptHash, deadline, snapshot } = start;
+	const deadline = new Deadline(clock, { totalMs: policy.totalTimeoutMs, patienceMs, waitedMs });
+	const answer = await deadline.pausedFor(cache.freshQuery());
+	const spend = spendQuery(capsOf(request));
+	const snapshot = await deadline.pausedFor(store.read(policy.chainName, { answer, spend }));
+
+	const { promptHash } = cache;
 	const breaker = new CircuitBreaker(
 		{ id, policy, promptHash },
 		{ store, clock, deadline },
@@ -63,9 +72,11 @@ export function startRun(request: ResolvedRequest, deps: Deps, start: Start): Ru
 	const draw = deps.affinity?.drawFor(request, deps.random) ?? deps.random;
 	const log = new AttemptLog(deps.listPrice);
 	return {
-		request: { ...request, prompt: askingForJson(prompt, rules) },
+		request: { ...request, id, prompt: askingForJson(prompt, rules) },
 		order: orderRows(request.rows, request.preferredRow, draw),
 		deps,
+		cache,
+		cached: snapshot.answer,
 		deadline,
 		breaker,
 		failures: new PendingFailures(breaker, policy, deadline.startedAt),

@@ -6,7 +6,7 @@ const BACKOFF_JITTER = 0.2;
 const AFTER_WAIT_MS = { least: 10, jitter: 90 };
 
 /** When a row is to be asked next, within one request. */
-export type Status =
+type RowStatus =
 	/** In this round, in its place. An `early` row may be probed before its cooldown ends. */
 	| { type: 'ready' | 'early' }
 	/** In this round, once all the others have failed. */
@@ -19,7 +19,7 @@ export type Status =
 
 export interface RowState {
 	row: Row;
-	status: Status;
+	status: RowStatus;
 	/** The rounds that it has failed in. Waiting for a rate limit uses none. */
 	failedRounds: number;
 	/** True once it has been deferred: from then on, no learned limit cuts it. */
@@ -36,14 +36,14 @@ export type Setback =
 	| { type: 'rateLimited'; waitMs: number }
 	| { type: 'drop' };
 
-export type Move =
+type Move =
 	/** `behind` are the rows still to come in this round. With nothing else left, a request may `queue`. */
 	| { type: 'call' | 'queue'; state: RowState; behind: RowState[] }
 	/** The next round begins after this wait. `isAskedFor` if a provider named it. */
 	| { type: 'wait'; ms: number; isAskedFor: boolean }
 	| { type: 'giveUp' };
 
-export interface Situation {
+interface Situation {
 	now: number;
 	/** The longest wait that still leaves time for a call. */
 	leftMs: number;
@@ -63,7 +63,7 @@ export const firstStates = (rows: Row[], repairAttempts: number): RowState[] =>
 		corrections: { repairsLeft: row.repairAttempts ?? repairAttempts, omit: [] },
 	}));
 
-const having = (states: RowState[], ...types: Array<Status['type']>) =>
+const having = (states: RowState[], ...types: Array<RowStatus['type']>) =>
 	states.filter(({ status }) => types.includes(status.type));
 
 const untilOf = ({ status }: RowState) => ('until' in status ? status.until : Infinity);
@@ -105,12 +105,16 @@ export function afterSetback(
 		case 'retry': {
 			if (state.failedRounds >= retryBackoffMs.length) return done;
 			const { waitMs } = setback;
-			const status: Status =
+			const status: RowStatus =
 				waitMs === undefined ? { type: 'failed' } : { type: 'backoff', until: now + waitMs };
 			return { ...state, status, failedRounds: state.failedRounds + 1 };
 		}
 	}
 }
+
+/** A final refusal spares the earlier rows that were deferred: they would have answered first. */
+export const afterRefusal = (states: RowState[], refusing: RowState): RowState[] =>
+	having(states.slice(0, states.indexOf(refusing)), 'deferred');
 
 /** A new round takes the rows that failed, and those whose wait is over. */
 export const nextRound = (states: RowState[], now: number): RowState[] =>

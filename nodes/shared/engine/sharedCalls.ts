@@ -12,17 +12,17 @@ export class SharedCalls {
 		key: string,
 		limitMs: number,
 		timing: Timing,
-		answer: (spentMs: number) => Promise<T>,
+		answer: (waitedMs: number) => Promise<T>,
 	): Promise<T> {
 		const startedAt = timing.clock.now();
-		const spentMs = () => timing.clock.now() - startedAt;
+		const waitedMs = () => timing.clock.now() - startedAt;
 		for (let leader = this.leaders.get(key); leader; leader = this.leaders.get(key)) {
 			const waiting = leader;
 			// A waiter that is stopped goes on too, to be logged.
-			const isDone = await within(limitMs - spentMs(), timing, () => waiting).catch(() => true);
-			if (isDone === TIMED_OUT || isDone) return answer(spentMs());
+			const isDone = await within(limitMs - waitedMs(), timing, () => waiting).catch(() => true);
+			if (isDone === TIMED_OUT || isDone) return answer(waitedMs());
 		}
-		const answering = answer(spentMs());
+		const answering = answer(waitedMs());
 		const end = (isDone: boolean) => () => this.leaders.delete(key) && isDone;
 		this.leaders.set(key, answering.then(end(true), end(false)));
 		return answering;

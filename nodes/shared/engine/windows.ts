@@ -11,7 +11,7 @@ interface Window {
 	heldBack: number;
 }
 
-export interface WindowClaim {
+interface WindowClaim {
 	won: boolean;
 	/** How many claims lost since the last winner. Only the next winner learns it. */
 	heldBack: number;

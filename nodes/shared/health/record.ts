@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { isOutage } from '../alerts/incidents';
 import { allOf, cellOf, valueOf, type Cells, type Update } from '../engine/cells';
-import type { ChainResponse } from '../engine/chain';
+import type { ChainResponse } from '../engine/response';
 import type { ResolvedRequest } from '../engine/request';
 import type { Origin, Store } from '../engine/store';
 import { observe, type NodeHealth } from './health';

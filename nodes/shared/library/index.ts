@@ -118,9 +118,15 @@ export function createChain(options: ChainOptions): Chain {
 		run: (body, runOptions = {}) => answer(body, runOptions),
 		stream: (body, runOptions = {}) =>
 			textStream(async (onText, left) => {
+				let hasText = false;
+				const write = (text: string) => {
+					hasText = true;
+					onText(text);
+				};
 				const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, left]) : left;
-				const result = await answer(body, { ...runOptions, signal }, onText);
-				if (result.status === 'invalid') onText(result.output);
+				const result = await answer(body, { ...runOptions, signal }, write);
+				// No row wrote it: it is a stored answer, the degraded message or an error.
+				if (!hasText && result.output) onText(result.output);
 				return result;
 			}),
 		async close() {

@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { digest } from '../base/digest';
 import type { Origin } from '../engine/store';
 import { Field } from '../options/field';
 import type { Settings } from '../settings/settings';
@@ -26,5 +26,5 @@ export function openStorage({ postgres, sqlite }: ChainOptions, { policy }: Sett
 /** A program's chain has no ID, so its rows tell it from others of the same name. */
 export function originOf({ rows }: Settings): Origin {
 	const setup = rows.map(({ name, provider, model }) => [name, provider, model]);
-	return { setup, nodeId: hash('sha256', JSON.stringify(setup)).slice(0, 16) };
+	return { setup, nodeId: digest(setup).slice(0, 16) };
 }

@@ -72,7 +72,7 @@ function withRefusedParam(
 	optional: OptionalParams,
 ): Failure {
 	const { objection, ...failure } = diagnosis;
-	if (FAILURES[failure.reason].outcome === 'success') {
+	if (FAILURES[failure.reason].countsAs === 'success') {
 		if (sent.status < 300) optional.rememberRefusals();
 		return failure;
 	}

@@ -30,7 +30,7 @@ const FEWEST_LETTERS_PER_TOKEN = 2;
 const HUGE_CALLS: Diagnosis = {
 	reason: 'bad_response',
 	message: `The tool calls are over the limit of ${LIMITS.values.toLocaleString('en')} values. Ask for less at a time.`,
-	outcome: 'success',
+	countsAs: 'success',
 };
 
 /** What must be known of a call to read its reply. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FunctionsBase, INode } from 'n8n-workflow';
 import { systemClock, TIMED_OUT, within } from '../base/clock';
+import { getOrMake } from '../base/collections';
 import type { JsonObject } from '../base/json';
 import { clip, messageOf, seconds } from '../base/text';
 import { credentialVaries } from './expressions';
@@ -69,20 +70,14 @@ export class Credentials {
 	}
 
 	private load(type: string, label: string): Promise<Loaded> {
-		const loading = this.loaded.get(type) ?? this.shareOrDecrypt(type, label);
-		this.loaded.set(type, loading);
-		return loading;
-	}
-
-	private async shareOrDecrypt(type: string, label: string): Promise<Loaded> {
-		const isShared = this.batch && !(await this.batch.varies(type));
-		return isShared ? this.batch.load(type, label) : this.decrypt(type, label);
+		return getOrMake(this.loaded, type, async () => {
+			const isShared = this.batch && !(await this.batch.varies(type));
+			return isShared ? this.batch.load(type, label) : this.decrypt(type, label);
+		});
 	}
 
 	private varies(type: string): Promise<boolean> {
-		const varies = this.varying.get(type) ?? credentialVaries(this.source, type);
-		this.varying.set(type, varies);
-		return varies;
+		return getOrMake(this.varying, type, () => credentialVaries(this.source, type));
 	}
 
 	/** Why a provider's slot cannot be used, as far as can be told without decrypting it. */

@@ -1,4 +1,5 @@
 import type { IExecuteFunctions, INode, Workflow } from 'n8n-workflow';
+import { sumBy } from '../base/collections';
 import { asArray, asObject } from '../base/json';
 import { OUTCOMES, type Outcome } from '../engine/outcome';
 import type { Context } from './context';
@@ -21,7 +22,7 @@ function keysSetBy({ parameters }: INode): number {
 /** The owner's keys come first, those of nodes that have yet to run included. */
 function hasRoom(context: Context): boolean {
 	const nodes = Object.values((context as Context & { workflow: Workflow }).workflow.nodes);
-	return nodes.reduce((keys, node) => keys + keysSetBy(node), 0) < MOST_KEYS;
+	return sumBy(nodes, keysSetBy) < MOST_KEYS;
 }
 
 /** n8n 1 has it only among an expression's variables. */

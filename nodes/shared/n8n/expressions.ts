@@ -1,9 +1,15 @@
 import type { FunctionsBase, IWorkflowExecuteAdditionalData } from 'n8n-workflow';
 
-export const holdsExpression = (value: unknown): boolean =>
+export const isExpression = (typed: unknown): typed is string =>
+	typeof typed === 'string' && typed.startsWith('=');
+
+/** At any depth of a parameter or a credential. */
+export const expressionsIn = (value: unknown): string[] =>
 	typeof value === 'object' && value !== null
-		? Object.values(value).some(holdsExpression)
-		: typeof value === 'string' && value.startsWith('=');
+		? Object.values(value).flatMap(expressionsIn)
+		: [value].filter(isExpression);
+
+export const holdsExpression = (value: unknown): boolean => expressionsIn(value).length > 0;
 
 /** What n8n's `getCredentials` uses, though its type leaves it out. */
 interface Internals {

@@ -1,6 +1,6 @@
 import type { Alerting } from '../alerts/raise';
 import type { Row } from '../chat/model';
-import type { ChainResponse } from '../engine/chain';
+import type { ChainResponse } from '../engine/response';
 import type { Http } from '../outbound/http';
 import { httpModel } from '../models/http/httpModel';
 import { route } from '../router';
@@ -78,7 +78,7 @@ export class NodeRouter {
 	}
 
 	storage(settings: Settings, signal?: AbortSignal): Promise<Storage> {
-		return storageFor(settings, { context: this.context, credentials: this.credentials, signal });
+		return storageFor(settings, this.credentials, signal);
 	}
 
 	/** A connected model reports each call to its execution, so a rehearsal gets one that does not. */

@@ -14,6 +14,7 @@ import { LIMITS } from '../options/limits';
 import type { SubNode } from '../settings/connectedRows';
 import type { RowSettings } from '../settings/rows';
 import type { Context } from './context';
+import { expressionsIn } from './expressions';
 
 const MODEL = NodeConnectionTypes.AiLanguageModel;
 
@@ -25,11 +26,6 @@ interface Wiring {
 }
 
 const wiringOf = (context: FunctionsBase) => context as FunctionsBase & Wiring;
-
-const expressionsIn = (value: unknown): string[] =>
-	typeof value === 'object' && value !== null
-		? Object.values(value).flatMap(expressionsIn)
-		: [asString(value)].filter((text) => text.startsWith('='));
 
 /** The node on each model input. An input may be empty. */
 export function readSubNodes(

@@ -81,7 +81,7 @@ const RETRY_OPTIONS = {
 	}),
 	adaptiveTimeout: option(kind.boolean, {
 		label: 'Timeout Adapts',
-		help: 'Whether to try the next row sooner when one is silent far longer than it usually is',
+		help: 'Whether to try the next row sooner when one is far slower than it usually is',
 		default: true,
 	}),
 	retryBackoffMs: option(kind.waits, {
@@ -123,7 +123,7 @@ const CIRCUIT_OPTIONS = {
 	}),
 	rateLimitCooldownSeconds: option(kind.seconds(), {
 		label: 'Rate Limit Cooldown (Seconds)',
-		help: 'How long a rate-limited row rests when its provider names no time',
+		help: 'How long a rate-limited row is skipped when its provider names no time',
 		default: 60,
 	}),
 };

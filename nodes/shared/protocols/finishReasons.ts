@@ -87,5 +87,5 @@ export function stopped(reason: FailReason, finishReason: string): Failure {
 	if (reason !== 'bad_response') return { reason, message };
 	const isGivenUp = GIVEN_UP.includes(wordOf(finishReason));
 	// An odd ending is about this one prompt, and three such prompts must not open the circuit.
-	return { reason, message, outcome: 'success', ...(isGivenUp && { retry: 'never' }) };
+	return { reason, message, countsAs: 'success', ...(isGivenUp && { retry: 'never' }) };
 }

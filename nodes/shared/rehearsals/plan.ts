@@ -1,7 +1,7 @@
 import { hasHappened } from '../base/clock';
 import type { Row } from '../chat/model';
 import { valueOf } from '../engine/cells';
-import type { ChainResponse } from '../engine/chain';
+import type { ChainResponse } from '../engine/response';
 import type { ResolvedRequest } from '../engine/request';
 import type { Store } from '../engine/store';
 import { healthCell } from '../health/record';

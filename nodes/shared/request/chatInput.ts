@@ -1,3 +1,4 @@
+import { getOrMake, sumBy } from '../base/collections';
 import { reuseOf } from '../chat/cacheMarks';
 import { paragraphs, partsOf, wordsIn } from '../chat/conversation';
 import type { Message, Prompt, Tool } from '../chat/conversation';
@@ -20,21 +21,14 @@ export type RowFactory = (settings: RowSettings) => Row;
 /** Makes rows whose model is loaded once, however many requests use it. */
 export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>): RowFactory {
 	const models = new WeakMap<RowSettings, ReturnType<Row['load']>>();
-	return (row) => ({
-		...row,
-		load() {
-			const model = models.get(row) ?? load(row);
-			models.set(row, model);
-			return model;
-		},
-	});
+	return (row) => ({ ...row, load: () => getOrMake(models, row, () => load(row)) });
 }
 
 /** What one request brings to the owner's settings. */
 export interface ChatInput
 	extends
 		Pick<Prompt, 'markedSystem' | 'toolChoice' | 'params' | 'acceptsCut'>,
-		Pick<ResolvedRequest, 'id' | 'onText' | 'showsDegraded' | 'showsStored'> {
+		Pick<ResolvedRequest, 'id' | 'onText'> {
 	/** Whether a person waits for the answer. True if there is `onText`. */
 	isInteractive?: boolean;
 	/** Whether later requests are known to have the same system text. */
@@ -54,13 +48,10 @@ export function refuseLargeAttachments(bytes: number): void {
 	throw new InputError(`The attachments are over the limit of ${limit} MB.`);
 }
 
-const totalOf = <T>(values: T[], sizeOf: (value: T) => number): number =>
-	values.reduce((sum, value) => sum + sizeOf(value), 0);
-
 /** Counting bytes reads all the text, so it is done only where the length leaves a doubt. */
 const hasMoreBytesThan = (most: number, texts: string[]): boolean =>
-	totalOf(texts, ({ length }) => length) * MOST_BYTES_PER_CHARACTER > most &&
-	totalOf(texts, (text) => Buffer.byteLength(text)) > most;
+	sumBy(texts, ({ length }) => length) * MOST_BYTES_PER_CHARACTER > most &&
+	sumBy(texts, (text) => Buffer.byteLength(text)) > most;
 
 export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 	const { system = '', messages, tools = [] } = input;
@@ -71,7 +62,7 @@ export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 		throw new InputError(`"prompt" is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}
 	const files = partsOf('file', parts);
-	refuseLargeAttachments(totalOf(files, ({ base64 }) => Buffer.byteLength(base64, 'base64')));
+	refuseLargeAttachments(sumBy(files, ({ base64 }) => Buffer.byteLength(base64, 'base64')));
 }
 
 export function resolveRequest(
@@ -100,8 +91,7 @@ export function resolveRequest(
 		onText,
 		longestWaitMs: (input.isInteractive ?? onText) ? INTERACTIVE_WAIT_MS : undefined,
 		id: input.id,
-		showsDegraded: input.showsDegraded,
-		showsStored: input.showsStored,
+
 		rows: settings.rows.map(rowFor),
 		preferredRow: input.preferredProvider ?? settings.policy.preferredProvider,
 	};

@@ -34,15 +34,6 @@ export class FallbackStore implements Storage, Shared {
 		return this.database.findProblem();
 	}
 
-	/** A last try at what waits to be written. Only a database that writes synchronously can gain by it. */
-	saveAtExit(): void {
-		const { database, buffer, unsaved } = this;
-		void Promise.allSettled([
-			...buffer.batches.map((batch) => database.append(batch)),
-			...unsaved.all.map(({ cell, value }) => database.update(cell, () => value)),
-		]);
-	}
-
 	/** Writes what waits to be written, and warns of the requests that still cannot be. */
 	async close(): Promise<void> {
 		await Promise.all([this.buffer.close(), this.unsaved.close(), this.sweeper.close()]);

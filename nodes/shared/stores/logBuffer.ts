@@ -1,3 +1,4 @@
+import { getOrMake } from '../base/collections';
 import type { Snapshot } from '../engine/store';
 import type { Health } from './health';
 import { bytesOf, type LogEntry } from './logEntry';
@@ -7,19 +8,20 @@ import type { Batch, Database, Fault } from './storage';
 export const BUFFER = { entries: 10_000, bytes: 64 * 1024 * 1024 };
 const BATCH = { entries: 200, bytes: 2 * 1024 * 1024 };
 
-export type Outcome = { snapshot: Snapshot } | { fault: Fault };
+/** How one try at writing an entry ended. */
+type WriteResult = { snapshot: Snapshot } | { fault: Fault };
 
 /** One request's place in the buffer. */
-export interface Pending {
+interface Pending {
 	/** Of the first try. */
-	outcome: Promise<Outcome>;
+	result: Promise<WriteResult>;
 	/** Keeps the entry for a later try, as its request waits no longer. False if the buffer is full. */
 	hold(): boolean;
 }
 
-interface Slot {
+interface Queued {
 	entry: LogEntry;
-	settle: (outcome: Outcome) => void;
+	settle: (result: WriteResult) => void;
 	isSent?: boolean;
 	isDone?: boolean;
 	/** Only entries that no request waits for count against the bounds. */
@@ -28,7 +30,7 @@ interface Slot {
 	isSuspect?: boolean;
 }
 
-function nextBatch(queue: Slot[]): Slot[] {
+function nextBatch(queue: Queued[]): Queued[] {
 	let bytes = 0;
 	const end = queue.findIndex(({ entry, isSuspect }, index) => {
 		bytes += bytesOf(entry);
@@ -45,7 +47,7 @@ function nextBatch(queue: Slot[]): Slot[] {
 export class LogBuffer {
 	/** The entries that no request waits for. */
 	readonly held = { entries: 0, bytes: 0 };
-	private readonly queues = new Map<string, Set<Slot>>();
+	private readonly queues = new Map<string, Set<Queued>>();
 	private readonly writers = new Map<string, Promise<void>>();
 	private readonly retry: Retry;
 
@@ -62,12 +64,12 @@ export class LogBuffer {
 	}
 
 	add(entry: LogEntry): Pending {
-		const slot: Slot = { entry, settle() {} };
-		const outcome = new Promise<Outcome>((resolve) => (slot.settle = resolve));
-		this.queues.set(entry.chain, (this.queues.get(entry.chain) ?? new Set()).add(slot));
+		const queued: Queued = { entry, settle() {} };
+		const result = new Promise<WriteResult>((resolve) => (queued.settle = resolve));
+		getOrMake(this.queues, entry.chain, () => new Set<Queued>()).add(queued);
 		this.retry.renew();
 		if (this.health.backoffMs === 0) void this.start(entry.chain);
-		return { outcome, hold: () => this.hold(slot) };
+		return { result, hold: () => this.hold(queued) };
 	}
 
 	/** Tries at once to write everything, whatever the outage, and then never again by itself. */
@@ -78,33 +80,33 @@ export class LogBuffer {
 		await this.startAll();
 	}
 
-	private hold(slot: Slot): boolean {
-		if (slot.isDone) return true;
+	private hold(queued: Queued): boolean {
+		if (queued.isDone) return true;
 		const { held } = this;
-		const bytes = bytesOf(slot.entry);
+		const bytes = bytesOf(queued.entry);
 		const isFull = held.entries >= BUFFER.entries || held.bytes + bytes > BUFFER.bytes;
-		if (isFull && !slot.isSent) {
-			this.remove(slot);
+		if (isFull && !queued.isSent) {
+			this.remove(queued);
 			return false;
 		}
 		// A slice of a string keeps the whole alive.
-		slot.entry = structuredClone(slot.entry);
-		slot.isHeld = true;
+		queued.entry = structuredClone(queued.entry);
+		queued.isHeld = true;
 		held.entries += 1;
 		held.bytes += bytes;
 		this.retry.schedule();
 		return true;
 	}
 
-	private remove(slot: Slot): void {
-		const { chain } = slot.entry;
+	private remove(queued: Queued): void {
+		const { chain } = queued.entry;
 		const queue = this.queues.get(chain);
-		queue?.delete(slot);
+		queue?.delete(queued);
 		if (queue?.size === 0) this.queues.delete(chain);
-		slot.isDone = true;
-		if (!slot.isHeld) return;
+		queued.isDone = true;
+		if (!queued.isHeld) return;
 		this.held.entries -= 1;
-		this.held.bytes -= bytesOf(slot.entry);
+		this.held.bytes -= bytesOf(queued.entry);
 	}
 
 	private startAll(): Promise<unknown> {
@@ -112,9 +114,7 @@ export class LogBuffer {
 	}
 
 	private start(chain: string): Promise<void> {
-		const writer = this.writers.get(chain) ?? this.drain(chain);
-		this.writers.set(chain, writer);
-		return writer;
+		return getOrMake(this.writers, chain, () => this.drain(chain));
 	}
 
 	private async drain(chain: string): Promise<void> {
@@ -124,37 +124,37 @@ export class LogBuffer {
 		this.writers.delete(chain);
 		if (!fault) return;
 		this.health.failed(fault);
-		for (const slot of this.queues.get(chain) ?? []) slot.settle({ fault });
+		for (const queued of this.queues.get(chain) ?? []) queued.settle({ fault });
 		this.retry.schedule();
 	}
 
 	/** Resolves to the fault that stops all writing, if there is one. */
-	private async write(slots: Slot[]): Promise<Fault | undefined> {
-		for (const slot of slots) slot.isSent = true;
-		const outcome = await this.database.append(slots.map(({ entry }) => entry) as Batch).then(
+	private async write(batch: Queued[]): Promise<Fault | undefined> {
+		for (const queued of batch) queued.isSent = true;
+		const result = await this.database.append(batch.map(({ entry }) => entry) as Batch).then(
 			(snapshot) => ({ snapshot }),
 			(error: unknown) => ({ fault: this.database.diagnose(error) }),
 		);
-		for (const slot of slots) slot.isSent = false;
-		if ('snapshot' in outcome) {
+		for (const queued of batch) queued.isSent = false;
+		if ('snapshot' in result) {
 			const wasDown = this.health.isDown;
 			this.health.wrote();
 			if (wasDown) void this.startAll();
-		} else if (outcome.fault.kind !== 'data') {
-			return outcome.fault;
-		} else if (slots.length > 1) {
-			for (const slot of slots) slot.isSuspect = true;
+		} else if (result.fault.kind !== 'data') {
+			return result.fault;
+		} else if (batch.length > 1) {
+			for (const queued of batch) queued.isSuspect = true;
 			return undefined;
 		} else {
 			// A data error proves that the database is up and writable.
 			this.health.wrote();
 			const { name, notices } = this.database;
-			const notice = `${name} refused to log an earlier request: ${outcome.fault.cause}.`;
-			if (slots[0]?.isHeld && notices.size === 0) notices.add(notice);
+			const notice = `${name} refused to log an earlier request: ${result.fault.cause}.`;
+			if (batch[0]?.isHeld && notices.size === 0) notices.add(notice);
 		}
-		for (const slot of slots) {
-			this.remove(slot);
-			slot.settle(outcome);
+		for (const queued of batch) {
+			this.remove(queued);
+			queued.settle(result);
 		}
 		return undefined;
 	}

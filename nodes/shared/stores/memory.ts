@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache';
+import { sumBy } from '../base/collections';
 import { circuitsIn } from '../engine/breaker/circuitCell';
 import { valueOf, withValue } from '../engine/cells';
 import type { Cell, Cells, Change, Update } from '../engine/cells';
 import type { Lookups, RequestRecord, Snapshot, Spend, Store } from '../engine/store';
-import { answerOf, pickAnswer, type Answer } from './answers';
+import { answerOf, pickAnswer, type KeptAnswer } from './answers';
 import { toEntry, type LogEntry } from './logEntry';
 import { MemoryLog } from './memoryLog';
 import { MemorySpend } from './memorySpend';
@@ -28,10 +29,10 @@ export class MemoryStore implements Store, Reports, Storage {
 		sizeCalculation: (cells) => cells.size + 1,
 	});
 	/** For each prompt, the newest answer of each source, newest first. */
-	private readonly answers = new LRUCache<string, Answer[]>({
+	private readonly answers = new LRUCache<string, KeptAnswer[]>({
 		maxSize: ANSWER_BYTES,
 		sizeCalculation: (answers) =>
-			answers.reduce((bytes, { output }) => bytes + output.length * 2 + BYTES_AROUND_AN_ANSWER, 0),
+			sumBy(answers, ({ output }) => output.length * 2 + BYTES_AROUND_AN_ANSWER),
 	});
 	/** Beside a database, memory runs on that database's clock. */
 	private skewMs = 0;

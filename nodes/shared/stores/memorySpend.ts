@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { getOrMake } from '../base/collections';
 import { PERIODS, startOf, type BudgetPeriod } from '../engine/budgets/periods';
 import type { Spend, SpendQuery } from '../engine/store';
 import type { LogEntry } from './logEntry';
@@ -23,9 +24,12 @@ export class MemorySpend {
 					const key = keyOf(chain, period, now, name);
 					this.scopes.set(key, (this.scopes.get(key) ?? 0) + usd);
 				} else {
-					const key = keyOf(chain, period, now);
-					const rows = this.rows.get(key) ?? new Map<string, number>();
-					this.rows.set(key, rows.set(name, (rows.get(name) ?? 0) + usd));
+					const rows = getOrMake(
+						this.rows,
+						keyOf(chain, period, now),
+						() => new Map<string, number>(),
+					);
+					rows.set(name, (rows.get(name) ?? 0) + usd);
 				}
 			}
 		}

@@ -13,7 +13,7 @@ import { TIME_LIMIT_MS } from './storage';
 import type { Database, Fault, Purpose, Reports, Session } from './storage';
 import type { Sweeper } from './sweeper';
 import type { UnsavedCells } from './unsavedCells';
-import { storeWarnings, type Trouble } from './warnings';
+import { storeWarnings, type SessionState } from './warnings';
 
 /** A timeout shorter than this does not mark the database as down. */
 const SHORTEST_OUTAGE_MS = 500;
@@ -27,6 +27,8 @@ export interface Shared {
 	unsaved: UnsavedCells;
 	sweeper: Sweeper;
 	clock: Clock;
+	/** A warning for wherever a total counts: a request with a budget, and an inspection. */
+	totalsWarning?: string;
 }
 
 const newerOf = (one?: StoredAnswer, other?: StoredAnswer) =>
@@ -41,7 +43,7 @@ export class FallbackSession implements Session, Store, Reports {
 	problem?: string;
 	/** Whether the database is asked no more, since each further try could cost time. */
 	private hasGivenUp = false;
-	private log: Trouble['log'];
+	private log: SessionState['log'];
 	private readonly notices: string[] = [];
 	private timeLeftMs: number;
 
@@ -54,11 +56,13 @@ export class FallbackSession implements Session, Store, Reports {
 
 	warnings(request?: { hasBudget: boolean }): string[] {
 		const { purpose, problem, log } = this;
-		const { database, buffer } = this.shared;
+		const { database, buffer, totalsWarning } = this.shared;
+		const usesTotals = purpose === 'inspection' || request?.hasBudget;
 		const warnings = [
 			...database.notices,
 			...this.notices,
 			...storeWarnings(database.name, { purpose, problem, log, ...request }),
+			...(usesTotals && totalsWarning ? [totalsWarning] : []),
 		];
 		database.notices.clear();
 		const held = buffer.held.entries;
@@ -98,24 +102,24 @@ export class FallbackSession implements Session, Store, Reports {
 
 		const pending = buffer.add(entry);
 		const { backoffCause } = health;
-		const outcome =
+		const result =
 			backoffCause === undefined
-				? await this.wait(pending.outcome)
+				? await this.wait(pending.result)
 				: { fault: { kind: 'down', cause: backoffCause } satisfies Fault };
-		if ('snapshot' in outcome) {
+		if ('snapshot' in result) {
 			this.log = 'logged';
-			const snapshot = this.copy(entry.chain, outcome.snapshot);
+			const snapshot = this.copy(entry.chain, result.snapshot);
 			await this.tidyUp(entry);
 			return snapshot;
 		}
 
-		const { kind, cause } = outcome.fault;
+		const { kind, cause } = result.fault;
 		if (kind === 'data') {
 			this.notices.push(
 				`${database.name} refused this request's data: ${cause}. This request was not logged.`,
 			);
 		} else {
-			this.failed(outcome.fault);
+			this.failed(result.fault);
 			this.log = pending.hold() ? 'held' : 'dropped';
 		}
 		return memory.read(entry.chain);
@@ -168,9 +172,9 @@ export class FallbackSession implements Session, Store, Reports {
 				return { fault };
 			},
 		);
-		const outcome = await this.wait(calling);
-		if ('value' in outcome) return outcome.value;
-		this.failed(outcome.fault);
+		const result = await this.wait(calling);
+		if ('value' in result) return result.value;
+		this.failed(result.fault);
 		return undefined;
 	}
 
@@ -179,12 +183,12 @@ export class FallbackSession implements Session, Store, Reports {
 		this.hasGivenUp ||= kind !== 'local';
 	}
 
-	/** The work's outcome, or the fault of its taking too long. */
+	/** The work's result, or the fault of its taking too long. */
 	private async wait<T extends object>(work: Promise<T>): Promise<T | { fault: Fault }> {
 		const { health } = this.shared;
 		const [limitMs, answers] = [this.timeLeftMs, health.answers];
-		const outcome = await this.inTimeLeft(work);
-		if (outcome !== TIMED_OUT) return outcome;
+		const result = await this.inTimeLeft(work);
+		if (result !== TIMED_OUT) return result;
 
 		// A database that has answered others meanwhile is not down: a burst has filled our own pool.
 		const isDown = health.answers === answers && limitMs >= SHORTEST_OUTAGE_MS;
@@ -198,10 +202,10 @@ export class FallbackSession implements Session, Store, Reports {
 		const { clock } = this.shared;
 		const [startedAt, limitMs] = [clock.now(), this.timeLeftMs];
 		const countdown = new Countdown(limitMs);
-		const outcome = await within(countdown.tick, { clock }, () => work);
+		const result = await within(countdown.tick, { clock }, () => work);
 		const leftMs = Math.max(countdown.leftMs, limitMs - (clock.now() - startedAt));
 		// Not `-=`: calls that run side by side spend the same time.
 		this.timeLeftMs = Math.min(this.timeLeftMs, leftMs);
-		return outcome;
+		return result;
 	}
 }

@@ -1,3 +1,4 @@
+import { getOrMake, sumBy } from '../base/collections';
 import type { FailReason } from '../chat/failures';
 import type { Outcome } from '../engine/outcome';
 import type { CallPurpose, Cause } from './logEntry';
@@ -112,7 +113,7 @@ export interface Stats {
 }
 
 export function addUp(lines: Totals[]): Totals {
-	const sum = (key: keyof Totals) => lines.reduce((total, line) => total + line[key], 0);
+	const sum = (key: keyof Totals) => sumBy(lines, (line) => line[key]);
 	return {
 		count: sum('count'),
 		inputTokens: sum('inputTokens'),
@@ -127,8 +128,7 @@ export function groupBy<T, Key>(members: T[], keyOf: (member: T) => Key): Array<
 	const groups = new Map<string, [Key, T[]]>();
 	for (const member of members) {
 		const key = keyOf(member);
-		const text = JSON.stringify(key);
-		if (!groups.get(text)?.[1].push(member)) groups.set(text, [key, [member]]);
+		getOrMake(groups, JSON.stringify(key), (): [Key, T[]] => [key, []])[1].push(member);
 	}
 	return [...groups.values()];
 }

@@ -1,3 +1,4 @@
+import { getOrMake } from '../base/collections';
 import { isTrouble, type Outcome } from '../engine/outcome';
 import type { Figures } from './logEntry';
 import {
@@ -30,13 +31,6 @@ function addCall(totals: Totals, { input_tokens, output_tokens, cost_usd }: Call
 	totals.outputTokens += output_tokens;
 	if (cost_usd === null) totals.unpriced += 1;
 	else totals.costUsd += cost_usd;
-}
-
-/** The line with this key, which is made if there is none. */
-function lineOf<Key, Line>(lines: Map<Key, Line>, key: Key, make: () => Line): Line {
-	const line = lines.get(key) ?? make();
-	lines.set(key, line);
-	return line;
 }
 
 /** Whole milliseconds, counted by value, so that a million need no long sort. */
@@ -116,11 +110,11 @@ export class Tally {
 		const bucket = Math.min(BUCKETS - 1, Math.floor(share * BUCKETS));
 		const key = [chain, bucket, outcome, provider, byPrimary].join('\0');
 		const blank = () => ({ chain, bucket, outcome, provider, byPrimary, count: 0 });
-		lineOf(this.requests, key, blank).count += 1;
+		getOrMake(this.requests, key, blank).count += 1;
 		if (!NOT_TIMED.includes(outcome)) this.latencies.add(figures.latencyMs);
 		if (isTrouble(outcome)) this.addTrouble(figures, { chain, at });
 
-		const caller = lineOf(this.callers, scope, () => ({ ...NO_CALLS, scope, requests: 0 }));
+		const caller = getOrMake(this.callers, scope, () => ({ ...NO_CALLS, scope, requests: 0 }));
 		caller.requests += 1;
 		for (const call of figures.calls) {
 			addCall(caller, call);
@@ -154,7 +148,7 @@ export class Tally {
 			reason && reason !== STOPPED ? { provider, reason } : [],
 		);
 		const where = { ...request, requestId, workflowId, executionId, scope };
-		const newest = lineOf(
+		const newest = getOrMake(
 			this.troubles,
 			outcome,
 			() => new Top<RecentTrouble>(MOST_RECENT_TROUBLES, isNewer),
@@ -167,13 +161,13 @@ export class Tally {
 		const { provider, model, purpose, fail_reason: reason = null, first_token_ms } = call;
 		const key = [chain, provider, model, reason, purpose].join('\0');
 		const blank = () => ({ ...NO_CALLS, chain, provider, model, reason, purpose, lastAt: at });
-		const line = lineOf(this.calls, key, blank);
+		const line = getOrMake(this.calls, key, blank);
 		addCall(line, call);
 		line.lastAt = Math.max(line.lastAt, at);
 
 		if (typeof first_token_ms === 'number') {
 			for (const row of [null, provider]) {
-				lineOf(this.firstTokens, row, () => new Histogram()).add(first_token_ms);
+				getOrMake(this.firstTokens, row, () => new Histogram()).add(first_token_ms);
 			}
 		}
 		if (reason === null || reason === STOPPED) return;

@@ -11,7 +11,7 @@ export const BUDGET_IN_MEMORY =
 	"The budget is counted in this process's memory: each worker may spend all of it, and a restart begins again at zero. For a budget that holds, set Store to Embedded or Postgres (in the library, pass sqlite or postgres).";
 
 /** How one session fared with its database. */
-export interface Trouble {
+export interface SessionState {
 	purpose: Purpose;
 	/** Why memory stood in, if it did. */
 	problem?: string;
@@ -19,8 +19,8 @@ export interface Trouble {
 	hasBudget?: boolean;
 }
 
-export function storeWarnings(name: string, trouble: Trouble): string[] {
-	const { purpose, problem, log = 'lost', hasBudget } = trouble;
+export function storeWarnings(name: string, state: SessionState): string[] {
+	const { purpose, problem, log = 'lost', hasBudget } = state;
 	if (problem === undefined) return [];
 	const unavailable = `${name} is unavailable: ${problem}.`;
 	if (purpose === 'inspection') {

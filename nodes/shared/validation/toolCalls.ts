@@ -41,7 +41,7 @@ async function checkCall(call: ToolCallPart, tools: Tool[]): Promise<Verdict | u
 export async function validateToolCalls(calls: ToolCallPart[], tools: Tool[]): Promise<Verdict> {
 	if (tools.length === 0) {
 		const message = `The model called a tool, but none was offered. ${TRY_ANOTHER_MODEL}`;
-		return { failure: { reason: 'bad_response', message, outcome: 'success' } };
+		return { failure: { reason: 'bad_response', message, countsAs: 'success' } };
 	}
 	for (const call of calls) {
 		const verdict = await checkCall(call, tools);

@@ -29,7 +29,7 @@ const checkLoop: Check = (text, { requireJson }) => {
 	if (!loop) return undefined;
 	const unit = quoted([loop.unit.replace(/\s+/g, ' ').trim().toWellFormed()]);
 	const message = `The model fell into a loop, and wrote ${unit} at least ${loop.repeats} times. ${TRY_ANOTHER_MODEL}`;
-	return { failure: { reason: 'bad_response', message, outcome: 'success' } };
+	return { failure: { reason: 'bad_response', message, countsAs: 'success' } };
 };
 
 function countCodePoints(text: string): number {

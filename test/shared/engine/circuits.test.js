@@ -156,3 +156,17 @@ test('a cooldown that was dated by a clock an hour ahead ends when the clock is 
 	traffic.clockErrorMs = 0;
 	assert.deepEqual(story((await traffic.answer()).result), ['primary ok']);
 });
+
+for (const fails of ['server_error', 'auth_failed']) {
+	test(`a probe after ${fails} gets the repair that any call gets, and no other probe joins it`, async () => {
+		const only = ({ request, prompt }) =>
+			request.isBad ? { fails } : { firstMs: 50_000, text: prompt.messages[1] ? '{}' : 'No JSON.' };
+		const traffic = new Traffic({ only }, { validation: { requireJson: true } });
+		await traffic.send(3, 60_000, { isBad: true });
+		traffic.clock.time += 3_600_000;
+		const [probe, other] = await traffic.send(2, 80_000);
+		assert.deepEqual(story(probe.result), ['only invalid_json', 'only ok']);
+		assert.deepEqual(story(other.result), []);
+		assert.equal(await stateOf(traffic, 'only'), 'closed');
+	});
+}

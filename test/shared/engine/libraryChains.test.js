@@ -30,3 +30,19 @@ test("they do not wait for each other's identical requests", { timeout: 20_000 }
 	await waitFor('the first call', () => rig.practice.anthropic.calls[0]);
 	assert.deepEqual(story(await ask()), ['anthropic ok']);
 });
+
+test('a stream shows cached, stale and degraded answers too, once', async () => {
+	async function watch(chain, prompt) {
+		const stream = chain.stream({ prompt });
+		let seen = '';
+		for await (const piece of stream) seen += piece;
+		const { status, cached, output } = await stream.result;
+		assert.equal(seen, output);
+		return cached ? 'cached' : status;
+	}
+	const [caching, plain] = [unnamedChain({ freshCacheSeconds: 60 }), unnamedChain()];
+	const seen = [await watch(caching, 'A'), await watch(caching, 'A'), await watch(plain, 'A')];
+	rig.playAll('401');
+	seen.push(await watch(plain, 'A'), await watch(plain, 'B'));
+	assert.deepEqual(seen, ['success', 'cached', 'success', 'stale', 'degraded']);
+});

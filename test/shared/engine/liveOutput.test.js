@@ -12,12 +12,13 @@ const FIRST_HALF = 'The quick brown fox ju';
 const UNHELD = { validation: { refusalKeywords: '' } };
 const BREAKS = () => ({ breaks: 'network_error' });
 
-/** One watched request. The pieces always add up to its output. */
+/** One watched request. The pieces add up to its output, if a row wrote that. */
 async function watch(traffic) {
 	const pieces = [];
 	const onText = (text) => pieces.push(text);
 	const request = await traffic.answer({ question: 'Tell me.', onText });
-	assert.equal(pieces.join(''), request.result.output);
+	const isWritten = request.reply || request.isBrokenOff;
+	assert.equal(pieces.join(''), isWritten ? request.result.output : '');
 	return { ...request, pieces };
 }
 
@@ -72,16 +73,6 @@ test('a filter that ends shown text is not gone on from', async () => {
 	const a = () => ({ breaks: 'refusal' });
 	const { result, isBrokenOff } = await watch(new Traffic({ a, b: healthy }, UNHELD));
 	assert.deepEqual([story(result), result.output, isBrokenOff], [['a refusal'], FIRST_HALF, true]);
-});
-
-test('stale and degraded answers are shown too', async () => {
-	let isDown = false;
-	const traffic = new Traffic({ a: () => isDown && { fails: 'auth_failed' } });
-	await watch(traffic);
-	isDown = true;
-	assert.equal((await watch(traffic)).result.status, 'stale');
-	const { pieces } = await watch(new Traffic({ a: () => ({ fails: 'auth_failed' }) }));
-	assert.match(pieces[0], /^Sorry/);
 });
 
 test('a row whose reply does not join up has not answered, and none of it is shown', async () => {

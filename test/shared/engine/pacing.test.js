@@ -99,7 +99,7 @@ test('neighbours with weights share the traffic, and none of it is a failover', 
 	const requests = await traffic.send(1000, 100);
 	assert.ok(Math.abs(shareOf(requests, 'a') - 0.75) < 0.05);
 	assert.equal(shareOf(requests, 'c'), 0);
-	assert.ok(requests.every(({ failedOver }) => !failedOver));
+	assert.ok(requests.every(({ outcome }) => outcome === 'answered'));
 });
 
 test('they back each other up before the next row is called', async () => {

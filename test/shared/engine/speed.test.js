@@ -190,3 +190,20 @@ test('a healthy request is one read and one append, and a busy chain saves once 
 	const saves = append.mock.calls.filter((call) => call.arguments[0].cells.length > 0);
 	assert.ok(saves.length >= 9 && saves.length <= 11, `${saves.length} saves`);
 });
+
+for (const [fails, ending, status] of [
+	[undefined, 'primary ok', 'success'],
+	['auth_failed', 'primary auth_failed', 'degraded'],
+]) {
+	test(`a refusal that stops the chain spares a row that was cut, and no other: ${ending}`, async () => {
+		const plans = { primary: ({ request }) => request.plan, backup: () => ({ fails: 'refusal' }) };
+		const chain = new Traffic({ ...plans, last: () => {} }, { options: { onRefusal: 'stop' } });
+		await chain.send(30, 1000, { question: 'the same' });
+		const { result } = await chain.answer({
+			question: 'the same',
+			plan: { ...THINKS.plan, fails },
+		});
+		assert.deepEqual(story(result), ['primary timeout', 'backup refusal', ending]);
+		assert.equal(result.status, status);
+	});
+}

@@ -109,8 +109,8 @@ for (const content of [
 	'{"type": "function", "function": {"name": "find", "arguments": "{}"}}',
 ]) {
 	test(`${JSON.stringify(content)} is a tool call that nobody will run, and no fault of the row`, () => {
-		const { reason, outcome } = reading(content, WITH_TOOLS).failure ?? {};
-		assert.deepEqual([reason, outcome], ['bad_response', 'success']);
+		const { reason, countsAs } = reading(content, WITH_TOOLS).failure ?? {};
+		assert.deepEqual([reason, countsAs], ['bad_response', 'success']);
 	});
 }
 

@@ -5,9 +5,10 @@ import type { PromptHash } from '../promptHash';
 import type { Snapshot, Store } from '../store';
 import type { Deadline } from '../timeouts/deadline';
 import {
+	isHeldBy,
 	isOnlyFlaky,
 	NEW_CIRCUIT,
-	recordOutcome,
+	recordEvidence,
 	renewLease,
 	statusOf,
 	takeLease,
@@ -16,9 +17,9 @@ import type { Circuit, CircuitStatus, CircuitUpdate } from './circuit';
 import { circuitCell, circuitIn, updatingCircuit, type CircuitId } from './circuitCell';
 import { denial, type Denial } from './denial';
 import { claimEarlyProbe } from './earlyProbes';
-import type { Outcome } from './trip';
+import type { Evidence } from './evidence';
 
-/** A lease outlasts its call by the time that the store may take to record the outcome. */
+/** A lease outlasts its call by the time that the store may take to record its end. */
 const LEASE_MARGIN_MS = 3000;
 /** A longer probe renews its lease, so that a process which dies holds the row no longer than this. */
 const LONGEST_LEASE_MS = 60_000;
@@ -95,7 +96,8 @@ export class CircuitBreaker {
 	/** Why an open circuit bars the row, if it does. It takes no lease, so it can be asked before a wait. */
 	denialFor(id: CircuitId, { isEarly, getsFullTimeout }: Exceptions): Denial | undefined {
 		const circuit = this.circuit(id.key);
-		if (circuit.state !== 'open' || getsFullTimeout || this.isCallable(id.key)) return undefined;
+		const isExempt = getsFullTimeout || isHeldBy(circuit, this.request.id);
+		if (circuit.state !== 'open' || isExempt || this.isCallable(id.key)) return undefined;
 		const isCoolingDown = this.status(id.key).type === 'open';
 		if (isCoolingDown && isEarly) return undefined;
 		if (isCoolingDown) this.coolingDown.add(id.provider);
@@ -108,7 +110,7 @@ export class CircuitBreaker {
 		await this.updateIfNeeded(id, takeLease(this.request.id, leaseMs, exceptions.isEarly));
 
 		const circuit = this.circuit(id.key);
-		const isProbe = circuit.state === 'open' && circuit.lease?.holder === this.request.id;
+		const isProbe = isHeldBy(circuit, this.request.id);
 		// We passed this row over, so allow one full try even though its circuit is open.
 		const isFullTry = circuit.state === 'open' && exceptions.getsFullTimeout;
 		const isClosed = this.status(id.key).type === 'closed';
@@ -148,11 +150,11 @@ export class CircuitBreaker {
 		}
 	}
 
-	async record(permit: Permit, outcome: Outcome): Promise<void> {
-		const isRepeat = outcome.type === 'failure' && this.counted.has(permit.id.key);
-		if (!permit.isProbe && (isRepeat || outcome.type === 'ignored')) return;
-		if (outcome.type === 'failure') this.counted.add(permit.id.key);
-		await this.update(permit.id, this.recording(permit, outcome));
+	async record(permit: Permit, evidence: Evidence): Promise<void> {
+		const isRepeat = evidence.type === 'failure' && this.counted.has(permit.id.key);
+		if (!permit.isProbe && (isRepeat || evidence.type === 'ignored')) return;
+		if (evidence.type === 'failure') this.counted.add(permit.id.key);
+		await this.update(permit.id, this.recording(permit, evidence));
 	}
 
 	/** `latest` was read after the answer came, so a healthy row needs no write at all. */
@@ -169,8 +171,8 @@ export class CircuitBreaker {
 		return statusOf(this.circuit(key), this.now);
 	}
 
-	private recording({ generation }: Permit, outcome: Outcome): CircuitUpdate {
-		return recordOutcome(outcome, { generation, holder: this.request.id }, this.request.policy);
+	private recording({ generation }: Permit, evidence: Evidence): CircuitUpdate {
+		return recordEvidence(evidence, { generation, holder: this.request.id }, this.request.policy);
 	}
 
 	private write(id: CircuitId, next: CircuitUpdate) {

@@ -1,8 +1,9 @@
 import { hasHappened } from '../../base/clock';
 import type { FailReason } from '../../chat/failures';
 import type { Policy } from '../policy';
-import { countsToCloseWith, reasonToOpen, withOutcome } from './trip';
-import type { Counts, OpenedBy, Outcome } from './trip';
+import type { Evidence, Failed } from './evidence';
+import { countsToCloseWith, reasonToOpen, withCall } from './trip';
+import type { Counts, OpenedBy } from './trip';
 
 const FIRST_PROBE_MS = 2000;
 /** The wait is this share of the outage so far, so a recovery is noticed late by no more than that. */
@@ -12,7 +13,7 @@ const PAID_PROBES_APART = 3;
 
 type BreakerPolicy = Pick<Policy, 'failureThreshold' | 'cooldownMs'>;
 
-/** The right to probe, held by one request until it records an outcome or the time is up. */
+/** The right to probe, held by one request until it records its evidence or the time is up. */
 interface Lease {
 	holder: string;
 	until: number;
@@ -22,7 +23,7 @@ interface Lease {
 /** Stored as JSON, so a later release must still read every shape here. Times are epoch ms. */
 export type Circuit = Counts & {
 	lastCause: FailReason | null;
-	/** Grows with each opening, so that the outcome of an older call can be ignored. */
+	/** Grows with each opening, so that the evidence of an older call can be ignored. */
 	generation: number;
 	/** When the trouble began. It outlasts a closing as long as `recent` does. */
 	openedAt?: number;
@@ -61,30 +62,37 @@ export function statusOf(circuit: Circuit, now: number): CircuitStatus {
 	return isBefore(until) ? { type: 'open', until } : { type: 'halfOpen' };
 }
 
+/** Whether the request with this ID is the one that probes the circuit. */
+export const isHeldBy = (
+	circuit: Circuit,
+	holder: string,
+): circuit is Circuit & { state: 'open'; lease: Lease } =>
+	circuit.state === 'open' && circuit.lease?.holder === holder;
+
 /** A pure transition. It returns the very same object when nothing changes. */
 export type CircuitUpdate = (circuit: Circuit, now: number) => Circuit;
 
+export const renewLease =
+	(holder: string, leaseMs: number): CircuitUpdate =>
+	(circuit, now) =>
+		isHeldBy(circuit, holder)
+			? { ...circuit, lease: { ...circuit.lease, until: now + leaseMs } }
+			: circuit;
+
+/** A probe whose answer needs a repair still holds its lease, and renews it for that call. */
 export const takeLease =
 	(holder: string, leaseMs: number, early: boolean): CircuitUpdate =>
 	(circuit, now) => {
+		if (isHeldBy(circuit, holder)) return renewLease(holder, leaseMs)(circuit, now);
 		const { type, until } = statusOf(circuit, now);
 		const isDue = type === 'halfOpen' && until === undefined;
 		if (circuit.state !== 'open' || !(isDue || (early && type === 'open'))) return circuit;
 		return { ...circuit, lease: { holder, until: now + leaseMs, early: !isDue }, triedAt: now };
 	};
 
-export const renewLease =
-	(holder: string, leaseMs: number): CircuitUpdate =>
-	(circuit, now) =>
-		circuit.state === 'open' && circuit.lease?.holder === holder
-			? { ...circuit, lease: { ...circuit.lease, until: now + leaseMs } }
-			: circuit;
-
 /** Whether an open circuit's row is only slow or flaky, and so is still worth asking when all else fails. */
 export const isOnlyFlaky = (circuit: Circuit): boolean =>
 	circuit.state === 'open' && (circuit.openedBy ?? 'consecutive') !== 'consecutive';
-
-type Failed = Extract<Outcome, { type: 'failure' }>;
 
 /** The wait until the next probe. `paidMs` is the length of a probe that wrote a useless answer. */
 function cooldownAfter(openForMs: number, paidMs: number, { cooldownMs }: BreakerPolicy): number {
@@ -99,7 +107,7 @@ function cooldownAfter(openForMs: number, paidMs: number, { cooldownMs }: Breake
 function afterSuccess(circuit: Circuit, now: number): Circuit {
 	const { lastCause, generation, openedAt } = circuit;
 	if (circuit.state === 'closed' && circuit.failures === 0 && !circuit.recent) return circuit;
-	const counted = withOutcome(circuit);
+	const counted = withCall(circuit);
 	const counts = circuit.state === 'open' ? countsToCloseWith(counted) : counted;
 	if (counts)
 		return {
@@ -116,19 +124,19 @@ function afterSuccess(circuit: Circuit, now: number): Circuit {
 
 function afterFailure(
 	circuit: Circuit,
-	outcome: Failed,
+	evidence: Failed,
 	policy: BreakerPolicy,
 	now: number,
 ): Circuit {
-	const counts = withOutcome(circuit, outcome.severity);
-	const counted = { ...circuit, ...counts, lastCause: outcome.cause };
+	const counts = withCall(circuit, evidence.severity);
+	const counted = { ...circuit, ...counts, lastCause: evidence.cause };
 	const tripped = reasonToOpen(counts, policy.failureThreshold);
 	if (circuit.state !== 'open' && !tripped) return counted;
 
 	const { openedAt = now, generation } = circuit;
 	// A failed early probe leaves the cooldown as it was.
 	const isEarly = circuit.state === 'open' && circuit.lease?.early;
-	const wasPaid = circuit.state === 'open' && ['empty', 'poor'].includes(outcome.severity);
+	const wasPaid = circuit.state === 'open' && ['empty', 'poor'].includes(evidence.severity);
 	const paidMs = wasPaid ? now - circuit.triedAt : 0;
 	return {
 		...counted,
@@ -142,26 +150,26 @@ function afterFailure(
 	};
 }
 
-export const recordOutcome =
+export const recordEvidence =
 	(
-		outcome: Outcome,
+		evidence: Evidence,
 		call: { holder: string; generation: number },
 		policy: BreakerPolicy,
 	): CircuitUpdate =>
 	(circuit, now) => {
 		const { failures, recent, generation } = circuit;
 		if (call.generation !== generation) return circuit;
-		if (circuit.state === 'open' && circuit.lease?.holder !== call.holder) return circuit;
+		if (circuit.state === 'open' && !isHeldBy(circuit, call.holder)) return circuit;
 
-		switch (outcome.type) {
+		switch (evidence.type) {
 			case 'success':
 				return afterSuccess(circuit, now);
 			case 'failure':
-				return afterFailure(circuit, outcome, policy, now);
+				return afterFailure(circuit, evidence, policy, now);
 			case 'ignored':
 				return circuit.state === 'open' ? { ...circuit, lease: null } : circuit;
 			case 'rateLimited': {
-				const wait = { state: 'resting', until: now + outcome.waitMs, triedAt: now } as const;
+				const wait = { state: 'resting', until: now + evidence.waitMs, triedAt: now } as const;
 				return { ...wait, failures, recent, lastCause: 'rate_limited', generation: generation + 1 };
 			}
 		}

@@ -2,22 +2,14 @@ import { FAILURES, type Failure } from '../../chat/failures';
 import type { Policy } from '../policy';
 import type { RowMemory } from '../rowMemory';
 import type { CircuitBreaker, Permit } from './breaker';
-import type { Outcome } from './trip';
-
-/** What a failure says about the row, taken by itself. */
-export function outcomeOf(failure: Failure, policy: Policy): Outcome {
-	const { reason: cause, waitMs = policy.rateLimitCooldownMs, isEarlyCut } = failure;
-	const type = failure.outcome ?? FAILURES[cause].outcome;
-	if (type === 'rateLimited') return { type, waitMs };
-	return type === 'failure' ? { type, cause, severity: isEarlyCut ? 'slow' : 'down' } : { type };
-}
+import { evidenceOf, type Failed } from './evidence';
 
 /** Failures that one odd request can cause, on every row. A refused key is not among them. */
 const MAY_BE_THE_REQUEST = ['server_error', 'network_error', 'bad_response', 'timeout'];
 
 interface Pending {
 	permit: Permit;
-	outcome: Extract<Outcome, { type: 'failure' }>;
+	evidence: Failed;
 	memory: RowMemory;
 }
 
@@ -41,31 +33,29 @@ export class PendingFailures {
 	async record(permit: Permit, failure: Failure, memory: RowMemory): Promise<void> {
 		const { reason: cause } = failure;
 		const isPoor = FAILURES[cause].retry === 'repair';
-		const plain = outcomeOf(failure, this.policy);
+		const plain = evidenceOf(failure, this.policy);
 		const isSuspect =
 			plain.type === 'failure' &&
 			plain.severity === 'down' &&
 			MAY_BE_THE_REQUEST.includes(cause) &&
 			!permit.isProbe;
-		if (!isPoor && !isSuspect) {
-			return this.breaker.record(permit, plain);
-		}
+		if (!isPoor && !isSuspect) return this.breaker.record(permit, plain);
 		const severity = !isPoor ? 'down' : cause === 'empty' ? 'empty' : 'poor';
-		const outcome = { type: 'failure', cause, severity } as const;
-		this.pending.set(permit.id.key, { permit, outcome, memory });
+		const evidence = { type: 'failure', cause, severity } as const;
+		this.pending.set(permit.id.key, { permit, evidence, memory });
 	}
 
 	/** A row has begun to answer, so the request is sound, and earlier errors were their rows' own. */
 	confirmErrors(): void {
 		// Confirm once only: if this stream breaks too, the request may be the cause.
-		if (!this.hasBegun) this.confirm(({ outcome }) => outcome.severity === 'down');
+		if (!this.hasBegun) this.confirm(({ evidence }) => evidence.severity === 'down');
 		this.hasBegun = true;
 	}
 
 	/** A row is writing text that no rule will reject, so another row's empty answer was its own fault. */
 	confirmEmpties(writerKey: string): void {
 		this.confirm(
-			({ permit, outcome }) => outcome.severity === 'empty' && permit.id.key !== writerKey,
+			({ permit, evidence }) => evidence.severity === 'empty' && permit.id.key !== writerKey,
 		);
 	}
 
@@ -74,23 +64,23 @@ export class PendingFailures {
 		for (const [key, one] of this.pending) {
 			if (!isProven(one)) continue;
 			this.pending.delete(key);
-			const { permit, outcome } = one;
-			this.recording = this.recording.then(() => this.breaker.record(permit, outcome));
+			const { permit, evidence } = one;
+			this.recording = this.recording.then(() => this.breaker.record(permit, evidence));
 		}
 	}
 
 	/** `answeredBy` is the circuit key of the row that gave a valid answer, if one did. */
 	async settle(answeredBy?: string): Promise<void> {
 		await this.recording;
-		for (const [key, { permit, outcome, memory }] of this.pending) {
-			if (outcome.severity !== 'down') {
+		for (const [key, { permit, evidence, memory }] of this.pending) {
+			if (evidence.severity !== 'down') {
 				// A poor answer counts only if another row did better: the rules may be impossible.
 				if (key === answeredBy) continue;
-				await this.breaker.record(permit, answeredBy ? outcome : { type: 'success' });
+				await this.breaker.record(permit, answeredBy ? evidence : { type: 'success' });
 			} else if (!answeredBy && memory.answeredAt > this.startedAt) {
 				this.isRequestAtFault = true;
 			} else {
-				await this.breaker.record(permit, outcome);
+				await this.breaker.record(permit, evidence);
 			}
 		}
 	}

@@ -1,19 +1,10 @@
-import type { FailReason } from '../../chat/failures';
-
-/** `down` is an error or a full timeout. A row that is only `slow` or `poor` may still answer. */
-export type Severity = 'down' | 'slow' | 'empty' | 'poor';
-
-/** What one call says about a row. */
-export type Outcome =
-	| { type: 'success' | 'ignored' }
-	| { type: 'failure'; cause: FailReason; severity: Severity }
-	| { type: 'rateLimited'; waitMs: number };
+import type { Severity } from './evidence';
 
 /** The part of a circuit that decides when it opens and closes. */
 export interface Counts {
 	/** Requests in a row that found the row down. */
 	failures: number;
-	/** The latest outcomes, oldest first, as `MARKS`. Absent while all of them were successes. */
+	/** The latest calls, oldest first, as `MARKS`. Absent while all of them were successes. */
 	recent?: string;
 }
 
@@ -30,7 +21,7 @@ const PROBATION_MARKS = 4;
 const count = (recent: string, marks: RegExp): number => recent.match(marks)?.length ?? 0;
 
 /** Without a severity, a success. */
-export function withOutcome({ failures, recent = '' }: Counts, severity?: Severity): Counts {
+export function withCall({ failures, recent = '' }: Counts, severity?: Severity): Counts {
 	const window = (recent + MARKS[severity ?? 'success']).slice(-WINDOW);
 	return {
 		failures: severity === 'down' ? failures + 1 : severity ? failures : 0,

@@ -1,5 +1,6 @@
 /** Token counts for where a provider has given none: before a call, and after one that broke off. */
 
+import { sumBy } from '../../base/collections';
 import { estimateTokens } from '../../base/text';
 import type { Part, Prompt } from '../../chat/conversation';
 import type { Delta, Reply, Tokens } from '../../chat/model';
@@ -11,8 +12,6 @@ const TOKENS_PER_SIGN = 3;
 
 const NONE: Tokens = { input: 0, output: 0 };
 
-const sumOf = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
-
 function tokensIn(part: Part): number {
 	if (part.type === 'text') return estimateTokens(part.text);
 	if (part.type === 'toolResult') return estimateTokens(part.output);
@@ -21,11 +20,11 @@ function tokensIn(part: Part): number {
 }
 
 export function estimateInput({ system, messages, tools }: Prompt): number {
-	return sumOf([
-		estimateTokens(system),
-		...tools.map((tool) => estimateTokens(JSON.stringify(tool))),
-		...messages.flatMap(({ parts }) => parts.map(tokensIn)),
-	]);
+	return (
+		estimateTokens(system) +
+		sumBy(tools, (tool) => estimateTokens(JSON.stringify(tool))) +
+		sumBy(messages, ({ parts }) => sumBy(parts, tokensIn))
+	);
 }
 
 /** What one call has used: as its provider reports it, else as far as it can be seen. */
@@ -50,7 +49,7 @@ export class Meter {
 		const { input, output, costUsd } = this.reported;
 		if (input + output > 0 || costUsd !== undefined) return this.reported;
 		if (!reply) return this.text || this.signs > 0 ? this.atCut() : this.reported;
-		const written = estimateTokens(reply.text) + sumOf(reply.toolCalls.map(tokensIn));
+		const written = estimateTokens(reply.text) + sumBy(reply.toolCalls, tokensIn);
 		return { input: estimateInput(this.prompt), output: written, isEstimate: true };
 	}
 

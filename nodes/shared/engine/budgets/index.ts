@@ -1,5 +1,6 @@
-import { hash } from 'node:crypto';
 import { sleep } from '../../base/clock';
+import { sumBy } from '../../base/collections';
+import { digest } from '../../base/digest';
 import type { Prompt } from '../../chat/conversation';
 import { FAILURES } from '../../chat/failures';
 import type { Row, Tokens } from '../../chat/model';
@@ -27,8 +28,7 @@ const POLL = { leastMs: 20, share: 0.2, mostMs: 1000 };
 /** The rest of a request's time is kept for its call. */
 const SHARE_FOR_WAITING = 0.5;
 
-const shortHash = (value: unknown): string =>
-	hash('sha256', JSON.stringify(value), 'base64url').slice(0, 12);
+const shortHash = (value: unknown): string => digest(value).slice(0, 16);
 
 /** A row's samples hold only for its model at its prices. */
 const keyOf = (row: Row): string =>
@@ -39,7 +39,7 @@ const covers = ({ of, name }: Cap, rowName: string): boolean => of !== 'row' || 
 export const hasBudget = (request: Budgeted): boolean => capsOf(request).length > 0;
 
 /** A call that is about to be made. */
-export interface Planned extends Billed {
+interface Planned extends Billed {
 	prompt: Prompt;
 }
 
@@ -55,7 +55,7 @@ export class Budgets {
 	private readonly refusals = new Map<string, Refusal>();
 	private readonly caps: Cap[];
 	private readonly reservations: Reservations;
-	private readonly holder: string;
+
 	/** The call whose cost is reserved, and how many calls came before it. */
 	private reserved?: { row: Row; promptUsd: number; index: number };
 
@@ -65,8 +65,8 @@ export class Budgets {
 		private view: Snapshot,
 	) {
 		this.caps = capsOf(request);
-		this.holder = request.id;
-		this.reservations = new Reservations(request.policy.chainName, this.holder, parts.deps);
+
+		this.reservations = new Reservations(request.policy.chainName, request.id, parts.deps);
 	}
 
 	/** Of the refusals, the one that ends first. */
@@ -144,7 +144,7 @@ export class Budgets {
 		const call = this.parts.log.attempts[index];
 		const usd = call ? countedUsd(call.usage) : 0;
 		const reason = call?.attempt.fail_reason;
-		const hasReplied = call && (!reason || FAILURES[reason].outcome === 'success');
+		const hasReplied = call && (!reason || FAILURES[reason].countsAs === 'success');
 		this.reservations.settle(usd, hasReplied ? [keyOf(row), [promptUsd, usd]] : undefined);
 	}
 
@@ -190,9 +190,10 @@ export class Budgets {
 
 	/** What this request's calls add to a cap, or to any. */
 	private ownUsd(cap?: Cap): number {
-		return this.parts.log.attempts
-			.filter(({ attempt }) => !cap || covers(cap, attempt.provider))
-			.reduce((sum, { usage }) => sum + countedUsd(usage), 0);
+		const calls = this.parts.log.attempts.filter(
+			({ attempt }) => !cap || covers(cap, attempt.provider),
+		);
+		return sumBy(calls, ({ usage }) => countedUsd(usage));
 	}
 
 	private useOf(cap: Cap): CapUse {
@@ -201,7 +202,7 @@ export class Budgets {
 
 	private claimFor(call: Planned): Claim {
 		const { row, prompt } = call;
-		const { ledger, holder } = this;
+		const { ledger } = this;
 		const { cacheScope } = this.request.policy;
 		const costOf = (tokens: Tokens) =>
 			knownCost(call, tokens, this.parts.deps.listPrice) ?? cautiousCost(row, tokens);
@@ -219,7 +220,7 @@ export class Budgets {
 		return {
 			...costs,
 			caps,
-			holder,
+			holder: this.request.id,
 			row: row.name,
 			caller: cacheScope ? shortHash(cacheScope) : undefined,
 			releasedUsd: ledger.releasedUsd,

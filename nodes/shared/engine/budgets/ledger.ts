@@ -1,5 +1,6 @@
 /** The money that a chain's requests hold until they are logged. All workers share it, in one cell. */
 
+import { sumBy } from '../../base/collections';
 import { cellOf } from '../cells';
 import { hasRoomFor, withMore, type CapUse } from './caps';
 import type { Forecast, Sample } from './forecast';
@@ -62,7 +63,7 @@ export function crowdedCap(ledger: Ledger, claim: Claim, now: number): CapUse | 
 			if (cap.of === 'row') return row === claim.row;
 			return cap.of === 'chain' || caller === claim.caller;
 		});
-		const heldUsd = held.reduce((sum, { usd }) => sum + usd, missedUsd);
+		const heldUsd = missedUsd + sumBy(held, ({ usd }) => usd);
 		// With no call in flight, waiting would bring nothing.
 		const isAlone = held.every(({ isSettled }) => isSettled);
 		return !hasRoomFor(isAlone ? leastFor(claim, cap) : claim.likelyUsd, withMore(cap, heldUsd));

@@ -24,7 +24,7 @@ interface Waiter {
 	wake: (slot: Slot) => void;
 }
 
-export interface SlotRequest {
+interface SlotRequest {
 	/** When the request began. The oldest request leaves the queue first. */
 	since: number;
 	longestWaitMs: number;

@@ -1,4 +1,5 @@
 import { hasHappened } from '../../base/clock';
+import { sumBy } from '../../base/collections';
 import { cellOf } from '../cells';
 import type { Store } from '../store';
 
@@ -12,7 +13,7 @@ const lastMinute = (calls: Calls | undefined, now: number): Calls =>
 
 function withCall(calls: Calls | undefined, now: number, limit: number): Calls | undefined {
 	const recent = lastMinute(calls, now);
-	if (recent.reduce((sum, [, count]) => sum + count, 0) >= limit) return calls;
+	if (sumBy(recent, ([, count]) => count) >= limit) return calls;
 	const [at = -Infinity, count = 0] = recent.at(-1) ?? [];
 	const isSameSecond = Math.floor(at / 1000) === Math.floor(now / 1000);
 	return isSameSecond ? recent.with(-1, [now, count + 1]) : [...recent, [now, 1]];

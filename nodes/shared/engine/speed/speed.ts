@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { digest } from '../../base/digest';
 import type { Prompt } from '../../chat/conversation';
 import type { Row } from '../../chat/model';
 import { cellOf } from '../cells';
@@ -79,7 +79,7 @@ export function factsOf({ tuning }: Row, prompt: Prompt, at: number): CallFacts 
 	return {
 		at,
 		size: sizeOf(prompt),
-		tuning: asked ? hash('sha256', JSON.stringify(asked)).slice(0, 8) : '',
+		tuning: asked ? digest(asked).slice(0, 8) : '',
 	};
 }
 

@@ -89,7 +89,7 @@ export class SpeedWatch implements WatchedCall {
 		this.cutFor = 'silence';
 		return {
 			...cut,
-			...(row.mayBeThePrompt(kind, this) && { outcome: 'ignored' }),
+			...(row.mayBeThePrompt(kind, this) && { countsAs: 'ignored' }),
 			message: `The row was silent for ${seconds(silentMs)}, longer than a healthy call is, ${HOW_TO_STOP}`,
 		};
 	}

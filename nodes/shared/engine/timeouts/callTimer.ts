@@ -17,7 +17,7 @@ const SHARE_OF_A_CUT = 0.2;
 
 const OUT_OF_TIME: Failure = {
 	reason: 'timeout',
-	outcome: 'ignored',
+	countsAs: 'ignored',
 	message:
 		'The answer was not finished when the Timeout in Total ran short. Raise it if the model needs longer.',
 };
@@ -122,7 +122,7 @@ export class CallTimer {
 		return {
 			reason: 'timeout',
 			message: `The row was silent for ${seconds(ms)}${isFirst ? '' : ' in mid-answer'}, which is ${which}. Raise it if the model needs longer.`,
-			...(isFirst && !isFair && { outcome: 'ignored' }),
+			...(isFirst && !isFair && { countsAs: 'ignored' }),
 		};
 	}
 }

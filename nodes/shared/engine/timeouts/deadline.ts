@@ -19,7 +19,7 @@ interface Allowance {
 	/** How much of that may be spent waiting for rate limits. */
 	patienceMs?: number;
 	/** The time already spent waiting for an identical request. It counts against both. */
-	spentMs: number;
+	waitedMs: number;
 }
 
 /** The time that one request has for all its calls and waits. */
@@ -31,12 +31,12 @@ export class Deadline {
 
 	constructor(
 		private readonly clock: Clock,
-		{ totalMs, patienceMs = Infinity, spentMs }: Allowance,
+		{ totalMs, patienceMs = Infinity, waitedMs }: Allowance,
 	) {
 		this.totalMs = totalMs;
-		this.startedAt = clock.now() - spentMs;
+		this.startedAt = clock.now() - waitedMs;
 		this.endsAt = this.startedAt + totalMs;
-		this.patienceLeftMs = patienceMs - spentMs;
+		this.patienceLeftMs = patienceMs - waitedMs;
 	}
 
 	get remainingMs(): number {

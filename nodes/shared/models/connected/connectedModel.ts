@@ -41,7 +41,7 @@ const BROKE_OFF: Failure = {
 const NOTHING_CAME: Failure = {
 	reason: 'bad_response',
 	message: 'The provider took the call, but the connected node passed on nothing of its reply.',
-	outcome: 'ignored',
+	countsAs: 'ignored',
 };
 
 /** Resolves once the provider has accepted the call. Not streamed, the reply is its one chunk. */

@@ -14,7 +14,7 @@ const NETWORK_WORDS =
 const UNREAD: Failure = {
 	reason: 'bad_response',
 	message: 'The connected node could not read the reply, which a content filter may have stopped.',
-	outcome: 'success',
+	countsAs: 'success',
 };
 
 /** An error and its causes, outermost first: n8n wraps LangChain's, which wraps the vendor SDK's. */

@@ -24,6 +24,6 @@ export function lostDigits(toolArguments: unknown[], prompt: Prompt): Failure | 
 		reason: 'bad_response',
 		message:
 			"The connected node rounded a long number in a tool call. Make that argument a string in the tool's schema.",
-		outcome: 'success',
+		countsAs: 'success',
 	};
 }

@@ -16,7 +16,7 @@ const UNPARSED: Failure = {
 	message:
 		'The model wrote a tool call as text. If it was given tools, turn on the tool call parser of its server, or pick another model.',
 	// The row may answer every other prompt well.
-	outcome: 'success',
+	countsAs: 'success',
 };
 
 const FENCE = /^```json|```$/g;

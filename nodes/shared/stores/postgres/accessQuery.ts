@@ -6,7 +6,6 @@ const NEEDED = Object.entries({
 	llm_attempts: 'SELECT INSERT DELETE',
 	llm_provider_health: 'SELECT INSERT UPDATE',
 	llm_circuits: 'SELECT INSERT UPDATE DELETE',
-
 	llm_state: 'SELECT INSERT UPDATE DELETE',
 	llm_spend: 'SELECT INSERT UPDATE DELETE',
 }).flatMap(([name, rights]) => rights.split(' ').map((privilege) => ({ name, privilege })));

@@ -8,7 +8,7 @@ interface Waiter<In, Out> {
  * Turns a burst of calls about one thing into few statements. Each key has one batch in flight,
  * and whoever comes meanwhile joins the next, so no one gets an answer older than their call.
  */
-class Batches<Key, In, Out> {
+class Batcher<Key, In, Out> {
 	private readonly waiting = new Map<string, Array<Waiter<In, Out>>>();
 
 	/** `run` gives an output for each input, or none to be run again. */
@@ -40,7 +40,7 @@ class Batches<Key, In, Out> {
 
 /** One read serves its whole batch. */
 export const sharedReads = <Key, Out>(read: (key: Key) => Promise<Out>) =>
-	new Batches<Key, void, Out>(async (key, inputs) =>
+	new Batcher<Key, void, Out>(async (key, inputs) =>
 		Array<Out>(inputs.length).fill(await read(key)),
 	);
 
@@ -53,7 +53,7 @@ export interface Swappable<T> {
 
 /** A batch of pure updates goes in one swap. If it fails, another writer succeeded: read again and retry. */
 export const sharedUpdates = <Key, T>(read: (key: Key) => Promise<Swappable<T>>) =>
-	new Batches(async (key: Key, updates: Array<(value: T, now: number) => T>) => {
+	new Batcher(async (key: Key, updates: Array<(value: T, now: number) => T>) => {
 		const cell = await read(key);
 		const { now } = cell;
 		let { value } = cell;

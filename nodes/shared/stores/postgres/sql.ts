@@ -57,7 +57,6 @@ export function tablesIn(schema: string) {
 		attempts: table('llm_attempts'),
 		health: table('llm_provider_health'),
 		circuits: table('llm_circuits'),
-
 		state: table('llm_state'),
 		spend: table('llm_spend'),
 		migrations: table('llm_chain_migrations'),

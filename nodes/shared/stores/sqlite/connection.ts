@@ -1,3 +1,5 @@
+import { getOrMake } from '../../base/collections';
+
 type Value = string | number | null;
 
 /** What is used of `node:sqlite`, which the types of Node 20 lack. */
@@ -33,8 +35,7 @@ export class Connection {
 	}
 
 	query<Row = never>(sql: string, ...values: Value[]): Row[] {
-		const statement = this.statements.get(sql) ?? this.database.prepare(sql);
-		this.statements.set(sql, statement);
+		const statement = getOrMake(this.statements, sql, () => this.database.prepare(sql));
 		return statement.all(...values) as Row[];
 	}
 

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { dayOf } from '../../engine/budgets/periods';
 import type { Cell, Cells } from '../../engine/cells';
 import type { Spend, SpendQuery } from '../../engine/store';
-import { answerOf, type Answer } from '../answers';
+import { answerOf, type KeptAnswer } from '../answers';
 import { figuresOf, type LogEntry } from '../logEntry';
 import { daysOf, scopeKey, spendOf, totalsOf } from '../spend';
 import type { Connection } from './connection';
@@ -46,13 +46,13 @@ export function writeCell(
 }
 
 /** Newest first. */
-export const readAnswers = (connection: Connection, promptHash: string): Answer[] =>
+export const readAnswers = (connection: Connection, promptHash: string): KeptAnswer[] =>
 	connection
 		.query<{ answer: string }>(
 			'SELECT answer FROM answers WHERE prompt_hash = ? ORDER BY position DESC',
 			promptHash,
 		)
-		.map(({ answer }) => JSON.parse(answer) as Answer);
+		.map(({ answer }) => JSON.parse(answer) as KeptAnswer);
 
 export function readSpend(
 	connection: Connection,
