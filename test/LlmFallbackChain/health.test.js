@@ -257,6 +257,6 @@ describe("an execution's custom data", () => {
 			const jsCode = '$execution.customData.set("key", "value");'.repeat(keys);
 			return (await rig.run({ prompt: jsCode })).customData?.llm_outcome;
 		};
-		assert.deepEqual([await markBeside(9), await markBeside(10)], ['answered', undefined]);
+		assert.deepEqual([await markBeside(6), await markBeside(7)], ['answered', undefined]);
 	});
 });

@@ -5,8 +5,8 @@ import { OUTCOMES, type Outcome } from '../engine/outcome';
 import type { Context } from './context';
 
 const KEY = 'llm_outcome';
-/** n8n drops an execution's further keys in silence. */
-const MOST_KEYS = 10;
+/** n8n drops all keys after the tenth in silence, and sets three itself in an agent's chat. */
+const MOST_KEYS = 7;
 const SETTER = /customData\.set(All)?\(([^)]*)/g;
 
 type CustomData = IExecuteFunctions['customData'];
