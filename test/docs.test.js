@@ -43,7 +43,7 @@ test('every fail_reason is documented with its treatment', () => {
 		Object.entries(FAILURES).map(([reason, one]) => [
 			reason,
 			again[one.retry],
-			health[one.outcome],
+			health[one.countsAs],
 		]),
 	);
 });
