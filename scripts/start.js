@@ -62,9 +62,7 @@ runScript(async () => {
 
 	const practice = await startPractice();
 	const credentials = await createPracticeCredentials(n8n, practice, { postgres });
-	const sample = await publishSample(n8n, credentials, ({ chain }) => {
-		chain.store = postgres ? 'postgres' : 'embedded';
-	});
+	const sample = await publishSample(n8n, credentials);
 	console.log(`\nPublished the sample at ${sample.webhookUrl}`);
 	console.log(
 		'Its providers and its Slack are practice servers on this machine: nothing is spent.',

@@ -48,6 +48,7 @@ async function publishSample(n8n, credentials, edit = () => {}) {
 	const workflow = structuredClone(SAMPLE);
 	const nodeOf = (type) => workflow.nodes.find((node) => node.type === type);
 	const chainNode = nodeOf(CHAIN_NODE_TYPE);
+	if (credentials.postgres) chainNode.parameters.store = 'postgres';
 	edit({
 		webhook: nodeOf('n8n-nodes-base.webhook').parameters,
 		chain: chainNode.parameters,

@@ -180,11 +180,11 @@ test('a caller without the webhook key is turned away', async () => {
 	assert.equal(countProviderCalls(), 0);
 });
 
-test('before Postgres and Slack are set up it answers, with warnings', async () => {
+test('with one key and nothing else set up it answers, and keeps its answers', async () => {
 	const sample = await publishCopy({ anthropic: stage.credentials.anthropic });
 
 	assert.equal((await sample.ask(REQUEST)).body.status, 'success');
-	assert.match((await sample.lastItem()).warnings.join('\n'), /Postgres/);
+	assert.doesNotMatch((await sample.lastItem()).warnings.join('\n'), /Postgres|memory/);
 
 	stage.breakAllProviders();
 	assert.equal((await sample.ask(REQUEST)).body.status, 'stale');
