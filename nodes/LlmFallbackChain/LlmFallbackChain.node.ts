@@ -8,10 +8,9 @@ import { credentialSlots } from '../shared/n8n/fields/credentials';
 import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { CHAIN_IN_WORDS, type Version } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
-
 import { properties } from './fields';
 import { runOperation } from './operations';
-import { OUTPUTS } from './outputs';
+import { OUTPUTS } from './output/outputs';
 
 const base: INodeTypeBaseDescription = {
 	displayName: 'LLM Fallback Chain',

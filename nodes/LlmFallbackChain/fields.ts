@@ -4,7 +4,6 @@ import { KEPT_HINT, keptWhen } from '../shared/n8n/fields/kept';
 import { optionsField, serviceFields, validationField } from '../shared/n8n/fields/options';
 import { providersField, type Version } from '../shared/n8n/fields/providers';
 import { IDENTITY_OPTIONS, rowList } from '../shared/options/chain';
-
 import { TUNING_OPTIONS } from '../shared/options/row';
 
 export const DEFAULT_PERIOD_HOURS = 24;

@@ -4,7 +4,7 @@ import { statusOf } from '../shared/engine/breaker/circuit';
 import { circuitsIn } from '../shared/engine/breaker/circuitCell';
 import { isSpent } from '../shared/engine/budgets/caps';
 import { PERIOD_WORDS } from '../shared/engine/budgets/periods';
-import type { Refusal } from '../shared/engine/budgets/refusal';
+import type { BudgetDenial } from '../shared/engine/budgets/denial';
 import type { ChainResponse } from '../shared/engine/response';
 import type { FailReason } from '../shared/chat/failures';
 import type { Skip } from '../shared/engine/result';
@@ -114,7 +114,7 @@ function absencesOf({ result, state }: ChainResponse) {
 }
 
 /** It names no amount, which is the owner's business. */
-function overBudget({ cap, isCrowded }: Refusal, headers: ApiError['headers']): ApiError {
+function overBudget({ cap, isCrowded }: BudgetDenial, headers: ApiError['headers']): ApiError {
 	const { adjective, end } = PERIOD_WORDS[cap.period];
 	const budget = `${cap.of === 'scope' ? 'Your' : 'The'} ${adjective} budget`;
 	if (isCrowded) {
@@ -134,8 +134,8 @@ export function noAnswer(response: ChainResponse, { policy }: Settings): ApiErro
 	const headers: ApiError['headers'] =
 		waitMs < Infinity ? { 'retry-after': String(Math.max(1, Math.ceil(waitMs / 1000))) } : {};
 
-	if (response.outcome === 'over_budget' && response.refusal)
-		return overBudget(response.refusal, headers);
+	if (response.outcome === 'over_budget' && response.budgetDenial)
+		return overBudget(response.budgetDenial, headers);
 
 	const faults = REQUEST_FAULTS.filter(([reason]) => causes.includes(reason));
 	const [fault] = faults;

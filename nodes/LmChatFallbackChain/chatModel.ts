@@ -3,7 +3,7 @@ import { asObject } from '../shared/base/json';
 import { textStream } from '../shared/base/textStream';
 import type { ChainResponse } from '../shared/engine/response';
 import { toolOf, type Tool } from '../shared/chat/conversation';
-import { breakAfter } from '../shared/engine/joint';
+import { breakAfter } from '../shared/engine/streaming/joint';
 import { ExplainedError } from '../shared/n8n/context';
 import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
 import type { Settings } from '../shared/settings/settings';

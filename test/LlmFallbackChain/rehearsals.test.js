@@ -49,6 +49,14 @@ for (const [store, on] of bothStores()) {
 			assert.deepEqual([status, output], ['stale', 'Real.']);
 		});
 
+		test("the report still has every row's budget after it", async (t) => {
+			const ask = rehearsing(t, on);
+			const rows = ['anthropic', 'openai'].map((provider) => ({ provider, dailyBudgetUsd: 5 }));
+			await ask({ rows });
+			const { budgets } = await ask({ operation: 'status' });
+			assert.deepEqual(budgets.map(({ name }) => name).sort(), ['anthropic', 'openai']);
+		});
+
 		test('it is charged, and a spent budget stops the next', async (t) => {
 			const ask = rehearsing(t, on);
 			const dear = { inputPrice: 1e6, outputPrice: 1e6 };

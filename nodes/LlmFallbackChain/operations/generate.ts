@@ -5,12 +5,17 @@ import { yieldIfBusy } from '../../shared/base/yieldIfBusy';
 import type { Result } from '../../shared/engine/result';
 import { nodeError } from '../../shared/n8n/context';
 import { NodeRouter } from '../../shared/n8n/router';
-import { deadEndCheck } from '../deadEnds';
-import { hintAtAttempts, hintAtLooseOutputs, hintAtMissingKeys, hintAtWarnings } from '../hints';
+import { deadEndCheck } from '../output/deadEnds';
+import {
+	hintAtAttempts,
+	hintAtLooseOutputs,
+	hintAtMissingKeys,
+	hintAtWarnings,
+} from '../output/hints';
 import { checkItem, invalidItem, type Task } from '../input';
-import { itemParameters } from '../itemParameters';
-import { BROKEN_OFF, liveOutput } from '../liveOutput';
-import { asResult, fateOf, toOutputs, type ItemResult, type Settled } from '../outputs';
+import { itemParameters } from '../input/itemParameters';
+import { BROKEN_OFF, replyStream } from '../output/replyStream';
+import { asResult, fateOf, toOutputs, type ItemResult, type Settled } from '../output/outputs';
 import { isTool } from '../tool';
 
 /** Checking items, or serving them from memory, never waits. Other executions must get their turn. */
@@ -66,7 +71,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 		const task = await checkItem(context, index, parameters);
 		if (isTask(task)) return task;
 		const settled = settle(task, index);
-		await liveOutput(context, parameters.settings)?.end({ result: task });
+		await replyStream(context, parameters.settings)?.end({ result: task });
 		return settled;
 	}
 
@@ -76,17 +81,17 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 		isInBatch: boolean,
 	): Promise<Settled> {
 		const input = { ...(await loadInput()), isInBatch };
-		const live = liveOutput(context, settings, input);
+		const stream = replyStream(context, settings, input);
 		const audience = {
-			onText: live?.write,
+			onText: stream?.write,
 			isInteractive: context.isStreaming(),
 			fateOf: (result: Result) => fateOf(context, result, deadEndOf(result, index)),
 		};
 		const response = await router.forItem(index).ask({ ...input, ...audience }, settings, signal);
 		const { result, isBrokenOff } = response;
-		if (isBrokenOff) await live?.breakOff(result.output);
+		if (isBrokenOff) await stream?.breakOff(result.output);
 		const settled = settle(result, index, isBrokenOff ? BROKEN_OFF : undefined);
-		await live?.end(response);
+		await stream?.end(response);
 		return { ...settled, rules: settings.rules };
 	}
 

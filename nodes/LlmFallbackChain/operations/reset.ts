@@ -1,7 +1,7 @@
 import { endAlertWaits } from '../../shared/alerts/incidents';
 import { circuitCell, circuitsIn } from '../../shared/engine/breaker/circuitCell';
 import { endWindows } from '../../shared/engine/windows';
-import { forgetSpeed } from '../../shared/engine/rowMemory';
+import { forgetSpeed } from '../../shared/engine/rows/rowMemory';
 import { nodesIn, resetHealth } from '../../shared/health/record';
 import { sharedBy } from '../../shared/router';
 import { readRowName } from '../../shared/settings/rowNames';

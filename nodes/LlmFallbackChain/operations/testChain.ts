@@ -56,21 +56,17 @@ const serviceItem = (
 	...UNMEASURED,
 });
 
-async function testPostgres({ settings, router }: Subject) {
-	const problem = await (await router.storage(settings)).findProblem();
-	const schema = `schema "${settings.policy.postgresSchema}"`;
-	return serviceItem(
-		'postgres',
-		`Postgres (${schema})`,
-		problem,
-		`The tables in ${schema} can be written.`,
-	);
-}
-
 /** The default store gets an item only if something is wrong. */
-async function testEmbedded({ settings, router }: Subject) {
+async function testStore({ settings, router }: Subject) {
 	const problem = await (await router.storage(settings)).findProblem();
-	return problem === undefined ? [] : [serviceItem('embedded', 'The embedded store', problem, '')];
+	if (settings.store !== 'postgres') {
+		return problem === undefined
+			? []
+			: [serviceItem('embedded', 'The embedded store', problem, '')];
+	}
+	const schema = `schema "${settings.policy.postgresSchema}"`;
+	const allWell = `The tables in ${schema} can be written.`;
+	return [serviceItem('postgres', `Postgres (${schema})`, problem, allWell)];
 }
 
 async function testSlack({ router }: Subject) {
@@ -86,11 +82,10 @@ async function testSlack({ router }: Subject) {
 }
 
 export const test: Inspection = async (subject) => {
-	const { rows, store, slackAlerts } = subject.settings;
+	const { rows, slackAlerts } = subject.settings;
 	const items: object[] = [];
 	for (const row of rows) items.push(await testRow(row, subject));
-	if (store === 'postgres') items.push(await testPostgres(subject));
-	if (store === 'embedded') items.push(...(await testEmbedded(subject)));
+	items.push(...(await testStore(subject)));
 	if (slackAlerts) items.push(await testSlack(subject));
 	return items;
 };

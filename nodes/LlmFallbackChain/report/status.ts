@@ -6,7 +6,7 @@ import { nodesIn } from '../../shared/health/record';
 import type { Row } from '../../shared/chat/model';
 import { BUCKETS, type Stats } from '../../shared/stores/stats';
 import type { Session } from '../../shared/stores/storage';
-import { deletionsIn } from '../../shared/stores/sweeper';
+import { deletionsIn } from '../../shared/stores/fallback/sweeper';
 import type { Subject } from '../operations/inspection';
 import { unknownChain } from '../operations/unknownChain';
 import { budgetsOf, shareSpent } from './budgets';

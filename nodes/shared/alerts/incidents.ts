@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { digest } from '../base/digest';
 import type { ChainResponse } from '../engine/response';
 import { needsAction } from '../chat/failures';
 import type { Row } from '../chat/model';
@@ -53,7 +53,7 @@ export const wantsOnlyRecovery = ({ alertOn }: Policy): boolean =>
 
 /** The nodes of a chain may have different rows. An incident concerns those that it hit, and their copies. */
 const marksOf = ({ setup, nodeId }: Origin): string[] =>
-	[setup, nodeId].map((part) => hash('sha256', JSON.stringify([part])).slice(0, 16));
+	[setup, nodeId].map((part) => digest([part]).slice(0, 16));
 
 /** The name of this node's incident on a subject: an open one, else an ended one, else a new one. */
 function nameOf(subject: string, marks: string[], incidents: Incidents = {}): string {

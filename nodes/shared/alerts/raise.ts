@@ -1,10 +1,10 @@
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { Row } from '../chat/model';
 import { cellOf } from '../engine/cells';
 import type { ChainResponse } from '../engine/response';
 import type { Policy } from '../engine/policy';
 import type { Result } from '../engine/result';
-import type { Origin, Store } from '../engine/store';
+import { nodeKeyOf, type Origin, type Store } from '../engine/store';
 import { claimWindow } from '../engine/windows';
 import type { Http } from '../outbound/http';
 import { alertText, chainLabel, duration, usualFate, type Phrases } from './compose';
@@ -69,8 +69,8 @@ async function claimWindowAlerts(
 }
 
 /** The outbox is the node's, and not the address's, so that its alerts arrive once the address is mended. */
-const outboxCell = (chain: string, { nodeId = '' }: Origin, { kind }: Destination) =>
-	cellOf<Outbox>(chain, 'outbox', `${kind} ${hash('sha256', nodeId).slice(0, 16)}`);
+const outboxCell = (chain: string, origin: Origin, { kind }: Destination) =>
+	cellOf<Outbox>(chain, 'outbox', `${kind} ${nodeKeyOf(origin)}`);
 
 /** Adds the alerts to the result, and sends them to every destination side by side. */
 async function deliver({ result, state }: ChainResponse, claimed: ClaimedAlert[], parts: Parts) {

@@ -1,4 +1,4 @@
-import { askRows } from './askRows';
+import { askRows } from './rows/askRows';
 import { AnswerCache } from './cache';
 import { finishRun, logStopped, type Found } from './finish';
 import type { ResolvedRequest } from './request';

@@ -1,6 +1,6 @@
 /** The end of a request: its result, its log entry, and what it teaches later requests. */
 
-import type { Answer } from './askRow';
+import type { Answer } from './rows/askRow';
 import { outcomeOf } from './outcome';
 import { isDrill } from './policy';
 import type { ChainResponse } from './response';
@@ -78,7 +78,7 @@ export async function finishRun(run: Run, found: Found): Promise<ChainResponse> 
 		isRequestAtFault: failures.isRequestAtFault,
 		circuitChanges: breaker.changes,
 		caps: budgets.alarming,
-		refusal: budgets.refusal,
+		budgetDenial: budgets.denial,
 		unpriced: budgets.unpriced,
 	};
 }

@@ -1,7 +1,7 @@
 import type { Reply } from '../chat/model';
 import type { CircuitChange } from './breaker/breaker';
 import type { CapUse } from './budgets/caps';
-import type { Refusal } from './budgets/refusal';
+import type { BudgetDenial } from './budgets/denial';
 import type { Outcome } from './outcome';
 import type { Attempt, Result } from './result';
 import type { Snapshot } from './store';
@@ -24,7 +24,7 @@ export interface ChainResponse {
 	/** The caps of which at least 80% is spent, or that turned a call away. */
 	caps: CapUse[];
 	/** Of the budgets that turned a row away, the one that has room again first. */
-	refusal?: Refusal;
+	budgetDenial?: BudgetDenial;
 	/** The calls that a budget counted at the cautious price, one for each row. */
 	unpriced: Attempt[];
 }

@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { Timing } from '../base/clock';
 import { askingForJson } from '../validation/askForJson';
-import type { Affinity } from './affinity';
+import type { Affinity } from './rows/affinity';
 import { AttemptLog } from './attemptLog';
-import type { Batches } from './batches';
+import type { Batches } from './cache/batches';
 import { CircuitBreaker } from './breaker/breaker';
 import { PendingFailures } from './breaker/pendingFailures';
 import { Budgets } from './budgets';
 import { capsOf, spendQuery } from './budgets/caps';
 import type { ListPrice } from './budgets/cost';
 import type { AnswerCache } from './cache';
-import { LiveOutput } from './liveOutput';
-import { orderRows, type Order } from './order';
+import { LiveOutput } from './streaming/liveOutput';
+import { orderRows, type Order } from './rows/order';
 import type { ResolvedRequest } from './request';
-import { RowMemories, UsedRows } from './rowMemory';
-import type { SharedCalls } from './sharedCalls';
+import { RowMemories, UsedRows } from './rows/rowMemory';
+import type { SharedCalls } from './cache/sharedCalls';
 import type { Origin, Store, StoredAnswer } from './store';
 import { Deadline } from './timeouts/deadline';
 

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Message } from '../chat/conversation';
 import type { CircuitId } from './breaker/circuitCell';
 import type { BudgetPeriod } from './budgets/periods';
@@ -71,6 +72,9 @@ export interface Origin {
 	executionId?: string;
 	executionUrl?: string;
 }
+
+/** Names the cells that belong to one node. */
+export const nodeKeyOf = ({ nodeId = '' }: Origin): string => hash('sha256', nodeId).slice(0, 16);
 
 export interface LoggedAttempt {
 	attempt: Attempt;

@@ -1,15 +1,12 @@
-import { hash } from 'node:crypto';
 import { isOutage } from '../alerts/incidents';
 import { allOf, cellOf, valueOf, type Cells, type Update } from '../engine/cells';
 import type { ChainResponse } from '../engine/response';
 import type { ResolvedRequest } from '../engine/request';
-import type { Origin, Store } from '../engine/store';
+import { nodeKeyOf, type Origin, type Store } from '../engine/store';
 import { observe, type NodeHealth } from './health';
 import { addToHistory, endedBetween } from './incidents';
 
 const KIND = 'health';
-
-export const nodeKeyOf = ({ nodeId = '' }: Origin): string => hash('sha256', nodeId).slice(0, 16);
 
 export const healthCell = (chain: string, node: string) => cellOf<NodeHealth>(chain, KIND, node);
 

@@ -2,14 +2,15 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { raiseRehearsalAlerts, type Alerting } from '../alerts/raise';
 import { messageOf } from '../base/text';
 import type { Row } from '../chat/model';
+import { holdsCaps } from '../engine/budgets/capsInForce';
 import { runChain } from '../engine/chain';
-import { loadModel, LOOK_AHEAD_MS } from '../engine/loadModel';
+import { loadModel, LOOK_AHEAD_MS } from '../engine/rows/loadModel';
 import type { Policy } from '../engine/policy';
 import type { ResolvedRequest } from '../engine/request';
 import type { Result } from '../engine/result';
 import type { Deps } from '../engine/run';
-import type { Store } from '../engine/store';
-import { nodeKeyOf, recordHealth } from '../health/record';
+import { nodeKeyOf, type Store } from '../engine/store';
+import { recordHealth } from '../health/record';
 import type { Storage } from '../stores/storage';
 import { rehearsalsCell, type Rehearsal } from './record';
 
@@ -29,13 +30,18 @@ const aloneOn = (row: Row, { prompt, rules, policy }: ResolvedRequest): Resolved
 
 /**
  * Logs as a drill, which is charged but is in no statistics. The log gets the node's own policy,
- * since a store deletes old answers by it.
+ * since a store deletes old answers by it. The stored caps stay too: one row's are not the node's.
  */
 const loggingAsDrill = (store: Store, policy: Policy): Store => ({
 	read: store.read.bind(store),
 	update: store.update.bind(store),
 	append: (record) =>
-		store.append({ ...record, policy, result: { ...record.result, drill: true } }),
+		store.append({
+			...record,
+			policy,
+			cells: record.cells?.filter((cell) => !holdsCaps(cell)),
+			result: { ...record.result, drill: true },
+		}),
 });
 
 function verdictOf({ status, attempts, skipped }: Result): Pick<Rehearsal, 'outcome' | 'cause'> {

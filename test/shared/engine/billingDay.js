@@ -3,7 +3,7 @@
 const { sleep } = require('../../../dist/nodes/shared/base/clock');
 const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
-const { RowMemories } = require('../../../dist/nodes/shared/engine/rowMemory');
+const { RowMemories } = require('../../../dist/nodes/shared/engine/rows/rowMemory');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');

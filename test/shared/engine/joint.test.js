@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { LiveOutput } = require('../../../dist/nodes/shared/engine/liveOutput');
+const { LiveOutput } = require('../../../dist/nodes/shared/engine/streaming/liveOutput');
 const { anchorIn } = require('../../../scripts/practice/goOn');
 const { fc, holds } = require('../../support/property');
 const { read } = require('../validation/judge');

@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { RowMemories } = require('../../../dist/nodes/shared/engine/rowMemory');
+const { RowMemories } = require('../../../dist/nodes/shared/engine/rows/rowMemory');
 const { story } = require('../../support/rig');
 const { Traffic, shareOf } = require('./traffic');
 

@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { forgetSpeed } = require('../../../dist/nodes/shared/engine/rowMemory');
+const { forgetSpeed } = require('../../../dist/nodes/shared/engine/rows/rowMemory');
 const { story } = require('../../support/rig');
 const { FOREVER, Traffic, shareOf } = require('./traffic');
 

@@ -3,8 +3,8 @@
 const { sleep } = require('../../../dist/nodes/shared/base/clock');
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
 const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
-const { RowMemories } = require('../../../dist/nodes/shared/engine/rowMemory');
-const { SharedCalls } = require('../../../dist/nodes/shared/engine/sharedCalls');
+const { RowMemories } = require('../../../dist/nodes/shared/engine/rows/rowMemory');
+const { SharedCalls } = require('../../../dist/nodes/shared/engine/cache/sharedCalls');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
 const { MemoryStore } = require('../../../dist/nodes/shared/stores/memory');

@@ -2,7 +2,7 @@
 
 const { runChain } = require('../../../dist/nodes/shared/engine/chain');
 const { textMessage } = require('../../../dist/nodes/shared/chat/conversation');
-const { RowMemories } = require('../../../dist/nodes/shared/engine/rowMemory');
+const { RowMemories } = require('../../../dist/nodes/shared/engine/rows/rowMemory');
 const { Group } = require('../../../dist/nodes/shared/options/field');
 const { readSettings } = require('../../../dist/nodes/shared/settings/settings');
 const { circuitsIn } = require('../../../dist/nodes/shared/engine/breaker/circuitCell');

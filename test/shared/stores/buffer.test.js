@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { beforeEach, test } = require('node:test');
 const { createChain } = require('../../..');
 const { FallbackStore } = require('../../../dist/nodes/shared/stores/fallback');
-const { BUFFER } = require('../../../dist/nodes/shared/stores/logBuffer');
+const { BUFFER } = require('../../../dist/nodes/shared/stores/fallback/logBuffer');
 const { PostgresStore } = require('../../../dist/nodes/shared/stores/postgres');
 const { openPool } = require('../../../dist/nodes/shared/stores/postgres/pool');
 const { query, startPostgres } = require('../../../scripts/services/postgres');
@@ -151,5 +151,5 @@ test('a daily budget holds across workers and a restart, and says what holds wit
 	proxy.close();
 	const { status_code, warnings } = await other.run({ prompt: 'New.' });
 	assert.equal(status_code, 429);
-	assert.match(warnings.join(), /Until the store is back, the daily budget counts/);
+	assert.match(warnings.join(), /Until the store is back, the budget counts/);
 });

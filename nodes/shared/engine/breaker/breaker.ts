@@ -1,7 +1,7 @@
 import type { Clock } from '../../base/clock';
 import { withValue } from '../cells';
 import { isDrill, type Policy } from '../policy';
-import type { PromptHash } from '../promptHash';
+import type { PromptHash } from '../cache/promptHash';
 import type { Snapshot, Store } from '../store';
 import type { Deadline } from '../timeouts/deadline';
 import {

@@ -1,6 +1,6 @@
 import { FAILURES, type Failure } from '../../chat/failures';
 import type { Policy } from '../policy';
-import type { RowMemory } from '../rowMemory';
+import type { RowMemory } from '../rows/rowMemory';
 import type { CircuitBreaker, Permit } from './breaker';
 import { evidenceOf, type Failed } from './evidence';
 

@@ -17,7 +17,7 @@ import { cautiousCost, knownCost, NO_PRICE, type Billed } from './cost';
 import { estimateInput } from './estimates';
 import { forecast } from './forecast';
 import { crowdedCap, EMPTY_LEDGER, leastFor, ledgerCell, samplesOf, type Claim } from './ledger';
-import { crowdedRefusal, labelOf, spentRefusal, type Refusal } from './refusal';
+import { crowdedDenial, labelOf, spentDenial, type BudgetDenial } from './denial';
 import { Reservations } from './reservations';
 
 const ALERT_SHARE = 0.8;
@@ -52,7 +52,7 @@ interface Parts {
 /** Keeps one request within its caps. For a row that no cap covers, it does nothing. */
 export class Budgets {
 	/** For each row that was turned away, why. */
-	private readonly refusals = new Map<string, Refusal>();
+	private readonly denials = new Map<string, BudgetDenial>();
 	private readonly caps: Cap[];
 	private readonly reservations: Reservations;
 
@@ -69,16 +69,16 @@ export class Budgets {
 		this.reservations = new Reservations(request.policy.chainName, request.id, parts.deps);
 	}
 
-	/** Of the refusals, the one that ends first. */
-	get refusal(): Refusal | undefined {
-		return [...this.refusals.values()].sort((a, b) => a.retryAt - b.retryAt)[0];
+	/** Of the denials, the one that ends first. */
+	get denial(): BudgetDenial | undefined {
+		return [...this.denials.values()].sort((a, b) => a.retryAt - b.retryAt)[0];
 	}
 
 	/** The caps that are nearly spent or that turned a call away, this request's calls included. */
 	get alarming(): CapUse[] {
-		const refusals = [...this.refusals.values()];
+		const denials = [...this.denials.values()];
 		const isHit = ({ of, name, period }: Cap) =>
-			refusals.some(({ cap }) => cap.of === of && cap.name === name && cap.period === period);
+			denials.some(({ cap }) => cap.of === of && cap.name === name && cap.period === period);
 		return this.caps
 			.map((cap) => ({ ...this.useOf(cap), isHit: isHit(cap) }))
 			.filter(({ spentUsd, capUsd, isHit }) => isHit || spentUsd >= ALERT_SHARE * capUsd);
@@ -113,13 +113,13 @@ export class Budgets {
 	}
 
 	/** Why the call may not be made, if `allows` is false. */
-	turnAway(call: Planned): Refusal | undefined {
+	turnAway(call: Planned): BudgetDenial | undefined {
 		if (!this.isCapped(call.row)) return undefined;
 		return this.noted(call.row, this.overspending(this.claimFor(call)));
 	}
 
 	/** Reserves a call's likely cost. If only other reservations are in the way, it waits for them. */
-	async reserve(call: Planned, onWait: () => void): Promise<Refusal | undefined> {
+	async reserve(call: Planned, onWait: () => void): Promise<BudgetDenial | undefined> {
 		if (!this.isCapped(call.row)) return undefined;
 		return this.noted(call.row, await this.waitForRoom(call, onWait));
 	}
@@ -148,18 +148,18 @@ export class Budgets {
 		this.reservations.settle(usd, hasReplied ? [keyOf(row), [promptUsd, usd]] : undefined);
 	}
 
-	private noted(row: Row, refusal?: Refusal): Refusal | undefined {
-		if (refusal) this.refusals.set(row.name, refusal);
-		return refusal;
+	private noted(row: Row, denial?: BudgetDenial): BudgetDenial | undefined {
+		if (denial) this.denials.set(row.name, denial);
+		return denial;
 	}
 
-	private async waitForRoom(call: Planned, onWait: () => void): Promise<Refusal | undefined> {
+	private async waitForRoom(call: Planned, onWait: () => void): Promise<BudgetDenial | undefined> {
 		const { deps, deadline, log } = this.parts;
 		const limitMs = Math.min(deadline.patienceMs, deadline.remainingMs * SHARE_FOR_WAITING);
 		for (let waitedMs = 0, reads = 0; ; reads++) {
 			const claim = this.claimFor(call);
-			const refusal = this.overspending(claim);
-			if (refusal || claim.caps.length === 0) return refusal;
+			const denial = this.overspending(claim);
+			if (denial || claim.caps.length === 0) return denial;
 
 			const crowded =
 				crowdedCap(this.ledger, claim, this.view.now) ??
@@ -170,7 +170,7 @@ export class Budgets {
 			}
 			// The first look may be old, so a new one is taken before any wait.
 			if (reads > 0) {
-				if (waitedMs >= limitMs) return crowdedRefusal(crowded, this.view.now);
+				if (waitedMs >= limitMs) return crowdedDenial(crowded, this.view.now);
 				const pollMs = Math.min(POLL.mostMs, Math.max(POLL.leastMs, waitedMs * POLL.share));
 				await sleep(pollMs, deps);
 				onWait();
@@ -228,10 +228,10 @@ export class Budgets {
 	}
 
 	/** Where several caps have no room, the one that lasts longest. */
-	private overspending(claim: Claim): Refusal | undefined {
+	private overspending(claim: Claim): BudgetDenial | undefined {
 		return claim.caps
 			.filter((cap) => !hasRoomFor(leastFor(claim, cap), cap))
-			.map((cap) => spentRefusal(cap, leastFor(claim, cap), this.view.now))
+			.map((cap) => spentDenial(cap, leastFor(claim, cap), this.view.now))
 			.sort((a, b) => b.retryAt - a.retryAt)[0];
 	}
 }

@@ -43,10 +43,8 @@ export const credentialFields: INodeProperties[] = [
 	{
 		displayName: 'OpenAI-Compatible Keys',
 		name: 'openAiKeys',
-
 		type: 'number',
 		noDataExpression: true,
-
 		default: 1,
 		hint: 'Raise this to add a key for DeepSeek, Groq, Ollama and the like',
 		description:

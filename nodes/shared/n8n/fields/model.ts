@@ -1,5 +1,4 @@
 import type { DisplayCondition, INodeProperties } from 'n8n-workflow';
-
 import { CONNECTED_PROVIDERS } from '../../settings/connectedRows';
 
 /** How the names of the other two vendors' models start, in alphabetical order. */

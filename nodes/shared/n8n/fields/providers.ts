@@ -1,5 +1,4 @@
 import type { INodeParameters, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-
 import type { Surface } from '../../options/option';
 import { ROW_OPTIONS } from '../../options/row';
 import { PROVIDERS, SLOTS, type Provider } from '../../models/http/slots';
@@ -62,7 +61,6 @@ const rowFields = (surface: Surface): INodeProperties[] => [
 		name: 'provider',
 		type: 'options',
 		noDataExpression: true,
-
 		options: [...PROVIDERS.map(providerOption), ...CONNECTED_OPTIONS],
 		default: 'anthropic',
 		description: 'Which key or input this row uses',

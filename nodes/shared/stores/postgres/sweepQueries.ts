@@ -1,6 +1,6 @@
 import { ALL_CHAINS } from '../../engine/cells';
 import { UNUSED_DAYS, type OldRequests } from '../storage';
-import { RETENTION } from '../sweeper';
+import { RETENTION } from '../fallback/sweeper';
 import { utcDay } from './spendQueries';
 import { interval, milliseconds, sql, type Sql, type Tables } from './sql';
 

@@ -2,7 +2,7 @@ import { systemClock } from '../../base/clock';
 import { DAY_MS, dayOf, startOf } from '../../engine/budgets/periods';
 import { ALL_CHAINS } from '../../engine/cells';
 import { UNUSED_DAYS, type OldRequests, type Swept } from '../storage';
-import { RETENTION } from '../sweeper';
+import { RETENTION } from '../fallback/sweeper';
 import type { Connection } from './connection';
 import { nodeNumber } from './tables';
 

@@ -1,0 +1,67 @@
+import { ExpressionParser, type IExecuteFunctions } from 'n8n-workflow';
+import { clip } from '../../shared/base/text';
+import { isExpression } from '../../shared/n8n/expressions';
+import { Field } from '../../shared/options/field';
+
+const OBJECT_AS_TEXT = '[object Object]';
+
+/** A text field as it was typed, and what it came out as for one item. */
+interface Template {
+	name: string;
+	typed: unknown;
+	value: unknown;
+}
+
+/** A value as n8n writes it into a text. */
+// eslint-disable-next-line @typescript-eslint/no-base-to-string -- "[object Object]" is looked for below
+export const asText = (value: unknown): string => String(value ?? '');
+
+const isObjectAsText = (value: unknown): boolean =>
+	typeof value === 'object' && asText(value).includes(OBJECT_AS_TEXT);
+
+const isEmpty = (value: unknown): boolean => asText(value).trim() === '';
+
+function expressionsOf(context: IExecuteFunctions, itemIndex: number, { typed, value }: Template) {
+	if (!isExpression(typed)) return [];
+	const chunks = ExpressionParser.splitExpression(typed.slice(1)).filter(({ text }) => text !== '');
+	return chunks
+		.filter(({ type }) => type === 'code')
+		.map(({ text }) => ({
+			code: clip(`{{${text}}}`, 80),
+			value: chunks.length === 1 ? value : context.evaluateExpression(`{{${text}}}`, itemIndex),
+		}));
+}
+
+/**
+ * Refuses a text that the item's data did not reach, as a model answers it all the same. Returns a
+ * warning for each expression that found nothing.
+ */
+export function checkTemplate(
+	context: IExecuteFunctions,
+	itemIndex: number,
+	template: Template,
+	hasAttachments: boolean,
+): string[] {
+	const field = new Field(template.name, template.value);
+	const expressions = expressionsOf(context, itemIndex, template);
+
+	const object = expressions.find(({ value }) => isObjectAsText(value));
+	if (object) {
+		field.fail(
+			`would show the model "${OBJECT_AS_TEXT}" in place of ${object.code}. Name one of its fields, or put it inside JSON.stringify()`,
+		);
+	}
+	if (
+		!hasAttachments &&
+		expressions.length > 0 &&
+		expressions.every(({ value }) => isEmpty(value))
+	) {
+		const codes = expressions.map(({ code }) => code).join(', ');
+		field.fail(
+			`is empty for this item, as nothing came out of ${codes}. Check the field's name. If it may be empty, give it a default, as in {{ $json.note || 'none' }}`,
+		);
+	}
+	return expressions
+		.filter(({ value }) => value === undefined)
+		.map(({ code }) => `"${field.name}" was sent without ${code}, which this item does not have.`);
+}

@@ -1,0 +1,141 @@
+import { TIMED_OUT, within } from '../../base/clock';
+import { messageOf } from '../../base/text';
+import type { Prompt } from '../../chat/conversation';
+import type { Failure, UnsupportedParam } from '../../chat/failures';
+import type { FinalEvent, Model, ModelEvent, Reply, Row, Tokens } from '../../chat/model';
+import { Meter } from '../budgets/estimates';
+import type { Run } from '../run';
+import type { Ending } from '../speed/speedWatch';
+import type { CallTimer } from '../timeouts/callTimer';
+import { needsWhole } from '../../validation/rules';
+import { validateReply } from '../../validation/validate';
+
+export type AttemptResult =
+	| { type: 'ok'; reply: Reply; parsed: unknown; modelId: string }
+	/** `text` is what the model wrote, to quote in a repair. */
+	| { type: 'failed'; failure: Failure; text: string };
+
+export interface Call {
+	row: Row;
+	model: Model;
+	prompt: Prompt;
+	omit: readonly UnsupportedParam[];
+	timer: CallTimer;
+	onResponse: (event: Extract<ModelEvent, { type: 'response' }>) => void;
+}
+
+const failed = (failure: Failure, text = ''): AttemptResult => ({ type: 'failed', failure, text });
+
+const SLOW_VALIDATE: Failure = {
+	reason: 'timeout',
+	message: 'The model answered, but the validate function did not finish within the timeout.',
+	countsAs: 'success',
+};
+
+const STOPPED: Failure = {
+	reason: 'stopped',
+	message: 'The request was stopped during this call.',
+};
+
+const unforeseen = (error: unknown): Failure => ({
+	reason: 'internal_error',
+	message: `Something unforeseen went wrong: ${messageOf(error)}. Please report it.`,
+});
+
+/** One call and its validation, under one timer. It throws only when the request is stopped. */
+export async function attempt(
+	{ request, deps, failures, output, log, budgets }: Run,
+	call: Call,
+): Promise<AttemptResult> {
+	deps.signal?.throwIfAborted();
+	const { row, model, omit, timer } = call;
+	const { clock } = deps;
+	const { rules } = request;
+	const prompt = output.begin(call.prompt);
+	const startedAt = clock.now();
+	const takesAnyText = !needsWhole(rules);
+	let httpStatus: number | null = null;
+	let firstTokenMs: number | null = null;
+	const meter = new Meter(prompt);
+	let final: FinalEvent | undefined;
+
+	function handle(event: ModelEvent): void {
+		if (event.type === 'response') {
+			httpStatus = event.status;
+			call.onResponse(event);
+		} else if (event.type === 'finish' || event.type === 'error') {
+			final = event;
+			meter.report(event.tokens);
+		} else if (event.type === 'usage') {
+			meter.report(event.tokens);
+		} else {
+			if (firstTokenMs === null) failures.confirmErrors();
+			firstTokenMs ??= clock.now() - startedAt;
+			timer.progress(event);
+			meter.see(event);
+			if (event.type !== 'text-delta') return;
+			if (takesAnyText) failures.confirmEmpties(model.circuitKey);
+			output.push(event.text);
+		}
+	}
+
+	async function callAndValidate(signal: AbortSignal): Promise<AttemptResult> {
+		for await (const event of model.stream(prompt, { signal, omit, isWatched: output.isWatched })) {
+			// An abandoned call may go on for a moment, and must not write into the next one's text.
+			if (signal.aborted) break;
+			handle(event);
+		}
+		if (final?.type !== 'finish') return failed(final?.failure ?? unforeseen('no reply came'));
+		timer.end('answered');
+		const { modelId } = final;
+		const reply = output.complete(final.reply);
+		if ('reason' in reply) return failed(reply);
+		const verdict = await validateReply(reply, rules, prompt.tools);
+		if ('failure' in verdict) return failed(verdict.failure, reply.text);
+		// Signed thinking is bound to the messages before it, and those that we added are not sent again.
+		const native = prompt.messages === request.prompt.messages ? reply.native : undefined;
+		return {
+			type: 'ok',
+			reply: { ...reply, native, tokens: meter.atEnd(reply) },
+			parsed: verdict.parsed,
+			modelId: modelId || row.model,
+		};
+	}
+
+	/** A call that was cut short is billed if the model had begun, whatever its provider had reported by then. */
+	function tokensUsed(ending: Ending): Tokens {
+		if (final?.type === 'finish') return meter.atEnd(final.reply);
+		const isAccepted = httpStatus !== null && httpStatus < 300;
+		if (final)
+			return isAccepted && final.failure.reason === 'network_error' ? meter.atCut() : meter.atEnd();
+		// Silence is an outage on a stream, but usual where the whole reply comes at once.
+		const mayBeAtWork = httpStatus === null && (ending === 'stopped' || row.stream === false);
+		return isAccepted || mayBeAtWork ? meter.atCut() : meter.atEnd();
+	}
+
+	function end(ending: Ending, result: AttemptResult): AttemptResult {
+		timer.end(ending);
+		log.called(row, {
+			httpStatus,
+			firstTokenMs,
+			tokens: tokensUsed(ending),
+			isCapped: budgets.isCapped(row),
+			url: model.url,
+			modelId: final?.modelId,
+			latencyMs: clock.now() - startedAt,
+			failure: result.type === 'failed' ? result.failure : undefined,
+		});
+		return result;
+	}
+
+	const result = await within(
+		() => timer.check(),
+		deps,
+		(signal) => callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
+	).catch((stop: unknown) => {
+		end('stopped', failed(STOPPED));
+		throw stop;
+	});
+	if (result === TIMED_OUT) return end('timedOut', failed(final ? SLOW_VALIDATE : timer.failure));
+	return end(result.type === 'ok' ? 'answered' : 'failed', result);
+}
