@@ -96,7 +96,7 @@ test('an outage that both workers meet is one incident', async () => {
 
 	assert.deepEqual(distinct(replies.map(({ status }) => status)), [503]);
 	assert.deepEqual(distinct(replies.map(workerOf)), WORKERS);
-	assert.equal(slack.messages.length, 1);
+	assert.equal(slack.messages.length, 1, JSON.stringify(slack.messages));
 
 	for (const name of ['anthropic', 'openai', 'gemini']) stage.practice[name].play();
 	await waitFor('an answer', async () => (await sample.ask(REQUEST)).status === 200);
