@@ -150,6 +150,8 @@ export async function* call(
 	const failure = brokenToolChoice(fitted.prompt, reply);
 	if (failure) return yield failed(failure, modelId);
 	const toolCalls = reply.toolCalls.map(fitted.restore);
-	const native = reply.native && { ...reply.native, follows: history.digest };
+	// Only a reply that calls tools is ever sent back with its signatures.
+	const follows = toolCalls.length > 0 ? history.digest?.() : undefined;
+	const native = reply.native && { ...reply.native, follows };
 	yield { ...reading, reply: { ...reply, toolCalls, ...(native && { native }) } };
 }

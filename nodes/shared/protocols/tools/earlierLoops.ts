@@ -11,7 +11,7 @@ import { isQuestion, type Message, type Prompt } from '../../chat/conversation';
 export interface History {
 	messages: Message[];
 	/** Stands for the whole prompt, as the `follows` of the message that answers it. */
-	digest?: string;
+	digest?: () => string;
 }
 
 export function withEarlierLoops(prompt: Prompt, keepsUnchanged: boolean): History {
@@ -24,11 +24,22 @@ export function withEarlierLoops(prompt: Prompt, keepsUnchanged: boolean): Histo
 	}
 
 	const soFar = createHash('sha256').update(JSON.stringify([system, tools]));
-	const kept = messages.map((message, at) => {
+	const kept: Message[] = [];
+	let hashedCount = 0;
+
+	/** Of the messages kept so far. They are hashed only when it is asked for, since they may be long. */
+	function digest(): string {
+		for (const { role, parts, native } of kept.slice(hashedCount)) {
+			soFar.update(JSON.stringify([role, parts.map(withoutMark), Boolean(native)]));
+		}
+		hashedCount = kept.length;
+		return soFar.copy().digest('hex');
+	}
+
+	for (const [at, message] of messages.entries()) {
 		const { role, parts, native } = message;
-		const isKept = native && (at > loopStart || native.follows === soFar.copy().digest('hex'));
-		soFar.update(JSON.stringify([role, parts.map(withoutMark), Boolean(isKept)]));
-		return isKept ? message : { role, parts };
-	});
-	return { messages: kept, digest: soFar.digest('hex') };
+		const isKept = native && (at > loopStart || native.follows === digest());
+		kept.push(isKept ? message : { role, parts });
+	}
+	return { messages: kept, digest };
 }
