@@ -91,7 +91,7 @@ export interface ChainRequest {
 	max_tokens?: number;
 	temperature?: number;
 	stop?: string | string[];
-	/** A row that lacks one of the next six goes without it. */
+	/** A row whose model lacks a setting, such as this one, goes without it. */
 	reasoning_effort?: 'none' | 'low' | 'medium' | 'high';
 	top_p?: number;
 	seed?: number;

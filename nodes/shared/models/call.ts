@@ -91,10 +91,11 @@ export async function* call(
 	const optional = new OptionalParams(id, omit);
 	const { unlessRefused } = optional;
 	const exchange = transport.prepare(prompt, unlessRefused, optional.ceiling);
-	const isCached = prompt.reuse === 'all' && !optional.omits('nativeMessages');
+	// The provider's cache holds a conversation only while the model's earlier reasoning stays in it.
+	const keepsEarlierReasoning = prompt.reuse === 'all' && !optional.omits('nativeMessages');
 	const history = withEarlierLoops(
 		prompt,
-		isCached && exchange.toolRules.takesEarlierReasoning === true,
+		keepsEarlierReasoning && exchange.toolRules.takesEarlierReasoning === true,
 	);
 	const messages = historyFor(exchange.origin, history.messages, unlessRefused);
 	const fitted = fitTools({ ...prompt, messages }, exchange.toolRules, unlessRefused);

@@ -22,7 +22,7 @@ const NAMES: ParamNames = {
 };
 const SYSTEM_KEYS = ['system_prompt', 'system_message', 'system'];
 
-/** The result is one item. */
+/** `stream` may only be false here, since the result is one item. */
 const NEUTRAL = { stream: false };
 
 const MODEL_IGNORED = `"model" is not the name or the model of a row, so the rows were tried in the chain's order.`;

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { payerOf } from '../engine/budgets/caps';
 import { dayOf, startOf, type BudgetPeriod } from '../engine/budgets/periods';
 import { countedUsd } from '../engine/result';
 import type { RequestRecord, Spend, SpendTotals } from '../engine/store';
@@ -14,12 +15,13 @@ export interface Charge {
 export const scopeKey = (scope: string): string => hash('sha256', scope);
 
 /** A drill counts too: its calls are paid for. */
-export function chargesOf({ attempts, policy: { cacheScope } }: RequestRecord): Charge[] {
+export function chargesOf({ attempts, policy }: RequestRecord): Charge[] {
+	const payer = payerOf(policy);
 	return attempts.flatMap(({ attempt, usage }): Charge[] => {
 		const usd = countedUsd(usage);
 		if (!usd || !Number.isFinite(usd)) return [];
 		const ofRow = { kind: 'row', name: attempt.provider, usd } as const;
-		return cacheScope ? [ofRow, { kind: 'scope', name: scopeKey(cacheScope), usd }] : [ofRow];
+		return payer ? [ofRow, { kind: 'scope', name: scopeKey(payer), usd }] : [ofRow];
 	});
 }
 

@@ -36,7 +36,7 @@ function testStopping(stage) {
 			);
 		}
 		for (const stream of streams) assert.match(await stream.text(), /The fox[^]*server_stopping/);
-		assert.equal(await n8n.exitCode, 0);
+		assert.equal(await n8n.exitCode, 0, n8n.log().slice(-1100));
 		const charged = await query(
 			postgres,
 			`SELECT scope FROM llm_requests r JOIN llm_attempts a ON a.request_id = r.id

@@ -62,3 +62,22 @@ for (const [name, open] of Object.entries(STORES)) {
 		);
 	});
 }
+
+test('requests whose scope comes out empty share one caller budget, and spend nobody else’s', async () => {
+	const { apiKey, baseUrl } = rig.practice.openai;
+	// Each call writes 20 tokens, and so costs a dollar.
+	const row = {
+		provider: 'openai',
+		model: rig.model,
+		apiKey,
+		baseUrl,
+		inputPrice: 0,
+		outputPrice: 50_000,
+	};
+	const chain = createChain({ providers: [row], scopeDailyBudgetUsd: 2 });
+	const codes = [];
+	for (const cacheScope of ['', 'tenant-undefined', undefined, 'ada']) {
+		codes.push((await chain.run({ prompt: 'Hi' }, { cacheScope })).status_code);
+	}
+	assert.deepEqual(codes, [200, 200, 429, 200]);
+});

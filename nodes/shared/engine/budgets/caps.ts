@@ -62,9 +62,13 @@ export function namedCallers(budgets: CallerBudgets): string[] {
 	return [...new Set([...daily, ...monthly].map(([caller]) => caller))];
 }
 
+/** Whose budget pays. Requests whose scope came out empty share one, so that leaving out an ID escapes no cap. */
+export const payerOf = ({ cacheScope }: Policy): string | undefined =>
+	cacheScope === false ? '(unknown caller)' : cacheScope;
+
 export function capsOf(request: Budgeted): Cap[] {
-	const { policy } = request;
-	const ofCaller = policy.cacheScope ? callerCaps(policy, policy.cacheScope) : [];
+	const payer = payerOf(request.policy);
+	const ofCaller = payer ? callerCaps(request.policy, payer) : [];
 	return [...sharedCaps(request), ...ofCaller];
 }
 

@@ -10,7 +10,7 @@ import { countedUsd, type Attempt } from '../result';
 import type { Deps } from '../run';
 import type { Snapshot } from '../store';
 import type { Deadline } from '../timeouts/deadline';
-import { callerCaps, capsOf, hasRoomFor, spendQuery, useOf, withMore } from './caps';
+import { callerCaps, capsOf, payerOf, hasRoomFor, spendQuery, useOf, withMore } from './caps';
 import type { Budgeted, Cap, CapUse } from './caps';
 import { unsavedCaps } from './capsInForce';
 import { cautiousCost, knownCost, NO_PRICE, type Billed } from './cost';
@@ -92,7 +92,7 @@ export class Budgets {
 
 	get warnings(): string[] {
 		const { policy } = this.request;
-		const idle = policy.cacheScope ? [] : callerCaps(policy, '');
+		const idle = payerOf(policy) ? [] : callerCaps(policy, '');
 		return [
 			...this.unpriced.map(({ provider }) => `${provider}: ${NO_PRICE}`),
 			...idle.map((cap) => `${labelOf(cap)} did not apply: the request has no Cache Scope.`),
@@ -174,7 +174,7 @@ export class Budgets {
 				const pollMs = Math.min(POLL.mostMs, Math.max(POLL.leastMs, waitedMs * POLL.share));
 				await sleep(pollMs, deps);
 				onWait();
-				deadline.usePatience(pollMs);
+				deadline.countWait(pollMs);
 				waitedMs += pollMs;
 			}
 			const reading = deps.store.read(this.request.policy.chainName, {
@@ -203,7 +203,7 @@ export class Budgets {
 	private claimFor(call: Planned): Claim {
 		const { row, prompt } = call;
 		const { ledger } = this;
-		const { cacheScope } = this.request.policy;
+		const payer = payerOf(this.request.policy);
 		const costOf = (tokens: Tokens) =>
 			knownCost(call, tokens, this.parts.deps.listPrice) ?? cautiousCost(row, tokens);
 		const input = estimateInput(prompt);
@@ -222,7 +222,7 @@ export class Budgets {
 			caps,
 			holder: this.request.id,
 			row: row.name,
-			caller: cacheScope ? shortHash(cacheScope) : undefined,
+			caller: payer && shortHash(payer),
 			releasedUsd: ledger.releasedUsd,
 		};
 	}

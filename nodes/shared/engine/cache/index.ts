@@ -25,6 +25,7 @@ const setUpOf = ({ rows, preferredRow, prompt }: ResolvedRequest): unknown[] => 
 	prompt.params ?? {},
 ];
 
+/** The part of a source (see `sourceOf`) that a stale answer must share with the request too. */
 export const contextOf = (source: string): string => source.split('\n')[1] ?? '';
 
 /** One request's use of stored answers. Each of its times is zero where that use is ruled out. */

@@ -64,7 +64,7 @@ export async function admit(
 		},
 		deps,
 	);
-	deadline.usePatience(waitedMs);
+	deadline.countWait(waitedMs);
 	if (waitedMs > 0) breaker.invalidate();
 	if (!slot) {
 		const { waitMs } = limiter;

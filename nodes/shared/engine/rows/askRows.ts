@@ -20,6 +20,7 @@ import type { RowState } from './schedule';
 async function anyCallable(run: Run, states: RowState[]): Promise<boolean> {
 	const { request, deps, deadline, budgets, breaker } = run;
 	for (const { row, getsFullTimeout } of states) {
+		// A row that was already cut for being slow is no reason to cut another.
 		if (getsFullTimeout) continue;
 		const limitMs = Math.min(LOOK_AHEAD_MS, deadline.remainingMs / 10);
 		const model = await loadModel(row, request.policy, limitMs, deps);
@@ -66,7 +67,7 @@ export async function askRows(run: Run): Promise<Answer | Halt | { type: 'unansw
 		if (move.type === 'giveUp') return { type: wasRefused ? 'refused' : 'unanswered' };
 		if (move.type === 'wait') {
 			await sleep(move.ms, deps);
-			if (move.isAskedFor) deadline.usePatience(move.ms);
+			if (move.isRetryAfter) deadline.countWait(move.ms);
 			breaker.invalidate();
 			states = nextRound(states, deps.clock.now());
 			continue;

@@ -92,7 +92,8 @@ export async function attempt(
 		if ('reason' in reply) return failed(reply);
 		const verdict = await validateReply(reply, rules, prompt.tools);
 		if ('failure' in verdict) return failed(verdict.failure, reply.text);
-		// Signed thinking is bound to the messages before it, and those that we added are not sent again.
+		// Signed thinking is bound to the messages before it. The next step of a tool loop will lack
+		// the messages of a repair or a continuation, so the thinking that followed them is dropped.
 		const native = prompt.messages === request.prompt.messages ? reply.native : undefined;
 		return {
 			type: 'ok',

@@ -39,8 +39,8 @@ export type Setback =
 type Move =
 	/** `behind` are the rows still to come in this round. With nothing else left, a request may `queue`. */
 	| { type: 'call' | 'queue'; state: RowState; behind: RowState[] }
-	/** The next round begins after this wait. `isAskedFor` if a provider named it. */
-	| { type: 'wait'; ms: number; isAskedFor: boolean }
+	/** The next round begins after this wait. `isRetryAfter` if a provider named it. */
+	| { type: 'wait'; ms: number; isRetryAfter: boolean }
 	| { type: 'giveUp' };
 
 interface Situation {
@@ -77,7 +77,7 @@ export function nextMove(states: RowState[], situation: Situation): Move {
 	const [failed] = having(states, 'failed');
 	if (failed) {
 		const ms = (retryBackoffMs[failed.failedRounds - 1] ?? 0) * (1 + BACKOFF_JITTER * jitter);
-		if (ms <= leftMs) return { type: 'wait', ms, isAskedFor: false };
+		if (ms <= leftMs) return { type: 'wait', ms, isRetryAfter: false };
 	}
 
 	const [soonest] = having(states, 'backoff', 'limited').sort((a, b) => untilOf(a) - untilOf(b));
@@ -85,7 +85,7 @@ export function nextMove(states: RowState[], situation: Situation): Move {
 	if (soonest.status.type === 'limited') return { type: 'queue', state: soonest, behind: [] };
 	const ms =
 		Math.max(0, untilOf(soonest) - now) + AFTER_WAIT_MS.least + AFTER_WAIT_MS.jitter * jitter;
-	return ms <= patienceMs ? { type: 'wait', ms, isAskedFor: true } : { type: 'giveUp' };
+	return ms <= patienceMs ? { type: 'wait', ms, isRetryAfter: true } : { type: 'giveUp' };
 }
 
 export function afterSetback(

@@ -53,7 +53,7 @@ export class Deadline {
 		return Math.min(this.longestWaitMs - SHORTEST_CALL_MS, this.patienceLeftMs);
 	}
 
-	usePatience(waitedMs: number): void {
+	countWait(waitedMs: number): void {
 		this.patienceLeftMs -= waitedMs;
 	}
 
