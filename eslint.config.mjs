@@ -27,24 +27,27 @@ const forbid = (files, forbidden) => ({
 });
 
 /** Everything that a folder may not import, less the package that it is there to wrap. */
-function above(folder, wrapped) {
+function above(folder, depth, wrapped) {
 	const floor = FLOORS.findIndex((folders) => folders.includes(folder));
 	const higher = FLOORS.slice(0, floor).flat();
 	return [
 		...['pg', '@slack/*'].filter((name) => name !== wrapped),
 		...(folder === 'n8n' ? [] : ['n8n-workflow', 'n8n-core', '@n8n/*']),
-		...['LlmFallbackChain*', 'LmChat*', ...higher].flatMap((name) => [
-			`../${name}`,
-			`../../${name}`,
-		]),
+		'**/LlmFallbackChain*/**',
+		'**/LmChat*/**',
+		...higher.map((name) => (depth === 0 ? './' : '../'.repeat(depth)) + name),
 	];
 }
 
 const LAYERS = [
 	forbid(['nodes/**/*.ts'], ['pg', '@slack/*']),
-	...FLOORS.flat().map((folder) => forbid([`nodes/shared/${folder}{.ts,/**}`], above(folder))),
-	forbid(['nodes/shared/stores/postgres/**'], above('stores', 'pg')),
-	forbid(['nodes/shared/alerts/slack.ts'], above('alerts', '@slack/*')),
+	...FLOORS.flat().flatMap((folder) =>
+		['.ts', '/*.ts', '/*/*.ts'].map((files, depth) =>
+			forbid([`nodes/shared/${folder}${files}`], above(folder, depth)),
+		),
+	),
+	forbid(['nodes/shared/stores/postgres/**'], above('stores', 2, 'pg')),
+	forbid(['nodes/shared/alerts/slack.ts'], above('alerts', 1, '@slack/*')),
 ];
 
 const CREDENTIALS = ['credentials/**/*.ts'];

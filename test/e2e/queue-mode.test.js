@@ -156,6 +156,11 @@ test('a worker killed in the middle of its probe blocks nothing once the lease e
 		intervalMs: 1000,
 	});
 	assert.equal(anthropic.calls.length, 2);
+
+	// n8n would wait for the dead worker's execution when it is told to stop.
+	const filter = encodeURIComponent(JSON.stringify({ status: ['running'] }));
+	const { results } = await stage.n8n.rest('GET', `/executions?filter=${filter}`);
+	for (const { id } of results) await stage.n8n.rest('POST', `/executions/${id}/stop`);
 });
 
 testStopping(stage);
