@@ -7,7 +7,7 @@ import { Affinity } from './engine/rows/affinity';
 import { Batches } from './engine/cache/batches';
 import { hasBudget } from './engine/budgets';
 import { runChain } from './engine/chain';
-import type { ResolvedRequest } from './engine/request';
+import type { ResolvedRequest } from './engine/resolvedRequest';
 import type { ChainResponse } from './engine/response';
 import { RowMemories } from './engine/rows/rowMemory';
 import { SharedCalls } from './engine/cache/sharedCalls';

@@ -1,7 +1,7 @@
 import { askRows } from './rows/askRows';
 import { AnswerCache } from './cache';
 import { finishRun, logStopped, type Found } from './finish';
-import type { ResolvedRequest } from './request';
+import type { ResolvedRequest } from './resolvedRequest';
 import type { ChainResponse } from './response';
 import { startRun, type Deps, type Run } from './run';
 

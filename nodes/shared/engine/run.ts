@@ -12,7 +12,7 @@ import type { ListPrice } from './budgets/cost';
 import type { AnswerCache } from './cache';
 import { LiveOutput } from './streaming/liveOutput';
 import { orderRows, type Order } from './rows/order';
-import type { ResolvedRequest } from './request';
+import type { ResolvedRequest } from './resolvedRequest';
 import { RowMemories, UsedRows } from './rows/rowMemory';
 import type { SharedCalls } from './cache/sharedCalls';
 import type { Origin, Store, StoredAnswer } from './store';

@@ -1,7 +1,7 @@
 import { isOutage } from '../alerts/incidents';
 import { allOf, cellOf, valueOf, type Cells, type Update } from '../engine/cells';
 import type { ChainResponse } from '../engine/response';
-import type { ResolvedRequest } from '../engine/request';
+import type { ResolvedRequest } from '../engine/resolvedRequest';
 import { nodeKeyOf, type Origin, type Store } from '../engine/store';
 import { observe, type NodeHealth } from './health';
 import { addToHistory, endedBetween } from './incidents';

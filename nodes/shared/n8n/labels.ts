@@ -1,7 +1,7 @@
 import type { INode } from 'n8n-workflow';
 import { asObject, asObjects, asString } from '../base/json';
 import { CHAIN_OPTIONS } from '../options/chain';
-import { type Table } from '../options/option';
+import type { Table } from '../options/option';
 import { ROW_OPTIONS } from '../options/row';
 import { RULES } from '../options/rules';
 import { SERVICE_FIELDS } from '../options/services';
@@ -30,6 +30,23 @@ function rowLabel({ parameters }: INode, index: number): string {
 	return `row ${index + 1} (${label ?? 'Connected Model'})`;
 }
 
+const labelIn = (table: Table, key: string, place = ''): string | undefined =>
+	Object.hasOwn(table, key) ? `"${table[key]?.label}"${place}` : undefined;
+
+function labelOf(key: string, section?: string, row?: string): string | undefined {
+	const plain = Object.hasOwn(LABELS, key) ? `"${LABELS[key as keyof typeof LABELS]}"` : undefined;
+	if (row)
+		return (
+			labelIn(ROW_OPTIONS, key, ` in the Row Options of ${row}`) ?? (plain && `${plain} in ${row}`)
+		);
+	if (section) return labelIn(RULES, key, ' in Validation');
+	return (
+		labelIn(CHAIN_OPTIONS, key, ' in Options') ??
+		labelIn({ ...RULES, ...SERVICE_FIELDS }, key) ??
+		plain
+	);
+}
+
 /** A message about settings, with the editor's labels in place of the keys that a program writes. */
 export function withLabels(message: string, node: INode): string {
 	return message.replace(PATH, (path, row?: string, section?: string, ...keys: unknown[]) => {
@@ -37,21 +54,7 @@ export function withLabels(message: string, node: INode): string {
 		// Further on in a message, a plain word in quotes is a value that someone typed.
 		if (at > 0 && !row && !section && !/[A-Z]/.test(key)) return path;
 
-		const labelIn = (table: Table, place: string) => {
-			const option = Object.hasOwn(table, key) && table[key];
-			return option && `"${option.label}"${place}`;
-		};
-		const plain = Object.hasOwn(LABELS, key) && `"${LABELS[key as keyof typeof LABELS]}"`;
-		const inRow = ` in ${rowLabel(node, Number(row))}`;
-		const label = row
-			? labelIn(ROW_OPTIONS, ` in the Row Options of ${rowLabel(node, Number(row))}`) ||
-				(plain && plain + inRow)
-			: section
-				? labelIn(RULES, ' in Validation')
-				: labelIn(CHAIN_OPTIONS, ' in Options') ||
-					labelIn(SERVICE_FIELDS, '') ||
-					labelIn(RULES, '') ||
-					plain;
+		const label = labelOf(key, section, row && rowLabel(node, Number(row)));
 		if (!label) return path;
 		return inner ? `"${inner}" of ${label}` : label;
 	});

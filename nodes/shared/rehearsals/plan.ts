@@ -2,7 +2,7 @@ import { hasHappened } from '../base/clock';
 import type { Row } from '../chat/model';
 import { valueOf } from '../engine/cells';
 import type { ChainResponse } from '../engine/response';
-import type { ResolvedRequest } from '../engine/request';
+import type { ResolvedRequest } from '../engine/resolvedRequest';
 import type { Store } from '../engine/store';
 import { healthCell } from '../health/record';
 import { lastRehearsal, rehearsalsCell, type Rehearsals } from './record';

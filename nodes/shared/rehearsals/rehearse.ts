@@ -6,7 +6,7 @@ import { holdsCaps } from '../engine/budgets/capsInForce';
 import { runChain } from '../engine/chain';
 import { loadModel, LOOK_AHEAD_MS } from '../engine/rows/loadModel';
 import type { Policy } from '../engine/policy';
-import type { ResolvedRequest } from '../engine/request';
+import type { ResolvedRequest } from '../engine/resolvedRequest';
 import type { Result } from '../engine/result';
 import type { Deps } from '../engine/run';
 import { nodeKeyOf, type Store } from '../engine/store';

@@ -3,7 +3,7 @@ import { reuseOf } from '../chat/cacheMarks';
 import { paragraphs, partsOf, wordsIn } from '../chat/conversation';
 import type { Message, Prompt, Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
-import type { ResolvedRequest } from '../engine/request';
+import type { ResolvedRequest } from '../engine/resolvedRequest';
 import type { Rules } from '../validation/rules';
 import { InputError } from '../options/field';
 import { LIMITS } from '../options/limits';

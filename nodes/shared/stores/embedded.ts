@@ -21,7 +21,7 @@ function saveAll(): void {
 class EmbeddedStore extends FallbackStore {
 	constructor(
 		database: SqliteStore,
-		readonly totalsWarning?: string,
+		override readonly totalsWarning?: string,
 	) {
 		super(database);
 		if (open.size === 0) process.on('exit', saveAll);

@@ -2,6 +2,7 @@ import type { Clock } from '../../base/clock';
 import { withValue } from '../cells';
 import { isDrill, type Policy } from '../policy';
 import type { PromptHash } from '../cache/promptHash';
+import type { RowState } from '../rows/schedule';
 import type { Snapshot, Store } from '../store';
 import type { Deadline } from '../timeouts/deadline';
 import {
@@ -39,10 +40,7 @@ export interface CircuitChange {
 }
 
 /** The two ways past an open circuit: an early probe, and the full try of a deferred row. */
-interface Exceptions {
-	isEarly: boolean;
-	getsFullTimeout: boolean;
-}
+type Exceptions = Pick<RowState, 'status' | 'getsFullTimeout'>;
 
 /** One request's view of the chain's circuits. A drill reads them and never writes. */
 export class CircuitBreaker {
@@ -94,12 +92,12 @@ export class CircuitBreaker {
 	}
 
 	/** Why an open circuit bars the row, if it does. It takes no lease, so it can be asked before a wait. */
-	denialFor(id: CircuitId, { isEarly, getsFullTimeout }: Exceptions): Denial | undefined {
+	denialFor(id: CircuitId, { status, getsFullTimeout }: Exceptions): Denial | undefined {
 		const circuit = this.circuit(id.key);
 		const isExempt = getsFullTimeout || isHeldBy(circuit, this.request.id);
 		if (circuit.state !== 'open' || isExempt || this.isCallable(id.key)) return undefined;
 		const isCoolingDown = this.status(id.key).type === 'open';
-		if (isCoolingDown && isEarly) return undefined;
+		if (isCoolingDown && status.type === 'early') return undefined;
 		if (isCoolingDown) this.coolingDown.add(id.provider);
 		return denial(circuit, this.now);
 	}
@@ -107,7 +105,8 @@ export class CircuitBreaker {
 	async acquire(id: CircuitId, callMs: number, exceptions: Exceptions): Promise<Permit | Denial> {
 		await this.refresh();
 		const leaseMs = Math.min(callMs, LONGEST_LEASE_MS) + LEASE_MARGIN_MS;
-		await this.updateIfNeeded(id, takeLease(this.request.id, leaseMs, exceptions.isEarly));
+		const isEarly = exceptions.status.type === 'early';
+		await this.updateIfNeeded(id, takeLease(this.request.id, leaseMs, isEarly));
 
 		const circuit = this.circuit(id.key);
 		const isProbe = isHeldBy(circuit, this.request.id);

@@ -3,7 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import { digest } from '../../base/digest';
 import type { Prompt } from '../../chat/conversation';
-import type { ResolvedRequest } from '../request';
+import type { ResolvedRequest } from '../resolvedRequest';
 
 /** How long a provider keeps a marked prompt after its last use. */
 const CACHE_LIFE_MS = 5 * 60_000;

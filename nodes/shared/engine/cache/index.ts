@@ -6,7 +6,7 @@ import { validateText } from '../../validation/validate';
 import { loadModel, LOOK_AHEAD_MS } from '../rows/loadModel';
 import { cacheLifeMs, isDrill } from '../policy';
 import { startHashing, type PromptHash } from './promptHash';
-import type { ResolvedRequest } from '../request';
+import type { ResolvedRequest } from '../resolvedRequest';
 import type { Result } from '../result';
 import type { Deps } from '../run';
 import type { AnswerQuery, StoredAnswer } from '../store';

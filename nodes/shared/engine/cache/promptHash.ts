@@ -3,7 +3,7 @@ import { sumBy } from '../../base/collections';
 import { digest } from '../../base/digest';
 import { lastMarkOn, withoutMark } from '../../chat/cacheMarks';
 import { textOf, textParts, type Part, type Prompt } from '../../chat/conversation';
-import type { ResolvedRequest } from '../request';
+import type { ResolvedRequest } from '../resolvedRequest';
 
 /** From this many characters, a few requests that start together would stall the process. */
 const HUGE_PROMPT = 2_000_000;

@@ -6,19 +6,14 @@ import type { BudgetDenial } from '../budgets/denial';
 import type { Limiter, Slot } from '../limits/limiter';
 import { countCall } from '../limits/perMinute';
 import type { Run } from '../run';
-import type { Setback } from './schedule';
+import type { RowState, Setback } from './schedule';
 
 /** Where a row stands in its round. */
-export interface Position {
+export interface Position extends Pick<RowState, 'status' | 'getsFullTimeout'> {
 	/** Whether a callable row comes after this one. */
 	hasBackup: () => Promise<boolean>;
 	/** The time to leave for rows that were cut early, and are to be asked again. */
 	reserveMs: number;
-	getsFullTimeout: boolean;
-	/** Whether the row may be probed before its cooldown ends. */
-	isEarly: boolean;
-	/** Whether nothing is left but to queue for this row. */
-	isQueueing: boolean;
 }
 
 const OUT_OF_TIME = 'The Timeout in Total ran out before this row was reached.';
@@ -51,7 +46,8 @@ export async function admit(
 	if (denial) return skip(denial);
 
 	limiter.hold(breaker.rateLimitMs(id.key));
-	const { isQueueing } = position;
+	// A rate-limited row is asked only when nothing is left but to queue for it.
+	const isQueueing = position.status.type === 'limited';
 	const { chainName } = request.policy;
 	const count = () =>
 		deadline.pausedFor(countCall(deps.store, chainName, id.key, row.requestsPerMinute));

@@ -5,7 +5,7 @@ import { digest } from '../../base/digest';
 import { isQuestion, partsOf, textOf, type Message } from '../../chat/conversation';
 import type { Reply } from '../../chat/model';
 import type { Draw } from './order';
-import type { ResolvedRequest } from '../request';
+import type { ResolvedRequest } from '../resolvedRequest';
 
 /** In place of a row's name, once a request has gone on from there. */
 const CONTINUED = true;

@@ -33,13 +33,8 @@ async function anyCallable(run: Run, states: RowState[]): Promise<boolean> {
 
 function positionOf(run: Run, state: RowState, behind: RowState[]): Position {
 	const deferred = behind.filter(({ status }) => status.type === 'deferred');
-	return {
-		hasBackup: () => anyCallable(run, behind),
-		reserveMs: sumBy(deferred, ({ row }) => row.timeoutMs),
-		getsFullTimeout: state.getsFullTimeout,
-		isEarly: state.status.type === 'early',
-		isQueueing: state.status.type === 'limited',
-	};
+	const reserveMs = sumBy(deferred, ({ row }) => row.timeoutMs);
+	return { ...state, reserveMs, hasBackup: () => anyCallable(run, behind) };
 }
 
 /** Asks the rows one at a time, until one answers, a failure ends the request, or nothing is left. */

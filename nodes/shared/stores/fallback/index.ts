@@ -2,14 +2,16 @@ import { systemClock, type Clock } from '../../base/clock';
 import { Availability } from './availability';
 import { LogBuffer } from './logBuffer';
 import { MemoryStore } from '../memory';
-import { FallbackSession, type Shared } from './session';
+import { FallbackSession } from './session';
 import type { Database, Purpose, Session, Storage } from '../storage';
 import { Sweeper } from './sweeper';
 import { UnsavedCells } from './unsavedCells';
 import { storeWarnings } from '../warnings';
 
 /** A database with a copy in memory, which takes over whenever the database fails. */
-export class FallbackStore implements Storage, Shared {
+export class FallbackStore implements Storage {
+	/** A warning for wherever a total counts: a request with a budget, and an inspection. */
+	readonly totalsWarning?: string;
 	readonly memory = new MemoryStore();
 	readonly availability: Availability;
 	readonly buffer: LogBuffer;
