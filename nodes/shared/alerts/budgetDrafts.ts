@@ -5,7 +5,7 @@ import { NO_PRICE } from '../engine/budgets/cost';
 import { DAY_MS, endOf, PERIOD_WORDS } from '../engine/budgets/periods';
 import type { Attempt } from '../engine/result';
 import { inert } from './compose';
-import type { Draft } from './drafts';
+import type { Draft } from './delivery';
 
 /** A scope or a model's name may be of any length, and a window's name may not. */
 const idOf = (text: string): string => hash('sha256', text, 'base64url');

@@ -5,6 +5,15 @@ import type { AlertEvent } from '../options/chain';
 export const TIMEOUT_MS = 1800;
 export const TIMED_OUT_PROBLEM = `it timed out after ${seconds(TIMEOUT_MS)}`;
 
+/** An alert that is raised once in a window. */
+export interface Draft {
+	event: AlertEvent;
+	window: string;
+	lines: string[];
+	/** In place of the alert window. Its repeats are then no news, and are not counted. */
+	windowMs?: number;
+}
+
 /** A Slack message that others can reply to. */
 export interface Thread {
 	channel: string;

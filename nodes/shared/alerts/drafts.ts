@@ -7,15 +7,7 @@ import type { AlertEvent } from '../options/chain';
 import { aboutBudget, aboutPrice } from './budgetDrafts';
 import { causes, duration, inert, isOwnTrouble, type Phrases } from './compose';
 import { isOutage, wantsOnlyRecovery } from './incidents';
-
-/** An alert that is raised once in a window. */
-export interface Draft {
-	event: AlertEvent;
-	window: string;
-	lines: string[];
-	/** In place of the alert window. Its repeats are then no news, and are not counted. */
-	windowMs?: number;
-}
+import type { Draft } from './delivery';
 
 function aboutRequest(response: ChainResponse, { chain, fate }: Phrases): Draft[] {
 	const { result, outcome } = response;

@@ -3,7 +3,8 @@ import { AnswerCache } from './cache';
 import { finishRun, logStopped, type Found } from './finish';
 import type { ResolvedRequest } from './resolvedRequest';
 import type { ChainResponse } from './response';
-import { startRun, type Deps, type Run } from './run';
+import { startRun, type Run } from './run';
+import type { Deps } from './deps';
 
 /** Answers one request, and logs it however it ends. It rejects only when `deps.signal` aborts. */
 export async function runChain(request: ResolvedRequest, deps: Deps): Promise<ChainResponse> {

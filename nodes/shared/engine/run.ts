@@ -1,35 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import type { Timing } from '../base/clock';
 import { askingForJson } from '../validation/askForJson';
-import type { Affinity } from './rows/affinity';
 import { AttemptLog } from './attemptLog';
-import type { Batches } from './cache/batches';
 import { CircuitBreaker } from './breaker/breaker';
 import { PendingFailures } from './breaker/pendingFailures';
 import { Budgets } from './budgets';
 import { capsOf, spendQuery } from './budgets/caps';
-import type { ListPrice } from './budgets/cost';
 import type { AnswerCache } from './cache';
 import { LiveOutput } from './streaming/liveOutput';
 import { orderRows, type Order } from './rows/order';
 import type { ResolvedRequest } from './resolvedRequest';
 import { RowMemories, UsedRows } from './rows/rowMemory';
-import type { SharedCalls } from './cache/sharedCalls';
-import type { Origin, Store, StoredAnswer } from './store';
+import type { StoredAnswer } from './store';
 import { Deadline } from './timeouts/deadline';
-
-/** Everything that the engine needs from outside. */
-export interface Deps extends Timing {
-	store: Store;
-	random: () => number;
-	origin?: Origin;
-	/** What earlier requests have taught this process. Without it, a request has only the store. */
-	memories?: RowMemories;
-	sharedCalls?: SharedCalls;
-	affinity?: Affinity;
-	batches?: Batches;
-	listPrice?: ListPrice;
-}
+import type { Deps } from './deps';
 
 /** One request under way, and the parts that each keep one side of it. */
 export interface Run {

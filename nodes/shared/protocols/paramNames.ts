@@ -1,13 +1,7 @@
 import { asObject, valueAt, withValueAt, type JsonObject } from '../base/json';
 import { PARAM_KEYS, PARAMS, type Params } from '../chat/params';
-import type { UnlessRefused } from './protocol';
+import type { UnlessRefused, ParamNames } from './protocol';
 import { Field, type Group } from '../options/field';
-
-/**
- * What a protocol calls each parameter that it has. The first name is the one that we write, and a
- * dot leads into an object. A row goes without a parameter that its protocol does not name.
- */
-export type ParamNames = { [Key in keyof Params]?: [string, ...string[]] };
 
 /** The part of a request body that holds the parameters. */
 export function writeParams(

@@ -4,7 +4,6 @@ import type { Failure } from '../chat/failures';
 import type { FileKind } from '../chat/media';
 import type { Tokens } from '../chat/model';
 import type { Params } from '../chat/params';
-import type { ParamNames } from './paramNames';
 import type { StreamAccumulator } from './streamAccumulator';
 import type { ToolRules } from './tools/toolRules';
 
@@ -24,6 +23,12 @@ export type OptionalParam =
 
 /** Gives back an optional parameter's `value` unless the server has refused it, and notes it as sent. */
 export type UnlessRefused = <T>(param: OptionalParam, value: T | undefined) => T | undefined;
+
+/**
+ * What a protocol calls each parameter that it has. The first name is the one that we write, and a
+ * dot leads into an object. A row goes without a parameter that its protocol does not name.
+ */
+export type ParamNames = { [Key in keyof Params]?: [string, ...string[]] };
 
 /** Where a server departs from what its protocol commonly does. */
 export interface Quirks {

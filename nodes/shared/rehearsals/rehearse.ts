@@ -8,11 +8,11 @@ import { loadModel, LOOK_AHEAD_MS } from '../engine/rows/loadModel';
 import type { Policy } from '../engine/policy';
 import type { ResolvedRequest } from '../engine/resolvedRequest';
 import type { Result } from '../engine/result';
-import type { Deps } from '../engine/run';
 import { nodeKeyOf, type Store } from '../engine/store';
 import { recordHealth } from '../health/record';
 import type { Storage } from '../stores/storage';
 import { rehearsalsCell, type Rehearsal } from './record';
+import type { Deps } from '../engine/deps';
 
 interface Parts {
 	storage: Storage;

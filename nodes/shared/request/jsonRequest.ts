@@ -7,12 +7,12 @@ import { refuseOversized, type ChatInput } from './chatInput';
 import { readQuestion, refuseUnlessNeutral } from '../protocols/completions/readRequest';
 import { PARAM_NAMES } from '../protocols/completions/request';
 import { refuseWrongEnding } from '../protocols/inbound/conversation';
-import type { ParamNames } from '../protocols/paramNames';
 import { readRowName } from '../settings/rowNames';
 import { readRules, refuseImpossible, snakeCase } from '../settings/rules';
 import type { Settings } from '../settings/settings';
 import { CHAIN, inputFor } from './question';
 import { refuseStrayKeys } from './strayKeys';
+import type { ParamNames } from '../protocols/protocol';
 
 /** OpenAI's names, and those of other APIs that can mean nothing else. */
 const NAMES: ParamNames = {

@@ -1,6 +1,6 @@
 import { FAILURES } from '../../chat/failures';
-import type { Setback } from '../rows/schedule';
 import { isOnlyFlaky, statusOf, type Circuit, type CircuitStatus } from './circuit';
+import type { Setback } from '../rows/nextStep';
 
 /** While an outage is this young, a request with no other row waits a round for the next probe. */
 const YOUNG_OUTAGE_MS = 30_000;

@@ -7,7 +7,6 @@ import type { Row, Tokens } from '../../chat/model';
 import type { AttemptLog } from '../attemptLog';
 import { valueOf, type CellValue } from '../cells';
 import { countedUsd, type Attempt } from '../result';
-import type { Deps } from '../run';
 import type { Snapshot } from '../store';
 import type { Deadline } from '../timeouts/deadline';
 import { callerCaps, capsOf, payerOf, hasRoomFor, spendQuery, useOf, withMore } from './caps';
@@ -19,6 +18,7 @@ import { forecast } from './forecast';
 import { crowdedCap, EMPTY_LEDGER, leastFor, ledgerCell, samplesOf, type Claim } from './ledger';
 import { crowdedDenial, labelOf, spentDenial, type BudgetDenial } from './denial';
 import { Reservations } from './reservations';
+import type { Deps } from '../deps';
 
 const ALERT_SHARE = 0.8;
 /** Stands in for the output limit of a row that has none. */

@@ -8,8 +8,8 @@ import { cacheLifeMs, isDrill } from '../policy';
 import { startHashing, type PromptHash } from './promptHash';
 import type { ResolvedRequest } from '../resolvedRequest';
 import type { Result } from '../result';
-import type { Deps } from '../run';
 import type { AnswerQuery, StoredAnswer } from '../store';
+import type { Deps } from '../deps';
 
 const LONGEST_RECHECK_MS = 1000;
 

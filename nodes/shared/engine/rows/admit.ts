@@ -6,7 +6,8 @@ import type { BudgetDenial } from '../budgets/denial';
 import type { Limiter, Slot } from '../limits/limiter';
 import { countCall } from '../limits/perMinute';
 import type { Run } from '../run';
-import type { RowState, Setback } from './schedule';
+import type { RowState } from './schedule';
+import type { Setback } from './nextStep';
 
 /** Where a row stands in its round. */
 export interface Position extends Pick<RowState, 'status' | 'getsFullTimeout'> {

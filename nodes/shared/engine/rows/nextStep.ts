@@ -3,7 +3,14 @@ import { evidenceOf } from '../breaker/evidence';
 import { textMessage, type Prompt } from '../../chat/conversation';
 import { FAILURES, type Failure, type UnsupportedParam } from '../../chat/failures';
 import type { Policy } from '../policy';
-import type { Setback } from './schedule';
+
+/** How asking a row ended, if it gave no answer. */
+export type Setback =
+	| { type: 'defer' }
+	/** Ask it again in a later round, and not before `waitMs` has passed. */
+	| { type: 'retry'; waitMs?: number }
+	| { type: 'rateLimited'; waitMs: number }
+	| { type: 'drop' };
 
 const LONGEST_QUOTE_IN_REPAIR = 32_000;
 

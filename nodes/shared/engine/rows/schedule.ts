@@ -1,5 +1,5 @@
 import type { Row } from '../../chat/model';
-import type { Corrections } from './nextStep';
+import type { Corrections, Setback } from './nextStep';
 
 const BACKOFF_JITTER = 0.2;
 /** Added to a wait that a provider asked for: it covers clock skew, and spreads the waiters. */
@@ -27,14 +27,6 @@ export interface RowState {
 	/** Kept for `askRow`. The schedule does not read it. */
 	corrections: Corrections;
 }
-
-/** How asking a row ended, if it gave no answer. */
-export type Setback =
-	| { type: 'defer' }
-	/** Ask it again in a later round, and not before `waitMs` has passed. */
-	| { type: 'retry'; waitMs?: number }
-	| { type: 'rateLimited'; waitMs: number }
-	| { type: 'drop' };
 
 type Move =
 	/** `behind` are the rows still to come in this round. With nothing else left, a request may `queue`. */

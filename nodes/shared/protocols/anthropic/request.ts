@@ -12,8 +12,8 @@ import { isResults, resultsIn, stopTextsOf, textParts } from '../../chat/convers
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
 import { isImage } from '../../chat/media';
 import { cacheControl, withMarksUnlessRefused } from '../cacheMarks';
-import { someOf, writeParams, type ParamNames } from '../paramNames';
-import type { RequestArgs, UnlessRefused } from '../protocol';
+import { someOf, writeParams } from '../paramNames';
+import type { RequestArgs, UnlessRefused, ParamNames } from '../protocol';
 import { alternating } from '../history';
 import { isWidelyKept, reduceSchema, type Dialect } from '../reduceSchema';
 import { PORTABLE_KEY } from '../tools/names';

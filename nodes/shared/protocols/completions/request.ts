@@ -12,8 +12,8 @@ import {
 } from '../../chat/conversation';
 import { AUDIO_FORMATS, dataUrl, isAudio, isImage } from '../../chat/media';
 import { marksFor, type WriteMark } from '../cacheMarks';
-import { someOf, writeParams, type ParamNames } from '../paramNames';
-import type { Quirks, RequestArgs } from '../protocol';
+import { someOf, writeParams } from '../paramNames';
+import type { Quirks, RequestArgs, ParamNames } from '../protocol';
 import { FOREIGN_SIGNATURE } from '../history';
 import { jsonMode } from '../openai/jsonMode';
 import { tuningFor } from '../openai/tuning';

@@ -1,8 +1,8 @@
 import { asArray, mergeDeep, type JsonObject } from '../../base/json';
 import { callsIn, stopTextsOf } from '../../chat/conversation';
 import type { JsonFormat, Message, Part, Prompt } from '../../chat/conversation';
-import { someOf, writeParams, type ParamNames } from '../paramNames';
-import type { RequestArgs } from '../protocol';
+import { someOf, writeParams } from '../paramNames';
+import type { RequestArgs, ParamNames } from '../protocol';
 import { alternating, FOREIGN_SIGNATURE, withSystemInFirstMessage } from '../history';
 import { closedLike, reduceSchema, type Dialect } from '../reduceSchema';
 import { tuningFor } from './tuning';

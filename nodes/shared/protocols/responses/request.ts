@@ -12,8 +12,8 @@ import {
 } from '../../chat/conversation';
 import { dataUrl, isImage } from '../../chat/media';
 import { marksFor, type WriteMark } from '../cacheMarks';
-import { writeParams, type ParamNames } from '../paramNames';
-import type { RequestArgs } from '../protocol';
+import { writeParams } from '../paramNames';
+import type { RequestArgs, ParamNames } from '../protocol';
 import { jsonMode } from '../openai/jsonMode';
 import { tuningFor } from '../openai/tuning';
 

@@ -1,18 +1,34 @@
-import { TIMED_OUT, within } from '../../base/clock';
+import { TIMED_OUT, within, type Clock } from '../../base/clock';
 import { seconds } from '../../base/text';
 import { withValues, type Cell, type Change, type Update } from '../../engine/cells';
 import type { Lookups, RequestRecord, Snapshot, Store, StoredAnswer } from '../../engine/store';
 import { Countdown } from '../countdown';
-import type { FallbackStore } from './index';
 import { toEntry, type LogEntry } from '../logEntry';
 import { greaterOf } from '../spend';
 import type { Period, Stats } from '../stats';
 import { TIME_LIMIT_MS } from '../storage';
 import type { Database, Fault, Purpose, Reports, Session } from '../storage';
 import { storeWarnings, type SessionState } from '../warnings';
+import type { MemoryStore } from '../memory';
+import type { Availability } from './availability';
+import type { LogBuffer } from './logBuffer';
+import type { UnsavedCells } from './unsavedCells';
+import type { Sweeper } from './sweeper';
 
 /** A timeout shorter than this does not mark the database as down. */
 const SHORTEST_OUTAGE_MS = 500;
+
+/** What all the sessions of one database share. */
+interface Shared {
+	database: Database;
+	memory: MemoryStore;
+	availability: Availability;
+	buffer: LogBuffer;
+	unsaved: UnsavedCells;
+	sweeper: Sweeper;
+	clock: Clock;
+	totalsWarning?: string;
+}
 
 const newerOf = (one?: StoredAnswer, other?: StoredAnswer) =>
 	one && one.ageMs <= (other?.ageMs ?? Infinity) ? one : other;
@@ -31,7 +47,7 @@ export class FallbackSession implements Session, Store, Reports {
 	private timeLeftMs: number;
 
 	constructor(
-		private readonly shared: FallbackStore,
+		private readonly shared: Shared,
 		private readonly purpose: Purpose,
 	) {
 		this.timeLeftMs = TIME_LIMIT_MS[purpose];
