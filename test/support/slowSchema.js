@@ -1,6 +1,6 @@
-/** Slow to compile. Its last field is a dead $ref, so that it is refused on a fast machine too. */
+/** Near the size limit, and slow to compile. Its dead $ref gets it refused on a fast machine too. */
 function slowSchema(title) {
-	const fields = Array.from({ length: 2400 }, (_, n) => [n, { pattern: `^a${n}` }]);
+	const fields = Array.from({ length: 8500 }, (_, n) => [n, { pattern: `^a${n}` }]);
 	return { title, properties: { ...Object.fromEntries(fields), last: { $ref: '#/nowhere' } } };
 }
 

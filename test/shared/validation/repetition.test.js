@@ -33,7 +33,7 @@ for (const [name, text, expected] of [
 test('a loop is named, and does not count against the row', async () => {
 	const { failure } = await judge(`Well. ${'Once more. '.repeat(80)}`);
 	assert.match(failure.message, /Once more.* 80 times/);
-	assert.equal(failure.outcome, 'success');
+	assert.equal(failure.countsAs, 'success');
 });
 
 test('any text can be searched, and a loop that is found stands in it', () => {
