@@ -1,5 +1,6 @@
 /** Failures as a caller is told of them: never in a provider's words. */
 
+import { lastAttempts } from '../shared/alerts/compose';
 import { statusOf } from '../shared/engine/breaker/circuit';
 import { circuitsIn } from '../shared/engine/breaker/circuitCell';
 import { isSpent } from '../shared/engine/budgets/caps';
@@ -13,6 +14,8 @@ import type { Settings } from '../shared/settings/settings';
 
 /** The vendors' clients obey this header, and would otherwise send a 429 or a 503 twice more. */
 const NO_RETRY = { 'x-should-retry': 'false' };
+/** They also sleep for as long as `retry-after` says, even for hours. Past this, they had better fail. */
+const LONGEST_SLEEP_SECONDS = 60;
 
 export const WRONG_KEY: ApiError = {
 	status: 401,
@@ -113,6 +116,20 @@ function absencesOf({ result, state }: ChainResponse) {
 	return [...skips, ...calls].map((one) => ({ ...one, isDown: isDown(one.provider) }));
 }
 
+/** When to send the request again. Nothing, if a row that failed may answer at any moment. */
+function retryHeaders(response: ChainResponse): ApiError['headers'] {
+	const absences = absencesOf(response);
+	const mayAnswer = lastAttempts(response.result).some(
+		({ provider, fail_reason }) =>
+			!absences.some((one) => one.provider === provider) &&
+			!REQUEST_FAULTS.some(([reason]) => reason === fail_reason),
+	);
+	if (mayAnswer || absences.length === 0) return {};
+	const waitMs = Math.min(...absences.map(({ until }) => until)) - response.state.now;
+	const seconds = Math.max(1, Math.ceil(waitMs / 1000));
+	return { 'retry-after': String(seconds), ...(seconds > LONGEST_SLEEP_SECONDS && NO_RETRY) };
+}
+
 /** It names no amount, which is the owner's business. */
 function overBudget({ cap, isCrowded }: BudgetDenial, headers: ApiError['headers']): ApiError {
 	const { adjective, end } = PERIOD_WORDS[cap.period];
@@ -130,9 +147,7 @@ function overBudget({ cap, isCrowded }: BudgetDenial, headers: ApiError['headers
 export function noAnswer(response: ChainResponse, { policy }: Settings): ApiError {
 	const causes = causesOf(response);
 	const absences = absencesOf(response);
-	const waitMs = Math.min(...absences.map(({ until }) => until)) - response.state.now;
-	const headers: ApiError['headers'] =
-		waitMs < Infinity ? { 'retry-after': String(Math.max(1, Math.ceil(waitMs / 1000))) } : {};
+	const headers = retryHeaders(response);
 
 	if (response.outcome === 'over_budget' && response.budgetDenial)
 		return overBudget(response.budgetDenial, headers);

@@ -49,3 +49,44 @@ test('a monthly cap alerts at 80%, and once when it turns calls away', async () 
 	assert.match(hit, /A call was turned away.*first of next month/);
 	assert.deepEqual(others, []);
 });
+
+test('one huge request that is turned away does not silence the alert of a budget that runs out', async () => {
+	const { output_tokens } = (await rig.ask({ rows: ['openai'] })).usage;
+	const rows = [{ provider: 'openai', inputPrice: 100, outputPrice: 1e6 / output_tokens }];
+	const ask = (prompt) => rig.ask({ rows, options: { monthlyBudgetUsd: 2.4 }, prompt });
+	const items = [await ask('word'.repeat(50_000)), ...(await inTurn(4, (n) => ask(`Item ${n}.`)))];
+	const alerts = alertsOf(items).filter(({ text }) => text.includes('A call was turned away'));
+	const shares = alerts.map(({ text }) => Number(/(\d+)%/.exec(text)[1]));
+	assert.deepEqual([shares[0], shares[1] >= 80, shares.length], [0, true, 2]);
+});
+
+test('with Log Text off, an alert names a caller by its hash, as the log does', async () => {
+	const options = { cacheScope: 'session-secret', scopeDailyBudgetUsd: 0, logText: false };
+	const { alerts } = await rig.ask({ rows: ['openai'], options });
+	const { callers } = await rig.ask({ operation: 'status', options });
+	assert.match(callers[0].caller, /^#[0-9a-f]{12}$/);
+	assert.ok(alerts[0].text.includes(`the caller "${callers[0].caller}"`), alerts[0].text);
+});
+
+test('the report calls a budget spent only if it is the one that turned a call away', async () => {
+	const { output_tokens } = (await rig.ask({ rows: ['openai'] })).usage;
+	const rows = [{ provider: 'openai', inputPrice: 0, outputPrice: 1e6 / output_tokens }];
+	const options = { dailyBudgetUsd: 5.3, monthlyBudgetUsd: 6.2 };
+	await inTurn(6, (n) => rig.ask({ rows, options, prompt: `Question ${n}.` }));
+	const { budgets } = await rig.ask({ operation: 'status' });
+	const states = budgets.map(({ period, spent_usd, is_spent }) => [period, spent_usd, is_spent]);
+	assert.deepEqual(states, [
+		['day', 5, true],
+		['month', 5, false],
+	]);
+});
+
+test('text that was written before an error event is charged, as it is before a dropped line', async () => {
+	const rows = [{ provider: 'anthropic', inputPrice: 0, outputPrice: 1000 }];
+	const chunks = ['abcd'.repeat(1000), 'never sent'];
+	for (const fault of ['drop', 'stream-error']) {
+		rig.practice.anthropic.play({ fault, chunks, afterChunks: 1 });
+		const { usage } = await rig.ask({ rows });
+		assert.deepEqual([fault, usage.cost_usd, usage.estimated], [fault, 1, true]);
+	}
+});

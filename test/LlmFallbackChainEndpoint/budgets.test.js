@@ -54,3 +54,23 @@ test('amounts are read as people type them, and an unclear one is refused', () =
 	assert.throws(() => read('acme:'), /has no amount/);
 	assert.throws(() => read('acme: 1\nacme: 2'), /"acme" twice/);
 });
+
+// The vendors' clients sleep for as long as retry-after says, even for hours.
+test('a 503 does not ask for a wait until one row is back, while another may answer', async () => {
+	const endpoint = open({ rows: [{ ...rows[0], dailyBudgetUsd: 0 }, 'openai'] });
+	rig.practice.openai.play('500');
+	const { status, headers } = await post(endpoint, PATH);
+	const advice = ['retry-after', 'x-should-retry'].map((name) => headers.get(name));
+	assert.deepEqual([status, ...advice], [503, null, null]);
+});
+
+test('a client is told not to sit out a wait of more than a minute', async () => {
+	const adviceAfter = async (seconds) => {
+		rig.playAll({ fault: '429', retryAfterSeconds: seconds });
+		const reply = await post(open({ options: { totalTimeoutSeconds: 5 } }), PATH);
+		assert.ok(Math.abs(reply.headers.get('retry-after') - seconds) < 10);
+		return [reply.status, reply.headers.get('x-should-retry')];
+	};
+	assert.deepEqual(await adviceAfter(50), [429, null]);
+	assert.deepEqual(await adviceAfter(90), [429, 'false']);
+});

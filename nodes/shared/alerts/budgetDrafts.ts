@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import { dollars } from '../base/text';
-import { isSpent, type CapUse } from '../engine/budgets/caps';
+import { isNearlySpent, isSpent, type CapUse } from '../engine/budgets/caps';
 import { NO_PRICE } from '../engine/budgets/cost';
 import { DAY_MS, endOf, PERIOD_WORDS } from '../engine/budgets/periods';
+import { callerName } from '../engine/callerName';
+import type { Policy } from '../engine/policy';
 import type { Attempt } from '../engine/result';
 import { inert } from './compose';
 import type { Draft } from './delivery';
@@ -11,13 +13,13 @@ import type { Draft } from './delivery';
 const idOf = (text: string): string => hash('sha256', text, 'base64url');
 
 /** Once in the cap's period at 80%, once when it turns a call away, and once when it is spent. */
-export function aboutBudget(cap: CapUse, chain: string, now: number): Draft {
+export function aboutBudget(cap: CapUse, policy: Policy, chain: string, now: number): Draft {
 	const { of, name, period, spentUsd, capUsd } = cap;
 	const [spender, effect] = {
 		chain: [chain, 'no provider is called unless it is free'],
 		row: [`${chain}: the row ${inert(name)}`, 'it is skipped'],
 		scope: [
-			`${chain}: the caller "${inert(name)}"`,
+			`${chain}: the caller "${inert(callerName(policy) || name)}"`,
 			'no provider is called for them unless it is free',
 		],
 	}[of];
@@ -30,8 +32,10 @@ export function aboutBudget(cap: CapUse, chain: string, now: number): Draft {
 		hit: `🛑 ${spender} has spent ${share}% of ${budget}. A call was turned away, since it would likely have passed the budget. Raise it, or wait for ${end}.`,
 		nearly: `💰 ${spender} has spent ${share}% of ${budget}. At 100%, ${effect}.`,
 	}[stage];
+	// One huge request can be turned away early on. That must not use up the alert for when the budget runs out.
+	const topic = stage === 'hit' && !isNearlySpent(cap) ? 'hit early' : stage;
 	// The amount is in the window's name, so a cap that was raised starts afresh.
-	const window = `${period === 'day' ? 'budget' : 'monthly budget'} ${of} ${stage} ${idOf(`${capUsd} ${name}`)}`;
+	const window = `${period === 'day' ? 'budget' : 'monthly budget'} ${of} ${topic} ${idOf(`${capUsd} ${name}`)}`;
 	return { event: 'budget', lines: [line], window, windowMs: endOf(period, now) - now };
 }
 

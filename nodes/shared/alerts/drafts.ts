@@ -11,7 +11,7 @@ import type { Draft } from './delivery';
 
 function aboutRequest(response: ChainResponse, { chain, fate }: Phrases): Draft[] {
 	const { result, outcome } = response;
-	// A request's own trouble has windows of its own, lest it hold back the news of an outage.
+	// A request's own trouble has windows of its own, so that it cannot hold back the news of an outage.
 	const isOwn = result.status !== 'success' && isOwnTrouble(response);
 	const draft = (
 		event: AlertEvent,
@@ -80,7 +80,7 @@ export function draftAlerts(response: ChainResponse, policy: Policy, phrases: Ph
 	return [
 		...(isOutage(response) || outcome === 'over_budget' ? [] : request),
 		...(hearsOfCircuits ? circuits : []),
-		...caps.map((cap) => aboutBudget(cap, chain, state.now)),
+		...caps.map((cap) => aboutBudget(cap, policy, chain, state.now)),
 		...unpriced.map((attempt) => aboutPrice(attempt, chain)),
 	];
 }

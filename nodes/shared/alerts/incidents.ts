@@ -111,6 +111,8 @@ function withUpdate(all: Incidents | undefined, name: string, update: IncidentUp
 /** What to say of a change to an incident, if anything. */
 function news(wording: Wording, policy: Policy, before: Incident | undefined, after: Incident) {
 	if (after.endedAt !== undefined) {
+		// It had ended already, and only its times were corrected.
+		if (before?.endedAt !== undefined) return false;
 		const isExpected = after.alerts > 0 || wantsOnlyRecovery(policy);
 		return isExpected && policy.alertOn.includes('recovered') && wording.recovered(after);
 	}

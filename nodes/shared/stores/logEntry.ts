@@ -1,14 +1,13 @@
-import { clip } from '../base/text';
 import type { Message, Part } from '../chat/conversation';
 import { FAILURES, type FailReason } from '../chat/failures';
+import { callerName } from '../engine/callerName';
 import { outcomeOf } from '../engine/outcome';
-import { cacheLifeMs, type Policy } from '../engine/policy';
+import { cacheLifeMs } from '../engine/policy';
 import type { Skip } from '../engine/result';
 import type { RequestRecord } from '../engine/store';
-import { chargesOf, scopeKey } from './spend';
+import { chargesOf } from './spend';
 
 const LONGEST_PROMPT_BYTES = 64 * 1024;
-const LONGEST_SCOPE = 200;
 
 /** A call asks the first choice, asks a row to mend its answer, or asks a backup. */
 export type CallPurpose = 'first' | 'repair' | 'failover';
@@ -40,12 +39,6 @@ const callsOf = (record: RequestRecord) =>
 		// A provider's message may quote the prompt, and ours the answer.
 		message: (record.policy.logText && attempt.message) || null,
 	}));
-
-/** The caller's name in the log. A scope may be a secret, so a log without text has its hash. */
-function callerOf({ cacheScope, logText }: Policy): string {
-	if (!cacheScope) return '';
-	return logText ? clip(cacheScope, LONGEST_SCOPE) : `#${scopeKey(cacheScope).slice(0, 12)}`;
-}
 
 function describe(part: Part): string {
 	if (part.type === 'text') return part.text;
@@ -107,7 +100,7 @@ export function toEntry(record: RequestRecord, at: number, keepsPrompts: boolean
 			drill: result.drill,
 			latency_ms: result.latency_ms,
 			reusable,
-			scope: callerOf(policy),
+			scope: callerName(policy),
 			node_id: origin.nodeId ?? '',
 			workflow_id: origin.workflowId ?? null,
 			workflow_name: origin.workflowName ?? null,

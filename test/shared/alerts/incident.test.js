@@ -77,3 +77,17 @@ test('a healthy request asks the store nothing, before an incident and after it'
 	}
 	assert.deepEqual(totals, [0, 1, 2, 2]);
 });
+
+test('a recovery is not announced again after the clock was set back', async () => {
+	const store = new MemoryStore();
+	const tomorrow = Date.now() + 1440 * MINUTE;
+	const outage = { ...answer(hit(undefined, tomorrow), tomorrow + MINUTE), marks: undefined };
+	await store.update({ chain: 'chain', key: 'incident' }, () => ({ outage }));
+
+	const result = resultOf('success', { attempts: [{ provider: 'row', model: 'model' }] });
+	const news = { circuitChanges: [], caps: [], unpriced: [] };
+	const response = { result, reply: {}, state: await store.read('chain'), ...news };
+	const policy = { chainName: 'chain', alertOn: ['degraded', 'recovered'], alertWindowMs: WINDOW };
+	await raiseAlerts(response, { policy, store, origin: {} });
+	assert.deepEqual(result.alerts, []);
+});

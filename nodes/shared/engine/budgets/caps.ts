@@ -91,6 +91,8 @@ const ROUNDING = 1e-9;
 export const isSpent = ({ spentUsd, capUsd }: CapUse): boolean =>
 	spentUsd >= capUsd * (1 - ROUNDING);
 
+export const isNearlySpent = ({ spentUsd, capUsd }: CapUse): boolean => spentUsd >= 0.8 * capUsd;
+
 export const hasRoomFor = (usd: number, cap: CapUse): boolean =>
 	!isSpent(cap) && cap.spentUsd + usd <= cap.capUsd * (1 + ROUNDING);
 

@@ -1,5 +1,6 @@
 /** Each node keeps its caps in the store, for a report that does not have the node's settings. */
 
+import { isHashedName } from '../callerName';
 import { allOf, cellOf, valueOf, type CellValue } from '../cells';
 import type { Snapshot, Store } from '../store';
 import { callerCaps, namedCallers, sharedCaps, spendQuery, useOf } from './caps';
@@ -9,8 +10,6 @@ import { dayOf, PERIODS } from './periods';
 const KIND = 'caps';
 /** A node that has not run for longer than any period has most likely been deleted. */
 const UNUSED_DAYS = 31;
-/** How the log names a caller whose scope it does not keep. */
-const HASHED_CALLER = /^#[0-9a-f]{12}$/;
 
 interface NodeCaps extends CallerBudgets {
 	shared: Cap[];
@@ -53,7 +52,7 @@ export async function capsIn(store: Store, chain: string, callers: string[]): Pr
 		.filter(({ day }) => day >= dayOf(now) - UNUSED_DAYS);
 	const uses = distinct(nodes.flatMap(({ shared }) => shared)).map((cap) => useOf(cap, spend));
 
-	const known = callers.filter((caller) => caller && !HASHED_CALLER.test(caller));
+	const known = callers.filter((caller) => caller && !isHashedName(caller));
 	for (const caller of new Set([...known, ...nodes.flatMap(namedCallers)])) {
 		const caps = distinct(nodes.flatMap((node) => callerCaps(node, caller)));
 		if (caps.length === 0) continue;

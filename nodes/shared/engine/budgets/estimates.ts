@@ -35,6 +35,10 @@ export class Meter {
 
 	constructor(private readonly prompt: Prompt) {}
 
+	get hasOutput(): boolean {
+		return this.text !== '' || this.signs > 0;
+	}
+
 	report(tokens = this.reported): void {
 		this.reported = tokens;
 	}
@@ -48,7 +52,7 @@ export class Meter {
 	atEnd(reply?: Reply): Tokens {
 		const { input, output, costUsd } = this.reported;
 		if (input + output > 0 || costUsd !== undefined) return this.reported;
-		if (!reply) return this.text || this.signs > 0 ? this.atCut() : this.reported;
+		if (!reply) return this.hasOutput ? this.atCut() : this.reported;
 		const written = estimateTokens(reply.text) + sumBy(reply.toolCalls, tokensIn);
 		return { input: estimateInput(this.prompt), output: written, isEstimate: true };
 	}

@@ -9,7 +9,16 @@ import { valueOf, type CellValue } from '../cells';
 import { countedUsd, type Attempt } from '../result';
 import type { Snapshot } from '../store';
 import type { Deadline } from '../timeouts/deadline';
-import { callerCaps, capsOf, payerOf, hasRoomFor, spendQuery, useOf, withMore } from './caps';
+import {
+	callerCaps,
+	capsOf,
+	payerOf,
+	hasRoomFor,
+	isNearlySpent,
+	spendQuery,
+	useOf,
+	withMore,
+} from './caps';
 import type { Budgeted, Cap, CapUse } from './caps';
 import { unsavedCaps } from './capsInForce';
 import { cautiousCost, knownCost, NO_PRICE, type Billed } from './cost';
@@ -20,7 +29,6 @@ import { crowdedDenial, labelOf, spentDenial, type BudgetDenial } from './denial
 import { Reservations } from './reservations';
 import type { Deps } from '../deps';
 
-const ALERT_SHARE = 0.8;
 /** Stands in for the output limit of a row that has none. */
 const LONG_ANSWER_TOKENS = 16_000;
 /** A waiting request looks again after a share of what it has waited, so that a long wait needs few reads. */
@@ -65,7 +73,6 @@ export class Budgets {
 		private view: Snapshot,
 	) {
 		this.caps = capsOf(request);
-
 		this.reservations = new Reservations(request.policy.chainName, request.id, parts.deps);
 	}
 
@@ -81,7 +88,7 @@ export class Budgets {
 			denials.some(({ cap }) => cap.of === of && cap.name === name && cap.period === period);
 		return this.caps
 			.map((cap) => ({ ...this.useOf(cap), isHit: isHit(cap) }))
-			.filter(({ spentUsd, capUsd, isHit }) => isHit || spentUsd >= ALERT_SHARE * capUsd);
+			.filter((cap) => cap.isHit || isNearlySpent(cap));
 	}
 
 	/** The calls that a cap counted at the cautious price. */
@@ -112,7 +119,7 @@ export class Budgets {
 		return !this.isCapped(call.row) || !this.overspending(this.claimFor(call));
 	}
 
-	/** Why the call may not be made, if `allows` is false. */
+	/** Why the call may not be made, if `allows` is false. The denial is kept for the result and the alerts. */
 	turnAway(call: Planned): BudgetDenial | undefined {
 		if (!this.isCapped(call.row)) return undefined;
 		return this.noted(call.row, this.overspending(this.claimFor(call)));

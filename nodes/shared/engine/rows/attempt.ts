@@ -1,7 +1,7 @@
 import { TIMED_OUT, within } from '../../base/clock';
 import { messageOf } from '../../base/text';
 import type { Prompt } from '../../chat/conversation';
-import type { Failure, UnsupportedParam } from '../../chat/failures';
+import { FAILURES, type Failure, type UnsupportedParam } from '../../chat/failures';
 import type { FinalEvent, Model, ModelEvent, Reply, Row, Tokens } from '../../chat/model';
 import { Meter } from '../budgets/estimates';
 import type { Run } from '../run';
@@ -107,8 +107,12 @@ export async function attempt(
 	function tokensUsed(ending: Ending): Tokens {
 		if (final?.type === 'finish') return meter.atEnd(final.reply);
 		const isAccepted = httpStatus !== null && httpStatus < 300;
-		if (final)
-			return isAccepted && final.failure.reason === 'network_error' ? meter.atCut() : meter.atEnd();
+		if (final) {
+			const { reason } = final.failure;
+			const hasBrokenOff =
+				reason === 'network_error' || (meter.hasOutput && FAILURES[reason].countsAs !== 'success');
+			return isAccepted && hasBrokenOff ? meter.atCut() : meter.atEnd();
+		}
 		// Silence is an outage on a stream, but usual where the whole reply comes at once.
 		const mayBeAtWork = httpStatus === null && (ending === 'stopped' || row.stream === false);
 		return isAccepted || mayBeAtWork ? meter.atCut() : meter.atEnd();
