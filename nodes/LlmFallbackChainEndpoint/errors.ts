@@ -14,7 +14,7 @@ import type { Settings } from '../shared/settings/settings';
 
 /** The vendors' clients obey this header, and would otherwise send a 429 or a 503 twice more. */
 const NO_RETRY = { 'x-should-retry': 'false' };
-/** They also sleep for as long as `retry-after` says, even for hours. Past this, they had better fail. */
+/** Those clients sleep for as long as `retry-after` says, even for hours. A longer wait gets NO_RETRY. */
 const LONGEST_SLEEP_SECONDS = 60;
 
 export const WRONG_KEY: ApiError = {
@@ -99,7 +99,7 @@ function causesOf({ result }: ChainResponse): Array<FailReason | Skip['reason'] 
 	return ofFitting.length === 0 && ofUsable.length > 0 ? ['unsupported_file'] : ofFitting;
 }
 
-/** For each row that is out for a known time: when it is back, and whether it is only throttled. */
+/** For each row that is out for a known time: when it is back, and whether it is down or only rate limited. */
 function absencesOf({ result, state }: ChainResponse) {
 	const skips = result.skipped.flatMap(({ provider, retry_at }) =>
 		retry_at === null ? [] : { provider, until: Date.parse(retry_at) },
@@ -109,7 +109,9 @@ function absencesOf({ result, state }: ChainResponse) {
 		...statusOf(circuit, state.now),
 	}));
 	const isDown = (name: string) =>
-		circuits.some(({ provider, type }) => provider === name && /open/i.test(type));
+		circuits.some(
+			({ provider, type }) => provider === name && (type === 'open' || type === 'halfOpen'),
+		);
 	const calls = circuits.flatMap(({ provider, until }) =>
 		until && result.attempts.some((one) => one.provider === provider) ? { provider, until } : [],
 	);

@@ -39,7 +39,7 @@ function listEntries(list: unknown): Entry[] {
 	});
 }
 
-/** A slot without a key is a caller that was shut out. */
+/** A slot whose key was emptied is left out, which is how its caller is revoked. */
 const slotEntries = (credential: JsonObject): Entry[] =>
 	CALLER_SLOTS.map(({ label, nameField, keyField }) => ({
 		name: asString(credential[nameField]).trim(),

@@ -66,7 +66,7 @@ async function admit(known: Omit<Visit, 'owner' | 'via'>, route: Route): Promise
 	return whileOpen(owner, responder, respond({ ...known, owner, via }, route));
 }
 
-/** Answers one HTTP request. It never throws: n8n would reply in its own shape, and start at Success. */
+/** Answers one HTTP request. It never throws, or n8n would send its own error and start the workflow at Success. */
 export async function serve(context: IWebhookFunctions): Promise<IWebhookResponseData> {
 	const route = routeOf(context.getRequestObject() as Parameters<typeof routeOf>[0]);
 	const responder = new Responder(context.getResponseObject() as ServerResponse, route.server);

@@ -22,7 +22,7 @@ const BOOKKEEPING = new Set([
 	'prompt_cache_retention',
 ]);
 
-/** Left out, these would change the answer without the caller knowing. By what to say of them. */
+/** Ignoring these would change the answer without the caller knowing. They are grouped by the reason that the caller is given. */
 const REFUSED: Array<[reason: string, keys: string[]]> = [
 	[
 		'the endpoint stores no conversations or prompts. Send all the messages each time',

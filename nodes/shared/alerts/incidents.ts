@@ -51,7 +51,7 @@ export const isOutage = (response: ChainResponse): boolean =>
 export const wantsOnlyRecovery = ({ alertOn }: Policy): boolean =>
 	!alertOn.some((event) => ['stale', 'degraded', 'needs_action', 'circuit_open'].includes(event));
 
-/** The nodes of a chain may have different rows. An incident concerns those that it hit, and their copies. */
+/** Hashes of a node's rows and of its ID. An incident concerns only the nodes that share a mark with one that it hit. */
 const marksOf = ({ setup, nodeId }: Origin): string[] =>
 	[setup, nodeId].map((part) => digest([part]).slice(0, 16));
 

@@ -28,7 +28,7 @@ export async function recordHealth(
 ): Promise<void> {
 	const { workflowId, workflowName } = origin;
 	const { result, state } = response;
-	// A drill's outage is make-believe, but the calls that it makes are real.
+	// A drill's outage is simulated, but the calls that it makes are real.
 	const seen = {
 		workflowId,
 		workflowName,

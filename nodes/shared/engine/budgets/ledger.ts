@@ -14,10 +14,10 @@ const MOST_ROWS = 50;
 
 /** The likely cost of a call in flight, or the cost of a finished call whose request is not yet logged. */
 export interface Reservation {
-	/** Stands for the request. */
+	/** The request's ID. */
 	holder: string;
 	row: string;
-	/** Stands for the caller's scope, which may be a secret. */
+	/** A hash of the caller's scope, which may be a secret. */
 	caller?: string;
 	usd: number;
 	isSettled?: true;
@@ -25,7 +25,7 @@ export interface Reservation {
 
 export interface Ledger {
 	reservations: Array<Reservation & { until: number }>;
-	/** All that has ever gone from here to the store's counters. Its growth shows what a reader has missed. */
+	/** The total that has moved from here to the store's counters. Its growth shows what was spent since a request read them. */
 	releasedUsd: number;
 	/** Each row's last calls, the latest last. */
 	samples: Array<[rowKey: string, Sample[]]>;
