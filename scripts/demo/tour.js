@@ -57,7 +57,7 @@ ${indent(text)}`);
 			expect('the provider', (await ask(PROMPT)).final_provider, 'openai');
 			const [{ message }] = (await sample.lastItem()).attempts;
 			console.log(indent(message));
-			expect('the limit to be a learned one', message.includes('adaptiveTimeout'), true);
+			expect('the limit to be a learned one', message.includes('Timeout Adapts'), true);
 		},
 
 		async 'The Anthropic key is wrong: OpenAI answers, so Slack stays quiet'() {

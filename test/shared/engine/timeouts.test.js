@@ -32,6 +32,20 @@ test('an answer that never ends leaves the backup some of the budget, and opens 
 	assert.equal(await traffic.circuit('primary'), undefined);
 });
 
+test('a hanging row is cut early within the total that a waiting caller allows', async () => {
+	const traffic = await warmedUp({ options: { timeoutSeconds: 30, totalTimeoutSeconds: 55 } });
+	const { result, tookMs } = await traffic.answer(HANGS);
+	assert.deepEqual(story(result), ['primary timeout', 'backup ok']);
+	assert.match(result.attempts[0].message, /Timeout Adapts/);
+	assert.ok(tookMs < 13_000, `${tookMs} ms`);
+});
+
+test('a row is not cut early when too little time would be left to ask it again', async () => {
+	const traffic = await warmedUp({ options: { totalTimeoutSeconds: 30 } });
+	const { result } = await traffic.answer({ plan: { firstMs: 18_000 } });
+	assert.deepEqual(story(result), ['primary ok']);
+});
+
 test('a row that has never answered gets its whole timeout', async () => {
 	const traffic = new Traffic({ primary: ({ request }) => request.plan, backup: healthy });
 	const [first] = (await traffic.answer(HANGS)).result.attempts;

@@ -13,7 +13,7 @@ const STALL_MS = 50;
 /** An answer in progress may use this share of the remaining time while another row could answer. */
 const SHARE_WHEN_WRITING = 0.9;
 /** A row that is cut early may be asked again, so a cut may waste only this share of the remaining time. */
-const SHARE_OF_A_CUT = 0.2;
+const SHARE_OF_A_CUT = 1 / 3;
 
 const OUT_OF_TIME: Failure = {
 	reason: 'timeout',
