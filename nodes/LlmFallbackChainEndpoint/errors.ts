@@ -99,8 +99,14 @@ function causesOf({ result }: ChainResponse): Array<FailReason | Skip['reason'] 
 	return ofFitting.length === 0 && ofUsable.length > 0 ? ['unsupported_file'] : ofFitting;
 }
 
-/** For each row that is out for a known time: when it is back, and whether it is down or only rate limited. */
-function absencesOf({ result, state }: ChainResponse) {
+/** A row that is out for a known time: when it is back, and whether it is down or only rate limited. */
+interface Absence {
+	provider: string;
+	until: number;
+	isDown: boolean;
+}
+
+function absencesOf({ result, state }: ChainResponse): Absence[] {
 	const skips = result.skipped.flatMap(({ provider, retry_at }) =>
 		retry_at === null ? [] : { provider, until: Date.parse(retry_at) },
 	);
@@ -119,8 +125,7 @@ function absencesOf({ result, state }: ChainResponse) {
 }
 
 /** When to send the request again. Nothing, if a row that failed may answer at any moment. */
-function retryHeaders(response: ChainResponse): ApiError['headers'] {
-	const absences = absencesOf(response);
+function retryHeaders(response: ChainResponse, absences: Absence[]): ApiError['headers'] {
 	const mayAnswer = lastAttempts(response.result).some(
 		({ provider, fail_reason }) =>
 			!absences.some((one) => one.provider === provider) &&
@@ -149,7 +154,7 @@ function overBudget({ cap, isCrowded }: BudgetDenial, headers: ApiError['headers
 export function noAnswer(response: ChainResponse, { policy }: Settings): ApiError {
 	const causes = causesOf(response);
 	const absences = absencesOf(response);
-	const headers = retryHeaders(response);
+	const headers = retryHeaders(response, absences);
 
 	if (response.outcome === 'over_budget' && response.budgetDenial)
 		return overBudget(response.budgetDenial, headers);

@@ -5,7 +5,7 @@ import type { ChainResponse } from '../engine/response';
 import type { ResolvedRequest } from '../engine/resolvedRequest';
 import type { Store } from '../engine/store';
 import { healthCell } from '../health/record';
-import { lastRehearsal, rehearsalsCell, type Rehearsals } from './record';
+import { isSameRow, lastRehearsal, rehearsalsCell, type Rehearsals } from './record';
 
 /**
  * The rows that this request is to be rehearsed on. One request in each period wins, across all
@@ -27,11 +27,9 @@ export async function claimRehearsal(
 	if (isTaken(valueOf(state.cells, cell), state.now)) return [];
 
 	const health = valueOf(state.cells, healthCell(chain, node));
-	const isSameAs = (row: Row) => (other: Pick<Row, 'name' | 'model'>) =>
-		other.name === row.name && other.model === row.model;
 	const idle = rows.filter((row) => {
 		if (result.attempts.some(({ provider }) => provider === row.name)) return false;
-		const answeredAt = health?.rows.find(isSameAs(row))?.answeredAt ?? -Infinity;
+		const answeredAt = health?.rows.find((one) => isSameRow(one, row))?.answeredAt ?? -Infinity;
 		// An answer to the last rehearsal does not excuse a row from the next.
 		const rehearsedAt = lastRehearsal(state.cells, { chain, node }, row)?.at ?? -Infinity;
 		return answeredAt <= rehearsedAt || !isRecent(answeredAt, state.now);
@@ -40,7 +38,7 @@ export async function claimRehearsal(
 
 	const { before, now } = await store.update(cell, (rehearsals, now) => {
 		if (isTaken(rehearsals, now)) return rehearsals;
-		const kept = rehearsals?.rows.filter((last) => rows.some((row) => isSameAs(row)(last)));
+		const kept = rehearsals?.rows.filter((last) => rows.some((row) => isSameRow(row, last)));
 		return { startedAt: now, rows: kept ?? [] };
 	});
 	return isTaken(before, now) ? [] : idle;

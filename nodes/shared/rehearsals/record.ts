@@ -23,11 +23,16 @@ export interface Rehearsals {
 export const rehearsalsCell = (chain: string, node: string) =>
 	cellOf<Rehearsals>(chain, 'rehearsals', node);
 
+type RowId = Pick<Rehearsal, 'name' | 'model'>;
+
+/** A row that was given another model is a new row. */
+export const isSameRow = (a: RowId, b: RowId): boolean => a.name === b.name && a.model === b.model;
+
 export function lastRehearsal(
 	cells: Cells,
 	{ chain, node }: { chain: string; node: string },
-	{ name, model }: Pick<Rehearsal, 'name' | 'model'>,
+	row: RowId,
 ): Rehearsal | undefined {
 	const rows = valueOf(cells, rehearsalsCell(chain, node))?.rows;
-	return rows?.find((row) => row.name === name && row.model === model);
+	return rows?.find((last) => isSameRow(last, row));
 }
