@@ -39,7 +39,9 @@ test('every fail_reason is documented with its treatment', () => {
 	assert.deepEqual(
 		rowsOf(section('docs/troubleshooting.md', 'Fail reasons'))
 			.slice(1)
-			.map((cells) => cells.slice(0, 3)),
+			.flatMap(([reasons, ...cells]) =>
+				reasons.split(', ').map((one) => [one, ...cells.slice(0, 2)]),
+			),
 		Object.entries(FAILURES).map(([reason, one]) => [
 			reason,
 			again[one.retry],
