@@ -53,6 +53,7 @@ runScript(async () => {
 	const env = { ...process.env, TEST_TARBALL: await pack() };
 
 	console.log(`\n# Benchmark\n\n${await describeMachine(node)}.`);
+	console.log('Cases that are timed take turns, in a new order each round. Answers are checked.');
 	if (isQuick) console.log('A quick run: its counts are too small to quote.');
 
 	const startedAt = performance.now();

@@ -91,7 +91,8 @@ runSection('Bad days in real n8n', async () => {
 	printTable(
 		`The share of requests answered, and their mean wait beyond a healthy answer's 2.6 s. After
 		${WARM_UP_REQUESTS} healthy requests, Anthropic has the trouble for ${REQUESTS} more, one a second.
-		OpenAI is healthy. Neither side has an option set, and a caller gives up after ${PATIENCE_MS / 1000} s.`,
+		OpenAI is healthy. n8n's side is Basic LLM Chain with "Enable Fallback Model", and neither side
+		has an option set. A caller gives up after ${PATIENCE_MS / 1000} s, which counts as its wait.`,
 		[...Object.values(DAYS), 'All days'].map((label, index) => {
 			const { answered, delay } = ours[index];
 			return {

@@ -116,8 +116,8 @@ runSection('Faults in real n8n', async () => {
 		: 'Timeouts and retries are the defaults';
 	printTable(
 		`Anthropic has the fault on every call, and OpenAI is healthy. Each cell is the first request to
-		meet the fault, so no circuit is open yet. n8n's side is Basic LLM Chain with "Enable Fallback
-		Model"; for the last two faults it has the Structured Output Parser (Auto-Fix Format off, its
+		meet the fault, after one healthy answer, so no circuit is open and little is learned. n8n's
+		side is Basic LLM Chain with "Enable Fallback Model"; for the last two faults it has the Structured Output Parser (Auto-Fix Format off, its
 		default) and this node has the same schema. ${settings} (n8n's Anthropic model has no
 		option for either), and the caller gives up after
 		${PATIENCE_SECONDS} s.`,

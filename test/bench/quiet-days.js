@@ -126,7 +126,10 @@ const rowsOf = (lines, format, judge) =>
 runSection('Quiet days', async () => {
 	printTable(
 		`The mean wait beyond a healthy answer's, while the first provider is in trouble. The second is
-		healthy, and every request is answered. Each day is played with ${SEEDS.length} seeds.`,
+		healthy, and every request is answered. A healthy answer begins after 0.45 to 1.8 s, and takes
+		about 2 s to write. The node's engine runs on a fake clock, with its embedded store and no option
+		set. The other columns fall back after an error or a silence of that length. Each day is played
+		with ${SEEDS.length} seeds, so the figures do not depend on the machine.`,
 		rowsOf(
 			await compare(TROUBLE_DAYS, ({ delayMs }) => delayMs / 1000),
 			(delay) => `${delay.toFixed(1)} s`,
