@@ -117,9 +117,9 @@ runSection('Faults in real n8n', async () => {
 	printTable(
 		`Anthropic has the fault on every call, and OpenAI is healthy. Each cell is the first request to
 		meet the fault, after one healthy answer, so no circuit is open and little is learned. n8n's
-		side is Basic LLM Chain with "Enable Fallback Model"; for the last two faults it has the Structured Output Parser (Auto-Fix Format off, its
-		default) and this node has the same schema. ${settings} (n8n's Anthropic model has no
-		option for either), and the caller gives up after
+		side is Basic LLM Chain with "Enable Fallback Model"; for the last two faults it has the
+		Structured Output Parser (Auto-Fix Format off, its default) and this node has the same schema.
+		${settings} (n8n's Anthropic model has no option for either), and the caller gives up after
 		${PATIENCE_SECONDS} s.`,
 		FAULTS.map(({ label }, index) => {
 			const [ours, builtIn] = results.slice(index * 2);
