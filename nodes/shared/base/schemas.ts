@@ -18,18 +18,27 @@ export const HOLDS_SCHEMAS = [
 	...['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'],
 ];
 
-/** What a `$ref` points at, if that is inside the schema. */
-export function lookUp(reference: string, root: JsonObject): JsonObject | undefined {
-	const target = reference
+/** The keys and indexes of a JSON Pointer. */
+export const stepsOf = (pointer: string): string[] =>
+	pointer
 		.split('/')
 		.slice(1)
-		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-		.reduce<unknown>(
-			(node, step) => (Array.isArray(node) ? node[Number(step)] : asObject(node)[step]),
-			root,
-		);
+		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+
+/** What a `$ref` points at, if that is inside the schema. */
+export function lookUp(reference: string, root: JsonObject): JsonObject | undefined {
+	const target = stepsOf(reference).reduce<unknown>(
+		(node, step) => (Array.isArray(node) ? node[Number(step)] : asObject(node)[step]),
+		root,
+	);
 	return reference.startsWith('#/') && isObject(target) ? target : undefined;
 }
 
 export const hasType = (schema: JsonObject, type: string): boolean =>
 	schema.type === type || asArray(schema.type).includes(type);
+
+/** The one of `TYPES` that a plain JSON value has. It is never `integer`. */
+export function typeOf(value: unknown): string {
+	if (value === null) return 'null';
+	return Array.isArray(value) ? 'array' : typeof value;
+}

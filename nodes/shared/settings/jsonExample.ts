@@ -1,58 +1,40 @@
-import { asObject, isObject, mapValues, type JsonObject } from '../base/json';
+import { getOrMake } from '../base/collections';
+import { isObject, type JsonObject } from '../base/json';
+import { typeOf } from '../base/schemas';
 import type { Schema } from '../validation/schema';
 import type { Field } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { compiled, textWithinLimits } from './jsonSchema';
 
-/** Every number is a `number`, since a sample price of 10 must not forbid 9.99. */
-function typeOf(sample: unknown): string {
-	if (sample === null) return 'null';
-	return Array.isArray(sample) ? 'array' : typeof sample;
-}
-
 /** A key is required if every sample has it. Further keys are allowed. */
-function fieldsOf(objects: JsonObject[]): JsonObject {
+function fieldsOf(objects: JsonObject[], inside: unknown[]): JsonObject {
 	const samplesByKey = new Map<string, unknown[]>();
 	for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
-		const samples = samplesByKey.get(key) ?? [];
-		samples.push(value);
-		samplesByKey.set(key, samples);
+		getOrMake(samplesByKey, key, () => []).push(value);
 	}
 	if (samplesByKey.size === 0) return {};
 	const fields = [...samplesByKey];
+	const schemas = fields.map(([key, samples]) => [key, schemaOf([...samples, ...inside], inside)]);
 	return {
-		properties: Object.fromEntries(fields.map(([key, samples]) => [key, schemaOf(samples)])),
+		properties: Object.fromEntries(schemas),
 		required: fields.filter(([, { length }]) => length === objects.length).map(([key]) => key),
 	};
 }
 
-/** The schema of one place in the example, from all the values that stand there. */
-function schemaOf(samples: unknown[]): JsonObject {
+/**
+ * The schema of one place in the example, from all the values that stand there. Every place inside
+ * it also allows the values `inside`. A sample price of 10 gives `number`, so 9.99 passes too.
+ */
+function schemaOf(samples: unknown[], inside: unknown[] = []): JsonObject {
 	// Null alone does not show a type, so it allows any.
 	if (samples.every((sample) => sample === null)) return {};
 	const types = [...new Set(samples.map(typeOf))];
 	const entries = samples.filter((sample) => Array.isArray(sample)).flat();
 	return {
 		type: types.length === 1 ? types[0] : types,
-		...fieldsOf(samples.filter(isObject)),
-		...(entries.length > 0 && { items: schemaOf(entries) }),
+		...fieldsOf(samples.filter(isObject), inside),
+		...(entries.length > 0 && { items: schemaOf([...entries, ...inside], inside) }),
 	};
-}
-
-/** Lets every value inside be null, since a model that finds none would otherwise make one up. */
-function withNullsInside(schema: JsonObject): JsonObject {
-	const { properties, items } = schema;
-
-	return {
-		...schema,
-		...(isObject(properties) && { properties: mapValues(properties, orNull) }),
-		...(isObject(items) && { items: orNull(items) }),
-	};
-}
-
-function orNull(subschema: unknown): JsonObject {
-	const schema = withNullsInside(asObject(subschema));
-	return schema.type ? { ...schema, type: [...new Set([schema.type, 'null'].flat())] } : schema;
 }
 
 /** The schema that a sample of the answer describes. */
@@ -64,7 +46,8 @@ export function readExample(field: Field, example: unknown): Schema {
 	}
 	// Each level of an example takes two in its schema.
 	const sample = textWithinLimits(field, example, LIMITS.schemaLevels / 2);
-	const shape = schemaOf([JSON.parse(sample)]);
-	const schema = compiled(field, JSON.stringify(withNullsInside(shape)));
-	return { ...schema, text: JSON.stringify(shape), example: sample };
+	const samples: unknown[] = [JSON.parse(sample)];
+	// Any value inside may be null, since a model that finds none would otherwise make one up.
+	const schema = compiled(field, JSON.stringify(schemaOf(samples, [null])));
+	return { ...schema, text: JSON.stringify(schemaOf(samples)), example: sample };
 }

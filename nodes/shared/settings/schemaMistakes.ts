@@ -56,6 +56,11 @@ function strayFields(schema: JsonObject): string | undefined {
 	return `does not check ${quoted(fields.slice(0, 5))}. A schema lists its fields under "properties", and names the needed ones in "required"`;
 }
 
+const emptyEnum = ({ enum: values }: JsonObject): string | undefined =>
+	Array.isArray(values) && values.length === 0
+		? 'has an "enum" that is an empty list, so no value fits'
+		: undefined;
+
 function example(root: JsonObject): string | undefined {
 	const keywords = Object.keys(root).filter((key) => KEYWORDS.includes(key));
 	const isSchema =
@@ -67,7 +72,7 @@ function example(root: JsonObject): string | undefined {
 /** Why a legal schema does not check what its writer meant. Validators ignore unknown keywords in silence. */
 export function findMistake(root: JsonObject): string | undefined {
 	const mistakes = withSubschemas(root).map(
-		(schema) => strayFields(schema) ?? misspeltKeyword(schema),
+		(schema) => strayFields(schema) ?? misspeltKeyword(schema) ?? emptyEnum(schema),
 	);
 	return mistakes.find(Boolean) ?? example(root);
 }

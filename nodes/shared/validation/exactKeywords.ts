@@ -1,10 +1,11 @@
 /**
  * Ajv knows only JavaScript's numbers, so it is handed rounded copies of a schema and a value.
- * These keywords replace those of its own that would then take two long ids for one.
+ * These keywords replace those of its own that would then take two long ids for one, and its
+ * `multipleOf`, which finds 150000.02 no multiple of 0.01.
  */
 
 import type { default as Ajv, AnySchemaObject, FuncKeywordDefinition } from 'ajv';
-import type { DataValidateFunction, DataValidationCxt } from 'ajv/dist/types';
+import type { DataValidationCxt } from 'ajv/dist/types';
 import { asArray, asObject, isObject } from '../base/json';
 import { LongNumber, rounded, stringifyJson } from '../base/longNumber';
 
@@ -17,7 +18,7 @@ function remember(copy: unknown, original: unknown): void {
 	for (const [key, child] of Object.entries(copy)) remember(child, exactChild(copy, key));
 }
 
-const exactChild = (parent: object, key: string | number): unknown =>
+export const exactChild = (parent: object, key: string | number): unknown =>
 	Reflect.get(originals.get(parent) ?? parent, key);
 
 /** The value itself if it holds no long number. */
@@ -35,49 +36,51 @@ function canonical(value: unknown): string {
 	return `{${entries.sort().join()}}`;
 }
 
+const isAmong = (value: unknown, all: unknown[]): boolean =>
+	typeof value === 'object' ? all.map(canonical).includes(canonical(value)) : all.includes(value);
+
+const isUnique = (list: unknown[]): boolean => new Set(list.map(canonical)).size === list.length;
+
 /** Positive if `a` is the greater. */
 function compare(a: unknown, b: unknown): number {
 	const areLong = [a, b].every((one) => one instanceof LongNumber && one.isInteger);
 	return areLong ? Number(BigInt(String(a)) - BigInt(String(b))) : Number(a) - Number(b);
 }
 
-interface Keyword {
-	type?: FuncKeywordDefinition['type'];
-	must: string;
-	holds: (value: unknown, setting: unknown) => boolean;
-}
+const isMultiple = (value: unknown, step: unknown): boolean =>
+	Number.isInteger(Number((Number(value) / Number(step)).toPrecision(15)));
 
-// prettier-ignore
+type Keyword = [
+	FuncKeywordDefinition['type'],
+	holds: (value: unknown, setting: unknown) => boolean,
+];
+
 const KEYWORDS: Record<string, Keyword> = {
-	const:            { must: 'be',        holds: (value, only) => canonical(value) === canonical(only) },
-	enum:             { must: 'be one of', holds: (value, all) => asArray(all).map(canonical).includes(canonical(value)) },
-	minimum:          { must: 'be >=', type: 'number', holds: (value, limit) => compare(value, limit) >= 0 },
-	maximum:          { must: 'be <=', type: 'number', holds: (value, limit) => compare(value, limit) <= 0 },
-	exclusiveMinimum: { must: 'be >',  type: 'number', holds: (value, limit) => compare(value, limit) > 0 },
-	exclusiveMaximum: { must: 'be <',  type: 'number', holds: (value, limit) => compare(value, limit) < 0 },
-	uniqueItems:      { must: 'have unique items:', type: 'array', holds: (list, isOn) => !isOn || isUnique(asArray(list)) },
+	const: [undefined, (value, only) => isAmong(value, [only])],
+	enum: [undefined, (value, all) => isAmong(value, asArray(all))],
+	minimum: ['number', (value, limit) => compare(value, limit) >= 0],
+	maximum: ['number', (value, limit) => compare(value, limit) <= 0],
+	exclusiveMinimum: ['number', (value, limit) => compare(value, limit) > 0],
+	exclusiveMaximum: ['number', (value, limit) => compare(value, limit) < 0],
+	multipleOf: ['number', isMultiple],
+	uniqueItems: ['array', (list, isOn) => !isOn || isUnique(asArray(list))],
 };
-
-const isUnique = (list: unknown[]): boolean => new Set(list.map(canonical)).size === list.length;
 
 function exactValue(data: unknown, place?: DataValidationCxt): unknown {
 	const isInParent = typeof data === 'number' && place?.parentData;
 	if (isInParent) return exactChild(place.parentData, place.parentDataProperty);
-	return originals.get(Array.isArray(data) ? data : asObject(data)) ?? data;
+	return originals.get(data as object) ?? data;
 }
 
 export function addExactKeywords(ajv: Ajv): Ajv {
-	for (const [keyword, { type, must, holds }] of Object.entries(KEYWORDS)) {
-		const compile = (_rounded: unknown, schema: AnySchemaObject) => {
-			const setting = exactChild(schema, keyword);
-			const message = `must ${must} ${stringifyJson(setting)}`;
-			const validate: DataValidateFunction = (data, place) => {
-				validate.errors = [{ keyword, message }];
-				return holds(exactValue(data, place), setting);
-			};
-			return validate;
-		};
-		ajv.removeKeyword(keyword).addKeyword({ keyword, type, compile });
+	for (const [keyword, [type, holds]] of Object.entries(KEYWORDS)) {
+		const validate = (
+			_: unknown,
+			data: unknown,
+			schema?: AnySchemaObject,
+			place?: DataValidationCxt,
+		) => holds(exactValue(data, place), exactChild(asObject(schema), keyword));
+		ajv.removeKeyword(keyword).addKeyword({ keyword, type, validate, errors: false });
 	}
 	return ajv;
 }

@@ -3,6 +3,8 @@
  * strict syntax, which has one reading, so that a verdict does not depend on the engine.
  */
 
+import { messageOf, quoted } from '../base/text';
+
 const LEADING_FLAGS = /^\(\?([imsu]+)\)/;
 const ESCAPE = String.raw`\\Q.*?(?:\\E|$)|\\[pPxu]\{[^{}]*\}|\\[pP]\w|\\0[0-7]{1,2}|\\.`;
 const POSIX_CLASS = String.raw`\[:\^?[a-z]+:\]`;
@@ -90,5 +92,11 @@ export function toRegExp(written: string): RegExp {
 	const source = written
 		.replace(LEADING_FLAGS, '')
 		.replace(TOKEN, (token) => rewrite(token, flags));
-	return new RegExp(source, `${flags}u`);
+	try {
+		return new RegExp(source, `${flags}u`);
+	} catch (error) {
+		// V8 quotes the rewritten pattern, which its writer would not know, and ends with the cause.
+		const cause = messageOf(error).split(': ').at(-1)?.toLowerCase();
+		throw new Error(`the pattern ${quoted([written])} is not a regular expression (${cause})`);
+	}
 }

@@ -1,4 +1,4 @@
-import Ajv07, { type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import Ajv07, { type Options, type ValidateFunction } from 'ajv';
 import addFormats from 'ajv-formats';
 import Ajv2019 from 'ajv/dist/2019';
 import Ajv2020 from 'ajv/dist/2020';
@@ -6,11 +6,11 @@ import type { DataValidationCxt } from 'ajv/dist/types';
 import { LRUCache } from 'lru-cache';
 import { TIMED_OUT } from '../base/clock';
 import { asObject, asString, hasMoreValuesThan, isObject, type JsonObject } from '../base/json';
-import { parseExactly, rounded } from '../base/longNumber';
-import { clip } from '../base/text';
+import { parseExactly } from '../base/longNumber';
+import { complaintsIn, illegalKeyword, problemIn } from './complaints';
 import { addExactKeywords, roundedForAjv } from './exactKeywords';
 import { compilePattern } from './pattern';
-import { illegalKeyword, problemIn } from './schemaFaults';
+import { mendBounds } from './standardSchema';
 import { withinCpuTime } from './timeLimit';
 
 /** A schema of up to this many JSON values and no slow keyword is compiled with no time limit. */
@@ -19,7 +19,6 @@ const MOST_PLAIN_VALUES = 5000;
 const SLOW_KEYWORD = /"(\w+Of|not|if|contains|unevaluated\w+|depend\w+|pattern\w*|\$\w*[Rr]ef)":/;
 /** The processor time that any other schema gets. */
 const LONGEST_COMPILE_MS = 800;
-const MOST_COMPLAINTS = 8;
 
 export interface Schema {
 	document: JsonObject | boolean;
@@ -35,6 +34,8 @@ const OPTIONS: Options = {
 	strict: false,
 	logger: false,
 	allErrors: true,
+	messages: false,
+	verbose: true,
 	ownProperties: true,
 	inlineRefs: false,
 	code: {
@@ -56,35 +57,14 @@ const compiled = new LRUCache<string, Schema | { problem: string }>({
 	sizeCalculation: (_, text) => text.length,
 });
 
-function describe({ instancePath, message, params }: ErrorObject): string {
-	const { allowedValues, allowedValue, additionalProperty, unevaluatedProperty } = asObject(params);
-	const detail = allowedValues ?? allowedValue ?? additionalProperty ?? unevaluatedProperty;
-	const suffix = detail === undefined ? '' : `: ${JSON.stringify(detail)}`;
-	return clip(`${instancePath || 'the root'} ${message}${suffix}`, 300);
-}
-
 const isBase64 = (text: string): boolean =>
 	text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text);
 
-/**
- * Ignores draft 4's `id`, and replaces two of ajv's checks: it finds 150000.02 no multiple of 0.01,
- * and takes any text with one line of base64 for the format `byte`.
- */
+/** Ignores draft 4's `id`. Ajv's own format `byte` takes any text with one line of base64. */
 function newAjv({ Ajv }: (typeof DRAFTS)[number]) {
-	const ajv = new Ajv({ ...OPTIONS, validateSchema: false });
-	ajv.removeKeyword('id').removeKeyword('multipleOf');
-	ajv.addKeyword({
-		keyword: 'multipleOf',
-		type: 'number',
-		errors: false,
-		error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
-		validate: (step: number, value: number) =>
-			Number.isInteger(Number((value / step).toPrecision(15))),
-	});
+	const ajv = addExactKeywords(new Ajv({ ...OPTIONS, validateSchema: false }).removeKeyword('id'));
 	return addFormats(ajv, { keywords: false }).addFormat('byte', isBase64);
 }
-
-const BOUNDS = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
 
 /** Rewrites the keywords of draft 4 and OpenAPI 3.0 that ajv would refuse. */
 function modernise(schema: unknown): void {
@@ -92,11 +72,18 @@ function modernise(schema: unknown): void {
 	if (!isObject(schema)) return;
 	Object.values(schema).forEach(modernise);
 	if (typeof schema.nullable === 'boolean' && !schema.type) delete schema.nullable;
-	for (const [exclusive, bound] of Object.entries(BOUNDS)) {
-		if (schema[exclusive] === false) delete schema[exclusive];
-		if (schema[exclusive] !== true || typeof rounded(schema[bound]) !== 'number') continue;
-		schema[exclusive] = schema[bound];
-		delete schema[bound];
+	mendBounds(schema);
+}
+
+function complaintsAbout(value: unknown, validate: ValidateFunction): string[] {
+	// The value is put in a list, since a number's digits are found through its parent.
+	const parentData = roundedForAjv([value]);
+	const place = { parentData, parentDataProperty: 0 } as unknown as DataValidationCxt;
+	try {
+		// The errors are moved out of the cached function, which would keep them in memory.
+		return validate(parentData[0], place) ? [] : complaintsIn(validate.errors?.splice(0) ?? []);
+	} catch (error) {
+		return [`it cannot be checked, as ${problemIn(error)}`];
 	}
 }
 
@@ -107,7 +94,6 @@ function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT 
 	const { $schema, $async: _async, ...keywords } = asObject(document);
 	const written = isObject(document) ? keywords : document;
 	const body = roundedForAjv(written);
-	const hasLongNumbers = body !== written;
 	const named = DRAFTS.filter(({ uri }) => uri.test(asString($schema)));
 	const drafts = named.length > 0 ? named : DRAFTS;
 	// The checkers are warmed up here, since an interruption of their first use would break them.
@@ -120,35 +106,16 @@ function compile(text: string): Schema | { problem: string } | typeof TIMED_OUT 
 		const validate = newAjv(draft).compile(body);
 		// A trial run, since a $ref loop throws only when it runs.
 		validate({});
-		return { draft, validate };
+		return validate;
 	};
 	const isPlain = !SLOW_KEYWORD.test(text) && !hasMoreValuesThan(MOST_PLAIN_VALUES, body);
-	const built = isPlain ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
-	if (built === TIMED_OUT) return built;
-
-	const { draft, validate } = built;
-	let exactly: ValidateFunction | undefined;
-	function errorsIn(value: unknown): ErrorObject[] {
-		// The value is put in a list, since a number's digits are found through its parent.
-		const list = [value];
-		const parentData = roundedForAjv(list);
-		const check =
-			hasLongNumbers || parentData !== list
-				? (exactly ??= addExactKeywords(newAjv(draft)).compile(body))
-				: validate;
-		const place = { parentData, parentDataProperty: 0 } as unknown as DataValidationCxt;
-		// The errors are moved out of the cached function, which would keep them in memory.
-		return check(parentData[0], place) ? [] : (check.errors?.splice(0) ?? []);
-	}
-
-	const complaints = (value: unknown) => {
-		try {
-			return errorsIn(value).slice(0, MOST_COMPLAINTS).map(describe);
-		} catch (error) {
-			return [`it cannot be checked, as ${problemIn(error)}`];
-		}
+	const validate = isPlain ? build() : withinCpuTime(LONGEST_COMPILE_MS, build);
+	if (validate === TIMED_OUT) return validate;
+	return {
+		document,
+		text: body === written ? text : JSON.stringify(JSON.parse(text)),
+		complaints: (value) => complaintsAbout(value, validate),
 	};
-	return { document, text: hasLongNumbers ? JSON.stringify(JSON.parse(text)) : text, complaints };
 }
 
 /** Compiles a schema once. A $ref to another document is a problem, since nothing is fetched. */

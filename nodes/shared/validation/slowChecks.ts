@@ -30,7 +30,7 @@ const KEYWORDS_TOO_SLOW = fault(
 const SCHEMA_TOO_SLOW = fault(
 	'schema_mismatch',
 	'The JSON could not be checked in time.',
-	'Look in the schema for a pattern with lookaround or a backreference, or for uniqueItems on a long list.',
+	'Look in the schema for a pattern with lookaround or a backreference.',
 );
 
 /** What `check` returns, or `tooSlow` if it had to be stopped. */

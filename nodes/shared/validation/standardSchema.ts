@@ -51,7 +51,7 @@ function mendRequired(schema: JsonObject): void {
 }
 
 /** Draft 4 makes a bound exclusive with a flag beside it. */
-function mendBounds(schema: JsonObject): void {
+export function mendBounds(schema: JsonObject): void {
 	for (const [exclusive, bound] of BOUNDS) {
 		if (typeof schema[exclusive] !== 'boolean') continue;
 		if (schema[exclusive] && bound in schema) {

@@ -118,7 +118,7 @@ for (const [protocol, row] of Object.entries(PROTOCOL_ROWS)) {
 		assert.deepEqual(story(item), [`${provider} schema_mismatch`, `${provider} ok`]);
 		assert.deepEqual(item.tool_calls[0].arguments, { seats: 2 });
 		const { body } = rig.practice[provider].calls.at(-1);
-		assert.match(JSON.stringify(body), /vip.*seats must be integer.*two/);
+		assert.match(JSON.stringify(body), /vip.*seats.{1,3} must be a whole number.*two/);
 		assert.match(JSON.stringify(toolsSent(row)[0].schema), /minimum/);
 		if (provider === 'gemini')
 			assert.equal(body.toolConfig.functionCallingConfig.mode, 'VALIDATED');

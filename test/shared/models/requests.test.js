@@ -116,7 +116,7 @@ test('a repair shows the model its answer and what was wrong; the next row start
 
 	const [answer, correction] = rig.practice.openai.calls[1].body.messages.slice(-2);
 	assert.deepEqual(answer, { role: 'assistant', content: '{"score": "9"}' });
-	assert.match(correction.content, /\/score must be number/);
+	assert.match(correction.content, /"score" must be a number/);
 	assert.equal(rig.practice.gemini.calls[0].body.contents.length, 1);
 });
 

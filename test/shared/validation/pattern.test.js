@@ -42,7 +42,7 @@ for (const [pattern, matching, other] of [
 }
 
 test('syntax that cannot be translated is refused with the settings', () => {
-	assert.throws(() => read({ jsonSchema: { pattern: '(?x) a b' } }), /Invalid regular expression/);
+	assert.throws(() => read({ jsonSchema: { pattern: '(?x) a b' } }), /is not a regular expression/);
 	for (const pattern of ['\\h', '[a-z', '[[:^alpha:]]']) {
 		assert.throws(() => read({ jsonSchema: { pattern } }), /not a usable JSON Schema/);
 	}
@@ -78,7 +78,7 @@ const ALMOST_WORDS = `"${'word'.repeat(15)}!"`;
 test('a pattern that would backtrack for ever gets its true verdict', async () => {
 	for (const pattern of ['^(\\w+\\s?)*$', '^([[:alpha:]\\p{Greek}\\_]+\\.?\\-?)*$']) {
 		const { failure } = await judge(ALMOST_WORDS, { jsonSchema: { pattern } });
-		assert.match(failure.message, /must match pattern/);
+		assert.match(failure.message, /must match the pattern/);
 	}
 });
 

@@ -33,12 +33,17 @@ for (const [jsonSchema, cause] of [
 	[{ properties: { pet: { type: 'string', min_length: 1 } } }, /Write "minLength"/],
 	[
 		{ name: 'pet', schema: { type: 'animal' } },
-		/not a usable JSON Schema: type must be one of "array"/,
+		/not a usable JSON Schema: "type" must be one of "array"/,
 	],
-	[{ properties: { pet: 'string' } }, /properties > pet must be a schema, such as/],
-	[{ properties: { pet: { required: true } } }, /pet > required must be a list of names/],
-	[{ minLength: '3' }, /minLength must be a whole number, without quotes/],
-	[{ required: ['a', 'a'] }, /required lists the same entry twice/],
+	[{ properties: { pet: 'string' } }, /"properties.pet" must be a schema, such as/],
+	[
+		{ properties: { pet: { required: true } } },
+		/"properties.pet.required" must be a list of names/,
+	],
+	[{ minLength: '3' }, /"minLength" must be a whole number, but is text/],
+	[{ required: ['a', 'a'] }, /"required" must not list the same entry twice/],
+	[{ properties: { pet: { enum: [] } } }, /"enum" that is an empty list/],
+	[{ pattern: '^(a' }, /the pattern "\^\(a" is not a regular expression \(unterminated group\)/],
 	[{ $ref: '#/pet' }, /the \$ref "#\/pet" leads to nothing/],
 ]) {
 	test(`${JSON.stringify(jsonSchema)} is an error`, () => {
