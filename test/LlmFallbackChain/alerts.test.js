@@ -160,6 +160,12 @@ for (const [fate, host] of Object.entries({
 	});
 }
 
+test("a tool's connected row is skipped, and its owner is told what to do", async () => {
+	const rows = ['connected1', 'openai'];
+	const { hints } = await rig.run({ rows, host: { node: { type: TOOL } } });
+	assert.match(hints[0].message, /^Answered by openai.*no inputs.*Choose another provider/);
+});
+
 test("a tool's owner sees who answered and why a call failed, and its agent does not", async () => {
 	const host = { node: { type: TOOL } };
 	rig.practice.anthropic.play('401');

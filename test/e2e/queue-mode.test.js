@@ -118,6 +118,27 @@ test("a row's requests per minute hold across both workers", async () => {
 	assert.deepEqual(distinct(replies.map(workerOf)), WORKERS);
 });
 
+test('of a crowd that both workers answer, one request is rehearsed on each backup', async () => {
+	const { anthropic, openai, gemini, slack } = stage.practice;
+	const sample = await publishChain({
+		rehearseEveryHours: 24,
+		alertOn: ['needs_action'],
+		timeoutSeconds: 120,
+		totalTimeoutSeconds: 180,
+	});
+	// All are answered at the same moment, so both workers find the rehearsal due.
+	anthropic.play(holdUntil(() => anthropic.calls.length >= CROWD, 'ok'));
+	gemini.play('401');
+
+	const replies = await askAsCrowd(sample);
+	await waitFor('the alert', () => slack.messages.length > 0);
+
+	assert.deepEqual(distinct(replies.map(workerOf)), WORKERS);
+	assert.deepEqual(distinct(replies.map(({ body }) => body.final_provider)), ['anthropic']);
+	assert.deepEqual([openai.calls.length, gemini.calls.length, slack.messages.length], [1, 1, 1]);
+	assert.match(slack.messages[0].text, /gemini .* needs action.*failed a rehearsal/s);
+});
+
 testOtherSurfaces(stage);
 
 test("one worker's answer is served stale by the other, and after a restart", async () => {
