@@ -163,7 +163,8 @@ const STORE_OPTIONS = {
 	retentionDays: option(kind.days, {
 		label: 'Log Retention (Days)',
 		help: "How long the store keeps this node's requests in its log; 0 keeps all of them",
-		default: 30,
+		// The report offers last month, which may have begun two months of 31 days ago.
+		default: 62,
 	}),
 };
 

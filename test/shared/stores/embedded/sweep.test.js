@@ -16,7 +16,7 @@ test("retention deletes a node's own requests, also of a chain that has gone qui
 	await file.askOnce('Kept', { rows: ['anthropic'], retentionDays: 0 });
 	await file.askOnce('Deleted');
 	await file.askOnce('Deleted', { chainName: 'quiet' });
-	file.query(`UPDATE requests SET at = at - ${31 * DAY_MS}`);
+	file.query(`UPDATE requests SET at = at - ${63 * DAY_MS}`);
 	file.query(`UPDATE cells SET changed_at = changed_at - ${100 * DAY_MS}`);
 
 	await file.askOnce('New');
@@ -25,6 +25,14 @@ test("retention deletes a node's own requests, also of a chain that has gone qui
 		{ row: 'anthropic' },
 		{ row: 'openai' },
 	]);
+});
+
+test('by default, all of last month is still there on the last day of this one', async (t) => {
+	const now = t.mock.method(Date, 'now', () => Date.parse('2030-07-01T00:00:00Z'));
+	await file.askOnce('On the first of July');
+	now.mock.mockImplementation(() => Date.parse('2030-08-31T23:59:00Z'));
+	await file.askOnce('On the last of August');
+	assert.equal(file.count('requests'), 2);
 });
 
 test('past its size it drops the oldest requests and answers, and says up to when', async (t) => {
