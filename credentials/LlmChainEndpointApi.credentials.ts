@@ -5,7 +5,12 @@ import {
 	type ICredentialType,
 	type INodeProperties,
 } from 'n8n-workflow';
-import { CALLER_SLOTS, MASK, type CallerSlot } from '../nodes/LlmFallbackChainEndpoint/callerSlots';
+import {
+	CALLER_SLOTS,
+	MASK,
+	SHORTEST_KEY,
+	type CallerSlot,
+} from '../nodes/LlmFallbackChainEndpoint/callerSlots';
 
 const FILLED: DisplayCondition[] = [{ _cnd: { exists: true } }];
 
@@ -27,7 +32,7 @@ const callerFields = ({ label, nameField, keyField }: CallerSlot): INodeProperti
 		type: 'string',
 		typeOptions: { password: true },
 		default: '',
-		hint: 'Make up a long one, and keep a copy. Empty it to shut this caller out.',
+		hint: `Make up one of ${SHORTEST_KEY} characters or more, and keep a copy. Empty it to shut this caller out.`,
 	},
 ];
 

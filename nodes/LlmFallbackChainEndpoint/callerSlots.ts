@@ -1,6 +1,9 @@
 /** What n8n hands the editor in place of a saved secret, and swaps back if it returns unchanged. */
 export const MASK = '__n8n_BLANK_VALUE_e5362baf-c777-4d57-a609-6eaf1f9e87f6';
 
+/** The endpoint is open to the internet, and whoever guesses a key spends the owner's money. */
+export const SHORTEST_KEY = 16;
+
 const SLOT_COUNT = 30;
 
 export interface CallerSlot {

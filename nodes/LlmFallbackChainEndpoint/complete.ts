@@ -9,6 +9,7 @@ import { invalidResult } from '../shared/request/jsonRequest';
 import type { Settings } from '../shared/settings/settings';
 import { BROKEN_OFF, noAnswer } from './errors';
 import type { EndpointResult } from './execution';
+import type { KeyList } from './keys';
 import { receive, type Incoming } from './request';
 import type { Responder } from './responder';
 import { answersOf } from './storedAnswers';
@@ -20,8 +21,7 @@ export interface Visit {
 	context: IWebhookFunctions;
 	responder: Responder;
 	caller: string;
-	/** The names of all who have a key. */
-	allCallers: string[];
+	keys: KeyList;
 	/** Names the endpoint and the caller. */
 	owner: string;
 	/** Headers for the calls to rows. */
@@ -35,14 +35,16 @@ export function refuse(responder: Responder, error: ApiError, output = error.mes
 	return { ...result, status_code: error.status, request_id: responder.requestId };
 }
 
-/** A misspelt name limits nobody, which the owner must hear. */
-const idleBudgets = ({ policy }: Settings, allCallers: string[]): string[] =>
-	namedCallers(policy)
-		.filter((name) => !allCallers.includes(name))
+/** Nobody reads the credential's Test again, so its problems go into each item. */
+function setUpWarnings({ policy }: Settings, { callers, problems }: KeyList): string[] {
+	const idleBudgets = namedCallers(policy)
+		.filter((name) => !callers.some((caller) => caller.name === name))
 		.map(
 			(name) =>
 				`The Budgets of Named Callers have ${quoted([name])}, but no caller of that name has a key. Write the name as in the Callers' Keys credential, or remove it.`,
 		);
+	return [...problems.map((problem) => `Callers' Keys: ${problem}`), ...idleBudgets];
+}
 
 /** Reads the request, asks the chain and sends its answer. Resolves to the item. */
 export async function complete(visit: Visit, ownSettings: Settings): Promise<EndpointResult> {
@@ -50,7 +52,7 @@ export async function complete(visit: Visit, ownSettings: Settings): Promise<End
 	const settings = { ...ownSettings, policy: { ...ownSettings.policy, cacheScope: caller } };
 	const { keep, recall } = answersOf(owner);
 	const incoming = context.getRequestObject() as Incoming;
-	const request = await receive(incoming, { server: responder.server, settings, recall });
+	const request = await receive(incoming, responder.server, settings, recall);
 	if ('status' in request) return refuse(responder, request);
 
 	// JSON is sent without the prose around it, so it cannot be sent as it was written.
@@ -66,7 +68,7 @@ export async function complete(visit: Visit, ownSettings: Settings): Promise<End
 		responder.signal,
 	);
 	const { result, outcome, reply, isBrokenOff } = response;
-	result.warnings.push(...idleBudgets(settings, visit.allCallers));
+	result.warnings.push(...setUpWarnings(settings, visit.keys));
 	if (result.degraded) {
 		const error = isBrokenOff ? BROKEN_OFF : noAnswer(response, settings);
 		responder.fail(error);

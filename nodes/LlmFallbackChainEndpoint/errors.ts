@@ -1,6 +1,5 @@
 /** Failures as a caller is told of them: never in a provider's words. */
 
-import { lastAttempts } from '../shared/alerts/compose';
 import { statusOf } from '../shared/engine/breaker/circuit';
 import { circuitsIn } from '../shared/engine/breaker/circuitCell';
 import { isSpent } from '../shared/engine/budgets/caps';
@@ -88,52 +87,42 @@ const REQUEST_FAULTS: Array<[FailReason | Skip['reason'], code: string, message:
 	['unsupported_file', 'request_not_accepted', 'No model can take this kind of file.'],
 ];
 
-/** Why each row that could be used gave no answer in the end. */
-function causesOf({ result }: ChainResponse): Array<FailReason | Skip['reason'] | undefined> {
-	const causes = new Map([
-		...result.attempts.map(({ provider, fail_reason }) => [provider, fail_reason] as const),
-		...result.skipped.map(({ provider, reason }) => [provider, reason] as const),
-	]);
-	const ofUsable = [...causes.values()].filter((cause) => cause !== 'not_configured');
-	const ofFitting = ofUsable.filter((cause) => cause !== 'unsupported_file');
-	return ofFitting.length === 0 && ofUsable.length > 0 ? ['unsupported_file'] : ofFitting;
-}
+const faultOf = (cause: Setback['cause']) => REQUEST_FAULTS.find(([reason]) => reason === cause);
 
-/** A row that is out for a known time: when it is back, and whether it is down or only rate limited. */
-interface Absence {
-	provider: string;
-	until: number;
+/** How the request left a row. */
+interface Setback {
+	cause?: FailReason | Skip['reason'];
+	/** When the row is back, if it is out for a known time. */
+	until?: number;
+	/** Whether it is out for its failures, and not only for a rate limit. */
 	isDown: boolean;
+	/** Whether it was called in vain, and might answer the same request at any moment. */
+	mayAnswer: boolean;
 }
 
-function absencesOf({ result, state }: ChainResponse): Absence[] {
-	const skips = result.skipped.flatMap(({ provider, retry_at }) =>
-		retry_at === null ? [] : { provider, until: Date.parse(retry_at) },
-	);
-	const circuits = circuitsIn(state.cells).map(({ provider, circuit }) => ({
-		provider,
-		...statusOf(circuit, state.now),
-	}));
-	const isDown = (name: string) =>
-		circuits.some(
-			({ provider, type }) => provider === name && (type === 'open' || type === 'halfOpen'),
-		);
-	const calls = circuits.flatMap(({ provider, until }) =>
-		until && result.attempts.some((one) => one.provider === provider) ? { provider, until } : [],
-	);
-	return [...skips, ...calls].map((one) => ({ ...one, isDown: isDown(one.provider) }));
+function setbackOf(row: string, { result, state }: ChainResponse): Setback {
+	const isOwn = ({ provider }: { provider: string }) => provider === row;
+	const [call, skip] = [result.attempts.findLast(isOwn), result.skipped.find(isOwn)];
+	const circuits = circuitsIn(state.cells)
+		.filter(isOwn)
+		.map(({ circuit }) => statusOf(circuit, state.now));
+	const [until] = [
+		...(skip?.retry_at ? [Date.parse(skip.retry_at)] : []),
+		...(call ? circuits.flatMap((circuit) => circuit.until ?? []) : []),
+	].sort((a, b) => a - b);
+	return {
+		cause: skip?.reason ?? call?.fail_reason,
+		until,
+		isDown: !!until && circuits.some(({ type }) => type === 'open' || type === 'halfOpen'),
+		mayAnswer: !!call && !until && !faultOf(call.fail_reason),
+	};
 }
 
-/** When to send the request again. Nothing, if a row that failed may answer at any moment. */
-function retryHeaders(response: ChainResponse, absences: Absence[]): ApiError['headers'] {
-	const mayAnswer = lastAttempts(response.result).some(
-		({ provider, fail_reason }) =>
-			!absences.some((one) => one.provider === provider) &&
-			!REQUEST_FAULTS.some(([reason]) => reason === fail_reason),
-	);
-	if (mayAnswer || absences.length === 0) return {};
-	const waitMs = Math.min(...absences.map(({ until }) => until)) - response.state.now;
-	const seconds = Math.max(1, Math.ceil(waitMs / 1000));
+/** When to send the request again. */
+function retryHeaders(setbacks: Setback[], now: number): ApiError['headers'] {
+	const times = setbacks.flatMap(({ until }) => until ?? []);
+	if (times.length === 0 || setbacks.some(({ mayAnswer }) => mayAnswer)) return {};
+	const seconds = Math.max(1, Math.ceil((Math.min(...times) - now) / 1000));
 	return { 'retry-after': String(seconds), ...(seconds > LONGEST_SLEEP_SECONDS && NO_RETRY) };
 }
 
@@ -151,22 +140,26 @@ function overBudget({ cap, isCrowded }: BudgetDenial, headers: ApiError['headers
 }
 
 /** The error for a request that got no answer. */
-export function noAnswer(response: ChainResponse, { policy }: Settings): ApiError {
-	const causes = causesOf(response);
-	const absences = absencesOf(response);
-	const headers = retryHeaders(response, absences);
-
+export function noAnswer(response: ChainResponse, { policy, rows }: Settings): ApiError {
+	const setbacks = rows.map(({ name }) => setbackOf(name, response));
+	const headers = retryHeaders(setbacks, response.state.now);
 	if (response.outcome === 'over_budget' && response.budgetDenial)
 		return overBudget(response.budgetDenial, headers);
 
-	const faults = REQUEST_FAULTS.filter(([reason]) => causes.includes(reason));
-	const [fault] = faults;
-	if (fault && causes.every((cause) => faults.some(([reason]) => reason === cause))) {
-		return { status: 400, code: fault[1], message: fault[2] };
-	}
+	const causes = setbacks.flatMap(({ cause }) =>
+		cause && cause !== 'not_configured' ? cause : [],
+	);
+	const fault = REQUEST_FAULTS.find(([reason]) => causes.some((cause) => cause === reason));
+	if (fault && causes.every(faultOf)) return { status: 400, code: fault[1], message: fault[2] };
 
+	const ofFitting = causes.filter((cause) => cause !== 'unsupported_file');
 	const isWaiting = (cause: unknown) => cause === 'rate_limited' || cause === 'circuit_open';
-	if (causes.length > 0 && causes.every(isWaiting) && !absences.some(({ isDown }) => isDown)) {
+
+	if (
+		ofFitting.length > 0 &&
+		ofFitting.every(isWaiting) &&
+		!setbacks.some(({ isDown }) => isDown)
+	) {
 		const message = 'A rate limit was reached. Please try again shortly.';
 		return { status: 429, code: 'rate_limit_exceeded', message, headers };
 	}

@@ -3,11 +3,10 @@ import { asObject, type JsonObject } from '../shared/base/json';
 import { yieldIfBusy } from '../shared/base/yieldIfBusy';
 import { Field, Group, InputError } from '../shared/options/field';
 import { endingWithUser } from '../shared/protocols/inbound/ending';
-import type { ApiError, Recall, ServedRequest, Server } from '../shared/protocols/server';
-import { refuseOversized, type ChatInput } from '../shared/request/chatInput';
+import type { Recall, Server } from '../shared/protocols/server';
+import { refuseOversized } from '../shared/request/chatInput';
 import { inputFor } from '../shared/request/question';
 import type { Settings } from '../shared/settings/settings';
-import type { Rules } from '../shared/validation/rules';
 import { badRequest, TOO_LARGE } from './errors';
 import { checkUnreadKeys } from './unreadKeys';
 
@@ -20,16 +19,6 @@ export type Incoming = IncomingMessage & {
 	rawBody: Buffer;
 };
 
-export interface EndpointRequest extends ServedRequest {
-	input: ChatInput & { rules: Rules };
-}
-
-interface Reading {
-	server: Server;
-	settings: Settings;
-	recall: Recall;
-}
-
 /** Clients write null for what is not set. */
 function givenIn(body: unknown): Group {
 	const field = new Field('body', body);
@@ -40,7 +29,7 @@ function givenIn(body: unknown): Group {
 }
 
 /** Throws an InputError that names the parameter. */
-function readRequest(text: string, { server, settings, recall }: Reading): EndpointRequest {
+function readRequest(text: string, server: Server, settings: Settings, recall: Recall) {
 	const body = givenIn(text);
 	const request = server.readRequest(body, recall);
 	const warnings = checkUnreadKeys(body);
@@ -53,8 +42,10 @@ function readRequest(text: string, { server, settings, recall }: Reading): Endpo
 /** The body is read as JSON whatever its content type, since `curl -d` calls it a form. */
 export async function receive(
 	incoming: Incoming,
-	reading: Reading,
-): Promise<EndpointRequest | ApiError> {
+	server: Server,
+	settings: Settings,
+	recall: Recall,
+) {
 	try {
 		await incoming.readRawBody();
 	} catch (error) {
@@ -63,7 +54,9 @@ export async function receive(
 		return asObject(error).status === 413 ? TOO_LARGE : badRequest('"body" could not be read.');
 	}
 	try {
-		return await yieldIfBusy(() => readRequest(incoming.rawBody.toString(), reading));
+		return await yieldIfBusy(() =>
+			readRequest(incoming.rawBody.toString(), server, settings, recall),
+		);
 	} catch (error) {
 		return error instanceof InputError ? badRequest(error.message) : Promise.reject(error as Error);
 	}

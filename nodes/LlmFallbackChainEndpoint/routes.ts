@@ -4,13 +4,16 @@ import { server as completions } from '../shared/protocols/completions/server';
 import { server as responses } from '../shared/protocols/responses/server';
 import type { Server } from '../shared/protocols/server';
 import { CHAIN } from '../shared/request/question';
+import type { Settings } from '../shared/settings/settings';
+import { modelEntry, modelList } from './models';
 
+/** A route with neither a `server` nor `models` is only there to say that it is not served. */
 export interface Route {
 	/** After `/v1/`. */
 	path: string;
 	methods: IHttpRequestMethods[];
-	kind: 'answer' | 'models' | 'model' | 'unserved';
 	server?: Server;
+	models?: (settings: Settings) => object;
 }
 
 /** What else a credential of OpenAI or Anthropic is used for. n8n would answer with a bare 404. */
@@ -30,25 +33,23 @@ const UNSERVED = [
 	'messages/count_tokens',
 ];
 
+const answering = (server: Server): Route => ({ path: server.path, methods: ['POST'], server });
+
 export const ROUTES: Route[] = [
-	...[completions, responses, anthropic].map((server): Route => ({
-		path: server.path,
-		methods: ['POST'],
-		kind: 'answer',
-		server,
-	})),
-	{ path: 'models', methods: ['GET'], kind: 'models' },
-	{ path: `models/${CHAIN}`, methods: ['GET'], kind: 'model' },
+	...[completions, responses, anthropic].map(answering),
+	{ path: 'models', methods: ['GET'], models: modelList },
+	{ path: `models/${CHAIN}`, methods: ['GET'], models: () => modelEntry(CHAIN) },
 	// Where Anthropic's clients arrive if they are given the base URL for OpenAI's.
-	{ path: 'v1/messages', methods: ['POST'], kind: 'answer', server: anthropic },
-	{ path: 'v1/models', methods: ['GET'], kind: 'models' },
-	...UNSERVED.map((path): Route => ({ path, methods: ['POST', 'GET'], kind: 'unserved' })),
+	{ ...answering(anthropic), path: 'v1/messages' },
+	{ path: 'v1/models', methods: ['GET'], models: modelList },
+	...UNSERVED.map((path): Route => ({ path, methods: ['POST', 'GET'] })),
 ];
 
-/** A route that is no API's own is answered in the shape that the client expects. */
-export function routeOf({ path, headers }: { path: string; headers: object }): Required<Route> {
-	const [, tail = ''] = /.*\/v1\/(.*?)\/?$/.exec(path) ?? [];
-	const route = ROUTES.find((one) => one.path === tail);
-	const server = 'anthropic-version' in headers ? anthropic : completions;
-	return { server, path: tail, methods: [], kind: 'unserved', ...route };
+export function routeOf(url: string): Route {
+	const [, path = ''] = /.*\/v1\/(.*?)\/?$/.exec(url) ?? [];
+	return ROUTES.find((route) => route.path === path) ?? { path, methods: [] };
 }
+
+/** A route that is no API's own is answered in the shape that the client expects. */
+export const serverOf = ({ server }: Route, headers: object): Server =>
+	server ?? ('anthropic-version' in headers ? anthropic : completions);

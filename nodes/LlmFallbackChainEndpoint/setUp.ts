@@ -4,14 +4,13 @@ import type {
 	INodeCredentialTestResult,
 	IWebhookFunctions,
 } from 'n8n-workflow';
-import { quoted } from '../shared/base/text';
+
 import { nodeError } from '../shared/n8n/context';
 import { settingsOf, settingsVary } from '../shared/n8n/parameters';
 import type { Settings } from '../shared/settings/settings';
 import { KEYS_CREDENTIAL } from './fields';
 import { readKeys, type KeyList } from './keys';
 
-const SHORTEST_SAFE_KEY = 16;
 const NO_KEYS = 'Enter a name and a key for each caller.';
 
 type Source = IHookFunctions | IWebhookFunctions;
@@ -42,14 +41,6 @@ export async function testKeys({
 	data,
 }: ICredentialsDecrypted): Promise<INodeCredentialTestResult> {
 	const { callers, problems } = readKeys(data ?? {});
-	const weak = callers.filter(({ key }) => key.length < SHORTEST_SAFE_KEY);
-	const names = quoted(weak.map(({ name }) => name));
-	const message = [
-		...problems,
-		...(callers.length === 0 ? [NO_KEYS] : []),
-		...(names
-			? [`The key of ${names} is easy to guess: use ${SHORTEST_SAFE_KEY} characters or more.`]
-			: []),
-	].join(' ');
+	const message = [...problems, ...(callers.length === 0 ? [NO_KEYS] : [])].join(' ');
 	return message ? { status: 'Error', message } : { status: 'OK', message: 'The keys can be used' };
 }

@@ -2,7 +2,12 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { NodeHelpers } = require('n8n-workflow');
 const { readKeys } = require('../../dist/nodes/LlmFallbackChainEndpoint/keys');
+const { post } = require('../support/endpointClients');
+const { useEndpoints } = require('../support/endpointHost');
 const { credentials } = require('../support/nodeTypes');
+const { useRig } = require('../support/rig');
+
+const open = useEndpoints(useRig());
 
 const { properties } = credentials.find(({ name }) => name === 'llmChainEndpointApi');
 
@@ -13,20 +18,26 @@ function read(saved) {
 	return { callers: callers.map(({ name, key }) => `${name}=${key}`), problems };
 }
 
+/** Keys that are long enough. */
+const [A, B, C] = ['a', 'b', 'c'].map((letter) => letter.repeat(16));
+
 test('callers count whether they stand in the list or in a slot, even after empty ones', () => {
-	const saved = { keys: 'ann:a, bob : b', caller30Name: ' Sales team ', caller30Key: 'c\n' };
-	assert.deepEqual(read(saved), { callers: ['Sales team=c', 'ann=a', 'bob=b'], problems: [] });
+	const slot = { caller30Name: ' Sales team ', caller30Key: `${C}\n` };
+	assert.deepEqual(read({ keys: `ann:${A}, bob : ${B}`, ...slot }), {
+		callers: [`Sales team=${C}`, `ann=${A}`, `bob=${B}`],
+		problems: [],
+	});
 });
 
 test('a revoked caller loses its key in the list, and may have a new one in a slot', () => {
-	const saved = { keys: 'ann:a bob:b', revoked: 'ann,', caller1Name: 'ann', caller1Key: 'new' };
-	assert.deepEqual(read(saved), { callers: ['ann=new', 'bob=b'], problems: [] });
+	const saved = { keys: `ann:${A} bob:${B}`, revoked: 'ann,', caller1Name: 'ann', caller1Key: C };
+	assert.deepEqual(read(saved), { callers: [`ann=${C}`, `bob=${B}`], problems: [] });
 });
 
 test('each mistake is named, and the other callers still hold', () => {
-	const slots = { caller1Key: 'nameless', caller2Name: 'cy', caller2Key: 'b' };
-	assert.deepEqual(read({ keys: 'ann:a bob:b', revoked: 'anne', ...slots }), {
-		callers: ['ann=a'],
+	const slots = { caller1Key: C, caller2Name: 'cy', caller2Key: B };
+	assert.deepEqual(read({ keys: `ann:${A} bob:${B}`, revoked: 'anne', ...slots }), {
+		callers: [`ann=${A}`],
 		problems: [
 			'Caller 1 has no name.',
 			'Caller 2 has the key of another caller.',
@@ -34,4 +45,17 @@ test('each mistake is named, and the other callers still hold', () => {
 			'Revoked Callers has "anne", but the list has only "ann", "bob".',
 		],
 	});
+});
+
+test('a short key lets nobody in, but one in a saved list goes on working, and its items say so', async () => {
+	const endpoint = open();
+	const saved = { keys: 'ann:1234', caller1Name: 'bob', caller1Key: B.slice(1) };
+	endpoint.credentials.llmChainEndpointApi = saved;
+	const statusOf = async (key) => (await post(endpoint, 'messages', {}, { key })).status;
+
+	assert.deepEqual([await statusOf(saved.caller1Key), await statusOf('1234')], [401, 200]);
+	assert.deepEqual((await endpoint.item()).warnings, [
+		`Callers' Keys: Caller 1 has a key that is easy to guess, so it is not accepted. Use 16 characters or more.`,
+		`Callers' Keys: The key of "ann" is easy to guess. Use 16 characters or more.`,
+	]);
 });
