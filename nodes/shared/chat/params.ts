@@ -38,7 +38,7 @@ const readPenalty = (field: Field) => unless(0, field.number({ min: -2, max: 2 }
 
 /**
  * How a model is asked to write, each with the reader of a caller's value. A new parameter needs a
- * key here, its name in each protocol that has it, and a pattern in models/errors/refusedTuning.ts.
+ * key here, its name in each protocol that has it, and a pattern in models/errors/refusals.ts.
  */
 export const PARAMS = {
 	maxTokens: (field: Field) => TUNING_OPTIONS.maxTokens.kind.read(field),

@@ -2,7 +2,7 @@
 
 import { yieldIfLong } from '../base/yieldIfBusy';
 import { stopTextsOf, type Prompt } from '../chat/conversation';
-import { FAILURES, type Failure } from '../chat/failures';
+import type { Failure } from '../chat/failures';
 import type { CallOptions, FinalEvent, ModelEvent, Reply, Tokens } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { historyFor, withSystemInFirstMessage } from '../protocols/history';
@@ -11,11 +11,10 @@ import { PROGRESS, textDelta } from '../protocols/streamAccumulator';
 import { withEarlierLoops } from '../protocols/tools/earlierLoops';
 import { fitTools } from '../protocols/tools/fitTools';
 import type { ToolRules } from '../protocols/tools/toolRules';
-import type { Diagnosis, Received } from './errors/diagnose';
-import type { Rejection } from './errors/refusedParam';
+import type { Received } from './errors/diagnose';
 import { OptionalParams } from './optionalParams';
-import { isCutByThinking, readReply, type Sent } from './readReply';
-import { cutAtStop, TextBeforeStop } from './text/stopTexts';
+import { readReply, type Sent } from './readReply';
+import { cutAtStop } from './text/stopTexts';
 import { VisibleText } from './text/visibleText';
 import { brokenToolChoice, toolChoiceOf, withToolChoiceInWords } from './toolChoice';
 
@@ -52,33 +51,10 @@ function reworded(original: Prompt, unlessRefused: UnlessRefused): Prompt {
 	return lacksSystemRole ? withSystemInFirstMessage(prompt) : prompt;
 }
 
-/** Returns a function that gives, for each piece of raw text, what may be shown now. */
-function textFilter(prompt: Prompt, keys: string[]): (text: string) => string {
-	const visible = new VisibleText(keys, prompt);
-	const beforeStop = new TextBeforeStop(stopTextsOf(prompt));
-	return (text) => beforeStop.push(visible.push(text));
-}
-
 /** A message that has lost a call cannot go back with its signatures. */
 function withOneCall({ params }: Prompt, reply: Reply): Reply {
 	if (params?.parallelToolCalls !== false || reply.toolCalls.length < 2) return reply;
 	return { ...reply, toolCalls: reply.toolCalls.slice(0, 1), native: undefined };
-}
-
-/** Adds the parameter to go without, if the failure is about one. That is no fault of the row. */
-function withRefusedParam(
-	diagnosis: Diagnosis,
-	sent: Pick<Rejection, 'status' | 'limit'>,
-	optional: OptionalParams,
-): Failure {
-	const { objection, ...failure } = diagnosis;
-	if (FAILURES[failure.reason].countsAs === 'success') {
-		if (sent.status < 300) optional.rememberRefusals();
-		return failure;
-	}
-	const { reason, message } = failure;
-	const unsupported = optional.unsupportedIn({ ...sent, reason, message, objection });
-	return unsupported ? { reason: 'bad_request', message, unsupported } : failure;
 }
 
 /** Rewords the prompt, sends it, hides what may not be shown, reads the reply and scrubs a failure. */
@@ -100,7 +76,7 @@ export async function* call(
 	const messages = historyFor(exchange.origin, history.messages, unlessRefused);
 	const fitted = fitTools({ ...prompt, messages }, exchange.toolRules, unlessRefused);
 	const sending = exchange.send(reworded(fitted.prompt, unlessRefused), signal);
-	const shown = isWatched ? textFilter(prompt, keys) : undefined;
+	const shown = isWatched ? new VisibleText(keys, prompt) : undefined;
 	let tokens: Tokens = { input: 0, output: 0 };
 
 	function* report(latest = tokens): Generator<ModelEvent> {
@@ -120,7 +96,8 @@ export async function* call(
 		while (!(step = await sending.next()).done) {
 			const event = step.value;
 			if (event.type === 'usage') yield* report(event.tokens);
-			else if (event.type === 'text-delta' && shown) yield textDelta(shown(event.text)) ?? PROGRESS;
+			else if (event.type === 'text-delta' && shown)
+				yield textDelta(shown.push(event.text)) ?? PROGRESS;
 			else yield event;
 		}
 	} finally {
@@ -136,13 +113,8 @@ export async function* call(
 	const { modelId } = reading;
 	if (outcome.brokeOff) return yield failed(outcome.brokeOff, modelId);
 	if (reading.type === 'error') {
-		const { failure } = reading;
-		const unsupported = failure.reason === 'truncated' && optional.lessThinking;
-		if (unsupported && isCutByThinking(outcome, sent)) {
-			return yield failed({ ...failure, unsupported }, modelId);
-		}
-		const rejected = { status: outcome.status, limit: exchange.limit?.tokens };
-		return yield failed(withRefusedParam(failure, rejected, optional), modelId);
+		const failure = optional.withRemedy(reading.failure, outcome.status, exchange.limit?.tokens);
+		return yield failed(failure, modelId);
 	}
 	optional.rememberRefusals();
 

@@ -1,17 +1,14 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { UnsupportedParam } from '../chat/failures';
+import { FAILURES, type Failure, type UnsupportedParam } from '../chat/failures';
 import type { OptionalParam, UnlessRefused } from '../protocols/protocol';
-import { findRefusedLimit } from './errors/refusedLimit';
-import { findRefusedParam, type Rejection } from './errors/refusedParam';
-import { isHint, TUNING_REFUSALS } from './errors/refusedTuning';
+import type { Diagnosis } from './errors/diagnose';
+import { isHint, REFUSALS } from './errors/refusals';
+import { findCeiling } from './errors/refusedLimit';
+import { findRefusedParam } from './errors/refusedParam';
 
 /** Remembered refusals. They expire, since a provider may come to support the parameter. */
-const refusals = new LRUCache<string, true>({ max: 2000, ttl: 24 * 3600 * 1000 });
-/** Remembered ceilings on the output limit. */
-const ceilings = new LRUCache<string, number>({ max: 2000, ttl: 24 * 3600 * 1000 });
-
-const digest = (value: unknown) => hash('sha256', JSON.stringify(value));
+const refusals = new LRUCache<string, UnsupportedParam>({ max: 4000, ttl: 24 * 3600 * 1000 });
 
 /** The optional parameters of one call: which may be sent, which were, and which one was refused. */
 export class OptionalParams {
@@ -37,57 +34,61 @@ export class OptionalParams {
 		return this.omit.some((one) => one.param === param);
 	}
 
-	/** What to go without after thinking has used up the output limit, unless the model cannot think less. */
-	get lessThinking(): UnsupportedParam | undefined {
-		if (!this.wasSent('moreThinking') || !this.wasSent('reasoningEffort')) return undefined;
-		return { param: 'moreThinking', warning: TUNING_REFUSALS.moreThinking.warning };
-	}
-
-	private wasSent(param: OptionalParam): boolean {
-		return this.sent.has(param);
-	}
-
 	/** The highest output limit that the row takes, if it has refused one. */
 	get ceiling(): number | undefined {
-		return this.omit.find(({ ceiling }) => ceiling)?.ceiling ?? ceilings.get(this.row);
+		return (this.omit.find(({ ceiling }) => ceiling) ?? refusals.get(this.keyOf('maxTokens')))
+			?.ceiling;
 	}
 
-	unsupportedIn(rejection: Rejection): UnsupportedParam | undefined {
-		const refused = findRefusedParam(rejection, (param) => this.wasSent(param));
-		// These two are also what an error about the limit's value may be taken for.
-		const mayBeLimit = !refused || refused.param === 'limitName' || refused.param === 'jsonMode';
-		const limit = mayBeLimit ? findRefusedLimit(rejection) : undefined;
-		if (limit) {
-			const { ceiling, warning, isLasting } = limit;
-			return {
-				param: 'maxTokens',
-				warning,
-				ceiling,
-				unsupportedKey: isLasting ? this.row : undefined,
-			};
+	/** Adds the parameter to go without, if the failure is about one. That is no fault of the row. */
+	withRemedy(diagnosis: Diagnosis, status: number, limit?: number): Failure {
+		const { objection: _objection, isCutByThinking, ...failure } = diagnosis;
+		if (isCutByThinking && this.sent.has('moreThinking') && this.sent.has('reasoningEffort')) {
+			const { warning } = REFUSALS.moreThinking;
+			return { ...failure, unsupported: { param: 'moreThinking', warning } };
 		}
-		if (!refused) return undefined;
-		const { param, scope, warning } = refused;
-		const [anyValue, thisValue] = this.memoryKeys(param, this.sent.get(param));
-		const keys = { 'any value': anyValue, 'this value': thisValue, none: undefined };
-		return { param, warning, unsupportedKey: keys[scope] };
+		if (FAILURES[failure.reason].countsAs === 'success') {
+			if (status < 300) this.rememberRefusals();
+			return failure;
+		}
+		const unsupported = this.unsupportedIn(diagnosis, status, limit);
+		return unsupported ? { reason: 'bad_request', message: failure.message, unsupported } : failure;
 	}
 
 	/** Call this when a resend gets through, which proves what was refused. Later requests leave it out. */
 	rememberRefusals(): void {
-		for (const { unsupportedKey, ceiling } of this.omit) {
-			if (!unsupportedKey) continue;
-			if (ceiling) ceilings.set(unsupportedKey, ceiling);
-			else refusals.set(unsupportedKey, true).set(this.row, true);
+		for (const one of this.omit) {
+			if (one.unsupportedKey) refusals.set(one.unsupportedKey, one).set(this.row, one);
 		}
+	}
+
+	private unsupportedIn(
+		diagnosis: Diagnosis,
+		status: number,
+		limit?: number,
+	): UnsupportedParam | undefined {
+		const [param, scope] = findRefusedParam(diagnosis, status, (one) => this.sent.has(one)) ?? [];
+		// These two are also what an error about the limit's value may be taken for.
+		if (limit && (!param || param === 'limitName' || param === 'jsonMode')) {
+			const { ceiling = limit, isLasting } = findCeiling(diagnosis, limit) ?? {};
+			const warning = `the model refuses an output limit of ${limit} tokens, so the request was sent again with ${ceiling}.`;
+			const unsupportedKey = isLasting ? this.keyOf('maxTokens') : undefined;
+			if (ceiling < limit) return { param: 'maxTokens', warning, ceiling, unsupportedKey };
+		}
+		if (!param) return undefined;
+		const value = scope === 'this value' ? this.sent.get(param) : undefined;
+		const unsupportedKey = scope === 'none' ? undefined : this.keyOf(param, value);
+		return { param, warning: REFUSALS[param].warning, unsupportedKey };
 	}
 
 	/** A row that has refused anything has an entry of its own, so that other rows skip the hashing. */
 	private wasRefused(param: OptionalParam, value: unknown): boolean {
-		return refusals.has(this.row) && this.memoryKeys(param, value).some((key) => refusals.has(key));
+		if (!refusals.has(this.row)) return false;
+		return refusals.has(this.keyOf(param)) || refusals.has(this.keyOf(param, value));
 	}
 
-	private memoryKeys(param: OptionalParam, value: unknown): [string, string] {
-		return [`${this.row} ${param}`, `${this.row} ${param} ${digest(value)}`];
+	/** Without a value, the key stands for every value. */
+	private keyOf(param: string, value?: unknown): string {
+		return `${this.row} ${param} ${value === undefined ? '' : hash('sha256', JSON.stringify(value))}`;
 	}
 }

@@ -12,8 +12,7 @@ import { withoutControlTokens } from './text/controlTokens';
 import { promptWasCut } from './cutPrompt';
 import { diagnose, unreadable, type Diagnosis, type Received } from './errors/diagnose';
 import { errorInText } from './errors/errorAsText';
-import { stopped } from '../protocols/finishReasons';
-import { isAtLimit, withCutExplained, type OutputLimit } from './outputLimit';
+import { stopped, type OutputLimit } from './stopped';
 import { withoutReasoning } from './text/reasoning';
 import { toolCallInText } from './text/toolCallAsText';
 
@@ -48,7 +47,7 @@ export interface Sent {
 /** A final event whose failure is not yet scrubbed. */
 export type Reading = FinalEvent & { failure?: Diagnosis };
 
-function toReply({ text, toolCalls, native, isCut }: Content, sent: Sent): Reply | Diagnosis {
+function toReply({ text, toolCalls, native }: Content, sent: Sent): Reply | Diagnosis {
 	const { origin, keys } = sent;
 	const parse = batchParser();
 	const calls = toolCalls.map((call) => ({ ...call, input: parseArguments(call.input, parse) }));
@@ -65,68 +64,61 @@ function toReply({ text, toolCalls, native, isCut }: Content, sent: Sent): Reply
 			input: input && !isDeeperThan(DEEPEST_ARGUMENTS, input) ? scrubbed(input) : undefined,
 		})),
 		...(toolCalls.length > 0 && { native: { origin, data: native } }),
-		...(isCut && { isCut }),
 	};
 }
 
-/** Why a text that the server sent as a finished answer is none. */
-function faultIn(
+/** On its Responses route, llama.cpp calls an answer completed even if the limit cut it off. */
+const hiddenCut = ({ json }: Received, { output }: Tokens, limit?: OutputLimit) =>
+	asObject(json).status === 'completed' && output === limit?.tokens
+		? 'length, though called completed'
+		: undefined;
+
+/** An answer that has not ended well counts only if the caller's own output limit cut it off. */
+function readUnfinished(
 	text: string,
-	received: Received,
+	ending: string,
 	sent: Sent,
 	tokens: Tokens,
-): Diagnosis | undefined {
-	if (isAtLimit(received, tokens, sent.limit))
-		return stopped('truncated', 'completed, but at the limit');
+): Reply | Diagnosis {
+	const { prompt, limit, keys } = sent;
+	const failure = stopped(ending, tokens.output, { hasTools: prompt.tools.length > 0, limit });
+	if (failure.reason !== 'truncated' || !limit) return failure;
+	if (prompt.acceptsCut && limit.isCallers && (text !== '' || limit.tokens < SMALL_LIMIT)) {
+		// A tool call may be half written, so none is kept.
+		return { text: scrubAnswer(text, keys), toolCalls: [], isCut: true };
+	}
+	return { ...failure, isCutByThinking: text.length < limit.tokens * FEWEST_LETTERS_PER_TOKEN };
+}
+
+function readAnswer(received: Received, sent: Sent, tokens: Tokens): Reply | Diagnosis {
+	const { prompt, vendor } = sent;
+	const content =
+		diagnose(received, vendor, prompt) ??
+		sent.reader.readReply(asObject(received.json)) ??
+		unreadable(received, vendor);
+	if ('reason' in content) return content;
+
+	const text = withoutControlTokens(withoutReasoning(content.text, prompt));
+	const isText = content.toolCalls.length === 0;
+	const ending = content.ending || (isText && hiddenCut(received, tokens, sent.limit));
+	if (ending) return readUnfinished(text, ending, sent, tokens);
+	if (!isText) return toReply({ ...content, text }, sent);
+
 	// No model wrote a text for which no tokens were counted.
 	const error = tokens.output === 0 ? errorInText(text) : undefined;
-	if (error)
-		return diagnose({ ...received, json: { error } }, sent.vendor, Date.now(), sent.prompt);
-	return toolCallInText(text, sent.prompt);
-}
-
-const answerIn = ({ text }: Content, { prompt }: Sent): string =>
-	withoutControlTokens(withoutReasoning(text, prompt));
-
-function readContent(received: Received, sent: Sent, tokens: Tokens): Content | Diagnosis {
-	const content =
-		diagnose(received, sent.vendor, Date.now(), sent.prompt) ??
-		sent.reader.readReply(asObject(received.json), { hasTools: sent.prompt.tools.length > 0 }) ??
-		unreadable(received, sent.vendor);
-	if ('reason' in content) return withCutExplained(content, tokens, sent.limit);
-
-	const text = answerIn(content, sent);
-	const fault = content.toolCalls.length > 0 ? undefined : faultIn(text, received, sent, tokens);
-	return fault ?? { ...content, text };
-}
-
-function textBeforeCut({ json }: Received, sent: Sent): string {
-	const content = sent.reader.readReply(asObject(json), { hasTools: false, acceptsCut: true });
-	return content && 'text' in content ? answerIn(content, sent) : '';
-}
-
-/** Whether an answer that was cut off would have had room with less thinking. */
-export const isCutByThinking = (received: Received, sent: Sent): boolean =>
-	textBeforeCut(received, sent).length < (sent.limit?.tokens ?? 0) * FEWEST_LETTERS_PER_TOKEN;
-
-/** The text before the output limit, if any. A tool call may be half written, so none is kept. */
-function readUpToCut(received: Received, sent: Sent): Content | undefined {
-	const text = textBeforeCut(received, sent);
-	const isAnswer = text.trim() !== '' || (sent.limit?.tokens ?? Infinity) < SMALL_LIMIT;
-	return isAnswer ? { text, toolCalls: [], native: undefined, isCut: true } : undefined;
+	const fault = error
+		? diagnose({ ...received, json: { error } }, vendor, prompt)
+		: toolCallInText(text, prompt);
+	return fault ?? toReply({ ...content, text }, sent);
 }
 
 /** Gives a verdict on anything that a server may send. */
 export function readReply(received: Received, sent: Sent): Reading {
-	const { keys, prompt, limit } = sent;
+	const { keys, prompt } = sent;
 	const body = asObject(received.json);
 	const modelId = clip(scrubAnswer(asString(body.model ?? body.modelVersion), keys), 200);
 	const tokens = sent.reader.readUsage(body);
-	const whole = readContent(received, sent, tokens);
-	const isCut = 'reason' in whole && whole.reason === 'truncated';
-	const isCutAsAsked = isCut && prompt.acceptsCut && limit?.isCallers;
-	const content = (isCutAsAsked && readUpToCut(received, sent)) || whole;
-	const reply = 'reason' in content ? content : toReply(content, sent);
+	const reply = readAnswer(received, sent, tokens);
 	if ('reason' in reply) return { type: 'error', failure: reply, modelId, tokens };
 	const failure = promptWasCut(prompt, tokens);
 	if (failure) return { type: 'error', failure, modelId, tokens };

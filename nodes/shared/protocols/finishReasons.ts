@@ -1,8 +1,8 @@
 import { clip } from '../base/text';
-import type { FailReason, Failure } from '../chat/failures';
+import type { FailReason } from '../chat/failures';
 
 /** The vendor gave up after long and costly work, which another try would only repeat. */
-const GIVEN_UP = ['pause_turn', 'too_many_tool_calls', 'reasoning_deadline_exceeded'];
+export const GIVEN_UP = ['pause_turn', 'too_many_tool_calls', 'reasoning_deadline_exceeded'];
 
 /**
  * The finish reasons that mean no answer, from the vendors' API references. One table serves all
@@ -17,7 +17,7 @@ const UNFINISHED: Array<[FailReason, finishReasons: string]> = [
 		'refusal',
 		'safety recitation blocklist prohibited_content spii escalation model_armor language',
 	],
-	['refusal', 'image_safety image_prohibited_content image_recitation'],
+	['refusal', 'prompt_blocked image_safety image_prohibited_content image_recitation'],
 	['server_error', 'error failed abort aborted timeout time_limit network_error'],
 	['server_error', 'insufficient_system_resource engine_overloaded'],
 	['bad_response', 'repetition cancelled canceled malformed_function_call malformed_response'],
@@ -35,7 +35,7 @@ const REASONS = new Map(
 const LONGEST_REASON = 100;
 
 /** "content_filter: PROHIBITED_CONTENT" and "Content-Filter" are both "content_filter". */
-const wordOf = (finishReason: string): string =>
+export const wordOf = (finishReason: string): string =>
 	clip(finishReason, LONGEST_REASON)
 		.toLowerCase()
 		.replace(/[:,].*/s, '')
@@ -45,47 +45,8 @@ const wordOf = (finishReason: string): string =>
 export const unfinished = (finishReason: string): FailReason | undefined =>
 	REASONS.get(wordOf(finishReason));
 
-export const isCut = (finishReason: string): boolean => unfinished(finishReason) === 'truncated';
-
-export const AT_OUTPUT_LIMIT =
-	'The answer was cut off at the output limit, which reasoning spends too. Raise Maximum Number of Tokens or ask for less.';
-
-const REMEDIES: Partial<Record<FailReason, string>> = {
-	truncated: AT_OUTPUT_LIMIT,
-	refusal: 'The model or its content filter refused. Rephrase the prompt.',
-	schema_mismatch: 'The model did not manage to follow the JSON Schema.',
-	invalid_json: 'The model wrote a tool call that does not parse.',
-	server_error: 'The provider failed while it was answering. This usually passes.',
-	auth_failed: 'The provider has restricted this account. Look in its console.',
-};
-
-/** Finish reasons that the remedy for their `fail_reason` would not help. */
-const OWN_REMEDIES: Array<[RegExp, remedy: string]> = [
-	[
-		/^continuation$/,
-		'Gemini paused the answer at its own limit for one reply, and the chain does not ask it to go on. Ask for less at a time.',
-	],
-	[
-		/^model_length$|context/,
-		"The answer was cut off because the model's context is full. Shorten the prompt, or use a model with more context.",
-	],
-	[
-		/^pause_turn$|^too_many_tool/,
-		"The model kept calling the provider's own tools, and came to no answer. Ask for less at a time.",
-	],
-	[/^reasoning_deadline/, 'The model ran out of time to reason. Ask for less at a time.'],
-	[/^repetition$/, 'The server stopped the model because it was repeating itself.'],
-];
-
-/** A 200 whose finish reason says that it holds no answer. The vendor's own word is kept. */
-export function stopped(reason: FailReason, finishReason: string): Failure {
-	const remedy =
-		OWN_REMEDIES.find(([pattern]) => pattern.test(wordOf(finishReason)))?.[1] ??
-		REMEDIES[reason] ??
-		'The model stopped without finishing its answer.';
-	const message = `${remedy} (Finish reason: ${finishReason}.)`;
-	if (reason !== 'bad_response') return { reason, message };
-	const isGivenUp = GIVEN_UP.includes(wordOf(finishReason));
-	// An odd ending is about this one prompt, and three such prompts must not open the circuit.
-	return { reason, message, countsAs: 'success', ...(isGivenUp && { retry: 'never' }) };
+/** The one that counts, of the endings that a reply names. A cut hides no other, since its text may be used. */
+export function endingOf(reasons: string[], isRefusal: boolean): string | undefined {
+	const all = isRefusal ? [...reasons, 'refusal'] : reasons;
+	return all.find((one) => one && unfinished(one) !== 'truncated') ?? all[0];
 }

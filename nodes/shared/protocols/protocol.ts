@@ -1,6 +1,5 @@
-import { type JsonObject } from '../base/json';
+import type { JsonObject } from '../base/json';
 import type { Prompt } from '../chat/conversation';
-import type { Failure } from '../chat/failures';
 import type { FileKind } from '../chat/media';
 import type { Tokens } from '../chat/model';
 import type { Params } from '../chat/params';
@@ -12,7 +11,7 @@ export type Api = 'chat' | 'responses';
 /**
  * What a request can go without, or say in another way, if a server refuses it. Each is named after
  * what is sent at first: once `noSignature` is refused, for example, a signature is sent.
- * models/errors/refusedRequest.ts says how each is refused, and what is sent then.
+ * models/errors/refusals.ts says how each is refused, and what is sent then.
  */
 export type OptionalParam =
 	| Exclude<keyof Params, 'maxTokens'>
@@ -72,7 +71,8 @@ export interface Content {
 	toolCalls: Array<{ vendorId: string; name: string; input?: JsonObject | string }>;
 	/** What the vendor needs back with the results of these tool calls. */
 	native: unknown;
-	isCut?: boolean;
+	/** The vendor's finish reason, if it says that this is no finished answer. */
+	ending?: string;
 }
 
 /** How to go on with a turn that the vendor has paused. Each takes whole bodies. */
@@ -96,10 +96,7 @@ export interface Client {
 	pauses?: Pauses;
 	writeRequest(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
-	readReply(
-		body: JsonObject,
-		asked: { hasTools: boolean; acceptsCut?: boolean },
-	): Content | Failure | undefined;
+	readReply(body: JsonObject): Content | undefined;
 	readUsage(body: JsonObject): Tokens;
 	newAccumulator: () => StreamAccumulator;
 }

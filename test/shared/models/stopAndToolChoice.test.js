@@ -1,7 +1,8 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const fc = require('fast-check');
-const { TextBeforeStop, cutAtStop } = require('../../../dist/nodes/shared/models/text/stopTexts');
+const { cutAtStop } = require('../../../dist/nodes/shared/models/text/stopTexts');
+const { VisibleText } = require('../../../dist/nodes/shared/models/text/visibleText');
 const { PROTOCOL_ROWS, callRow, objection } = require('../../support/calls');
 const { useRig } = require('../../support/rig');
 
@@ -87,12 +88,18 @@ test('however text is split, what is shown is whole characters from before the s
 	const text = (minLength) =>
 		fc.string({ unit: fc.constantFrom('a', 'b', ' ', '😀'), minLength, maxLength: 3 });
 	const isSound = (pieces, stop) => {
-		const whole = pieces.join('').trimEnd();
-		const beforeStop = new TextBeforeStop(stop);
-		const shown = pieces.map((piece) => beforeStop.push(piece));
+		const whole = pieces.join('').trim();
+		const visible = new VisibleText([], { tools: [], params: { stop } });
+		const shown = pieces.map((piece) => visible.push(piece));
 		assert.ok(cutAtStop({ text: whole }, stop).text.startsWith(shown.join('')));
 		assert.ok(shown.every((piece) => piece.isWellFormed()));
 	};
 	const stops = fc.array(text(1), { minLength: 1, maxLength: 3 });
 	fc.assert(fc.property(fc.array(text(0)), stops, isSound), { seed: 1, numRuns: 3000 });
+});
+
+test('text that differs from a stop text in letter case does not stop the stream', () => {
+	const visible = new VisibleText([], { tools: [], params: { stop: ['END'] } });
+	const shown = ['The end', ' is near. E', 'ND', ' More'].map((piece) => visible.push(piece));
+	assert.deepEqual(shown, ['The', ' end is near.', '', '']);
 });

@@ -43,9 +43,9 @@ for (const [wire, events] of Object.entries(STREAMS)) {
 		await holds(fc.array(anyEvent, { maxLength: 20, size: 'max' }), async (sent) => {
 			const framed = sent.map((event) => `data: ${JSON.stringify(event)}\n\n`);
 			const { json = {}, shown, isCutOff } = await play(wire, [...framed, events.at(-1)]);
-			const text = WIRES[wire].readReply(json, { hasTools: true })?.text;
+			const { text, ending } = WIRES[wire].readReply(json) ?? {};
 			assert.equal({}.bad, undefined);
-			if (isCutOff || json.error || text === undefined) return;
+			if (isCutOff || json.error || ending || text === undefined) return;
 			assert.equal(shown, text);
 			if (text) answers++;
 		});

@@ -6,6 +6,7 @@ const { parseJson } = require('../../../dist/nodes/shared/base/json');
 const { stringifyJson } = require('../../../dist/nodes/shared/base/longNumber');
 const { readBody } = require('../../../dist/nodes/shared/models/http/readBody');
 const { Group } = require('../../../dist/nodes/shared/options/field');
+const { unfinished } = require('../../../dist/nodes/shared/protocols/finishReasons');
 const { parseArguments } = require('../../../dist/nodes/shared/protocols/toolArguments');
 const { fc, holds } = require('../../support/property');
 
@@ -140,7 +141,7 @@ for (const [folder, carried] of Object.entries(SERVED)) {
 	const { server } = require(`${PROTOCOLS}/${folder}/server`);
 
 	function assertReadsAs(body, { text, toolCalls, finishReason, tokens }) {
-		const content = client.readReply(body, { hasTools: true, acceptsCut: true });
+		const content = client.readReply(body);
 		const calls = content.toolCalls.map(({ vendorId: id, name, input }) => ({
 			id,
 			name,
@@ -150,7 +151,7 @@ for (const [folder, carried] of Object.entries(SERVED)) {
 			[content.text, calls, client.readUsage(body)],
 			sent([text, toolCalls, tokens]),
 		);
-		const { reason } = client.readReply(body, { hasTools: true });
+		const reason = unfinished(content.ending ?? '');
 		assert.equal(reason, finishReason === 'length' ? 'truncated' : undefined);
 	}
 

@@ -9,21 +9,13 @@ import { call, type Sending, type Transport } from '../call';
 import { contextInBody, contextInNode } from '../http/callerContext';
 import { readRateLimits } from '../http/rateLimit';
 import { STALE_REPLY } from '../staleReply';
-import { cacheOption, markedFor } from './cacheMarks';
 import { keepEndings } from './endings';
 import { receivedIn } from './errors';
-import { filesLacking } from './files';
-import {
-	addressOf,
-	keysIn,
-	pricedAddressOf,
-	serverOf,
-	turnOffRetries,
-	type ChatModel,
-} from './langChain';
+import { traitsOf } from './integrations';
+import { addressOf, keysIn, serverOf, turnOffRetries, type ChatModel } from './langChain';
 import { lostDigits } from './lostDigits';
 import { ReplySoFar } from './reply';
-import { messagesFor, toolRulesOf, withTools } from './request';
+import { writeCall } from './request';
 
 export interface Target {
 	name: string;
@@ -44,15 +36,6 @@ const NOTHING_CAME: Failure = {
 	countsAs: 'ignored',
 };
 
-/** Resolves once the provider has accepted the call. Not streamed, the reply is its one chunk. */
-async function invoke(model: ChatModel, prompt: Prompt, isStreamed: boolean, signal: AbortSignal) {
-	const [runnable, input] = [withTools(model, prompt), messagesFor(model, prompt)];
-	keepEndings(model, runnable);
-	// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
-	const options = { signal, callbacks: [], ...cacheOption(prompt) };
-	return isStreamed ? runnable.stream(input, options) : [await runnable.invoke(input, options)];
-}
-
 /** The model is asked as well as the node, since a Model Selector has no settings of its own. */
 function callerContextOf(parameters: JsonObject, { metadata, lc_kwargs }: ChatModel): unknown {
 	const extraBody = contextInBody(asObject(lc_kwargs?.modelKwargs));
@@ -72,6 +55,7 @@ export function connectedModel(
 	const address = addressOf(model);
 	const host = address?.host ?? `the address of "${node.name}"`;
 	const keys = keysIn(model.lc_kwargs);
+	const { toolRules, lacksFiles, url } = traitsOf(model);
 	turnOffRetries(model);
 
 	const transport: Transport = {
@@ -84,9 +68,14 @@ export function connectedModel(
 
 			async function* send(prompt: Prompt, signal: AbortSignal): Sending {
 				try {
-					const isStreamed = target.stream && Boolean(unlessRefused('stream', true));
-					const marked = markedFor(model, prompt, unlessRefused);
-					const chunks = await invoke(model, marked, isStreamed, signal);
+					const { runnable, messages, options } = writeCall(model, prompt, unlessRefused);
+					keepEndings(model, runnable);
+					// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
+					const config = { ...options, signal, callbacks: [] };
+					const chunks =
+						target.stream && unlessRefused('stream', true)
+							? await runnable.stream(messages, config)
+							: [await runnable.invoke(messages, config)];
 					yield { type: 'response', status: 200 };
 					yield* reply.fold(chunks);
 					if (reply.isStale) return STALE_REPLY;
@@ -106,7 +95,7 @@ export function connectedModel(
 			return {
 				reader: reply,
 				origin: circuitKey,
-				toolRules: forModel(modelId, toolRulesOf(model)),
+				toolRules: forModel(modelId, toolRules),
 				send,
 			};
 		},
@@ -115,8 +104,8 @@ export function connectedModel(
 	return {
 		circuitKey,
 		stream: (prompt, options) => call(transport, prompt, options),
-		fileProblem: (prompt) => fileProblem(prompt, modelId, filesLacking(model)),
-		url: pricedAddressOf(model),
+		fileProblem: (prompt) => fileProblem(prompt, modelId, lacksFiles),
+		url: address?.href ?? url,
 		server: serverOf(model),
 		callerContext: callerContextOf(node.parameters, model),
 	};

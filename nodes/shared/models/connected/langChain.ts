@@ -40,6 +40,7 @@ export interface ChatModel extends Runnable {
 	/** Among them is n8n's, which writes each call into the execution. */
 	callbacks?: unknown;
 	_llmType?(): string;
+	_useResponsesApi?(options: object): boolean;
 }
 
 export const isChatModel = (value: unknown): value is ChatModel =>
@@ -69,19 +70,6 @@ export function addressOf({ lc_kwargs: settings = {} }: ChatModel): URL | undefi
 	const { configuration, anthropicApiUrl, baseUrl } = settings;
 	const address = asString(asObject(configuration).baseURL ?? anthropicApiUrl ?? baseUrl);
 	return URL.canParse(address) ? new URL(address) : undefined;
-}
-
-/** The integrations that n8n gives no address, and the hosts that they then call. */
-const VENDORS_HOSTS: Record<string, string | undefined> = {
-	groq: 'api.groq.com',
-	mistral_ai: 'api.mistral.ai',
-	cohere: 'api.cohere.com',
-};
-
-/** The address by which its list price is found. */
-export function pricedAddressOf(model: ChatModel): string | undefined {
-	const host = VENDORS_HOSTS[integrationOf(model)];
-	return addressOf(model)?.href ?? (host && `https://${host}`);
 }
 
 /** What it was set to call, and with which login: an Azure resource or an AWS region, for example. */

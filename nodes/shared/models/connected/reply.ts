@@ -1,8 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import type { Failure } from '../../chat/failures';
 import type { Delta, Tokens, UsageEvent } from '../../chat/model';
 import type { Content } from '../../protocols/protocol';
-import { stopped, unfinished } from '../../protocols/finishReasons';
+import { unfinished } from '../../protocols/finishReasons';
 import { overwrite, PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
 import { argumentsIn } from '../../protocols/toolArguments';
 import { count, searchesInGrounding, searchesInOutput, tokensOf } from '../../protocols/usage';
@@ -111,9 +110,7 @@ export class ReplySoFar {
 		return this.calls.map(({ args }) => args);
 	}
 
-	readReply(): Content | Failure {
-		const reason = unfinished(this.finishReason);
-		if (reason) return stopped(reason, this.finishReason);
+	readReply(): Content {
 		const { content, additional_kwargs, response_metadata } = this.whole ?? {};
 		return {
 			text: this.text,
@@ -123,6 +120,7 @@ export class ReplySoFar {
 				input: argumentsIn(args),
 			})),
 			native: { content, additional_kwargs, response_metadata },
+			ending: unfinished(this.finishReason) && this.finishReason,
 		};
 	}
 

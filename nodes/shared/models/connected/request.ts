@@ -1,21 +1,28 @@
 import { asArray, asObject } from '../../base/json';
 import { rounded, withDigitStrings } from '../../base/longNumber';
-import {
-	partsOf,
-	textOf,
-	type Message,
-	type Part,
-	type Prompt,
-	type Tool,
-} from '../../chat/conversation';
-import { systemOf, TOOL_RULES as ANTHROPIC_RULES } from '../../protocols/anthropic/request';
-import { cacheControl } from '../../protocols/cacheMarks';
-import { STRICT_DIALECT } from '../../protocols/openai/jsonMode';
-import { PORTABLE_KEY } from '../../protocols/tools/names';
-import type { ToolRules } from '../../protocols/tools/toolRules';
-import { fileBlock, usesResponsesApi } from './files';
+import { lastMarkOn, withoutMarks, withOwnMarks } from '../../chat/cacheMarks';
+import { partsOf, textOf } from '../../chat/conversation';
+import type { FilePart, Message, Part, Prompt, Tool } from '../../chat/conversation';
+import { dataUrl, isAudio, isImage } from '../../chat/media';
+import { systemOf } from '../../protocols/anthropic/request';
+import { cacheControl, withMarksUnlessRefused } from '../../protocols/cacheMarks';
+import { audioPart } from '../../protocols/completions/request';
+import type { UnlessRefused } from '../../protocols/protocol';
 import { forGemini, isGemini } from './gemini';
+import { usesResponsesApi } from './integrations';
 import { integrationOf, type ChatModel, type Runnable } from './langChain';
+
+function fileBlock(model: ChatModel, file: FilePart): object {
+	const { mediaType, base64: data, name: filename = 'document.pdf', detail } = file;
+	// Gemini's integration takes the usual blocks only for models whose names it knows.
+	const isGoogles = integrationOf(model).startsWith('google');
+	if (isGoogles) return { type: 'media', mimeType: mediaType, data };
+	if (isAudio(file)) return audioPart(file);
+	if (isImage(file)) return { type: 'image_url', image_url: { url: dataUrl(file), detail } };
+	return usesResponsesApi(model)
+		? { type: 'input_file', file_data: dataUrl(file), filename }
+		: { type: 'file', source_type: 'base64', mime_type: mediaType, data, metadata: { filename } };
+}
 
 function blocksOf(model: ChatModel, part: Part): object[] {
 	if (part.type === 'text')
@@ -54,7 +61,7 @@ const assistantMessage = ({ parts, native }: Message): object => ({
 });
 
 /** As plain objects, which LangChain turns into its own messages. */
-export function messagesFor(model: ChatModel, prompt: Prompt): object[] {
+function messagesFor(model: ChatModel, prompt: Prompt): object[] {
 	const { system, messages } = prompt;
 	const adapted = isGemini(model) ? forGemini(messages) : messages;
 	return [
@@ -65,19 +72,6 @@ export function messagesFor(model: ChatModel, prompt: Prompt): object[] {
 	];
 }
 
-/** By LangChain's name for the model. Any other may be any vendor's, as at Bedrock. */
-const TOOL_RULES: Record<string, ToolRules> = {
-	openai: { strict: STRICT_DIALECT },
-	azure_openai: { strict: STRICT_DIALECT },
-	anthropic: { ...ANTHROPIC_RULES, takesFilesInResults: false },
-	// These send Gemini's older kind of schema.
-	googlegenerativeai: { schemas: 'plain' },
-	google: { schemas: 'plain' },
-};
-
-export const toolRulesOf = (model: ChatModel): ToolRules =>
-	TOOL_RULES[integrationOf(model)] ?? { key: PORTABLE_KEY };
-
 /** For the Responses API, LangChain reads `strict` only beside `function`. */
 const toolFor = (model: ChatModel, tool: Tool): object => ({
 	type: 'function',
@@ -85,7 +79,7 @@ const toolFor = (model: ChatModel, tool: Tool): object => ({
 	...(tool.strict && usesResponsesApi(model) && { strict: true }),
 });
 
-export function withTools(model: ChatModel, prompt: Prompt): Runnable {
+function withTools(model: ChatModel, prompt: Prompt): Runnable {
 	const tools = [
 		...prompt.tools.map((tool) => toolFor(model, tool)),
 		...asArray(model.metadata?.tools),
@@ -98,4 +92,22 @@ export function withTools(model: ChatModel, prompt: Prompt): Runnable {
 	// On Chat Completions, n8n's node overrides each tool's `strict` with one value for all.
 	const strict = prompt.tools.length > 0 && prompt.tools.every((tool) => tool.strict);
 	return model.bindTools(tools, { ...(tool_choice && { tool_choice }), ...(strict && { strict }) });
+}
+
+/** Only Anthropic's node gets marks, and only while its own Prompt Caching is off. */
+function markedFor(model: ChatModel, prompt: Prompt, unlessRefused: UnlessRefused): Prompt {
+	const cachesItself = asObject(model.lc_kwargs?.invocationKwargs).cache_control !== undefined;
+	if (integrationOf(model) !== 'anthropic' || cachesItself) return withoutMarks(prompt);
+	return withMarksUnlessRefused(withOwnMarks(prompt), unlessRefused);
+}
+
+/** What to call, with which messages and options. */
+export function writeCall(model: ChatModel, original: Prompt, unlessRefused: UnlessRefused) {
+	const prompt = markedFor(model, original, unlessRefused);
+	return {
+		runnable: withTools(model, prompt),
+		messages: messagesFor(model, prompt),
+		// Anthropic marks the end of the conversation with an option of the call.
+		options: cacheControl(lastMarkOn(prompt.messages.at(-1)?.parts ?? [])),
+	};
 }

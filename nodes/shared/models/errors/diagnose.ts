@@ -19,6 +19,8 @@ export interface Received {
 export interface Diagnosis extends Failure {
 	/** The provider's objection to a request that it read and did not accept. */
 	objection?: string;
+	/** Whether an answer that was cut off would have had room with less thinking. */
+	isCutByThinking?: boolean;
 }
 
 const isWebPage = ({ text }: Received): boolean => text.trimStart().startsWith('<');
@@ -47,7 +49,6 @@ function explain(cause: Cause, vendor: string): Failure {
 export function diagnose(
 	received: Received,
 	vendor: string,
-	now: number,
 	prompt?: Prompt,
 ): Diagnosis | undefined {
 	const { status, headers, text, json } = received;
@@ -60,6 +61,7 @@ export function diagnose(
 	const cause = refine(classify(providerError, prompt && searchableText(prompt)), received);
 	const { reason, message } = explain(cause, vendor);
 	const { param, codes, message: said } = providerError;
+	const now = Date.now();
 	const waitMs = reason === 'server_error' ? retryAfterMs(headers, now) : undefined;
 	return {
 		reason,

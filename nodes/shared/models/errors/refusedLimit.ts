@@ -1,7 +1,7 @@
 /** Reads from a provider's error how high an output limit it would take. */
 
+import type { Diagnosis } from './diagnose';
 import { LONGEST_READ } from './providerError';
-import type { Rejection } from './refusedParam';
 
 /** What nearly every model may write. It is tried when the error names no number. */
 const SAFE_LIMIT = 4096;
@@ -53,37 +53,27 @@ function statedCeiling(words: string, sent: number): number | undefined {
 	return lower.length > 0 ? Math.max(...lower) : undefined;
 }
 
-export interface RefusedLimit {
-	ceiling: number;
-	warning: string;
-	/** Whether it is the model's own, and so holds for every prompt. */
-	isLasting: boolean;
-}
-
-function lowered(sent: number, ceiling: number, isLasting: boolean): RefusedLimit | undefined {
-	if (ceiling >= sent) return undefined;
-	const warning = `the model refuses an output limit of ${sent} tokens, so the request was sent again with ${ceiling}.`;
-	return { warning, ceiling, isLasting };
-}
-
 /** Some gateways pass a vendor's 400 on as a 500. */
 const MAY_BE_THE_LIMIT = ['bad_request', 'context_too_long', 'server_error'];
 
-export function findRefusedLimit(rejection: Rejection): RefusedLimit | undefined {
-	const { reason, message, objection, limit: sent } = rejection;
-	if (!sent || !MAY_BE_THE_LIMIT.includes(reason)) return undefined;
+/** The limit to try in place of the one that was `sent`. A lasting one is the model's own, and so holds for every prompt. */
+export function findCeiling(
+	{ reason, message, objection }: Diagnosis,
+	sent: number,
+): { ceiling: number; isLasting?: boolean } | undefined {
+	if (!MAY_BE_THE_LIMIT.includes(reason)) return undefined;
 	const said = objection ?? message.split('It said: ')[1] ?? '';
 	const words = said.slice(0, LONGEST_READ).replace(/(?<=\d),(?=\d{3}\b)/g, '');
 	const room = roomLeft(words, sent);
-	if (room !== undefined) return room < LEAST_ROOM ? undefined : lowered(sent, room, false);
+	if (room !== undefined) return room < LEAST_ROOM ? undefined : { ceiling: room };
 
 	const at = words.search(NAMES_THE_LIMIT);
 	const nearby = words.slice(Math.max(0, at - NEARBY.before), at + NEARBY.after);
 	if (at < 0 || !TOO_HIGH.test(nearby) || TOO_LOW.test(nearby)) return undefined;
 	// Its numbers are then the prompt's and the context's.
 	if (reason === 'context_too_long') {
-		return words.includes(String(sent)) ? lowered(sent, SAFE_LIMIT, false) : undefined;
+		return words.includes(String(sent)) ? { ceiling: SAFE_LIMIT } : undefined;
 	}
 	const stated = statedCeiling(nearby, sent);
-	return lowered(sent, stated ?? SAFE_LIMIT, stated !== undefined);
+	return { ceiling: stated ?? SAFE_LIMIT, isLasting: stated !== undefined };
 }

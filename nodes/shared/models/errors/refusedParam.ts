@@ -1,10 +1,9 @@
 /** Which of our optional parameters a provider's error is about. */
 
-import type { FailReason } from '../../chat/failures';
 import type { OptionalParam } from '../../protocols/protocol';
+import type { Diagnosis } from './diagnose';
 import { LONGEST_READ } from './providerError';
-import { either, type Rule } from './refusalRule';
-import { REFUSALS } from './refusedRequest';
+import { either, EXPLICIT, REFUSALS } from './refusals';
 
 const UNSUPPORTED = either(
 	/unsupported|(not|n't) (currently |yet )?(support|implement)|unavailable|not available|lacks/,
@@ -20,7 +19,7 @@ const ROUTE_MISSING = either(
 /** A 404 with these words comes from a route that exists. */
 const ABOUT_THE_MODEL = /said:.*(\bmodels?\b|deployment|no endpoints found)/is;
 
-const RULES = Object.entries(REFUSALS) as Array<[OptionalParam, Rule]>;
+const PARAMS = Object.keys(REFUSALS) as OptionalParam[];
 
 /** An error that names one of these has another cause than the JSON mode. */
 const ABOUT_SOMETHING_ELSE = /image|audio|pdf|document|\bfile|max_\w*tokens|temperature/i;
@@ -30,94 +29,67 @@ const BESIDE_THINKING = /tool|function|max_\w*tokens|json/i;
 
 const NAMES_NO_FIELD = /contains an invalid argument|too many states|too complex|grammar|schema/i;
 
-/** A failed call. */
-export interface Rejection {
-	status: number;
-	reason: FailReason;
-	message: string;
-	/** The output limit that it was sent with. */
-	limit?: number;
-	/** The provider's words, if it read the request and did not accept it. */
-	objection?: string;
-}
-
-export interface RefusedParam {
-	param: OptionalParam;
-	warning: string;
-	/** Which later requests should go without the parameter. */
-	scope: 'any value' | 'this value' | 'none';
-}
-
-const refused = (param: OptionalParam, scope: RefusedParam['scope']): RefusedParam => ({
-	param,
-	scope,
-	warning: REFUSALS[param].warning,
-});
+/** The parameter, and which later requests should go without it. */
+type Refused = [param: OptionalParam, scope: 'any value' | 'this value' | 'none'];
 
 /** Servers also refuse a parameter with a 404, a 500 from a chat template, a 501, or an error in a 200. */
-const isRefusingStatus = (status: number) => [200, 400, 404, 405, 422, 500, 501].includes(status);
+const REFUSING_STATUSES = [200, 400, 404, 405, 422, 500, 501];
 
-function lacksRoute({ status, message }: Pick<Rejection, 'status' | 'message'>): boolean {
-	if (status === 404) return ROUTE_MISSING.test(message) || !ABOUT_THE_MODEL.test(message);
-	return status === 405 || status === 501 || (status <= 400 && ROUTE_MISSING.test(message));
+function lacksRoute(status: number, words: string): boolean {
+	if (status === 404) return ROUTE_MISSING.test(words) || !ABOUT_THE_MODEL.test(words);
+	return status === 405 || status === 501 || (status <= 400 && ROUTE_MISSING.test(words));
 }
 
-function refusedExplicitly(
-	words: string,
-	sent: Array<[OptionalParam, Rule]>,
-): RefusedParam | undefined {
-	const [param, rule] = sent.find(([, one]) => one.isExplicit && one.named.test(words)) ?? [];
-	return param && refused(param, rule?.thisValueOnly?.test(words) ? 'this value' : 'any value');
-}
-
-function namedFirst(words: string, sent: Array<[OptionalParam, Rule]>): RefusedParam | undefined {
-	const named = sent
+/** Of the parameters that an objection names, the one that it names first. */
+function namedFirst(words: string, named: OptionalParam[]): Refused | undefined {
+	const placeOf = (param: OptionalParam) => REFUSALS[param].named?.exec(words)?.index ?? 0;
+	const inOrder = named
 		// A limit that is too high stays too high under another name.
-		.filter(([param]) => param !== 'limitName' || UNSUPPORTED.test(words))
-		.filter(([, { named }]) => named.test(words))
-		.sort(([, a], [, b]) => words.search(a.named) - words.search(b.named));
+		.filter((param) => param !== 'limitName' || UNSUPPORTED.test(words))
+		.sort((a, b) => placeOf(a) - placeOf(b));
 	// What clashes with thinking is the one to go, since the model may think unasked too.
-	const first = named.find(([param]) => param !== 'reasoningEffort') ?? named[0];
-	if (!first) return undefined;
+	const param = inOrder.find((one) => one !== 'reasoningEffort') ?? inOrder[0];
+	if (!param) return undefined;
 
-	const [param, { thisValueOnly }] = first;
-	if (param === 'nativeMessages') return refused(param, 'none');
-	if (param === 'reasoningEffort' && BESIDE_THINKING.test(words)) return refused(param, 'none');
+	if (param === 'nativeMessages') return [param, 'none'];
+	if (param === 'reasoningEffort' && BESIDE_THINKING.test(words)) return [param, 'none'];
 	// One caller's awkward schema must not cost every other caller the JSON mode.
-	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words) && !thisValueOnly;
-	return refused(param, isGeneral ? 'any value' : 'this value');
+	const isGeneral = UNSUPPORTED.test(words) && !ABOUT_THE_VALUE.test(words);
+	return [param, isGeneral && !REFUSALS[param].thisValueOnly ? 'any value' : 'this value'];
+}
+
+/** The likeliest cause of an objection that names nothing. */
+function suspected(words: string, sent: OptionalParam[]): Refused | undefined {
+	if (ABOUT_SOMETHING_ELSE.test(words)) return undefined;
+	// Gemini and llama.cpp name nothing when they cannot compile a schema.
+	const suspects: OptionalParam[] = NAMES_NO_FIELD.test(words)
+		? ['jsonMode', 'strictTools', 'toolSchemas', 'hints']
+		: ['jsonMode', 'hints'];
+	const param = suspects.find((one) => sent.includes(one));
+	return param && [param, param === 'hints' ? 'none' : 'this value'];
 }
 
 export function findRefusedParam(
-	rejection: Rejection,
+	{ message, objection }: Diagnosis,
+	status: number,
 	wasSent: (param: OptionalParam) => boolean,
-): RefusedParam | undefined {
-	const { status, message, objection } = rejection;
-	if (objection === undefined && !isRefusingStatus(status)) return undefined;
+): Refused | undefined {
+	if (objection === undefined && !REFUSING_STATUSES.includes(status)) return undefined;
 	const words = (objection ?? message).slice(0, LONGEST_READ);
-	const sent = RULES.filter(([param]) => wasSent(param));
+	const sent = PARAMS.filter(wasSent);
+	const named = sent.filter((param) => REFUSALS[param].named?.test(words));
 
-	const explicit = refusedExplicitly(words, sent);
-	if (explicit) return explicit;
-	if (wasSent('responsesApi') && lacksRoute({ status, message: words })) {
-		return refused('responsesApi', 'any value');
+	const explicit = named.find((param) => param in EXPLICIT);
+	if (explicit) {
+		return [explicit, REFUSALS[explicit].thisValueOnly?.test(words) ? 'this value' : 'any value'];
 	}
+	if (wasSent('responsesApi') && lacksRoute(status, words)) return ['responsesApi', 'any value'];
 	// A gateway may lack the one API on which a model takes both tools and an effort.
 	if (objection === undefined) {
 		const isEffort = status === 400 && wasSent('reasoningEffort') && /reasoning_effort/.test(words);
-		return isEffort ? refused('reasoningEffort', 'none') : undefined;
+		return isEffort ? ['reasoningEffort', 'none'] : undefined;
 	}
-
-	// Gemini and llama.cpp name nothing when they cannot compile a schema.
-	const suspects: OptionalParam[] = NAMES_NO_FIELD.test(words)
-		? ['jsonMode', 'strictTools', 'toolSchemas']
-		: ['jsonMode'];
-	const suspect = ABOUT_SOMETHING_ELSE.test(words)
-		? undefined
-		: [...suspects, 'hints' as const].find(wasSent);
-	const found =
-		namedFirst(words, sent) ??
-		(suspect && refused(suspect, suspect === 'hints' ? 'none' : 'this value'));
+	const found = namedFirst(words, named) ?? suspected(words, sent);
 	// A rate limit on one feature is temporary, so it is not remembered.
-	return found && status === 429 ? { ...found, scope: 'none' } : found;
+	return found && status === 429 ? [found[0], 'none'] : found;
 }

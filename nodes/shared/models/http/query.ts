@@ -54,7 +54,7 @@ export async function query<T>(
 	} catch (error) {
 		return { failure: scrubbed(unreachable(config.root.host, error)) };
 	}
-	const failure = diagnose(received, config.vendor, Date.now());
+	const failure = diagnose(received, config.vendor);
 	const value = failure ? undefined : read(received.json);
 	if (value !== undefined) return { value };
 	return { failure: scrubbed(failure ?? unreadable(received, config.vendor)), received };

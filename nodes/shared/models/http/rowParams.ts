@@ -3,7 +3,7 @@ import { mergeParams, PARAM_KEYS, type Params } from '../../chat/params';
 import { THINKING_FIELDS } from '../../protocols/effort';
 import { namesSetIn } from '../../protocols/paramNames';
 import type { Client } from '../../protocols/protocol';
-import type { OutputLimit } from '../outputLimit';
+import type { OutputLimit } from '../stopped';
 import type { Target } from './buildRequest';
 
 interface CallParams {

@@ -1,9 +1,10 @@
 import { anyOf, withoutHalfCharacter } from '../../base/text';
-import type { Prompt } from '../../chat/conversation';
+import { stopTextsOf, type Prompt } from '../../chat/conversation';
 import { keySpellings } from '../../outbound/secrets';
 import { errorInText } from '../errors/errorAsText';
 import { BOX_TOKENS, END_TOKENS, TOOL_CALL_TOKENS } from './markup';
 import { CLOSINGS, Preamble } from './reasoning';
+import { firstStopIn } from './stopTexts';
 import { BARE_CALL_STARTS } from './toolCallAsText';
 
 /** Texts that must not be shown, nor any start of them that a later chunk may complete. */
@@ -12,21 +13,25 @@ class Forbidden {
 	private readonly texts: string[];
 	private readonly longest: number;
 
-	constructor(texts: string[]) {
-		this.pattern = new RegExp(texts.length > 0 ? anyOf(texts) : '(?!)', 'i');
-		this.texts = texts.map((text) => text.toLowerCase());
-		this.longest = Math.max(0, ...texts.map((text) => text.length));
+	/** Stop texts count only in their own letter case. */
+	constructor(
+		texts: string[],
+		private readonly stop: string[],
+	) {
+		this.pattern = new RegExp(anyOf(texts), 'i');
+		this.texts = [...texts, ...stop].map((text) => text.toUpperCase());
+		this.longest = Math.max(...this.texts.map((text) => text.length));
 	}
 
-	/** Where the first of them starts, or -1. */
+	/** Where the first of them starts, or Infinity. */
 	findIn(text: string): number {
-		return text.search(this.pattern);
+		return Math.min(this.pattern.exec(text)?.index ?? Infinity, firstStopIn(text, this.stop));
 	}
 
 	/** The text without an ending that may be the start of one of them. */
 	safePartOf(text: string): string {
 		for (let at = Math.max(0, text.length - this.longest); at < text.length; at++) {
-			const ending = text.slice(at).toLowerCase();
+			const ending = text.slice(at).toUpperCase();
 			if (this.texts.some((whole) => whole.startsWith(ending))) return text.slice(0, at);
 		}
 		return text;
@@ -51,7 +56,7 @@ export class VisibleText {
 	constructor(keys: string[], prompt: Prompt) {
 		this.preamble = new Preamble(prompt);
 		this.heldStarts = prompt.tools.length > 0 ? BARE_CALL_STARTS : [];
-		this.forbidden = new Forbidden([...MARKUP, ...keySpellings(keys)]);
+		this.forbidden = new Forbidden([...MARKUP, ...keySpellings(keys)], stopTextsOf(prompt));
 	}
 
 	/**
@@ -67,9 +72,8 @@ export class VisibleText {
 		}
 		const at = this.isFirst && this.mayBeNoAnswer(text) ? 0 : this.forbidden.findIn(text);
 		this.isFirst &&= text === '';
-		this.isStopped = at !== -1;
-		const before = this.isStopped ? text.slice(0, at) : text;
-		const safe = withoutHalfCharacter(this.forbidden.safePartOf(before));
+		this.isStopped = at !== Infinity;
+		const safe = withoutHalfCharacter(this.forbidden.safePartOf(text.slice(0, at)));
 		this.undecided = text.slice(safe.length);
 
 		const words = safe.trimEnd();

@@ -1,6 +1,5 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json';
 import type { Client } from '../protocol';
-import { isCut, stopped, unfinished } from '../finishReasons';
 import { count, tokensOf } from '../usage';
 
 /** Compatible servers may leave the reason out. */
@@ -10,14 +9,12 @@ const FINISHED = ['end_turn', 'stop_sequence', 'tool_use', ''];
 export const blocksToSendBack = ({ content }: JsonObject): JsonObject[] =>
 	asObjects(content).filter((block) => block.type !== 'text' || asString(block.text).trim());
 
-export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
+export const readReply: Client['readReply'] = (body) => {
 	const stopReason = asString(body.stop_reason);
-	if (!FINISHED.includes(stopReason) && !(acceptsCut && isCut(stopReason))) {
-		const category = asString(asObject(body.stop_details).category);
-		const detail = category ? `${stopReason}, ${category}` : stopReason;
-		return stopped(unfinished(stopReason) ?? 'bad_response', detail);
-	}
-	if (!Array.isArray(body.content)) return undefined;
+	const category = asString(asObject(body.stop_details).category);
+	const detail = category ? `${stopReason}, ${category}` : stopReason;
+	const ending = FINISHED.includes(stopReason) ? undefined : detail;
+	if (!ending && !Array.isArray(body.content)) return undefined;
 
 	const blocks = asObjects(body.content);
 	const ofType = (type: string) => blocks.filter((block) => block.type === type);
@@ -31,6 +28,7 @@ export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 			input: isObject(input) ? input : undefined,
 		})),
 		native: blocksToSendBack(body),
+		ending,
 	};
 };
 

@@ -1,26 +1,20 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { Client } from '../protocol';
-import { isCut, stopped, unfinished } from '../finishReasons';
+import { endingOf, unfinished } from '../finishReasons';
 import { argumentsIn } from '../toolArguments';
 import { count, tokensOf } from '../usage';
 
-export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
-	const [choice] = asObjects(body.choices);
-	if (!choice) return undefined;
-
+export const readReply: Client['readReply'] = (body) => {
+	const [choice = {}] = asObjects(body.choices);
+	const message = asObject(choice.message);
+	const chunks = asObjects(message.content);
+	const isRefusal =
+		asString(message.refusal).trim() !== '' || chunks.some(({ type }) => type === 'refusal');
 	// Compatible servers invent reasons freely, so a reply with an unknown one is judged by its content.
 	// A gateway may say "stop" and keep the upstream's reason beside it.
-	for (const finishReason of [choice.finish_reason, choice.native_finish_reason].map(asString)) {
-		const reason = unfinished(finishReason);
-		if (reason && !(acceptsCut && isCut(finishReason))) return stopped(reason, finishReason);
-	}
-
-	const { message } = choice;
-	if (!isObject(message)) return undefined;
-	const chunks = asObjects(message.content);
-	if (asString(message.refusal).trim() || chunks.some((chunk) => chunk.type === 'refusal')) {
-		return stopped('refusal', 'refusal');
-	}
+	const reasons = [choice.finish_reason, choice.native_finish_reason].map(asString);
+	const ending = endingOf(reasons.filter(unfinished), isRefusal);
+	if (!ending && !isObject(choice.message)) return undefined;
 
 	const texts = chunks
 		.filter((chunk) => chunk.type === 'text')
@@ -33,6 +27,7 @@ export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 			input: argumentsIn(asObject(call.function).arguments),
 		})),
 		native: message,
+		ending,
 	};
 };
 

@@ -1,22 +1,12 @@
-import { asObject, asObjects, asString, isObject } from '../../base/json';
+import { asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json';
 import type { Client } from '../protocol';
-import { isCut, stopped, unfinished } from '../finishReasons';
 import { count, searchesInGrounding, tokensOf } from '../usage';
 
-const BOTCHED_CALLS = ['MALFORMED_FUNCTION_CALL', 'UNEXPECTED_TOOL_CALL'];
-
-export const readReply: Client['readReply'] = (body, { hasTools, acceptsCut }) => {
+export const readReply: Client['readReply'] = (body) => {
 	const blockReason = asString(asObject(body.promptFeedback).blockReason);
-	const [candidate] = asObjects(body.candidates);
-	if (!candidate)
-		return blockReason ? stopped('refusal', `prompt blocked, ${blockReason}`) : undefined;
-
-	const finishReason = asString(candidate.finishReason);
-	if (hasTools && BOTCHED_CALLS.includes(finishReason))
-		return stopped('invalid_json', finishReason);
-	if (finishReason !== 'STOP' && finishReason !== '' && !(acceptsCut && isCut(finishReason))) {
-		return stopped(unfinished(finishReason) ?? 'bad_response', finishReason);
-	}
+	const blocked = blockReason ? { finishReason: `prompt blocked, ${blockReason}` } : undefined;
+	const candidate: JsonObject | undefined = asObjects(body.candidates)[0] ?? blocked;
+	if (!candidate) return undefined;
 
 	const parts = asObjects(asObject(candidate.content).parts);
 	return {
@@ -27,6 +17,7 @@ export const readReply: Client['readReply'] = (body, { hasTools, acceptsCut }) =
 			input: isObject(args) ? args : undefined,
 		})),
 		native: parts,
+		ending: candidate.finishReason === 'STOP' ? undefined : asString(candidate.finishReason),
 	};
 };
 

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Client } from '../protocol';
-import { isCut, stopped, unfinished } from '../finishReasons';
+import { endingOf } from '../finishReasons';
 import { argumentsIn } from '../toolArguments';
 import { count, searchesInOutput, tokensOf } from '../usage';
 
@@ -27,16 +27,10 @@ export const refusalsIn = (items: JsonObject[]): JsonObject[] =>
 		.flatMap((item) => asObjects(item.content))
 		.filter((part) => part.type === 'refusal');
 
-export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
+export const readReply: Client['readReply'] = (body) => {
 	if (!Array.isArray(body.output)) return undefined;
-	const ending = asString(asObject(body.incomplete_details).reason) || asString(body.status);
-	if (ending !== 'completed' && ending !== '' && !(acceptsCut && isCut(ending))) {
-		return stopped(unfinished(ending) ?? 'bad_response', ending);
-	}
-
 	const items = asObjects(body.output);
-	if (refusalsIn(items).length > 0) return stopped('refusal', 'refusal');
-
+	const status = asString(asObject(body.incomplete_details).reason) || asString(body.status);
 	return {
 		text: answerIn(items),
 		toolCalls: items
@@ -47,6 +41,7 @@ export const readReply: Client['readReply'] = (body, { acceptsCut }) => {
 				input: argumentsIn(call.arguments),
 			})),
 		native: items,
+		ending: endingOf([status === 'completed' ? '' : status], refusalsIn(items).length > 0),
 	};
 };
 
