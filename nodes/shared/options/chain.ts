@@ -21,12 +21,12 @@ export const rowList = (type: 'options' | 'multiOptions') => ({
 export const IDENTITY_OPTIONS = {
 	chainName: option(kind.name, {
 		label: 'Chain Name',
-		help: "Nodes with one name share circuits, cache and statistics; the workflow's ID if empty",
+		help: "Nodes with the same name share circuits, cache and statistics. If it is empty, the workflow's ID is used.",
 		placeholder: 'e.g. support-bot',
 	}),
 	policyJson: option(kind.document<string | object>(), {
 		label: 'Policy JSON',
-		help: "A policy document that several workflows share; it beats this node's options",
+		help: "A policy document that several workflows share; it overrides this node's options",
 	}),
 	postgresSchema: option(kind.schemaName, {
 		label: 'Postgres Schema',
@@ -157,7 +157,7 @@ const STORE_OPTIONS = {
 	}),
 	logText: option(kind.boolean, {
 		label: 'Log Text',
-		help: "Whether Postgres's log holds prompts, answers and error messages, and any log the callers' names",
+		help: "Whether the log holds callers' names. On Postgres, it then also holds prompts, answers and error messages.",
 		default: true,
 	}),
 	retentionDays: option(kind.days, {
