@@ -2,9 +2,8 @@ import { capsIn } from '../../shared/engine/budgets/capsInForce';
 import { isNearlySpent, isSpent, type CapUse } from '../../shared/engine/budgets/caps';
 import { startOf } from '../../shared/engine/budgets/periods';
 import type { Store } from '../../shared/engine/store';
-import type { Stats } from '../../shared/stores/stats';
-
-type Request = Stats['recentTroubles'][number];
+import type { RecentTrouble as Request } from '../../shared/stores/stats';
+import type { StoredChain } from './stored';
 
 const leftOf = ({ capUsd, spentUsd }: CapUse): number => capUsd - spentUsd;
 
@@ -30,7 +29,7 @@ function hasRefused(cap: CapUse, caps: CapUse[], refused: Request[], now: number
 }
 
 /** A chain's budgets as they stand today. A caller that has spent nothing is left out. */
-export async function budgetsOf(store: Store, chain: string, stats: Stats, caller?: string) {
+export async function budgetsOf(store: Store, { chain, stats, caller }: StoredChain) {
 	const callers = caller ? [caller] : stats.callers.map(({ scope }) => scope);
 	const isShown = ({ of, name, spentUsd }: CapUse) =>
 		of !== 'scope' || (caller ? name === caller : spentUsd > 0);

@@ -1,11 +1,11 @@
 import { isRequestTrouble, needsAction, type FailReason } from '../../shared/chat/failures';
 import type { Cause, NodeHealth, RowHealth, Trouble } from '../../shared/health/health';
-import type { Cells } from '../../shared/engine/cells';
 import { lastRehearsal, type Rehearsal } from '../../shared/rehearsals/record';
 import { groupBy } from '../../shared/stores/stats';
 import type { BudgetLine } from './budgets';
 import type { CircuitLine } from './circuits';
 import { HOUR_MS, iso } from './format';
+import type { StoredChain } from './stored';
 
 /** A node that was deleted looks like one that gets no requests, and must not raise an alarm for ever. */
 const IDLE_AFTER_MS = 8 * 24 * HOUR_MS;
@@ -28,17 +28,6 @@ const ROW_STATES = ['needs_action', 'failing', 'failed_last', 'ok', 'never_tried
 export type ChainState = (typeof CHAIN_STATES)[number];
 export type RowState = (typeof ROW_STATES)[number];
 
-type Node = NodeHealth & { key: string };
-
-export interface StoredChain {
-	chain: string;
-	cells: Cells;
-	nodes: Node[];
-	circuits: CircuitLine[];
-	budgets: BudgetLine[];
-	now: number;
-}
-
 const isCurrent = ({ lastAt }: Trouble, now: number): boolean => lastAt > now - CURRENT_FOR_MS;
 
 function stateOf(
@@ -54,8 +43,9 @@ function stateOf(
 	return isCurrent(trouble, now) && isOwnFault ? 'failing' : 'failed_last';
 }
 
-function lineOf(row: RowHealth, node: Node, { chain, cells, circuits, now }: StoredChain) {
-	const rehearsal = lastRehearsal(cells, { chain, node: node.key }, row);
+function lineOf(row: RowHealth, node: string, stored: StoredChain, circuits: CircuitLine[]) {
+	const { chain, cells, now } = stored;
+	const rehearsal = lastRehearsal(cells, { chain, node }, row);
 	const { name, model, answeredAt, trouble, lacksCredential } = row;
 	const isSlow = circuits.some(
 		({ provider, opened_by, retry_at }) => provider === name && opened_by === 'slow' && retry_at,
@@ -78,8 +68,7 @@ function lineOf(row: RowHealth, node: Node, { chain, cells, circuits, now }: Sto
 export type RowLine = ReturnType<typeof lineOf>;
 
 /** Nodes of one chain often have the same rows. Such a row is listed once, as the node that fares worst sees it. */
-function rowsOf(nodes: Node[], stored: StoredChain): RowLine[] {
-	const lines = nodes.flatMap((node) => node.rows.map((row) => lineOf(row, node, stored)));
+function worstOfEach(lines: RowLine[]): RowLine[] {
 	const rank = ({ state }: RowLine) => ROW_STATES.indexOf(state);
 	return groupBy(lines, ({ provider, model }) => [provider, model]).map(([, same]) =>
 		same.reduce((worst, line) => (rank(line) < rank(worst) ? line : worst)),
@@ -97,11 +86,14 @@ function nameOf(chain: string, nodes: NodeHealth[]): string {
 }
 
 /** How a chain is now, whatever the period. */
-export function presentOf(stored: StoredChain) {
-	const { chain, nodes, budgets, now } = stored;
+export function presentOf(stored: StoredChain, circuits: CircuitLine[], budgets: BudgetLine[]) {
+	const { chain, nodes, now } = stored;
 	const newestFirst = nodes.toSorted((a, b) => b.lastRequestAt - a.lastRequestAt);
 	const active = newestFirst.filter(({ lastRequestAt }) => lastRequestAt > now - IDLE_AFTER_MS);
-	const rows = rowsOf(active.length > 0 ? active : newestFirst.slice(0, 1), stored);
+	const shown = active.length > 0 ? active : newestFirst.slice(0, 1);
+	const rows = worstOfEach(
+		shown.flatMap(({ key, rows }) => rows.map((row) => lineOf(row, key, stored, circuits))),
+	);
 	const holds = (state: ChainState) => {
 		if (state === 'down') return active.some(({ outage }) => outage && isCurrent(outage, now));
 		if (state === 'failed_last') return active.some(({ outage }) => outage);

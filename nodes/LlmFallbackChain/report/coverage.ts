@@ -1,6 +1,6 @@
 import type { Settings } from '../../shared/settings/settings';
-import type { Stats } from '../../shared/stores/stats';
-import { utc } from './format';
+import { dayAndTime } from './format';
+import type { Log } from './stored';
 
 /** Postgres's log cannot vanish unnoticed, so its start needs no warning. */
 const AT_THE_START = {
@@ -12,9 +12,9 @@ const AT_THE_START = {
 
 /** The time from which the log is whole, and a warning for each gap in the period before it. */
 export function coverageOf(
-	{ startedAt, droppedUpTo = 0 }: Stats,
+	{ stats: { startedAt, droppedUpTo = 0 }, from }: Log,
 	deletions: Array<{ chain: string; upTo: number }>,
-	periodFrom: number,
+
 	store?: Settings['store'],
 ): { from: number; warnings: string[] } {
 	const gaps = [
@@ -27,11 +27,11 @@ export function coverageOf(
 			upTo,
 			why: `Older requests of "${chain}" have been deleted. To keep more, raise Log Retention (in Options) on the node that answers.`,
 		})),
-	].filter(({ upTo }) => upTo > periodFrom);
+	].filter(({ upTo }) => upTo > from);
 	return {
-		from: Math.max(periodFrom, ...gaps.map(({ upTo }) => upTo)),
+		from: Math.max(from, ...gaps.map(({ upTo }) => upTo)),
 		warnings: gaps.flatMap(({ upTo, why }) =>
-			why ? `The figures cover only the time since ${utc(upTo)}. ${why}` : [],
+			why ? `The figures cover only the time since ${dayAndTime(upTo)} UTC. ${why}` : [],
 		),
 	};
 }

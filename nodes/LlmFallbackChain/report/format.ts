@@ -43,8 +43,6 @@ export function iso(time: number | undefined): string | null {
 	return time === undefined ? null : new Date(time).toISOString();
 }
 
-export const utc = (time: number): string => `${iso(time).slice(0, 16).replace('T', ' ')} UTC`;
-
 const dates = (options: Intl.DateTimeFormatOptions) => {
 	const format = new Intl.DateTimeFormat('en-GB', { ...options, timeZone: 'UTC' });
 	return (time: number | string): string => format.format(new Date(time));

@@ -1,7 +1,6 @@
 import { openIncidents, type History, type Incident } from '../../shared/health/incidents';
-import { groupBy } from '../../shared/stores/stats';
-import type { StoredChain } from './chains';
 import { iso } from './format';
+import { startOfBucket, type Log, type StoredChain } from './stored';
 
 const MOST_LISTED = 200;
 /** A row that comes and goes within this time has one incident. */
@@ -9,36 +8,39 @@ const SHORTEST_PAUSE_MS = 300_000;
 
 type Merged = Incident & { chains: string[] };
 
-function join(one: Merged, later: Merged): Merged {
-	return {
-		...one,
-		lastAt: Math.max(one.lastAt, later.lastAt),
-		endedAt: one.endedAt && later.endedAt && Math.max(one.endedAt, later.endedAt),
-		failures: one.failures + later.failures,
-		chains: [...new Set([...one.chains, ...later.chains])],
-	};
-}
-
 /** One vendor's bad hour shows in every chain that uses it, and is one incident. */
 function merge(incidents: Merged[]): Merged[] {
-	const oldestFirst = incidents.toSorted((a, b) => a.startedAt - b.startedAt);
-	return groupBy(oldestFirst, ({ row, cause }) => [row, cause]).flatMap(([, alike]) => {
-		const merged: Merged[] = [];
-		for (const incident of alike) {
-			const last = merged.at(-1);
-			const overlaps = last && incident.startedAt <= last.lastAt + SHORTEST_PAUSE_MS;
-			if (overlaps) merged[merged.length - 1] = join(last, incident);
-			else merged.push(incident);
+	const merged: Merged[] = [];
+	for (const next of incidents.toSorted((a, b) => a.startedAt - b.startedAt)) {
+		const last = merged.findLast(({ row, cause }) => row === next.row && cause === next.cause);
+		if (!last || next.startedAt > last.lastAt + SHORTEST_PAUSE_MS) {
+			merged.push(next);
+			continue;
 		}
-		return merged;
-	});
+		last.lastAt = Math.max(last.lastAt, next.lastAt);
+		last.endedAt &&= next.endedAt && Math.max(last.endedAt, next.endedAt);
+		last.failures += next.failures;
+		last.chains = [...new Set([...last.chains, ...next.chains])];
+	}
+	return merged;
+}
+
+/** An earlier release logged requests, but kept no incidents. This is when a chain's were first kept, if that shows. */
+function keptFrom(stored: StoredChain): number {
+	const { chain, nodes, now, stats, from } = stored;
+	const firstAt = Math.min(now, ...nodes.map(({ firstRequestAt }) => firstRequestAt));
+	const isEarlier = (bucket: number) =>
+		nodes.length === 0 || startOfBucket(stored, bucket + 1) <= firstAt;
+	return stats.requests.some((line) => line.chain === chain && isEarlier(line.bucket))
+		? firstAt
+		: from;
 }
 
 /** The incidents that reach into a period, the newest first, and the time from which none is missing. */
 export function incidentsOf(
 	chains: StoredChain[],
 	histories: Map<string, History>,
-	{ from, to }: { from: number; to: number },
+	{ from, to }: Log,
 ) {
 	const all = chains.flatMap(({ chain, nodes }) =>
 		[...(histories.get(chain)?.incidents ?? []), ...nodes.flatMap(openIncidents)]
@@ -50,8 +52,7 @@ export function incidentsOf(
 	listed.sort((a, b) => b.startedAt - a.startedAt);
 	const gaps = chains.map(({ chain }) => histories.get(chain)?.droppedUpTo ?? from);
 	return {
-		wholeFrom: Math.max(leftOut?.lastAt ?? from, ...gaps),
-		lines: listed.map(({ row, cause, chains, failures, startedAt, lastAt, endedAt }) => ({
+		incidents: listed.map(({ row, cause, chains, failures, startedAt, lastAt, endedAt }) => ({
 			provider: row,
 			cause,
 			chains,
@@ -61,5 +62,6 @@ export function incidentsOf(
 			ended_at: iso(endedAt),
 			length_seconds: Math.round((lastAt - startedAt) / 1000),
 		})),
+		incidents_from: iso(Math.max(leftOut?.lastAt ?? from, ...gaps, ...chains.map(keptFrom))),
 	};
 }

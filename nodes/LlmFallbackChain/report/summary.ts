@@ -1,3 +1,4 @@
+import { sumBy } from '../../shared/base/collections';
 import type { Outcome } from '../../shared/engine/outcome';
 import type { Usage } from '../../shared/engine/result';
 import type { ExecutionLink } from '../../shared/n8n/origin';
@@ -13,9 +14,10 @@ import {
 	type Totals,
 } from '../../shared/stores/stats';
 import { iso } from './format';
+import type { StoredChain } from './stored';
 
 export const sumOf = (lines: Array<{ count: number }>): number =>
-	lines.reduce((sum, { count }) => sum + count, 0);
+	sumBy(lines, ({ count }) => count);
 
 /** Answered by a row just then, not from the cache. */
 const isLive = ({ outcome }: RequestCount): boolean =>
@@ -83,7 +85,7 @@ function byRow(stats: Stats) {
 	return rows.sort((a, b) => b.answered - a.answered || a.provider.localeCompare(b.provider));
 }
 
-export function figuresOfChain({ requests, calls }: Stats, chain: string) {
+export function figuresOfChain({ chain, stats: { requests, calls } }: StoredChain) {
 	const isOwn = (line: { chain: string }) => line.chain === chain;
 	return { ...outcomesOf(requests.filter(isOwn)), usage: usageOf(calls.filter(isOwn)) };
 }

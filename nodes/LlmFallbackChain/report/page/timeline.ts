@@ -1,12 +1,15 @@
 import { BUCKETS } from '../../../shared/stores/stats';
 import { dayAndTime, whole } from '../format';
 import type { Report } from '../status';
+import { startOfBucket } from '../stored';
 import { sumOf } from '../summary';
 import { markup, type Html } from './html';
 import { OUTCOMES, swatch } from './requests';
 
 /** Stacked bars of plain elements, so that the labels stay readable at any width. */
-export function timeline({ stats: { requests }, status, from, to }: Report): Html {
+export function timeline(report: Report): Html {
+	const { status, to } = report;
+	const { requests } = report.stats;
 	const series = Object.entries(OUTCOMES)
 		.map(([outcome, { label }]) => ({
 			outcome,
@@ -18,7 +21,7 @@ export function timeline({ stats: { requests }, status, from, to }: Report): Htm
 		sumOf(lines.filter((line) => line.bucket === bucket));
 	const buckets = [...Array(BUCKETS).keys()];
 	const tallest = Math.max(...buckets.map((bucket) => countIn(requests, bucket)));
-	const startOf = (bucket: number) => from + 1 + (bucket * (to - from)) / BUCKETS;
+	const startOf = (bucket: number) => startOfBucket(report, bucket);
 	const isCovered = (bucket: number) =>
 		startOf(bucket + 1) > Date.parse(status.covered_from) &&
 		startOf(bucket) < Date.parse(status.covered_to);
