@@ -28,16 +28,11 @@ export const STRICT_DIALECT: Dialect = {
 };
 
 function schemaFormat(original: JsonObject): JsonObject | undefined {
-	let strict = true;
-	const schema = reduceSchema(original, {
-		keeps,
-		finish(reduced, subschema) {
-			const finished = closedLike(reduced, subschema);
-			strict &&= meetsStrictMode(finished);
-			return finished;
-		},
-	});
-	return schema?.type === 'object' ? { name: 'answer', schema, strict } : undefined;
+	const strict = reduceSchema(original, STRICT_DIALECT);
+	const schema = strict ?? reduceSchema(original, { keeps, finish: closedLike });
+	return schema?.type === 'object'
+		? { name: 'answer', schema, strict: Boolean(strict) }
+		: undefined;
 }
 
 /** Both modes write objects only. The two APIs differ in how they `wrap` a schema. */
