@@ -6,9 +6,6 @@ import type { Field } from '../options/field';
 import { LIMITS } from '../options/limits';
 import { findMistake } from './schemaMistakes';
 
-/** Tells the writer of a field about a problem, which is worded to follow the field's name. */
-export type Report = (field: Field, problem: string) => void;
-
 /** The JSON text of a document that is within the limits of a schema. */
 export function textWithinLimits(
 	field: Field,
@@ -31,15 +28,11 @@ export function compiled(field: Field, text: string): Schema {
 		: schema;
 }
 
-/** Refuses a schema that checks less than it seems to. An empty one is reported to `warn`. */
-export function readSchema(field: Field, document: unknown, warn?: Report): Schema {
+/** Refuses a schema that checks less than it seems to. */
+export function readSchema(field: Field, document: unknown): Schema {
 	if (document === true) return compiled(field, 'true');
 	if (!isObject(document)) return field.fail('must be a JSON Schema, which is an object');
-	const text = textWithinLimits(field, document);
-	if (text === '{}') {
-		warn?.(field, 'is empty, so any JSON passes. Fill it in, or use "requireJson"');
-		return compiled(field, text);
-	}
+	if (textWithinLimits(field, document) === '{}') return compiled(field, '{}');
 
 	const inner = unwrapSchema(document);
 	const schema = compiled(field, stringifyJson(inner));

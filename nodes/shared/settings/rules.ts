@@ -6,13 +6,15 @@ import { InputError, type Field, type Group } from '../options/field';
 import { resolve, type Surface } from '../options/option';
 import { DEFAULT_REFUSALS, RULES } from '../options/rules';
 import { readExample } from './jsonExample';
-import { readSchema, type Report } from './jsonSchema';
+import { readSchema } from './jsonSchema';
 import { tidyKeywords } from './keywordList';
 import type { PolicyDocument } from './policyJson';
 
 const KEYWORD_RULE = /keywords$/i;
 /** Rules that check nothing when empty. An empty `refusalKeywords` is how that check is turned off. */
-const NEEDS_VALUE = /^(maxChars|required.*|forbiddenKeywords|json.*)$/;
+const NEED_A_VALUE = Object.keys(RULES).filter(
+	(key) => key !== 'refusalKeywords' && key !== 'requireJson',
+);
 
 interface Reading {
 	/** Receives a sentence for each rule that probably does not do what was meant. */
@@ -23,40 +25,41 @@ interface Reading {
 export const snakeCase = (key: string) =>
 	key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-/** An undefined value is an expression that found nothing, but in a program it means "not given". */
-const isLeftEmpty = (field: Field, surface: Surface): boolean =>
-	field.isPresent &&
-	field.isBlank &&
-	field.value !== null &&
-	(field.isGiven || surface !== 'library');
-
 /** Keys may have any case, since the owner writes camelCase and a caller snake_case. */
 export function readRules(
 	validation: Group,
 	surface: Surface,
 	{ warnings = [], policy }: Reading = {},
 ): Rules {
-	const warn: Report = (field, problem) => void warnings.push(`"${field.name}" ${problem}.`);
-
+	const warn = (field: Field, problem: string) => warnings.push(`"${field.name}" ${problem}.`);
 	const fieldOf = (key: string) => validation.fieldInAnyCase(key, snakeCase(key));
 	const tidied = (key: string, field: Field) =>
 		KEYWORD_RULE.test(key) ? tidyKeywords(field) : field;
+
+	for (const field of NEED_A_VALUE.map(fieldOf)) {
+		// In a node only an expression gives undefined. In a program it means "not given".
+		if (field.isPresent && field.value === undefined && surface !== 'library') {
+			field.fail(
+				'came out empty, so the answer could not be checked. Correct its expression. If the rule is optional, let it give null, as in {{ $json.field || null }}',
+			);
+		}
+		if (field.isGiven && field.isBlank) {
+			warn(field, 'is empty, so it checks nothing. Fill it in or remove it');
+		}
+	}
 	const { jsonSchema, jsonExample, ...rules } = resolve(RULES, surface, {
 		policy: policy && ((path) => tidied(path, policy.field(path))),
-		written(key) {
-			const field = fieldOf(key);
-			if (NEEDS_VALUE.test(key) && isLeftEmpty(field, surface)) {
-				warn(field, 'is empty, so it checks nothing. Fill it in or remove it');
-			}
-			return tidied(key, field);
-		},
+		written: (key) => tidied(key, fieldOf(key)),
 	});
 
 	const isGiven = (value: unknown) => value !== undefined && value !== null;
 	const schemas = [
-		...(isGiven(jsonSchema) ? [readSchema(fieldOf('jsonSchema'), jsonSchema, warn)] : []),
+		...(isGiven(jsonSchema) ? [readSchema(fieldOf('jsonSchema'), jsonSchema)] : []),
 		...(isGiven(jsonExample) ? [readExample(fieldOf('jsonExample'), jsonExample)] : []),
 	];
+	if (isGiven(jsonSchema) && schemas[0]?.text === '{}') {
+		warn(fieldOf('jsonSchema'), 'is empty, so any JSON passes. Fill it in, or use "requireJson"');
+	}
 	const { refusalKeywords = [] } = rules;
 	return {
 		...rules,

@@ -103,7 +103,7 @@ test('an example must be an object or a list, within the limits', () => {
 	assert.throws(() => read({ jsonExample: '['.repeat(33) + ']'.repeat(33) }), /32 levels/);
 });
 
-test('a rule that was added and left empty is warned of', () => {
+test('a rule that was left empty is warned of, and one whose expression found nothing is refused', () => {
 	for (const rule of [
 		'requiredKeywords',
 		'forbiddenKeywords',
@@ -112,9 +112,8 @@ test('a rule that was added and left empty is warned of', () => {
 		'jsonExample',
 		'maxChars',
 	]) {
-		for (const value of [' ', undefined]) {
-			assert.match(read({ [rule]: value }).warnings.join(), new RegExp(`^"${rule}" is empty`));
-		}
+		assert.match(read({ [rule]: ' ' }).warnings.join(), new RegExp(`^"${rule}" is empty`));
+		assert.throws(() => read({ [rule]: undefined }), new RegExp(`"${rule}" came out empty`));
 	}
 	assert.match(read({ jsonSchema: '{}' }).warnings.join(), /is empty/);
 	assert.deepEqual(read({ refusalKeywords: '', jsonSchema: null, requiredKeys: [] }).warnings, []);
