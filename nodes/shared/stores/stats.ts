@@ -48,7 +48,6 @@ export interface Totals {
 export interface CallCount extends Totals {
 	chain: string;
 	provider: string;
-	model: string;
 	/** Null for the calls that were answered. */
 	reason: FailReason | null;
 	/** Null in a log that the first release wrote. */
@@ -84,7 +83,6 @@ export interface RecentTrouble {
 
 export interface RecentFailure {
 	at: number;
-	chain: string;
 	requestId: string;
 	provider: string;
 	model: string;

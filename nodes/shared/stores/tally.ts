@@ -118,7 +118,7 @@ export class Tally {
 		caller.requests += 1;
 		for (const call of figures.calls) {
 			addCall(caller, call);
-			this.addCall(call, { chain, at, requestId });
+			this.addCall(call, chain, at, requestId);
 		}
 	}
 
@@ -156,11 +156,10 @@ export class Tally {
 		newest.add({ ...where, outcome, provider, cause, failures });
 	}
 
-	private addCall(call: Call, request: { chain: string; at: number; requestId: string }): void {
-		const { chain, at } = request;
+	private addCall(call: Call, chain: string, at: number, requestId: string): void {
 		const { provider, model, purpose, fail_reason: reason = null, first_token_ms } = call;
-		const key = [chain, provider, model, reason, purpose].join('\0');
-		const blank = () => ({ ...NO_CALLS, chain, provider, model, reason, purpose, lastAt: at });
+		const key = [chain, provider, reason, purpose].join('\0');
+		const blank = () => ({ ...NO_CALLS, chain, provider, reason, purpose, lastAt: at });
 		const line = getOrMake(this.calls, key, blank);
 		addCall(line, call);
 		line.lastAt = Math.max(line.lastAt, at);
@@ -172,6 +171,6 @@ export class Tally {
 		}
 		if (reason === null || reason === STOPPED) return;
 		const { http_status: httpStatus } = call;
-		this.failures.add({ ...request, provider, model, reason, httpStatus, message: null });
+		this.failures.add({ at, requestId, provider, model, reason, httpStatus, message: null });
 	}
 }

@@ -137,7 +137,7 @@ test('with TLS, in another time zone, and restarted in the middle of a request',
 	t.after(() => postgres.stop());
 	assertAnsweredUnlogged(
 		await ask({ ...postgres.connection, ssl: 'require' }),
-		/certificate is not trusted/,
+		/certificate that is not trusted.*NODE_EXTRA_CA_CERTS\. Circuits/,
 	);
 
 	const credential = { ...postgres.connection, allowUnauthorizedCerts: true };

@@ -1,5 +1,7 @@
+import { DatabaseError } from 'pg';
 import { asObject, asString } from '../../base/json';
 import { clip, messageOf } from '../../base/text';
+import { networkFault } from '../../outbound/networkFault';
 import type { Fault } from '../storage';
 
 /** Each pattern is tried on the error's code, a space and its message. The first that matches holds. */
@@ -40,11 +42,6 @@ const FAULTS: Array<[pattern: RegExp, kind: Fault['kind'], advice?: string]> = [
 	[/^55P03/, 'down', 'a table is locked'],
 	[/^57014/, 'down', 'it timed out. A table may be locked'],
 	[
-		/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/,
-		'down',
-		'its TLS certificate is not trusted. For a private authority, set NODE_EXTRA_CA_CERTS',
-	],
-	[
 		/does not support SSL|SSL routines|ERR_SSL|EPROTO/,
 		'down',
 		"no secure connection could be set up. Check the credential's SSL setting and port",
@@ -63,7 +60,10 @@ export function diagnose(error: unknown): Fault {
 	const said = clip(messageOf(error), 300);
 	const clues = `${asString(asObject(error).code)} ${said}`;
 	const [, kind = 'down', advice] = FAULTS.find(([pattern]) => pattern.test(clues)) ?? [];
-	if (!advice) return { kind, cause: said };
+	if (!advice) {
+		const onTheWay = error instanceof DatabaseError ? undefined : networkFault(error);
+		return { kind, cause: onTheWay ? `its server ${onTheWay}` : said };
+	}
 	// OpenSSL's own text is a trace of its source files, which helps nobody.
 	const isWorthQuoting = said !== '' && !said.includes('SSL routines');
 	return { kind, cause: isWorthQuoting ? `${advice} (${said})` : advice };

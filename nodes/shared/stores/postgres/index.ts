@@ -6,7 +6,7 @@ import type { Period, Stats } from '../stats';
 import { TIME_LIMIT_MS } from '../storage';
 import type { Batch, Database, OldRequests, Swept } from '../storage';
 import { selectObstacles } from './accessQuery';
-import { sharedReads, sharedUpdates, type Swappable } from './batches';
+import { Batcher } from './batcher';
 import { selectCell, swapCell } from './cellQueries';
 import { diagnose } from './diagnose';
 import { escaped, ESCAPES, UNTRANSLATABLE } from './encoding';
@@ -36,10 +36,11 @@ export class PostgresStore implements Database {
 	readonly diagnose = diagnose;
 	readonly notices = new Set<string>();
 	private readonly tables: Tables;
-	private readonly reads = sharedReads(([chain, also]: [string, Lookups?]) =>
-		this.readAndMigrate(chain, also),
+	/** One read serves its whole batch. */
+	private readonly reads = new Batcher(async (key: [string, Lookups?], readers: void[]) =>
+		Array<Snapshot>(readers.length).fill(await this.readAndMigrate(...key)),
 	);
-	private readonly updates = sharedUpdates((cell: Cell<unknown>) => this.readCell(cell));
+	private readonly updates = new Batcher(this.trySwap.bind(this));
 	private migration?: Promise<void>;
 	/** Whether the schema was found to be up to date, and no write has failed since. */
 	private isChecked = false;
@@ -136,15 +137,20 @@ export class PostgresStore implements Database {
 		return toSnapshot(isReady ? row : await select());
 	}
 
-	private async readCell(cell: Cell<unknown>): Promise<Swappable<unknown>> {
+	/** A batch of pure updates goes in one swap. If it fails, another writer succeeded, and it is run again. */
+	private async trySwap(cell: Cell<unknown>, updates: Array<Update<unknown>>) {
 		const { now, text } = await this.run<{ now: number; text: string | null }>(
 			selectCell(this.tables, cell),
 		);
-		return {
-			now,
-			value: text === null ? undefined : JSON.parse(text),
-			swap: (after) => this.run(swapCell(this.tables, cell, text, after)),
-		};
+		const stored: unknown = text === null ? undefined : JSON.parse(text);
+		let value = stored;
+		const changes = updates.map((next) => {
+			const before = value;
+			value = next(before, now);
+			return { now, before, after: value };
+		});
+		const isSaved = value === stored || (await this.run(swapCell(this.tables, cell, text, value)));
+		return isSaved ? changes : [];
 	}
 
 	private run<T>(statement: Sql, limitMs = STATEMENT_MS.request): Promise<T> {

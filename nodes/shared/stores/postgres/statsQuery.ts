@@ -77,12 +77,12 @@ export function selectStats(tables: Tables, chain: string | undefined, period: P
 				${ofCaller} OFFSET 0) AS request
 		), calls AS (
 			SELECT attempt.*, chain, scope, logged_at FROM requests, LATERAL (
-				SELECT id, provider, model, valid, fail_reason, purpose, first_token_ms, input_tokens,
+				SELECT id, provider, valid, fail_reason, purpose, first_token_ms, input_tokens,
 					output_tokens, cost_usd
 				FROM ${tables.attempts} WHERE request_id = requests.id OFFSET 0) AS attempt
 		), call_counts AS (
-			SELECT chain, scope, provider, model, fail_reason AS reason, purpose, max(logged_at) AS last_at, ${TOTALS}
-			FROM calls GROUP BY 1, 2, 3, 4, 5, 6
+			SELECT chain, scope, provider, fail_reason AS reason, purpose, max(logged_at) AS last_at, ${TOTALS}
+			FROM calls GROUP BY 1, 2, 3, 4, 5
 		), request_counts AS (
 			SELECT chain, scope, least(${BUCKETS - 1}::integer, floor(${slice})) AS bucket, outcome,
 				final_provider AS provider, by_primary AS "byPrimary", count(*)
@@ -101,19 +101,19 @@ export function selectStats(tables: Tables, chain: string | undefined, period: P
 				SELECT chain, bucket, outcome, provider, "byPrimary", sum(count) AS count
 				FROM request_counts GROUP BY 1, 2, 3, 4, 5`)},
 			'calls', ${list(sql`
-				SELECT chain, provider, model, reason, purpose, ${milliseconds(sql`max(last_at)`)} AS "lastAt", ${SUMS}
-				FROM call_counts GROUP BY 1, 2, 3, 4, 5`)},
+				SELECT chain, provider, reason, purpose, ${milliseconds(sql`max(last_at)`)} AS "lastAt", ${SUMS}
+				FROM call_counts GROUP BY 1, 2, 3, 4`)},
 			'callers', ${list(sql`
 				SELECT scope, sum(requests) AS requests, ${SUMS} FROM (
 					SELECT scope, 0 AS requests, count, "inputTokens", "outputTokens", "costUsd", unpriced FROM call_counts
 					UNION ALL SELECT scope, count, 0, 0, 0, 0, 0 FROM request_counts) AS counts
 				GROUP BY 1 ORDER BY "costUsd" DESC, requests DESC, scope LIMIT ${MOST_CALLERS}`)},
 			'recentFailures', ${list(sql`
-				SELECT ${milliseconds(sql`logged_at`)} AS at, chain, provider, model, http_status AS "httpStatus",
+				SELECT ${milliseconds(sql`logged_at`)} AS at, provider, model, http_status AS "httpStatus",
 					fail_reason AS reason, message,
 					(SELECT request_uuid FROM ${tables.requests} WHERE id = request_id) AS "requestId"
 				FROM (
-					SELECT id, chain, logged_at FROM calls WHERE NOT valid AND fail_reason <> ${STOPPED}
+					SELECT id, logged_at FROM calls WHERE NOT valid AND fail_reason <> ${STOPPED}
 					ORDER BY logged_at DESC, id DESC LIMIT ${MOST_RECENT_FAILURES}) AS recent
 				JOIN ${tables.attempts} USING (id) ORDER BY logged_at DESC, id DESC`)})`;
 }

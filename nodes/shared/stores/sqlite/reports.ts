@@ -26,25 +26,17 @@ export const readChains = (file: SqliteFile): Promise<string[]> =>
 		connection.query<{ chain: string }>(SELECT_CHAINS).map(({ chain }) => chain),
 	);
 
-interface Place {
-	at: number;
-	id: number;
-}
-
-type Logged = Place & { chain: string; figures: Figures };
-
-const readPage = (file: SqliteFile, chain: string, after: Place, to: number): Promise<Logged[]> =>
-	file.read((connection) =>
-		connection
-			.query<Place & { figures: string }>(SELECT_PAGE, chain, after.at, after.id, to)
-			.map(({ id, at, figures }) => ({ chain, id, at, figures: JSON.parse(figures) as Figures })),
-	);
+type Line = { id: number; at: number; figures: string };
 
 async function addChain(file: SqliteFile, chain: string, tally: Tally): Promise<void> {
-	let last: Place | undefined = { at: tally.from, id: 0 };
+	let last: Omit<Line, 'figures'> | undefined = { at: tally.from, id: 0 };
 	while (last) {
-		const page: Logged[] = await readPage(file, chain, last, tally.to);
-		for (const request of page) tally.add(request);
+		const bounds: number[] = [last.at, last.id, tally.to];
+		const page = await file.read((connection) =>
+			connection.query<Line>(SELECT_PAGE, chain, ...bounds),
+		);
+		for (const { at, figures } of page)
+			tally.add({ chain, at, figures: JSON.parse(figures) as Figures });
 		last = page[PAGE - 1];
 		await nextPass();
 	}
