@@ -1,6 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { lastAttempts } from '../shared/alerts/compose';
 import type { Result, Status } from '../shared/engine/result';
+import { nodeOf } from '../shared/n8n/context';
 
 const NOTICES: Record<Status, string> = {
 	success: 'This is an answer.',
@@ -11,7 +12,7 @@ const NOTICES: Record<Status, string> = {
 
 /** Not `isToolExecution()`, which is false under the Agent's version 3. */
 export const isTool = (context: IExecuteFunctions): boolean =>
-	context.getNode().type.endsWith('Tool');
+	nodeOf(context).type.endsWith('Tool');
 
 /** All of this goes into the agent's prompt, so it holds no alert, address or cause. */
 export const toolReply = ({ status, output }: Result): object => ({

@@ -4,6 +4,7 @@ import { yieldIfBusy } from '../../shared/base/yieldIfBusy';
 import { asObject } from '../../shared/base/json';
 import { isQuestion, textMessage } from '../../shared/chat/conversation';
 import type { Result } from '../../shared/engine/result';
+import { nodeOf } from '../../shared/n8n/context';
 import { isExpression } from '../../shared/n8n/expressions';
 import { withLabels } from '../../shared/n8n/labels';
 import { Field, InputError } from '../../shared/options/field';
@@ -25,7 +26,7 @@ export interface Task {
 
 /** The 400 for an item whose own data is at fault. */
 export const invalidItem = (context: IExecuteFunctions, { message }: Error): Result =>
-	invalidResult(withLabels(message, context.getNode()));
+	invalidResult(withLabels(message, nodeOf(context)));
 
 const hasAttachments = (
 	context: IExecuteFunctions,
@@ -35,7 +36,7 @@ const hasAttachments = (
 
 /** A Prompt field left blank is the owner's mistake, unless an agent fills it in. */
 function refuseBlankField(context: IExecuteFunctions): void {
-	const { inputMode, prompt } = context.getNode().parameters;
+	const { inputMode, prompt } = nodeOf(context).parameters;
 	const field = new Field('prompt', prompt);
 	if (inputMode === 'request' || isTool(context) || !field.isBlank) return;
 	field.fail('is empty. Write what to ask');
@@ -46,7 +47,7 @@ function readPrompt(
 	itemIndex: number,
 	{ settings, question }: ItemParameters,
 ): ChatInput {
-	const typed = context.getNode().parameters.prompt;
+	const typed = nodeOf(context).parameters.prompt;
 	const { name, value } = question;
 	const hasFiles = hasAttachments(context, itemIndex, settings);
 	const warnings = checkTemplate(context, itemIndex, { name, typed, value }, hasFiles);
@@ -61,7 +62,7 @@ function readPrompt(
 
 function checkSystemPrompt(context: IExecuteFunctions, itemIndex: number, settings: Settings) {
 	const name = 'systemPrompt';
-	const typed = asObject(context.getNode().parameters.options)[name];
+	const typed = asObject(nodeOf(context).parameters.options)[name];
 	const template = { name, typed, value: settings.policy.systemPrompt };
 	return checkTemplate(context, itemIndex, template, hasAttachments(context, itemIndex, settings));
 }
@@ -89,7 +90,7 @@ async function readItem(
 	const warnings = [
 		...(input.warnings ?? []),
 		...checkSystemPrompt(context, itemIndex, settings),
-	].map((warning) => withLabels(warning, context.getNode()));
+	].map((warning) => withLabels(warning, nodeOf(context)));
 
 	// Files are read again when the item's turn comes, so that a batch never holds them all.
 	const loadInput = async (): Promise<ChatInput> => {

@@ -1,4 +1,5 @@
 import { ExpressionError, ExpressionExtensionError, type IExecuteFunctions } from 'n8n-workflow';
+import { nodeOf } from '../../shared/n8n/context';
 import { parameter, settingsReader, settingsVary } from '../../shared/n8n/parameters';
 import { InputError, type Field } from '../../shared/options/field';
 import type { Settings } from '../../shared/settings/settings';
@@ -18,7 +19,7 @@ export function itemParameters(
 	context: IExecuteFunctions,
 ): (index: number) => ItemParameters | Error {
 	const readSettings = settingsReader(context);
-	const name = context.getNode().parameters.inputMode === 'request' ? 'request' : 'prompt';
+	const name = nodeOf(context).parameters.inputMode === 'request' ? 'request' : 'prompt';
 	let suitsAnyItem: boolean | undefined;
 
 	function tryReading(index: number): ItemParameters | Error {

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { asArray, asObject, asString } from '../../shared/base/json';
-import { nodeError } from '../../shared/n8n/context';
+import { nodeError, nodeOf } from '../../shared/n8n/context';
 import { executionLink } from '../../shared/n8n/origin';
 import { parameter, settingsOf } from '../../shared/n8n/parameters';
 import { NodeRouter } from '../../shared/n8n/router';
@@ -61,13 +61,13 @@ async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]
 		hintAtWarnings(context, warnings.map(asString));
 		return await Promise.all(findings.map((finding) => itemOf(context, finding)));
 	} catch (cause) {
-		const error = nodeError(context.getNode(), cause, 0);
+		const error = nodeError(nodeOf(context), cause, 0);
 		if (!context.continueOnFail()) throw error;
 		return [{ ...toItem({ error: error.message }, 0), error }];
 	}
 }
 
 export async function runOperation(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const { operation = 'generate' } = context.getNode().parameters;
+	const { operation = 'generate' } = nodeOf(context).parameters;
 	return operation === 'generate' ? generate(context) : [await inspect(context)];
 }

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import type { Result } from '../../shared/engine/result';
-import { ExplainedError } from '../../shared/n8n/context';
+import { ExplainedError, nodeOf } from '../../shared/n8n/context';
 import { Graph } from '../graph';
 import { OUTPUT_NAMES, OUTPUT_OF } from './outputs';
 import { isTool } from '../tool';
@@ -28,7 +28,7 @@ function explain(result: Result, itemIndex: number, forVisitor?: string): Explai
 export function deadEndCheck(
 	context: IExecuteFunctions,
 ): (result: Result, itemIndex: number, forVisitor?: string) => ExplainedError | undefined {
-	const targets = new Graph(context).targets(context.getNode().name);
+	const targets = new Graph(context).targets(nodeOf(context).name);
 	const isTrial = context.getMode() === 'manual' && targets.flat().length === 0;
 	const isExempt = isTrial || isTool(context);
 	return (result, itemIndex, forVisitor) => {

@@ -3,6 +3,7 @@ import { escapeHtml } from '../../shared/base/text';
 import type { Result } from '../../shared/engine/result';
 import type { Credentials } from '../../shared/n8n/credentials';
 import { SLOTS } from '../../shared/models/http/slots';
+import { nodeOf } from '../../shared/n8n/context';
 import { CONNECTED } from '../../shared/settings/connectedRows';
 import type { RowSettings } from '../../shared/settings/rows';
 import { Graph } from '../graph';
@@ -50,7 +51,7 @@ export function hintAtLooseOutputs(
 	outputs: INodeExecutionData[][],
 ): void {
 	if (outputs.length === 1) return;
-	const { name: nodeName, onError } = context.getNode();
+	const { name: nodeName, onError } = nodeOf(context);
 	const connections = new Graph(context).targets(nodeName);
 	const isWired = connections.flat().length > 0;
 	// An error item is listed under Degraded until n8n moves it to the error output.

@@ -5,6 +5,7 @@ import type {
 	NodeOperationError,
 } from 'n8n-workflow';
 import type { Result, Status } from '../../shared/engine/result';
+import { nodeOf } from '../../shared/n8n/context';
 import { namedKeys } from '../../shared/validation/namedKeys';
 import type { Rules } from '../../shared/validation/rules';
 import { invalidResult } from '../../shared/request/jsonRequest';
@@ -44,7 +45,7 @@ function itemOf(
 	rules?: Rules,
 ): INodeExecutionData {
 	if (isTool(context)) return toItem(toolReply(result), index);
-	if (context.getNode().parameters.outputMode !== 'merge') return toItem(result, index);
+	if (nodeOf(context).parameters.outputMode !== 'merge') return toItem(result, index);
 	const { json = {}, binary } = context.getInputData()[index] ?? {};
 	const merged = merge(json, result, rules ? namedKeys(rules) : []);
 	return { ...toItem(merged, index), ...(binary && { binary }) };
@@ -52,7 +53,7 @@ function itemOf(
 
 /** An item in n8n's own form for an error. It has no `output`, so it cannot pass for an answer. */
 function errorItem(context: IExecuteFunctions, index: number, { message }: Error) {
-	const { onError, parameters } = context.getNode();
+	const { onError, parameters } = nodeOf(context);
 	const { json = {}, binary } = context.getInputData()[index] ?? {};
 	// n8n moves an item with no other key to the error output, and adds the input's columns itself.
 	const isMoved = onError === 'continueErrorOutput';
@@ -71,7 +72,7 @@ function place(context: IExecuteFunctions, index: number, { result, rules, deadE
 	// An agent sees the first output only.
 	if (isTool(context)) return { item: ownItem(), output: 0 };
 	if (deadEnd) return errorItem(context, index, error ?? deadEnd);
-	if (error && context.getNode().onError === 'continueErrorOutput')
+	if (error && nodeOf(context).onError === 'continueErrorOutput')
 		return errorItem(context, index, error);
 	return { item: ownItem(), output: OUTPUT_OF[ownResult.status] };
 }

@@ -1,6 +1,7 @@
 import type { ChunkType, IExecuteFunctions } from 'n8n-workflow';
 import { breakAfter } from '../../shared/engine/streaming/joint';
 import type { Result, Status } from '../../shared/engine/result';
+import { nodeOf } from '../../shared/n8n/context';
 import type { ChatInput } from '../../shared/request/chatInput';
 import type { Settings } from '../../shared/settings/settings';
 import { OUTPUT_OF } from './outputs';
@@ -12,7 +13,7 @@ export const BROKEN_OFF = 'The answer broke off before its end. Please try again
 
 /** An inner step's text, such as a rating of the visitor, is not for the visitor to read. */
 const isReply = (context: IExecuteFunctions, status: Status): boolean =>
-	isStreamingChosen(context.getNode()) || !hasOtherWriter(context, OUTPUT_OF[status]);
+	isStreamingChosen(nodeOf(context)) || !hasOtherWriter(context, OUTPUT_OF[status]);
 
 /** One answer, sent to the chat or the streaming webhook that started the execution. */
 export class ReplyStream {

@@ -1,5 +1,6 @@
 import type { IExecuteFunctions, INode } from 'n8n-workflow';
 import { asObject } from '../../shared/base/json';
+import { nodeOf } from '../../shared/n8n/context';
 import { Graph } from '../graph';
 
 const JSON_RULES = ['requireJson', 'requiredKeys', 'jsonExample', 'jsonSchema'];
@@ -53,7 +54,7 @@ export function hasOtherWriter(context: IExecuteFunctions, output: number): bool
 	if (context.getMode() === 'integrated') return true;
 
 	const graph = new Graph(context);
-	const self = context.getNode();
+	const self = nodeOf(context);
 	const earlier = graph.before(self.name);
 	const later = graph.from(graph.targets(self.name)[output] ?? []);
 	const others = [...later, ...nodesBeside(graph, self, earlier)];

@@ -1,11 +1,13 @@
 import {
 	NodeOperationError,
+	type FunctionsBase,
 	type IExecuteFunctions,
 	type INode,
 	type INodeParameters,
 	type ISupplyDataFunctions,
 	type IWebhookFunctions,
 } from 'n8n-workflow';
+import { getOrMake } from '../base/collections';
 import { asObject } from '../base/json';
 import { escapeHtml, messageOf } from '../base/text';
 import { InputError } from '../options/field';
@@ -16,6 +18,12 @@ export type ItemContext = IExecuteFunctions | ISupplyDataFunctions;
 
 /** The same, or what it hands to the endpoint. */
 export type Context = ItemContext | IWebhookFunctions;
+
+const nodes = new WeakMap<object, INode>();
+
+/** The context's node, which n8n would copy whole each time that it is asked. Do not change it. */
+export const nodeOf = (context: Pick<FunctionsBase, 'getNode'>): INode =>
+	getOrMake(nodes, context, () => context.getNode());
 
 const APOLOGY = 'Sorry, no answer can be given right now. Please try again in a moment.';
 

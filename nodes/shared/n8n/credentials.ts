@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { nodeOf } from './context';
 import type { FunctionsBase, INode } from 'n8n-workflow';
 import { systemClock, TIMED_OUT, within } from '../base/clock';
 import { getOrMake } from '../base/collections';
@@ -30,7 +31,6 @@ type Loaded = { credential: JsonObject } | { problem: string };
 export class Credentials {
 	private readonly loaded = new Map<string, Promise<Loaded>>();
 	private readonly varying = new Map<string, Promise<boolean>>();
-	/** Kept, since n8n makes a deep copy each time that it is asked. */
 	private readonly node: INode;
 
 	/** `batch` holds the first item's credentials, which serve every item unless they vary. */
@@ -39,7 +39,7 @@ export class Credentials {
 		private readonly itemIndex = 0,
 		private readonly batch?: Credentials,
 	) {
-		this.node = batch?.node ?? source.getNode();
+		this.node = nodeOf(source);
 	}
 
 	forItem(itemIndex: number): Credentials {

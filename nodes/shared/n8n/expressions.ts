@@ -1,4 +1,5 @@
 import type { FunctionsBase, IWorkflowExecuteAdditionalData } from 'n8n-workflow';
+import { nodeOf } from './context';
 
 export const isExpression = (typed: unknown): typed is string =>
 	typeof typed === 'string' && typed.startsWith('=');
@@ -18,7 +19,7 @@ interface Internals {
 
 /** Whether a credential may differ from item to item. No public method shows it unresolved. */
 export async function credentialVaries(context: FunctionsBase, type: string): Promise<boolean> {
-	const chosen = context.getNode().credentials?.[type];
+	const chosen = nodeOf(context).credentials?.[type];
 	if (!chosen) return false;
 	try {
 		const { additionalData } = context as FunctionsBase & Internals;

@@ -1,6 +1,6 @@
 import { asObject } from '../base/json';
 import type { Origin } from '../engine/store';
-import type { Context } from './context';
+import { nodeOf, type Context } from './context';
 
 /** The address of an execution in the editor. Without the execution's ID, it is that of the workflow's list. */
 export type ExecutionLink = (
@@ -18,7 +18,7 @@ export const executionLink =
 
 export function originOf(context: Context): Origin {
 	const { id: workflowId, name: workflowName } = context.getWorkflow();
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const executionId = context.getExecutionId();
 	return {
 		nodeId: `${workflowId ?? ''}/${node.id || node.name}`,

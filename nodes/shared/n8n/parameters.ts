@@ -6,7 +6,7 @@ import type { Surface } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { CONNECTED } from '../settings/connectedRows';
 import { readSettings, type Settings } from '../settings/settings';
-import type { ItemContext } from './context';
+import { nodeOf, type ItemContext } from './context';
 import { Credentials } from './credentials';
 import { holdsExpression } from './expressions';
 import { withLabels } from './labels';
@@ -46,7 +46,7 @@ export function settingsOf(
 	value: (name: string) => unknown,
 	itemIndex = 0,
 ): Settings {
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const credentials = new Credentials(context);
 	const needsRows = !STORE_OPERATIONS.includes(node.parameters.operation as string);
 	const settings = readSettings({
@@ -78,7 +78,7 @@ export function readNodeSettings(
 }
 
 export function settingsVary(context: FunctionsBase): boolean {
-	const { parameters } = context.getNode();
+	const { parameters } = nodeOf(context);
 	return SETTINGS.some((name) => holdsExpression(parameters[name]));
 }
 
@@ -90,7 +90,7 @@ const known = new LRUCache<string, Settings>({
 });
 
 function sourceKey(context: ItemContext): string {
-	const { type, typeVersion, parameters, credentials = {} } = context.getNode();
+	const { type, typeVersion, parameters, credentials = {} } = nodeOf(context);
 	const values = [...SETTINGS, 'operation', 'openAiKeys'].map((name) => parameters[name]);
 	return JSON.stringify([
 		context.getWorkflow().id,

@@ -11,6 +11,7 @@ const open = new Set<EmbeddedStore>();
 /** n8n has no shutdown hook, but `exit` fires, and SQLite can write during it. */
 function saveAll(): void {
 	for (const { database, buffer, unsaved } of open) {
+		database.file.blockOnLocks();
 		void Promise.allSettled([
 			...buffer.batches.map((batch) => database.append(batch)),
 			...unsaved.all.map(({ cell, value }) => database.update(cell, () => value)),
@@ -20,7 +21,7 @@ function saveAll(): void {
 
 class EmbeddedStore extends FallbackStore {
 	constructor(
-		database: SqliteStore,
+		override readonly database: SqliteStore,
 		override readonly totalsWarning?: string,
 	) {
 		super(database);

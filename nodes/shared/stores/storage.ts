@@ -51,6 +51,8 @@ export interface Database extends Pick<Store, 'read' | 'update'>, Reports {
 	/** As it begins a sentence. */
 	readonly name: string;
 	readonly keepsPrompts: boolean;
+	/** Whether a request may return just before it is logged. Not where a workflow's next node can query the log. */
+	readonly writesBehind: boolean;
 	/** Logs all or none. A request is logged once, even if it is sent again. */
 	append(entries: Batch): Promise<Snapshot>;
 	deleteRequests(old: OldRequests): Promise<Swept>;

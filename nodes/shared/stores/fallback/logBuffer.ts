@@ -7,12 +7,14 @@ import type { Batch, Database, Fault } from '../storage';
 
 export const BUFFER = { entries: 10_000, bytes: 64 * 1024 * 1024 };
 const BATCH = { entries: 200, bytes: 2 * 1024 * 1024 };
+/** Long enough for n8n to send its response first, and for a batch's items to share a write. */
+const WRITE_BEHIND_MS = 50;
 
 /** How one try at writing an entry ended. */
-type WriteResult = { snapshot: Snapshot } | { fault: Fault };
+export type WriteResult = { snapshot: Snapshot } | { fault: Fault };
 
 /** One request's place in the buffer. */
-interface Pending {
+export interface Pending {
 	/** Of the first try. */
 	result: Promise<WriteResult>;
 	/** Keeps the entry for a later try, as its request waits no longer. False if the buffer is full. */
@@ -47,6 +49,9 @@ function nextBatch(queue: Queued[]): Queued[] {
 export class LogBuffer {
 	/** The entries that no request waits for. */
 	readonly held = { entries: 0, bytes: 0 };
+	/** Whether the last write worked, so that the next is likely to. */
+	isWritable = false;
+	private behind?: NodeJS.Timeout;
 	private readonly queues = new Map<string, Set<Queued>>();
 	private readonly writers = new Map<string, Promise<void>>();
 	private readonly retry: Retry;
@@ -63,18 +68,28 @@ export class LogBuffer {
 		return [...this.queues.values()].map((queue) => [...queue].map(({ entry }) => entry) as Batch);
 	}
 
-	add(entry: LogEntry): Pending {
+	/** An entry that `isBehind` is written a moment later, or at the next `flush`. */
+	add(entry: LogEntry, isBehind = false): Pending {
 		const queued: Queued = { entry, settle() {} };
 		const result = new Promise<WriteResult>((resolve) => (queued.settle = resolve));
 		getOrMake(this.queues, entry.chain, () => new Set<Queued>()).add(queued);
 		this.retry.renew();
-		if (this.availability.backoffMs === 0) void this.start(entry.chain);
+		if (isBehind) this.behind ??= setTimeout(() => void this.flush(), WRITE_BEHIND_MS);
+		else if (this.availability.backoffMs === 0) void this.start(entry.chain);
 		return { result, hold: () => this.hold(queued) };
+	}
+
+	async flush(): Promise<void> {
+		if (!this.behind) return;
+		clearTimeout(this.behind);
+		this.behind = undefined;
+		await this.startAll();
 	}
 
 	/** Tries at once to write everything, whatever the outage, and then never again by itself. */
 	async close(): Promise<void> {
 		this.retry.stop();
+		clearTimeout(this.behind);
 		// A write that is in flight may have been sent before the database came back.
 		await Promise.all(this.writers.values());
 		await this.startAll();
@@ -136,6 +151,7 @@ export class LogBuffer {
 			(error: unknown) => ({ fault: this.database.diagnose(error) }),
 		);
 		for (const queued of batch) queued.isSent = false;
+		this.isWritable = 'snapshot' in result;
 		if ('snapshot' in result) {
 			const wasDown = this.availability.isDown;
 			this.availability.wrote();

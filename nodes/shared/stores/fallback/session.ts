@@ -11,7 +11,7 @@ import type { Database, Fault, Purpose, Reports, Session } from '../storage';
 import { storeWarnings, type SessionState } from '../warnings';
 import type { MemoryStore } from '../memory';
 import type { Availability } from './availability';
-import type { LogBuffer } from './logBuffer';
+import type { LogBuffer, Pending, WriteResult } from './logBuffer';
 import type { UnsavedCells } from './unsavedCells';
 import type { Sweeper } from './sweeper';
 
@@ -42,6 +42,7 @@ export class FallbackSession implements Session, Store, Reports {
 	problem?: string;
 	/** Whether the database is asked no more, since each further try could cost time. */
 	private hasGivenUp = false;
+	private hasBudget = false;
 	private log: SessionState['log'];
 	private readonly notices: string[] = [];
 	private timeLeftMs: number;
@@ -72,6 +73,9 @@ export class FallbackSession implements Session, Store, Reports {
 	async read(chain: string, also?: Lookups): Promise<Snapshot> {
 		const { memory, buffer } = this.shared;
 		const isLogBehind = buffer.held.entries > 0;
+		this.hasBudget ||= also?.spend !== undefined;
+		// A usual request needs nothing from the log, so it lets the writes gather.
+		if (also?.answer || also?.spend || this.purpose === 'inspection') await buffer.flush();
 		const stored = await this.ask((database) => database.read(chain, also));
 		if (!stored) return memory.read(chain, also);
 
@@ -84,7 +88,8 @@ export class FallbackSession implements Session, Store, Reports {
 	}
 
 	async update<T>(cell: Cell<T>, next: Update<T>): Promise<Change<T>> {
-		const { memory, unsaved } = this.shared;
+		const { memory, unsaved, buffer } = this.shared;
+		await buffer.flush();
 		const stored = unsaved.has(cell)
 			? undefined
 			: await this.ask((database) => database.update(cell, next));
@@ -99,42 +104,37 @@ export class FallbackSession implements Session, Store, Reports {
 		const entry = toEntry(record, clock.now(), database.keepsPrompts);
 		memory.add(entry);
 
-		const pending = buffer.add(entry);
+		const isBehind = this.mayWriteBehind;
+		const pending = buffer.add(entry, isBehind);
+		if (isBehind) {
+			void pending.result.then((result) => this.afterWrite(entry, pending, result));
+			return memory.read(entry.chain);
+		}
+
 		const { backoffCause } = availability;
 		const result =
 			backoffCause === undefined
 				? await this.wait(pending.result)
 				: { fault: { kind: 'down', cause: backoffCause } satisfies Fault };
-		if ('snapshot' in result) {
-			this.log = 'logged';
-			const snapshot = this.copy(entry.chain, result.snapshot);
-			await this.tidyUp(entry);
-			return snapshot;
-		}
-
-		const { kind, cause } = result.fault;
-		if (kind === 'data') {
-			this.notices.push(
-				`${database.name} refused this request's data: ${cause}. This request was not logged.`,
-			);
-		} else {
-			this.failed(result.fault);
-			this.log = pending.hold() ? 'held' : 'dropped';
-		}
-		return memory.read(entry.chain);
+		const snapshot = 'snapshot' in result ? this.copy(entry.chain, result.snapshot) : undefined;
+		await this.afterWrite(entry, pending, result);
+		return snapshot ?? memory.read(entry.chain);
 	}
 
 	async chains(): Promise<string[]> {
+		await this.shared.buffer.flush();
 		return (await this.ask((database) => database.chains())) ?? this.shared.memory.chains();
 	}
 
 	async stats(chain: string | undefined, period: Period): Promise<Stats> {
-		const { memory } = this.shared;
+		const { memory, buffer } = this.shared;
+		await buffer.flush();
 		const stats = await this.ask((database) => database.stats(chain, period));
 		return stats ? memory.log.withMessages(stats) : memory.stats(chain, period);
 	}
 
 	async setExecution(requestId: string, executionId: string): Promise<void> {
+		await this.shared.buffer.flush();
 		await this.ask((database) => database.setExecution(requestId, executionId));
 	}
 
@@ -144,7 +144,28 @@ export class FallbackSession implements Session, Store, Reports {
 		return snapshot;
 	}
 
-	/** After a write. The request is logged by now, so running out of time here is no fault. */
+	/** A budget's cost must be counted before its reservation goes, and a known fault must reach the item. */
+	private get mayWriteBehind(): boolean {
+		const { database, buffer } = this.shared;
+		const isUsual = this.purpose === 'request' && !this.hasBudget && this.problem === undefined;
+		return isUsual && database.writesBehind && buffer.isWritable;
+	}
+
+	private async afterWrite(entry: LogEntry, pending: Pending, result: WriteResult): Promise<void> {
+		if ('snapshot' in result) {
+			this.log = 'logged';
+			await this.tidyUp(entry);
+		} else if (result.fault.kind === 'data') {
+			this.notices.push(
+				`${this.shared.database.name} refused this request's data: ${result.fault.cause}. This request was not logged.`,
+			);
+		} else {
+			this.failed(result.fault);
+			this.log = pending.hold() ? 'held' : 'dropped';
+		}
+	}
+
+	/** The request is logged by now, so running out of time here is no fault. */
 	private async tidyUp(entry: LogEntry): Promise<void> {
 		const { unsaved, sweeper } = this.shared;
 		const sweep = sweeper.after(entry);

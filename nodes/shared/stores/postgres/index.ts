@@ -33,6 +33,7 @@ const codeOf = (error: unknown): string => (error instanceof DatabaseError && er
 export class PostgresStore implements Database {
 	readonly name = 'Postgres';
 	readonly keepsPrompts = true;
+	readonly writesBehind = false;
 	readonly diagnose = diagnose;
 	readonly notices = new Set<string>();
 	private readonly tables: Tables;

@@ -24,6 +24,9 @@ export const loadDriver = () => process.getBuiltinModule('node:sqlite') as Drive
 export class Connection {
 	private readonly database: DatabaseSync;
 	private readonly statements = new Map<string, Statement>();
+	private readonly results = new Map<string, unknown>();
+	/** SQLite changes it whenever another connection commits. */
+	private dataVersion?: number;
 
 	constructor({ DatabaseSync }: Driver, path: string) {
 		this.database = new DatabaseSync(path);
@@ -45,9 +48,18 @@ export class Connection {
 		return Object.values<T>(row)[0];
 	}
 
+	/** Reuses what `read` gave until the file changes. In a transaction, it must come after the last write. */
+	cached<T>(key: string, read: () => T): T {
+		const dataVersion = this.value<number>('PRAGMA data_version');
+		if (dataVersion !== this.dataVersion) this.results.clear();
+		this.dataVersion = dataVersion;
+		return getOrMake(this.results, key, read) as T;
+	}
+
 	/** Takes the write lock first, so that what `work` reads still holds when it writes. */
 	transaction<T>(work: () => T): T {
 		this.exec('BEGIN IMMEDIATE');
+		this.results.clear();
 		try {
 			const result = work();
 			this.exec('COMMIT');
@@ -63,6 +75,7 @@ export class Connection {
 	}
 
 	private rollBack(): void {
+		this.results.clear();
 		try {
 			this.exec('ROLLBACK');
 		} catch {

@@ -64,6 +64,11 @@ export class SqliteFile {
 		});
 	}
 
+	/** At exit no timer runs, so SQLite itself must wait for a lock. */
+	blockOnLocks(): void {
+		this.connection?.exec(`PRAGMA busy_timeout = ${LONGEST_LOCK_MS}`);
+	}
+
 	close(): void {
 		this.connection?.close();
 		this.connection = undefined;

@@ -24,8 +24,9 @@ const SHARE_OF_ANSWERS = 0.1;
 export class SqliteStore implements Database {
 	readonly name = EMBEDDED;
 	readonly keepsPrompts = false;
+	readonly writesBehind = true;
 	readonly notices = new Set<string>();
-	private readonly file: SqliteFile;
+	readonly file: SqliteFile;
 	private readonly sweepClock = new SweepClock();
 
 	constructor(

@@ -6,6 +6,7 @@ import { answerOf, type KeptAnswer } from '../answers';
 import { figuresOf, type LogEntry } from '../logEntry';
 import { daysOf, scopeKey, spendOf, totalsOf } from '../spend';
 import type { Connection } from './connection';
+import { checkVersion } from './schema';
 
 /** The overhead of one answer: its keys and its two index entries. */
 const BYTES_AROUND_AN_ANSWER = 300;
@@ -15,13 +16,16 @@ const NEWEST_REQUESTS = 2000;
 export const nodeNumber = (nodeId: string): number =>
 	parseInt(hash('sha256', nodeId).slice(0, 11), 16);
 
-export function readCells(connection: Connection, chain: string): Cells {
-	const rows = connection.query<{ key: string; value: string }>(
-		'SELECT key, value FROM cells WHERE chain = ? ORDER BY changed_at',
-		chain,
-	);
-	return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
-}
+export const readCells = (connection: Connection, chain: string): Cells =>
+	connection.cached(chain, () => {
+		// A later release may have migrated the file since it was opened.
+		checkVersion(connection);
+		const rows = connection.query<{ key: string; value: string }>(
+			'SELECT key, value FROM cells WHERE chain = ? ORDER BY changed_at',
+			chain,
+		);
+		return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
+	});
 
 export function readCell<T>(connection: Connection, { chain, key }: Cell<T>): T | undefined {
 	const text = connection.value<string>(

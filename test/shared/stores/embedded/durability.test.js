@@ -6,8 +6,10 @@ const { dirname, join } = require('node:path');
 const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { createChain } = require('../../../..');
+const { embeddedStorage } = require('../../../../dist/nodes/shared/stores/embedded');
 const { waitFor } = require('../../../../scripts/system/wait');
 const { inTurn, times } = require('../../../support/rig');
+const { record } = require('../support');
 const { useFile } = require('./support');
 
 const file = useFile();
@@ -31,29 +33,48 @@ test('a stale answer, an open incident and the spend outlast a restart', async (
 	assert.equal((await ask('Another')).status_code, 429);
 });
 
-test('after a kill at any moment the file is whole, and has every request that was returned', async (t) => {
-	const returned = [];
-	for (const delayMs of [0, 3, 7, 20, 45]) {
-		const { child, results, ended } = file.startWorker(t, { count: 1e6 });
-		await waitFor('an answer', () => results.length > 0);
-		await sleep(delayMs);
-		child.kill('SIGKILL');
-		returned.push(...(await ended));
+const KILLS = [
+	['a second before', {}, 1000, [0, 7]],
+	['under a budget', { dailyBudgetUsd: 1e9 }, 0, [0, 3, 7, 20, 45]],
+];
+for (const [when, options, graceMs, delaysMs] of KILLS) {
+	test(`after a kill the file is whole, and has every request that was returned ${when}`, async (t) => {
+		for (const delayMs of delaysMs) {
+			const { child, results, ended } = file.startWorker(t, { options, count: 1e6 });
+			await waitFor('some answers', () => results.length > 2);
+			await sleep(delayMs);
+			const earlier = [...results];
+			await sleep(graceMs);
+			child.kill('SIGKILL');
+			await ended;
 
-		assert.equal(file.value('PRAGMA integrity_check'), 'ok');
-		const logged = file
-			.query(`SELECT figures ->> 'requestId' AS id FROM requests`)
-			.map(({ id }) => id);
-		assert.deepEqual(
-			returned.filter(({ request_id }) => !logged.includes(request_id)),
-			[],
-		);
-		assert.equal(file.value('SELECT sum(usd) FROM spend'), logged.length);
-	}
-	assert.deepEqual(
-		returned.flatMap(({ warnings }) => warnings),
-		[],
-	);
+			assert.equal(file.value('PRAGMA integrity_check'), 'ok');
+			const rows = file.query(`SELECT figures ->> 'requestId' AS id FROM requests`);
+			const logged = new Set(rows.map(({ id }) => id));
+			const due = graceMs > 0 ? earlier : results;
+			assert.deepEqual(
+				due.filter(({ request_id, warnings }) => !logged.has(request_id) || warnings.length > 0),
+				[],
+			);
+			assert.equal(file.value('SELECT sum(usd) FROM spend'), rows.length);
+		}
+	});
+}
+
+test('a budget and a report count the requests that are about to be written', async (t) => {
+	const storage = embeddedStorage(file.path);
+	t.after(() => storage.close());
+	const logTwo = () =>
+		inTurn(2, () => storage.open('request').store.append(record({ costs: [['a', 1]] })));
+
+	await logTwo();
+	const { spend } = await storage
+		.open('request')
+		.store.read('chain', { spend: { periods: ['month'] } });
+	assert.equal(spend.month.chainUsd, 2);
+	await logTwo();
+	const { store } = storage.open('inspection');
+	assert.equal((await store.stats('chain', { lengthMs: 60_000 })).requests[0].count, 4);
 });
 
 test('four processes that start at once share one log, one spend and one alert', async (t) => {

@@ -64,8 +64,21 @@ test('a locked file still gives its answers, and gets all that it missed once it
 	assert.deepEqual((await chain.run({ prompt: 'Known' })).warnings, []);
 });
 
-test('a short lock is waited for, while the process goes on', async (t) => {
+test('a lock that begins between two requests loses neither, and later items name it', async (t) => {
 	const chain = file.open(t);
+	await chain.run({ prompt: 'One' });
+	const unlock = lock(t);
+	let count = 1;
+	await waitFor('the warning', async () => {
+		const { warnings } = await chain.run({ prompt: `Question ${count++}` });
+		return /another program has locked it/.test(warnings.join());
+	});
+	unlock();
+	await waitFor('the log', () => file.count('requests') === count);
+});
+
+test('a short lock is waited for, while the process goes on', async (t) => {
+	const chain = file.open(t, { dailyBudgetUsd: 100 });
 	await chain.run({ prompt: 'One' });
 	rig.practice.openai.play(() => (setTimeout(lock(t), 50), 'ok'));
 	assert.deepEqual((await chain.run({ prompt: 'Two' })).warnings, []);
@@ -76,9 +89,10 @@ test('what a lock held back is written at a normal exit', async (t) => {
 	const unlock = lock(t);
 	const { child, results, ended } = file.startWorker(t, { count: 2, exitsOnInput: true });
 	await waitFor('the answers', () => results.length === 2);
-	unlock();
 	assert.equal(file.count('requests'), 1);
 	child.stdin.end('\n');
+	// Another process may be writing just then.
+	setTimeout(unlock, 50);
 	await ended;
 	assert.equal(file.count('requests'), 3);
 });
@@ -103,6 +117,7 @@ for (const [damage, ruin] of [
 			setAside().map((path) => fs.readFileSync(path)),
 			[ruined],
 		);
+		await chain.close();
 		assert.equal(file.count('requests'), 2);
 	});
 }
@@ -114,6 +129,7 @@ test('when one process sets the file aside, the others follow it to the new one'
 	assertAnswered((await file.startWorker(t, { count: 1 }).ended)[0], /set aside/);
 
 	assert.deepEqual((await other.run({ prompt: 'Two' })).warnings, []);
+	await other.close();
 	assert.deepEqual([file.count('requests'), setAside().length], [2, 1]);
 	assert.equal(file.query('SELECT id FROM requests', setAside()[0]).length, 1);
 });
