@@ -54,13 +54,16 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	const session = storage.open('request');
 	const { store } = session;
 	const { origin } = alerting;
+	const report = async (response: ChainResponse) => {
+		await recordHealth(store, request, response, origin);
+		await raiseAlerts(response, { ...alerting, policy: request.policy, store });
+	};
 	// The chain starts by hashing a huge prompt, so it lets other work go first.
 	const response = await yieldIfBusy(() =>
-		runChain(request, { ...PROCESS, ...shared, store, origin, signal }),
+		runChain(request, { ...PROCESS, ...shared, store, origin, signal, onStopped: report }),
 	);
 	if (response.reply) rememberReply(response.reply);
-	await recordHealth(store, request, response, origin);
-	await raiseAlerts(response, { ...alerting, policy: request.policy, store });
+	await report(response);
 
 	const idleRows = await claimRehearsal(request, response, store, nodeKeyOf(origin));
 	if (idleRows.length > 0) {

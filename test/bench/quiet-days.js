@@ -13,7 +13,7 @@ const { PATIENCE_DAYS, TROUBLE_DAYS, healthyPlan } = require('./support/quietDay
 const { IS_QUICK, printTable, runSection, target } = require('./support/section');
 
 const SEEDS = IS_QUICK ? [1] : [1, 2, 3, 4, 5];
-const MOST_MEAN_DELAY_S = 6;
+const MOST_MEAN_DELAY_S = 5;
 const LEAST_SHARE = 0.95;
 
 /** The engine with no option set. A restart opens the store's file anew, and keeps nothing else. */

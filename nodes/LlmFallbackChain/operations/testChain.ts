@@ -1,6 +1,7 @@
 import { findSlackProblem } from '../../shared/alerts/slack';
 import { systemClock } from '../../shared/base/clock';
 import { runChain } from '../../shared/engine/chain';
+import { RowMemories } from '../../shared/engine/rows/rowMemory';
 import { textMessage } from '../../shared/chat/conversation';
 import { SLACK_CREDENTIAL } from '../../shared/n8n/credentials';
 import { Group } from '../../shared/options/field';
@@ -26,7 +27,14 @@ async function testRow(row: RowSettings, { settings, router, signal }: Subject) 
 		totalTimeoutMs: Infinity,
 	};
 	const request = resolveRequest(INPUT, { ...settings, policy, rows: [row] }, router.rowFor);
-	const deps = { store: new MemoryStore(), clock: systemClock, random: Math.random, signal };
+	const memories = new RowMemories(systemClock);
+	const deps = {
+		memories,
+		store: new MemoryStore(),
+		clock: systemClock,
+		random: Math.random,
+		signal,
+	};
 	const { attempts, skipped, warnings } = (await runChain({ ...request, longestWaitMs: 0 }, deps))
 		.result;
 

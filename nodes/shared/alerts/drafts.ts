@@ -72,13 +72,13 @@ export function draftAlerts(response: ChainResponse, policy: Policy, phrases: Ph
 	if (result.status === 'success' && outcome !== 'failed_over' && news === 0) return [];
 	const { chain } = phrases;
 	const request = aboutRequest(response, phrases);
-	if (result.drill) return request.map(asDrill);
+	if (result.drill) return outcome === 'stopped' ? [] : request.map(asDrill);
 
 	const circuits = circuitChanges.map((change) => aboutCircuit(change, chain));
 
 	const hearsOfCircuits = policy.alertOn.includes('circuit_open') || wantsOnlyRecovery(policy);
 	return [
-		...(isOutage(response) || outcome === 'over_budget' ? [] : request),
+		...(isOutage(response) || outcome === 'over_budget' || outcome === 'stopped' ? [] : request),
 		...(hearsOfCircuits ? circuits : []),
 		...caps.map((cap) => aboutBudget(cap, policy, chain, state.now)),
 		...unpriced.map((attempt) => aboutPrice(attempt, chain)),

@@ -3,6 +3,7 @@ import type { ChainResponse } from '../engine/response';
 import { needsAction } from '../chat/failures';
 import type { Row } from '../chat/model';
 import type { Policy } from '../engine/policy';
+import type { Result } from '../engine/result';
 import { cellOf, valueOf, type Update } from '../engine/cells';
 import type { Origin, Store } from '../engine/store';
 import type { AlertEvent } from '../options/chain';
@@ -42,9 +43,14 @@ interface Parts {
 	origin: Origin;
 }
 
+/** Whether a stopped request ended on a row's fault, and not in a healthy call or a rate limit's queue. */
+const wasLetDown = ({ attempts }: Result): boolean =>
+	!['stopped', 'rate_limited', undefined].includes(attempts.at(-1)?.fail_reason);
+
 export const isOutage = (response: ChainResponse): boolean =>
 	response.result.status !== 'success' &&
 	response.outcome !== 'over_budget' &&
+	(response.outcome !== 'stopped' || wasLetDown(response.result)) &&
 	!isOwnTrouble(response);
 
 /** Whether `recovered` is all that the owner asked to hear about trouble, so that no alert precedes it. */

@@ -101,9 +101,10 @@ async function deliver({ result, state }: ChainResponse, claimed: ClaimedAlert[]
 export async function raiseAlerts(response: ChainResponse, parts: Parts): Promise<void> {
 	const { policy, origin, fateOf = usualFate } = parts;
 	const { result } = response;
+	const fateIn = response.outcome === 'stopped' ? () => 'the caller gave up waiting' : fateOf;
 	const phrases = {
 		chain: chainLabel(policy.chainName, origin),
-		fate: result.status === 'success' ? '' : fateOf(result),
+		fate: result.status === 'success' ? '' : fateIn(result),
 	};
 	const claimed = [
 		...(result.drill ? [] : await claimRequestAlerts(response, phrases, parts)),

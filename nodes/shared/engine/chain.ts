@@ -1,6 +1,6 @@
 import { askRows } from './rows/askRows';
 import { AnswerCache } from './cache';
-import { finishRun, logStopped, type Found } from './finish';
+import { finishRun, type Found } from './finish';
 import type { ResolvedRequest } from './resolvedRequest';
 import type { ChainResponse } from './response';
 import { startRun, type Run } from './run';
@@ -13,7 +13,13 @@ export async function runChain(request: ResolvedRequest, deps: Deps): Promise<Ch
 	return cache.afterIdenticalRequest(async (waitedMs) => {
 		const run = await startRun(request, deps, cache, waitedMs);
 		const found = await findAnswer(run).catch(async (stop: unknown) => {
-			await logStopped(run);
+			await run.failures.settle();
+			const response = await finishRun(run, {
+				status: 'degraded',
+				output: run.output.shown,
+				isStopped: true,
+			});
+			await deps.onStopped?.(response);
 			throw stop;
 		});
 		return finishRun(run, found);
@@ -23,7 +29,7 @@ export async function runChain(request: ResolvedRequest, deps: Deps): Promise<Ch
 /** The order of fallbacks: a fresh answer from the cache, the rows, a stale answer, the degraded message. */
 async function findAnswer(run: Run): Promise<Found> {
 	const { request, deps, cache, output, failures } = run;
-	const fresh = await cache.recheck(run.cached);
+	const fresh = await cache.recheck(run.snapshot.answer);
 	if (fresh) return { status: 'success', cached: true, ...fresh };
 
 	const ending = await askRows(run);

@@ -9,12 +9,13 @@ import type { Run } from './run';
 import type { RequestRecord, Snapshot } from './store';
 
 /** The part of the result that depends on where the output came from. `answer` is a row's, just now. */
-export type Found = Pick<Result, 'status' | 'output'> & Partial<Result> & { answer?: Answer };
+export type Found = Pick<Result, 'status' | 'output'> &
+	Partial<Result> & { answer?: Answer; isStopped?: boolean };
 
 const CONTINUED =
 	'A row stopped in mid-answer, so two models, or two calls of one, wrote this text.';
 
-function resultFor(run: Run, { answer, ...found }: Found): Result {
+function resultFor(run: Run, found: Pick<Result, 'status'>, answer?: Answer): Result {
 	const { request, deps, cache, deadline, output, budgets, log } = run;
 	const continued = output.isContinued ? [CONTINUED] : [];
 	return resultOf(found.status, {
@@ -30,8 +31,9 @@ function resultFor(run: Run, { answer, ...found }: Found): Result {
 
 /** Logs a request and charges its calls. The speeds that they taught are stored in the same write. */
 function append(run: Run, result: RequestRecord['result'], answer?: Answer): Promise<Snapshot> {
-	const { request, order, deps, cache, log, output, usedRows, breaker, budgets } = run;
+	const { request, order, deps, cache, log, output, speeds, breaker, budgets } = run;
 	const isReusable = answer && !output.isContinued && !answer.reply.isCut;
+	const learned = result.drill ? [] : [...speeds].flatMap((one) => one.takeUnsaved(breaker.now));
 	const record = {
 		result,
 		policy: request.policy,
@@ -43,26 +45,23 @@ function append(run: Run, result: RequestRecord['result'], answer?: Answer): Pro
 		answeredBy: result.drill ? undefined : answer?.permit.id,
 		source: answer && cache.sourceOf(answer),
 		cacheForMs: isReusable ? cache.keepForMs : 0,
-		cells: [...(result.drill ? [] : usedRows.takeUnsaved(breaker.now)), ...budgets.unsavedCaps],
+		cells: [...learned, ...budgets.unsavedCaps],
 	};
 	// The reservations go only once the counters hold their cost, so that it is never counted nowhere.
 	return deps.store.append(record).finally(() => budgets.release());
 }
 
-export async function logStopped(run: Run): Promise<void> {
-	await run.failures.withdraw();
-	const result = resultFor(run, { status: 'degraded', output: run.output.shown });
-	await append(run, { ...result, status: 'stopped', degraded: false });
-}
-
-export async function finishRun(run: Run, found: Found): Promise<ChainResponse> {
+export async function finishRun(
+	run: Run,
+	{ answer, isStopped, ...found }: Found,
+): Promise<ChainResponse> {
 	const { request, order, deps, output, budgets, breaker, failures } = run;
-	const { answer } = found;
-	const result = resultFor(run, found);
-	const outcome = outcomeOf({ result, firstChoice: order.firstChoice });
+	const result = resultFor(run, found, answer);
+	const logged = isStopped ? { ...result, status: 'stopped' as const, degraded: false } : result;
+	const outcome = outcomeOf({ result: logged, firstChoice: order.firstChoice });
 	if (outcome === 'over_budget' && result.degraded) result.status_code = 429;
 
-	const state = await append(run, result, answer);
+	const state = await append(run, logged, answer);
 	if (answer) {
 		deps.affinity?.recordAnswer(request, answer.row.name, answer.reply);
 		deps.batches?.recordAnswer(request, deps.clock.now());

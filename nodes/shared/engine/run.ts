@@ -9,8 +9,8 @@ import type { AnswerCache } from './cache';
 import { LiveOutput } from './streaming/liveOutput';
 import { orderRows, type Order } from './rows/order';
 import type { ResolvedRequest } from './resolvedRequest';
-import { RowMemories, UsedRows } from './rows/rowMemory';
-import type { StoredAnswer } from './store';
+import type { RowSpeed } from './speed/rowSpeed';
+import type { CellStore, Snapshot } from './store';
 import { Deadline } from './timeouts/deadline';
 import type { Deps } from './deps';
 
@@ -20,12 +20,15 @@ export interface Run {
 	order: Order;
 	deps: Deps;
 	cache: AnswerCache;
-	/** A fresh answer, if the store has one. */
-	cached?: StoredAnswer;
+	/** The store, with the deadline paused while it is asked. */
+	store: CellStore;
+	/** The request's first read. */
+	snapshot: Snapshot;
 	deadline: Deadline;
 	breaker: CircuitBreaker;
 	failures: PendingFailures;
-	usedRows: UsedRows;
+	/** Those of the rows that it has called. */
+	speeds: Set<RowSpeed>;
 	budgets: Budgets;
 	output: LiveOutput;
 	log: AttemptLog;
@@ -39,16 +42,17 @@ export async function startRun(
 	waitedMs: number,
 ): Promise<Run> {
 	const { policy, rules, id = randomUUID(), longestWaitMs: patienceMs } = request;
-	const { clock, store, memories = new RowMemories(clock) } = deps;
+	const { clock } = deps;
 	const deadline = new Deadline(clock, { totalMs: policy.totalTimeoutMs, patienceMs, waitedMs });
+	const store = deadline.pausingFor(deps.store);
 	const answer = await deadline.pausedFor(cache.freshQuery());
 	const spend = spendQuery(capsOf(request));
-	const snapshot = await deadline.pausedFor(store.read(policy.chainName, { answer, spend }));
+	const snapshot = await store.read(policy.chainName, { answer, spend });
 
 	const { promptHash } = cache;
 	const breaker = new CircuitBreaker(
 		{ id, policy, promptHash },
-		{ store, clock, deadline },
+		{ store: deps.store, clock, deadline },
 		snapshot,
 	);
 	const prompt = deps.batches?.promptOf(request, clock.now()) ?? request.prompt;
@@ -59,11 +63,12 @@ export async function startRun(
 		order: orderRows(request.rows, request.preferredRow, draw),
 		deps,
 		cache,
-		cached: snapshot.answer,
+		store,
+		snapshot,
 		deadline,
 		breaker,
 		failures: new PendingFailures(breaker, policy, deadline.startedAt),
-		usedRows: new UsedRows(policy.chainName, snapshot.cells, { memories, store, deadline }),
+		speeds: new Set(),
 		budgets: new Budgets({ ...request, id }, { deps, deadline, log }, snapshot),
 		output: new LiveOutput(rules, request.onText),
 		log,

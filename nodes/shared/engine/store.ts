@@ -17,6 +17,8 @@ export interface Store {
 	append(record: RequestRecord): Promise<Snapshot>;
 }
 
+export type CellStore = Pick<Store, 'read' | 'update'>;
+
 /** What a read can fetch beside the cells, in the same round trip. */
 export interface Lookups {
 	answer?: AnswerQuery;

@@ -80,7 +80,7 @@ function rowAfter(
 	const call = attempts.findLast(({ provider }) => provider === name);
 	const skip = skipped.find(({ provider }) => provider === name);
 	if (skip?.reason === 'not_configured') return { ...row, lacksCredential: true };
-	if (!call || call.fail_reason === 'simulated') return row;
+	if (!call || call.fail_reason === 'simulated' || call.fail_reason === 'stopped') return row;
 	if (!call.fail_reason) return { name, model, answeredAt: refreshed(answeredAt, now) };
 	return { name, model, answeredAt, trouble: withFailure(trouble, call.fail_reason, now) };
 }

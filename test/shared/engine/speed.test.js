@@ -56,8 +56,19 @@ test('a row that hangs gets 3 s from each probe, and is back with its first answ
 	assert.equal((await chain.circuit('primary')).state, 'closed');
 });
 
-test('a row that has only ever hung gets its whole timeout from one probe in four', async () => {
-	assert.deepEqual(await new QuietChain().waits(8, HANGS), [60, 60, 6, 60, 6, 6, 6, 60]);
+test('a row that has only ever hung gets its whole timeout ever more seldom, down to one probe in 16', async () => {
+	const waits = await new QuietChain().waits(64, HANGS);
+	assert.deepEqual([...new Set(waits)], [60, 3]);
+	assert.deepEqual(
+		waits.flatMap((wait, index) => (wait === 60 ? index + 1 : [])),
+		[1, 2, 4, 8, 16, 32, 48, 64],
+	);
+});
+
+test('a model that thinks gets to answer after it has only ever hung', async () => {
+	const chain = new QuietChain();
+	await chain.sendQuietly(5, HANGS);
+	assert.equal(shareOf((await chain.sendQuietly(12, THINKS)).slice(2), 'primary'), 1);
 });
 
 test('a slow model that hangs does not get its whole timeout from every probe', async () => {
@@ -67,7 +78,7 @@ test('a slow model that hangs does not get its whole timeout from every probe', 
 
 test('an error that is slow to come counts as a hang', async () => {
 	const plan = { firstMs: 40_000, fails: 'server_error' };
-	assert.deepEqual(await new QuietChain().waits(6, { plan }), [40, 40, 6, 40, 6, 6]);
+	assert.deepEqual(await new QuietChain().waits(6, { plan }), [40, 40, 3, 40, 3, 3]);
 });
 
 test('a restart forgets neither the samples nor the hang', async () => {

@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { story } = require('../../support/rig');
-const { FOREVER, Traffic, mean, shareOf } = require('./traffic');
+const { ANSWER, FOREVER, Traffic, mean, shareOf } = require('./traffic');
 
 const healthy = () => {};
 
@@ -40,10 +40,66 @@ test('a hanging row is cut early within the total that a waiting caller allows',
 	assert.ok(tookMs < 13_000, `${tookMs} ms`);
 });
 
-test('a row is not cut early when too little time would be left to ask it again', async () => {
-	const traffic = await warmedUp({ options: { totalTimeoutSeconds: 30 } });
-	const { result } = await traffic.answer({ plan: { firstMs: 18_000 } });
-	assert.deepEqual(story(result), ['primary ok']);
+for (const totalTimeoutSeconds of [10, 20, 30]) {
+	const options = { totalTimeoutSeconds };
+	const thirdMs = (totalTimeoutSeconds * 1000) / 3;
+
+	test(`a first hang takes at most a third of a total of ${totalTimeoutSeconds} s, and the backup keeps its third`, async () => {
+		const traffic = await warmedUp({ options, backup: () => ({ firstMs: thirdMs }) });
+		const { result } = await traffic.answer(HANGS);
+		assert.deepEqual(story(result), ['primary timeout', 'backup ok']);
+		assert.ok(result.attempts[0].latency_ms <= thirdMs);
+	});
+
+	test(`a row that is cut within a total of ${totalTimeoutSeconds} s still has its two thirds if the backup fails`, async () => {
+		const traffic = await warmedUp({ options, backup: () => ({ firstMs: 50, fails: 'billing' }) });
+		const { result } = await traffic.answer({ plan: { firstMs: 2 * thirdMs - 100, pauseMs: 0 } });
+		assert.deepEqual(story(result), ['primary timeout', 'backup billing', 'primary ok']);
+	});
+}
+
+test('a short total does not cut a silence that the row has answered after before', async () => {
+	const traffic = new Traffic(
+		{ primary: () => ({ firstMs: 15_000 }), backup: healthy },
+		{ options: { totalTimeoutSeconds: 30 } },
+	);
+	assert.equal(shareOf(await traffic.send(10, 60_000), 'primary'), 1);
+});
+
+const LONG_TEXT = 'The tide turns at noon, and the ferry leaves soon after. '.repeat(6).trim();
+
+/** A request whose text a visitor reads, in `seen`. */
+async function watched(traffic, plan) {
+	const seen = [];
+	const request = await traffic.answer({
+		plan: { text: LONG_TEXT, ...plan },
+		onText: (piece) => seen.push(piece),
+	});
+	return { ...request, seen };
+}
+
+for (const [what, plan] of [
+	['a pause', { pauseMs: 30_000 }],
+	['a crawl', { words: 20, wordMs: 2000 }],
+]) {
+	test(`${what} after text was shown is not cut, since no row may be able to go on`, async () => {
+		const traffic = await warmedUp();
+		await traffic.send(5, 1000, { plan: { words: 20, wordMs: 20 } });
+		const { result } = await watched(traffic, plan);
+		assert.deepEqual(story(result), ['primary ok']);
+	});
+}
+
+test('the text of a row that has just stalled is held back, so that it can be cut at no cost', async () => {
+	const traffic = await warmedUp();
+	await watched(traffic, { pauseMs: FOREVER });
+	const { result, seen, tookMs } = await watched(traffic, { pauseMs: FOREVER });
+	assert.deepEqual(story(result), ['primary timeout', 'backup ok']);
+	assert.deepEqual([seen.join(''), tookMs < 6000], [ANSWER, true]);
+
+	const pieces = [];
+	while (pieces.length < 6) pieces.push((await watched(traffic)).seen.length);
+	assert.deepEqual(pieces, [1, 1, 1, 1, 1, 2]);
 });
 
 test('a row that has never answered gets its whole timeout', async () => {

@@ -74,9 +74,10 @@ class Traffic {
 		});
 	}
 
-	/** Starts a request. Its record gains the engine's response, and `tookMs`, when it ends. */
+	/** Starts a request, which its caller stops after `givesUpMs`. Its record gains the engine's response, and `tookMs`, when it ends. */
 	ask({ question = `question ${this.requests.length}`, scope, signal, memories, ...more } = {}) {
 		const { clock, store, random, sharedCalls, settings } = this;
+		if (more.givesUpMs) signal = this.#abortedAfter(more.givesUpMs);
 		const request = { question, at: clock.time, luck: random(), calls: [], ...more };
 		this.requests.push(request);
 		const resolved = {
@@ -91,7 +92,16 @@ class Traffic {
 			})),
 		};
 		memories ??= this.memories;
-		request.done = runChain(resolved, { clock, store, random, sharedCalls, signal, memories })
+		const onStopped = async (response) => (request.stopped = response);
+		request.done = runChain(resolved, {
+			clock,
+			store,
+			random,
+			sharedCalls,
+			signal,
+			memories,
+			onStopped,
+		})
 			.catch((error) => ({ error }))
 			.then((ending) => Object.assign(request, ending, { tookMs: clock.time - request.at }));
 		return request;
@@ -125,6 +135,12 @@ class Traffic {
 		return (await this.store.read('chain')).cells.get(`circuit ${name}`)?.circuit;
 	}
 
+	#abortedAfter(ms) {
+		const stopper = new AbortController();
+		this.clock.after(ms, () => stopper.abort('stopped'));
+		return stopper.signal;
+	}
+
 	#model({ name }, request) {
 		const { clock, plans, random, calls } = this;
 		async function* stream(prompt, { signal }) {
@@ -142,7 +158,7 @@ class Traffic {
 
 /** The share of requests that a row answered. */
 const shareOf = (requests, row) =>
-	requests.filter(({ result }) => result.final_provider === row).length / requests.length;
+	requests.filter(({ result }) => result?.final_provider === row).length / requests.length;
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 

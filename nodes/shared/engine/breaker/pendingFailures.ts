@@ -73,6 +73,7 @@ export class PendingFailures {
 	async settle(answeredBy?: string): Promise<void> {
 		await this.recording;
 		for (const [key, { permit, evidence, memory }] of this.pending) {
+			this.pending.delete(key);
 			if (evidence.severity !== 'down') {
 				// A poor answer counts only if another row did better: the rules may be impossible.
 				if (key === answeredBy) continue;
@@ -82,14 +83,6 @@ export class PendingFailures {
 			} else {
 				await this.breaker.record(permit, evidence);
 			}
-		}
-	}
-
-	/** For a stopped request: it proves nothing, but may hold a probe's lease. */
-	async withdraw(): Promise<void> {
-		await this.recording;
-		for (const { permit } of this.pending.values()) {
-			await this.breaker.record(permit, { type: 'ignored' });
 		}
 	}
 }

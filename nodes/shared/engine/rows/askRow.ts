@@ -7,9 +7,7 @@ import { loadModel } from './loadModel';
 import { nextStep, repairPrompt, type Halt, type Setback } from './nextStep';
 import type { Run } from '../run';
 import type { RowState } from './schedule';
-import { factsOf } from '../speed/speed';
-import { SpeedWatch } from '../speed/speedWatch';
-import { CallTimer } from '../timeouts/callTimer';
+import { startTimer } from './startTimer';
 
 /** After so many poor replies in a row, a repair is not worth its time while another row may answer. */
 const HOPELESS_REPLIES = 3;
@@ -28,8 +26,7 @@ export async function askRow(
 ): Promise<Answer | Setback | Halt> {
 	const { request, deps, deadline, breaker, log } = run;
 	const { policy } = request;
-	const { clock } = deps;
-	const { hasBackup, reserveMs, getsFullTimeout } = position;
+	const { hasBackup, getsFullTimeout } = position;
 	const model = await loadModel(row, policy, deadline.share(row.timeoutMs), deps);
 	if ('problem' in model) {
 		log.skipped(row, 'not_configured', model.problem);
@@ -41,7 +38,7 @@ export async function askRow(
 		return { type: 'drop' };
 	}
 	if (model.warning) log.warnings.push(`${row.name}: ${model.warning}`);
-	const memory = await run.usedRows.recall(row, model);
+	const memory = deps.memories.of(policy.chainName, model.circuitKey);
 	const { limiter, speed } = memory;
 
 	for (;;) {
@@ -50,26 +47,18 @@ export async function askRow(
 		if (admission.type !== 'admitted') return admission;
 		const { permit, slot } = admission;
 
-		const result = await breaker.execute(permit, async () => {
-			const { timeoutMs } = row;
-			const timer = new CallTimer(clock, deadline, {
-				timeoutMs,
-				hasBackup,
-				firstToken: await deadline.firstTokenLimit(timeoutMs, hasBackup, reserveMs),
-				watch: new SpeedWatch(speed, clock, factsOf(row, prompt, breaker.now), timeoutMs),
-				isAdaptive: policy.adaptiveTimeout && !getsFullTimeout,
-			});
-			return attempt(run, {
+		const result = await breaker.execute(permit, async () =>
+			attempt(run, {
 				row,
 				model,
 				prompt,
 				omit,
-				timer,
+				...(await startTimer(run, { row, model, prompt, speed }, position)),
 				onResponse: ({ status, rateLimits }) => limiter.observe(slot, status, rateLimits),
-			});
-		});
+			}),
+		);
 		if (result.type === 'ok') {
-			memory.answeredAt = clock.now();
+			memory.answeredAt = deps.clock.now();
 			memory.poorReplies = 0;
 			return { ...result, row, model, permit };
 		}
@@ -79,6 +68,7 @@ export async function askRow(
 		if (step.type === 'rateLimited') limiter.refused(step.waitMs);
 		if (FAILURES[failure.reason].retry === 'repair') memory.poorReplies += 1;
 		await run.failures.record(permit, failure, memory);
+		deps.signal?.throwIfAborted();
 		await run.budgets.settleAtOnce();
 
 		if (step.type === 'resend') {

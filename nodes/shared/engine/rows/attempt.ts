@@ -21,6 +21,8 @@ export interface Call {
 	prompt: Prompt;
 	omit: readonly UnsupportedParam[];
 	timer: CallTimer;
+	/** Whether its text is shown only once it is whole. */
+	holdsBack: boolean;
 	onResponse: (event: Extract<ModelEvent, { type: 'response' }>) => void;
 }
 
@@ -42,7 +44,7 @@ const unforeseen = (error: unknown): Failure => ({
 	message: `Something unforeseen went wrong: ${messageOf(error)}. Please report it.`,
 });
 
-/** One call and its validation, under one timer. It throws only when the request is stopped. */
+/** One call and its validation, under one timer. It throws only if the request was stopped before it. */
 export async function attempt(
 	{ request, deps, failures, output, log, budgets }: Run,
 	call: Call,
@@ -51,7 +53,7 @@ export async function attempt(
 	const { row, model, omit, timer } = call;
 	const { clock } = deps;
 	const { rules } = request;
-	const prompt = output.begin(call.prompt);
+	const prompt = output.begin(call.prompt, call.holdsBack);
 	const startedAt = clock.now();
 	const takesAnyText = !needsWhole(rules);
 	let httpStatus: number | null = null;
@@ -137,10 +139,8 @@ export async function attempt(
 		() => timer.check(),
 		deps,
 		(signal) => callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
-	).catch((stop: unknown) => {
-		end('stopped', failed(STOPPED));
-		throw stop;
-	});
+	).catch(() => undefined);
+	if (!result) return end('stopped', failed(timer.end('stopped') ?? STOPPED));
 	if (result === TIMED_OUT) return end('timedOut', failed(final ? SLOW_VALIDATE : timer.failure));
 	return end(result.type === 'ok' ? 'answered' : 'failed', result);
 }

@@ -7,13 +7,13 @@ const ANSWERS_TO_TRUST = 20;
 /** The slowest answered silence stays allowed for one to two spans of so many answers. */
 const SPAN = 500;
 const MOST_SAMPLES = 64;
-const UNUSUAL_FACTOR = 1.5;
+export const UNUSUAL_FACTOR = 1.5;
 /** After so many misses in a row a row counts as hung, and after so many it had an outage. */
-const MISSES = { hung: 2, outage: 4 };
-/** While a row is hung, one call in so many gets the normal limit. */
-const NORMAL_LIMIT_EVERY = 4;
+export const MISSES = { hung: 2, outage: 4 };
+/** A power of two. Of the calls that miss in a row, the 1st, 2nd, 4th, 8th and each 16th get the normal limit. */
+const NORMAL_LIMIT_EVERY = 16;
 /** Cutting hides how long an answer would have taken, so after so many cuts one call is left uncut. */
-const UNCUT_CALL_EVERY = 20;
+export const CUTS_TO_WAIT = { first: 1, whenStuck: 20, most: 80 };
 
 /**
  * What is known of one kind of a row's silences: before its first token, or in mid-answer. A miss is
@@ -28,10 +28,12 @@ export interface Silences {
 	/** What `answers` was at the latest miss. */
 	answersAtMiss?: number;
 	missesInARow: number;
+	/** Set while those misses show only that this caller does not wait. They then hold for no other. */
+	impatientCaller?: string;
 	/** Since a call was last left uncut. */
 	cuts: number;
-	/** Whether a call has lately had its whole timeout, and still gave no answer. */
-	waitedInVain: boolean;
+	/** How many of them it takes to leave one uncut again. It grows each time that brings no answer. */
+	cutsToWait: number;
 }
 
 export const NO_SILENCES: Silences = {
@@ -40,10 +42,10 @@ export const NO_SILENCES: Silences = {
 	answers: 0,
 	missesInARow: 0,
 	cuts: 0,
-	waitedInVain: false,
+	cutsToWait: CUTS_TO_WAIT.first,
 };
 
-/** It narrows as the samples add up: 7.5 for one, 2 for twelve, 1.6 for sixty. */
+/** It narrows as the samples add up: 7.5 for one, 2 for twelve, 1.6 for sixty. Without one it is infinite. */
 export const marginFor = (samples: number[]): number => 1.5 + 6 / samples.length;
 
 export const withSample = (samples: number[], ms: number): number[] =>
@@ -52,32 +54,35 @@ export const withSample = (samples: number[], ms: number): number[] =>
 export const quantile = (samples: number[], share: number): number =>
 	samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * share) - 1] ?? 0;
 
-/** What nine in ten answers needed, times `factor`. */
-function usualMs({ samplesMs }: Silences, factor: number): number {
-	if (samplesMs.length === 0) return LEAST_ALLOWED_MS.trusted;
-	return Math.max(FLOOR_MS, factor * quantile(samplesMs, 0.9));
-}
+/** What nine in ten answers needed. */
+export const usualMs = ({ samplesMs }: Silences): number => quantile(samplesMs, 0.9);
 
 export const isUnusual = (silences: Silences, ms: number): boolean =>
-	ms >= FLOOR_MS && ms >= usualMs(silences, UNUSUAL_FACTOR);
+	ms >= FLOOR_MS && ms >= UNUSUAL_FACTOR * usualMs(silences);
 
-/** How long the next silence may last. `isStuck` says that many calls hang at this moment. */
-export function limitMs(silences: Silences, timeoutMs: number, isStuck: boolean): number {
-	const { samplesMs, slowestMs, answers, answersAtMiss = -Infinity, missesInARow } = silences;
-	if (isStuck) return usualMs(silences, UNUSUAL_FACTOR);
-	if (missesInARow >= MISSES.hung && (missesInARow + 1) % NORMAL_LIMIT_EVERY !== 0) {
-		return Math.min(usualMs(silences, 1), timeoutMs / 2);
-	}
-	const isTrusted = answers - answersAtMiss >= ANSWERS_TO_TRUST;
+/** The longest silence that the row has lately answered after, or that any healthy row may need. */
+export const longestHealthyMs = ({ slowestMs }: Silences): number =>
+	Math.max(LEAST_ALLOWED_MS.trusted, ...slowestMs);
+
+export const answersSinceMiss = ({ answers, answersAtMiss = -Infinity }: Silences): number =>
+	answers - answersAtMiss;
+
+export function normalLimitMs(silences: Silences): number {
+	const isTrusted = answersSinceMiss(silences) >= ANSWERS_TO_TRUST;
 	const leastMs = isTrusted ? LEAST_ALLOWED_MS.trusted : LEAST_ALLOWED_MS.afterMiss;
-	return Math.max(leastMs, ...slowestMs) * marginFor(samplesMs);
+	return Math.max(leastMs, ...silences.slowestMs) * marginFor(silences.samplesMs);
 }
 
-/** A row that answers between its misses may be thinking about those prompts, so that is tried at once. */
-export function isUncutCallDue({ cuts, missesInARow, waitedInVain }: Silences): boolean {
-	const mayBeThinking = missesInARow === 0 && !waitedInVain;
-	return cuts >= (mayBeThinking ? 1 : UNCUT_CALL_EVERY);
+/** Whether the row keeps missing, so that this call gets only what a usual answer needs. */
+export function isShortTry({ missesInARow, impatientCaller }: Silences, caller: string): boolean {
+	const call = missesInARow + 1;
+	const isNormal = NORMAL_LIMIT_EVERY % call === 0 || call % NORMAL_LIMIT_EVERY === 0;
+	return !isNormal && (impatientCaller ?? caller) === caller;
 }
+
+/** A row that answers between its misses may be thinking about those prompts, so that is tried sooner. */
+export const cutsToWaitFor = ({ cutsToWait, missesInARow }: Silences): number =>
+	Math.max(cutsToWait, missesInARow > 0 ? CUTS_TO_WAIT.whenStuck : 0);
 
 export function afterAnswer(silences: Silences, ms: number, wasUncut: boolean): Silences {
 	const { samplesMs, slowestMs, missesInARow } = silences;
@@ -93,27 +98,35 @@ export function afterAnswer(silences: Silences, ms: number, wasUncut: boolean): 
 		slowestMs: [Math.max(current, Math.round(ms)), previous],
 		answers,
 		missesInARow: 0,
+		impatientCaller: undefined,
 		cuts: wasUncut || wasOutage ? 0 : silences.cuts,
-		waitedInVain: silences.waitedInVain && !(wasUncut || wasOutage || isNewSpan),
+		cutsToWait: wasUncut || wasOutage || isNewSpan ? CUTS_TO_WAIT.first : silences.cutsToWait,
 	};
 }
 
 export interface Miss {
-	/** We cut it early, we gave it all the time there was, or the provider ended it with an error. */
-	ending: 'cut' | 'waitedOut' | 'error';
+	/** We cut it early, it had all the time there was, the provider sent an error, or the caller left. */
+	ending: 'cut' | 'timedOut' | 'failed' | 'stopped';
+	wasUncut: boolean;
 	/** Whether no call that began after it has been answered. */
 	isInARow: boolean;
 	/** Whether it began before the previous miss. Calls that hang together count once. */
 	isRepeat: boolean;
+	impatientCaller?: string;
 }
 
-export function afterMiss(silences: Silences, { ending, isInARow, isRepeat }: Miss): Silences {
-	const { answers, missesInARow, cuts } = silences;
-	return {
-		...silences,
-		answersAtMiss: answers,
-		missesInARow: isInARow && !isRepeat ? missesInARow + 1 : missesInARow,
-		cuts: ending === 'cut' && !isRepeat ? cuts + 1 : cuts,
-		...(ending === 'waitedOut' && { cuts: 0, waitedInVain: true }),
-	};
+export function afterMiss(silences: Silences, miss: Miss): Silences {
+	const { ending, wasUncut, isInARow, isRepeat, impatientCaller } = miss;
+	const missesInARow = silences.missesInARow + Number(isInARow && !isRepeat);
+	const counted = { ...silences, missesInARow, impatientCaller };
+	if (impatientCaller !== undefined && !wasUncut) return counted;
+
+	const missed = { ...counted, answersAtMiss: silences.answers };
+	if (ending !== 'timedOut' && !wasUncut) {
+		return { ...missed, cuts: silences.cuts + Number(ending === 'cut' && !isRepeat) };
+	}
+	// A call that its caller stopped might still have been answered.
+	const least = ending === 'stopped' ? 0 : CUTS_TO_WAIT.whenStuck;
+	const cutsToWait = Math.min(CUTS_TO_WAIT.most, Math.max(least, 2 * cutsToWaitFor(silences)));
+	return { ...missed, cuts: 0, cutsToWait };
 }

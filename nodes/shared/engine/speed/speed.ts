@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest';
 import type { Prompt } from '../../chat/conversation';
 import type { Row } from '../../chat/model';
-import { cellOf } from '../cells';
+import type { Policy } from '../policy';
 import { isUnusual, marginFor, NO_SILENCES, quantile, withSample, type Silences } from './silences';
 
 /** Under this many characters, a prompt's size hardly delays the first token. */
@@ -44,6 +44,9 @@ export interface CallFacts {
 	size: number;
 	/** A short hash of its parameters. */
 	tuning: string;
+	timeoutMs: number;
+	/** A short hash of its caller's scope. Only a slow call needs it. */
+	caller: () => string;
 }
 
 export const UNKNOWN_SPEED: Speed = {
@@ -56,9 +59,6 @@ export const UNKNOWN_SPEED: Speed = {
 	tunings: [],
 	changedAt: 0,
 };
-
-/** A row's is named by its circuit key. A model's is under `ALL_CHAINS`, by its model key. */
-export const speedCell = (chain: string, name: string) => cellOf<Speed>(chain, 'speed', name);
 
 function sizeOf({ system, messages }: Prompt): number {
 	let size = system.length;
@@ -73,13 +73,20 @@ function sizeOf({ system, messages }: Prompt): number {
 	return size;
 }
 
-export function factsOf({ tuning }: Row, prompt: Prompt, at: number): CallFacts {
+export function factsOf(
+	{ tuning, timeoutMs }: Row,
+	prompt: Prompt,
+	{ cacheScope }: Policy,
+	at: number,
+): CallFacts {
 	const effort = prompt.params?.reasoningEffort;
 	const asked = effort ? [tuning, effort] : tuning;
 	return {
 		at,
 		size: sizeOf(prompt),
 		tuning: asked ? digest(asked).slice(0, 8) : '',
+		timeoutMs,
+		caller: () => digest([cacheScope]).slice(0, 8),
 	};
 }
 
@@ -93,7 +100,8 @@ export const scaleFor = ({ usualSize }: Speed, size: number): number =>
  */
 export function isUnfamiliar(speed: Speed, { at, tuning }: CallFacts): boolean {
 	const { usedAt, longestIdleMs, tunings, firstToken } = speed;
-	if (usedAt === undefined || firstToken.missesInARow > 0) return false;
+	const hasMissed = firstToken.missesInARow > 0 && firstToken.impatientCaller === undefined;
+	if (usedAt === undefined || hasMissed) return false;
 	return isNew(tuning, tunings) || at - usedAt > Math.max(IDLE.leastMs, longestIdleMs * IDLE.slack);
 }
 

@@ -2,121 +2,162 @@ import type { Clock } from '../../base/clock';
 import { seconds } from '../../base/text';
 import type { Failure } from '../../chat/failures';
 import type { Delta } from '../../chat/model';
-import type { Kind, RowSpeed, WatchedCall } from './rowSpeed';
-import { FLOOR_MS, isUnusual, type Miss } from './silences';
+import { Pace } from './pace';
+import type { RowSpeed } from './rowSpeed';
+import {
+	afterAnswer,
+	afterMiss,
+	answersSinceMiss,
+	CUTS_TO_WAIT,
+	cutsToWaitFor,
+	FLOOR_MS,
+	isShortTry,
+	isUnusual,
+	longestHealthyMs,
+	MISSES,
+	normalLimitMs,
+	UNUSUAL_FACTOR,
+	usualMs,
+	type Miss,
+} from './silences';
 import { afterCrawl, afterPace, afterUse, isCrawl, isUnfamiliar, scaleFor } from './speed';
 import type { CallFacts } from './speed';
 
-/** A piece of text counts as one word, or as several if it is longer than this. */
-const WORD_LENGTH = 8;
-/** A pace is known from so many gaps between pieces of text. */
-const LEAST_GAPS = 3;
+/** A row with enough samples is stuck when so many calls are overdue, and it has answered none since. */
+const STUCK = { calls: 5, samples: 10 };
+/** After a stall in mid-answer, a row is likely to stall again for so many answers. */
+const ANSWERS_AFTER_STALL = 5;
 
 const HOW_TO_STOP =
 	'so the next one was tried. To always wait for the whole timeout, turn off Timeout Adapts.';
 
-export type Ending = 'answered' | 'timedOut' | 'failed' | 'stopped';
+const KINDS = ['firstToken', 'pause'] as const;
+type Kind = (typeof KINDS)[number];
 
-/** How fast one answer is written. Its longest gap is left out, as that is a pause and not a pace. */
-class Pace {
-	private gaps = 0;
-	private words = 0;
-	private totalMs = 0;
-	private longestMs = 0;
+export type Ending = 'answered' | Exclude<Miss['ending'], 'cut'>;
 
-	add(gapMs: number, text: string): void {
-		this.gaps += 1;
-		this.words += Math.max(1, text.length / WORD_LENGTH);
-		this.totalMs += gapMs;
-		this.longestMs = Math.max(this.longestMs, gapMs);
-	}
-
-	get measuredMs(): number {
-		return this.gaps < LEAST_GAPS ? 0 : this.totalMs - this.longestMs;
-	}
-
-	get msPerWord(): number | undefined {
-		return this.gaps < LEAST_GAPS ? undefined : this.measuredMs / (this.words - 1);
-	}
-}
+const earlyCut = (message: string): Failure => ({ reason: 'timeout', isEarlyCut: true, message });
 
 /** Compares one call with its row's usual speed, and teaches the row what came of it. */
-export class SpeedWatch implements WatchedCall {
-	readonly startedAt: number;
+export class SpeedWatch {
+	private readonly startedAt: number;
 	/** The silence that is running. None counts while the provider says that it is thinking. */
 	private kind?: Kind = 'firstToken';
 	private readonly scale: number;
 	private readonly isUnfamiliar: boolean;
 	private readonly pace = new Pace();
-	private followsText = false;
 	private longestPauseMs = 0;
-	private cutFor?: 'silence' | 'crawl';
 
 	constructor(
 		private readonly row: RowSpeed,
 		private readonly clock: Clock,
 		private readonly call: CallFacts,
-		readonly timeoutMs: number,
 	) {
 		this.startedAt = clock.now();
 		this.scale = scaleFor(row.speed, call.size);
 		this.isUnfamiliar = isUnfamiliar(row.speed, call);
 	}
 
+	get mayStall(): boolean {
+		const { pause } = this.row.speed;
+		return pause.missesInARow > 0 || answersSinceMiss(pause) < ANSWERS_AFTER_STALL;
+	}
+
 	/** A delta has ended a silence of `silentMs`. */
 	progress(delta: Delta, silentMs: number): void {
 		this.endSilence(silentMs);
-		if (delta.type === 'text-delta' && this.followsText) this.pace.add(silentMs, delta.text);
-		this.followsText = delta.type === 'text-delta';
+		this.pace.add(delta, silentMs);
 		this.kind = delta.type === 'progress' && delta.isThinking ? undefined : 'pause';
 	}
 
-	/** The failure to end the call with, if it is far too slow. `mayCut` is asked only when it is. */
-	check(silentMs: number, mayCut: () => boolean): Failure | undefined {
-		const { row, kind } = this;
+	/**
+	 * The failure to end the call with, if it is far too slow. `mayCut` is asked only when it is.
+	 * `isLastChance` says that a later cut would leave too little time to ask the row again.
+	 */
+	check(silentMs: number, isLastChance: boolean, mayCut: () => boolean): Failure | undefined {
+		const { row, kind, pace } = this;
 		if (!kind) return undefined;
-		const cut = { reason: 'timeout', isEarlyCut: true } as const;
-		if (this.isCrawling() && mayCut()) {
-			this.cutFor = 'crawl';
-			return { ...cut, message: `The row wrote far slower than it usually does, ${HOW_TO_STOP}` };
+		if (pace.measuredMs >= FLOOR_MS && isCrawl(row.speed, pace.msPerWord ?? 0) && mayCut()) {
+			row.speed = afterCrawl(row.speed);
+			this.kind = undefined;
+			return earlyCut(`The row wrote far slower than it usually does, ${HOW_TO_STOP}`);
 		}
 
 		const ms = this.scaled(silentMs);
-		if (ms < FLOOR_MS || (kind === 'firstToken' && this.isUnfamiliar)) return undefined;
-		if (!row.isOverLimit(kind, this, ms) || !mayCut() || row.leavesUncut(kind, this)) {
-			return undefined;
-		}
-		this.cutFor = 'silence';
-		return {
-			...cut,
-			...(row.mayBeThePrompt(kind, this) && { countsAs: 'ignored' }),
-			message: `The row was silent for ${seconds(silentMs)}, longer than a healthy call is, ${HOW_TO_STOP}`,
-		};
+		if (ms < FLOOR_MS || !this.isOverLimit(kind, ms, isLastChance) || !mayCut()) return undefined;
+		const [silences, inFlight] = [row.speed[kind], row.inFlight[kind]];
+		if (silences.cuts >= cutsToWaitFor(silences)) inFlight.uncut ??= this;
+		if (inFlight.uncut === this) return undefined;
+		const message = `The row was silent for ${seconds(silentMs)}, longer than a healthy call is, ${HOW_TO_STOP}`;
+		return this.miss(kind, 'cut', ms, message);
 	}
 
-	/** The call is over, after a last silence of `silentMs`. */
-	end(how: Ending, silentMs: number): void {
+	/** The call is over, after a last silence of `silentMs`. A stop on a row that hangs gives a failure. */
+	end(ending: Ending, silentMs: number): Failure | undefined {
 		const { row, kind } = this;
-		if (how === 'answered') this.learnAnswer(silentMs);
-		else if (this.cutFor === 'crawl') row.speed = afterCrawl(row.speed);
-		else if (kind && how !== 'stopped') {
-			const ending: Miss['ending'] = this.cutFor ? 'cut' : how === 'failed' ? 'error' : 'waitedOut';
-			const isMiss = ending === 'cut' || silentMs >= this.timeoutMs - 1;
-			if (isMiss || isUnusual(row.speed[kind], this.scaled(silentMs))) {
-				row.missed(kind, this, ending, this.clock.now());
-			}
+		const ms = this.scaled(silentMs);
+		let failure;
+		if (ending === 'answered') this.learnAnswer(silentMs);
+		else if (kind && (silentMs >= this.call.timeoutMs - 1 || isUnusual(row.speed[kind], ms))) {
+			const wasHung = row.speed[kind].missesInARow >= MISSES.hung;
+			const message = `The row had been silent for ${seconds(silentMs)} when the caller gave up. It did not answer the calls before this one either.`;
+			const missed = this.miss(kind, ending, ms, message);
+			if (ending === 'stopped' && wasHung) failure = missed;
 		}
-		row.release('firstToken', this);
-		row.release('pause', this);
+		for (const each of KINDS) this.release(each);
+		return failure;
 	}
 
 	private scaled(silentMs: number): number {
 		return this.kind === 'firstToken' ? silentMs / this.scale : silentMs;
 	}
 
-	private isCrawling(): boolean {
-		const { measuredMs, msPerWord = 0 } = this.pace;
-		return measuredMs >= FLOOR_MS && isCrawl(this.row.speed, msPerWord);
+	/** Whether the row's samples say how long this silence should be. */
+	private isKnown(kind: Kind): boolean {
+		const hasSamples = this.row.speed[kind].samplesMs.length > 0;
+		return hasSamples && !(kind === 'firstToken' && this.isUnfamiliar);
+	}
+
+	private isOverLimit(kind: Kind, ms: number, isLastChance: boolean): boolean {
+		const silences = this.row.speed[kind];
+		if (isShortTry(silences, this.call.caller())) {
+			return ms >= Math.min(usualMs(silences), this.call.timeoutMs / 2);
+		}
+		if (!this.isKnown(kind) || !isUnusual(silences, ms)) return false;
+
+		const { overdue, newestAnsweredCall } = this.row.inFlight[kind];
+		if (this.startedAt > newestAnsweredCall) overdue.add(this);
+		if (overdue.size >= STUCK.calls && silences.samplesMs.length >= STUCK.samples) return true;
+		if (isLastChance) return ms >= UNUSUAL_FACTOR * Math.max(...silences.slowestMs);
+		return ms >= normalLimitMs(silences);
+	}
+
+	/** Teaches the row that the running silence brought no answer, and gives the failure for its circuit. */
+	private miss(kind: Kind, ending: Miss['ending'], ms: number, message: string): Failure {
+		const { row, startedAt } = this;
+		const [before, inFlight] = [row.speed[kind], row.inFlight[kind]];
+		const isInARow = startedAt >= inFlight.newestAnsweredCall;
+		const isRepeat = startedAt < inFlight.missedAt;
+		const wasUncut = inFlight.uncut === this;
+		const impatientCaller = this.isImpatience(kind, ending, ms) ? this.call.caller() : undefined;
+		const after = afterMiss(before, { ending, wasUncut, isInARow, isRepeat, impatientCaller });
+		row.speed = { ...row.speed, [kind]: after };
+		if (!isRepeat) inFlight.missedAt = this.clock.now();
+		this.kind = undefined;
+
+		// Later calls were answered meanwhile, and no wait has shown that such a call hangs.
+		const mayBeThePrompt = !isInARow && before.cutsToWait < CUTS_TO_WAIT.whenStuck;
+		const isExcused = mayBeThePrompt || impatientCaller !== undefined;
+		return { ...earlyCut(message), ...(isExcused && { countsAs: 'ignored' }) };
+	}
+
+	/** Whether a healthy row might still have answered, and only this caller's stops speak against it. */
+	private isImpatience(kind: Kind, ending: Miss['ending'], ms: number): boolean {
+		const silences = this.row.speed[kind];
+		if (this.isKnown(kind) && ms >= longestHealthyMs(silences)) return false;
+		if (ending === 'stopped' && silences.missesInARow === 0) return true;
+		const isEarly = ending === 'stopped' || ending === 'cut';
+		return isEarly && silences.impatientCaller === this.call.caller();
 	}
 
 	private endSilence(silentMs: number): void {
@@ -125,15 +166,30 @@ export class SpeedWatch implements WatchedCall {
 		if (kind !== 'firstToken') return;
 		const ms = this.scaled(silentMs);
 		row.speed = afterUse(row.speed, this.call, ms);
-		row.answered(kind, this, ms, this.clock.now());
+		this.answered(kind, ms);
 	}
 
 	private learnAnswer(silentMs: number): void {
 		const { row } = this;
 		const wasStreamed = this.kind !== 'firstToken';
 		this.endSilence(silentMs);
-		if (wasStreamed) row.answered('pause', this, this.longestPauseMs, this.clock.now());
+		if (wasStreamed) this.answered('pause', this.longestPauseMs);
 		const { msPerWord } = this.pace;
 		if (msPerWord !== undefined) row.speed = afterPace(row.speed, msPerWord);
+	}
+
+	private answered(kind: Kind, ms: number): void {
+		const { row } = this;
+		const inFlight = row.inFlight[kind];
+		row.speed = { ...row.speed, [kind]: afterAnswer(row.speed[kind], ms, inFlight.uncut === this) };
+		inFlight.newestAnsweredCall = Math.max(inFlight.newestAnsweredCall, this.startedAt);
+		inFlight.overdue.clear();
+		this.release(kind);
+	}
+
+	private release(kind: Kind): void {
+		const inFlight = this.row.inFlight[kind];
+		inFlight.overdue.delete(this);
+		if (inFlight.uncut === this) inFlight.uncut = undefined;
 	}
 }

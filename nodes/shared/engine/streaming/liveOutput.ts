@@ -21,7 +21,8 @@ export class LiveOutput {
 	shown = '';
 	/** Whether more than one attempt wrote it. */
 	isContinued = false;
-	readonly isWatched: boolean;
+	/** Whether the attempt's text is to be shown before it is whole. */
+	isWatched = false;
 	/** What was shown before this attempt, and what the attempt has written. */
 	private before = '';
 	private written = '';
@@ -33,9 +34,7 @@ export class LiveOutput {
 	constructor(
 		private readonly rules: Rules,
 		private readonly onText?: (text: string) => void,
-	) {
-		this.isWatched = onText !== undefined && !needsWhole(rules);
-	}
+	) {}
 
 	/** Whether the latest attempt has shown anything. */
 	get hasForwarded(): boolean {
@@ -43,7 +42,8 @@ export class LiveOutput {
 	}
 
 	/** Begins an attempt. If text was shown already, the row is asked to go on from it. */
-	begin(prompt: Prompt): Prompt {
+	begin(prompt: Prompt, holdsBack: boolean): Prompt {
+		this.isWatched = this.onText !== undefined && !holdsBack && !needsWhole(this.rules);
 		[this.before, this.written, this.isFlowing] = [this.shown, '', false];
 		if (!this.shown) return prompt;
 		this.joint = new Joint(this.shown);

@@ -3,7 +3,7 @@ import { seconds } from '../../base/text';
 import type { Failure } from '../../chat/failures';
 import type { Delta } from '../../chat/model';
 import type { Ending, SpeedWatch } from '../speed/speedWatch';
-import type { Deadline, FirstTokenLimit } from './deadline';
+import { SHARE_WITH_BACKUP, type FirstTokenLimit } from './deadline';
 
 const TICK_MS = 250;
 /** While a cut waits only to hear whether there is a backup. */
@@ -12,8 +12,6 @@ const QUICK_TICK_MS = 20;
 const STALL_MS = 50;
 /** An answer in progress may use this share of the remaining time while another row could answer. */
 const SHARE_WHEN_WRITING = 0.9;
-/** A row that is cut early may be asked again, so a cut may waste only this share of the remaining time. */
-const SHARE_OF_A_CUT = 1 / 3;
 
 const OUT_OF_TIME: Failure = {
 	reason: 'timeout',
@@ -23,13 +21,15 @@ const OUT_OF_TIME: Failure = {
 };
 
 interface Limits {
+	/** What is left of the request's time. */
+	availableMs: number;
 	firstToken: FirstTokenLimit;
 	/** For every later silence. */
 	timeoutMs: number;
 	hasBackup: () => Promise<boolean>;
 	watch: SpeedWatch;
-	/** Whether the watch may cut the call. It learns from the call either way. */
-	isAdaptive: boolean;
+	/** Whether the watch may cut the call now. It learns from the call either way. */
+	mayCut: () => boolean;
 }
 
 /** Every time limit of one call: the row's timeout, the request's deadline, and what was learned. */
@@ -37,7 +37,6 @@ export class CallTimer {
 	/** Why the time is up, once it is. */
 	failure = OUT_OF_TIME;
 	private readonly startedAt: number;
-	private readonly availableMs: number;
 	private phase: 'waiting' | 'writing' | 'over' = 'waiting';
 	private silentSince: number;
 	private tickAt: number;
@@ -45,11 +44,9 @@ export class CallTimer {
 
 	constructor(
 		private readonly clock: Clock,
-		private readonly deadline: Deadline,
 		private readonly limits: Limits,
 	) {
 		this.startedAt = this.silentSince = this.tickAt = clock.now();
-		this.availableMs = deadline.remainingMs;
 	}
 
 	/** How long until it wants to be asked again. Zero means that the time is up. */
@@ -86,23 +83,26 @@ export class CallTimer {
 		this.silentSince = now;
 	}
 
-	/** The provider's part of the call is over. Only the first ending counts. */
-	end(ending: Ending): void {
-		if (this.phase !== 'over') this.limits.watch.end(ending, this.clock.now() - this.silentSince);
+	/** The provider's part of the call is over. Only the first ending counts: see `SpeedWatch.end`. */
+	end(ending: Ending): Failure | undefined {
+		if (this.phase === 'over') return undefined;
 		this.phase = 'over';
+		return this.limits.watch.end(ending, this.clock.now() - this.silentSince);
 	}
 
 	private leftMs(usedMs: number): number {
-		const sharedMs = this.availableMs * SHARE_WHEN_WRITING;
+		const { availableMs } = this.limits;
+		const sharedMs = availableMs * SHARE_WHEN_WRITING;
 		const isShared = this.phase !== 'waiting' && usedMs + TICK_MS >= sharedMs && this.hasBackup();
-		return (isShared ? sharedMs : this.availableMs) - usedMs;
+		return (isShared ? sharedMs : availableMs) - usedMs;
 	}
 
+	/** A row that is cut may be asked again, so a cut must leave as much time as the row had to begin in. */
 	private earlyCut(silentMs: number, usedMs: number): Failure | undefined {
-		const { isAdaptive, watch } = this.limits;
-		const isAffordable = usedMs <= this.deadline.remainingMs * SHARE_OF_A_CUT;
-		if (this.phase === 'over' || !isAdaptive || !isAffordable) return undefined;
-		return watch.check(silentMs, () => this.hasBackup());
+		const { availableMs, mayCut, watch } = this.limits;
+		const spareMs = availableMs * (1 - SHARE_WITH_BACKUP) - usedMs;
+		if (this.phase === 'over' || spareMs < 0 || !mayCut()) return undefined;
+		return watch.check(silentMs, spareMs < 2 * TICK_MS, () => this.hasBackup());
 	}
 
 	/** Asked only when it matters, since it loads credentials. False until the answer is in. */

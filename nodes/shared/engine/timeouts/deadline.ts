@@ -1,8 +1,11 @@
 import type { Clock } from '../../base/clock';
 import { seconds } from '../../base/text';
+import type { CellStore } from '../store';
 
 /** The share of the remaining time that a row may use while another could still answer. */
-const SHARE_WITH_BACKUP = 2 / 3;
+export const SHARE_WITH_BACKUP = 2 / 3;
+/** The most that a row must leave for those that were cut early, and are to be asked again. */
+const MOST_RESERVED = 1 / 2;
 /** The least time worth starting a call with. */
 const SHORTEST_CALL_MS = 10;
 
@@ -69,7 +72,7 @@ export class Deadline {
 		reserveMs: number,
 	): Promise<FirstTokenLimit> {
 		const isShared = timeoutMs > this.share(timeoutMs) && (await hasBackup());
-		const unreserved = Math.max(1 - SHARE_WITH_BACKUP, 1 - reserveMs / this.remainingMs);
+		const unreserved = 1 - Math.min(MOST_RESERVED, reserveMs / this.remainingMs);
 		const share = Math.min(isShared ? SHARE_WITH_BACKUP : 1, unreserved);
 		const ms = Math.min(timeoutMs, this.remainingMs * share);
 		const isFair = ms >= Math.min(timeoutMs, this.totalMs * share) / 2;
@@ -80,10 +83,17 @@ export class Deadline {
 		return { ms, isFair, name: `${part}what remained of ${total}` };
 	}
 
-	/** The store has its own time limit, so that a slow one does not take the providers' time. */
-	async pausedFor<T>(storeCall: Promise<T>): Promise<T> {
+	/** The store has its own time limit, so a slow one does not take the providers' time. */
+	pausingFor(store: CellStore): CellStore {
+		return {
+			read: (chain, also) => this.pausedFor(store.read(chain, also)),
+			update: (cell, next) => this.pausedFor(store.update(cell, next)),
+		};
+	}
+
+	async pausedFor<T>(work: Promise<T>): Promise<T> {
 		const start = this.clock.now();
-		const value = await storeCall;
+		const value = await work;
 		this.endsAt += this.clock.now() - start;
 		return value;
 	}
