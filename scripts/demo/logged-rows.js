@@ -9,23 +9,12 @@ const VIEWS = {
 		'SELECT provider, consecutive_failures, circuit_open FROM llm_provider_health ORDER BY provider',
 };
 
-function formatTable(rows) {
-	const lines = [
-		Object.keys(rows[0]),
-		...rows.map((row) => Object.values(row).map((cell) => String(cell ?? '-'))),
-	];
-	const widths = lines[0].map((_, column) =>
-		Math.max(...lines.map((cells) => cells[column].length)),
-	);
-	const format = (cells) => cells.map((cell, column) => cell.padEnd(widths[column])).join('  ');
-	return lines.map((cells) => `   ${format(cells).trimEnd()}`).join('\n');
-}
-
 async function showLoggedRows(connection) {
 	for (const [table, sql] of Object.entries(VIEWS)) {
 		const rows = await query(connection, sql);
 		if (rows.length === 0) throw new Error(`Nothing was logged in ${table}.`);
-		console.log(`\nPostgres, ${table}:\n${formatTable(rows)}`);
+		console.log(`\nPostgres, ${table}:`);
+		console.table(rows);
 	}
 }
 

@@ -3,6 +3,7 @@
 
 const { PROVIDER_CREDENTIAL_TYPES } = require('../n8n/sample');
 const { runNode } = require('../../test/support/host');
+const { providersOf } = require('../../test/support/rows');
 
 const HOUR_MS = 3_600_000;
 const HOURS = 168;
@@ -42,11 +43,6 @@ function ask(practice, { name, callers, options, deadKey }, hour) {
 		const type = /** @type {Record<string, string>} */ (PROVIDER_CREDENTIAL_TYPES)[provider];
 		return [type, { baseUrl, apiKey: provider === deadKey ? 'revoked' : apiKey }];
 	});
-	const values = ROWS.map(({ provider, model, ...prices }) => ({
-		provider,
-		model: { __rl: true, mode: 'id', value: model },
-		options: prices,
-	}));
 	const caller = callers && { cacheScope: callers[hour % callers.length] };
 	return runNode({
 		workflowId: name.replaceAll(' ', ''),
@@ -56,20 +52,20 @@ function ask(practice, { name, callers, options, deadKey }, hour) {
 		parameters: {
 			// Most questions recur, so that an outage has earlier answers to serve.
 			prompt: `Question ${hour % 3 ? hour % 3 : hour}`,
-			providers: { values },
+			providers: providersOf(ROWS),
 			options: { retryBackoffMs: '', maxTokens: 20, ...options, ...caller },
 		},
 	});
 }
 
 /** Plays the week up to now, and resolves to the report's page. @param {any} practice */
-async function reportOfAWeek(practice, workflows = WORKFLOWS) {
+async function reportOfAWeek(practice) {
 	const realNow = Date.now;
 	try {
 		for (let hour = 0; hour <= HOURS; hour++) {
 			Date.now = () => realNow() - (HOURS - hour + 0.1) * HOUR_MS;
 			for (const { provider } of ROWS) practice[provider].play(stepAt(provider, hour));
-			for (const workflow of workflows) {
+			for (const workflow of WORKFLOWS) {
 				if (hour % workflow.everyHours === 0) await ask(practice, workflow, hour);
 			}
 		}
@@ -80,4 +76,4 @@ async function reportOfAWeek(practice, workflows = WORKFLOWS) {
 	return (await runNode({ parameters })).success[0].html;
 }
 
-module.exports = { reportOfAWeek, WORKFLOWS };
+module.exports = { reportOfAWeek };

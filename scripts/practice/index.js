@@ -1,7 +1,6 @@
 // Stand-ins for the providers and for Slack, on one loopback server. They speak the real protocols
 // and refuse what the real ones refuse, but no model is behind them.
 
-const { once } = require('node:events');
 const { createServer } = require('node:http');
 const { anthropic } = require('./anthropic');
 const { DAYS, badDay } = require('./days');
@@ -11,6 +10,7 @@ const { PracticeProvider } = require('./provider');
 const { PracticeSlack } = require('./slack');
 const { Traffic } = require('./traffic');
 const { readRequest, send } = require('./wire');
+const { listen } = require('../system/ports');
 
 const VENDORS = {
 	anthropic,
@@ -50,10 +50,9 @@ function playFromShell(services, { method, path, query }) {
 	return { status: 200, body: `Practice ${name} now plays "${fault}".\n` };
 }
 
-async function startPractice({ port = 0 } = {}) {
+async function startPractice({ port } = {}) {
 	const server = createServer();
-	await once(server.listen(port, '127.0.0.1'), 'listening');
-	const url = `http://127.0.0.1:${server.address().port}`;
+	const url = await listen(server, port);
 
 	const traffic = new Traffic();
 	const services = { slack: new PracticeSlack(url) };

@@ -93,7 +93,6 @@ async function startPostgres({ tls = false, settings = {} } = {}) {
 	await launch();
 	return {
 		connection,
-		certificatePath: tlsSettings.ssl_cert_file,
 		/** Drops every connection, and runs `whileDown`. The port and the data stay. */
 		async restart(whileDown = () => {}) {
 			await server.stop();

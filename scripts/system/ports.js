@@ -1,4 +1,5 @@
 const { randomInt } = require('node:crypto');
+const { once } = require('node:events');
 const { createServer } = require('node:net');
 
 // Below the range that the system hands to outgoing connections, one of which could otherwise take
@@ -18,4 +19,10 @@ async function freePort() {
 	return port;
 }
 
-module.exports = { freePort };
+/** Starts an HTTP server on loopback, and resolves to its origin. */
+async function listen(server, port = 0) {
+	await once(server.listen(port, '127.0.0.1'), 'listening');
+	return `http://127.0.0.1:${server.address().port}`;
+}
+
+module.exports = { freePort, listen };

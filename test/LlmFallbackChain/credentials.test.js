@@ -21,16 +21,10 @@ test('a Postgres credential that never loads costs only the log', async () => {
 });
 
 test('stopping the execution ends the wait for a credential', async () => {
-	const { promise: asked, resolve } = withResolvers();
+	const { promise: asked, resolve } = Promise.withResolvers();
 	const running = rig.run({ keys: { anthropic: { then: () => resolve() } } });
 	await asked;
 	running.cancel();
 	await running;
 	assert.equal(rig.callCount, 0);
 });
-
-function withResolvers() {
-	let resolve;
-	const promise = new Promise((settle) => (resolve = settle));
-	return { promise, resolve };
-}

@@ -3,6 +3,7 @@ const { describe, test } = require('node:test');
 const { waitFor } = require('../../scripts/system/wait');
 const { bothStores } = require('../support/database');
 const { inTurn, times, useRig } = require('../support/rig');
+const { movableClock } = require('../support/movableClock');
 
 const rig = useRig();
 const messages = () => rig.practice.slack.messages;
@@ -194,8 +195,7 @@ test('an alert that Slack lost is sent again after 30 s, and starts the thread',
 	rig.practice.slack.play('500', 'ok');
 	await eventsUnder(ask, ['500', '500']);
 	assert.equal(messages().length, 0);
-	const [realNow, later] = [Date.now, 31_000];
-	t.mock.method(Date, 'now', () => realNow() + later);
+	movableClock(t)(31);
 	await eventsUnder(ask, ['500', 'ok']);
 	assert.deepEqual(
 		messages().map(({ thread_ts }) => thread_ts),

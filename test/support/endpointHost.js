@@ -1,15 +1,17 @@
 // Serves the built endpoint node from this process, on loopback, with n8n's own webhook context.
 
-require('./host');
+// First, since it prepares what n8n-core reads as it loads.
+const { BASE_URLS, selecting } = require('./host');
 const { randomUUID } = require('node:crypto');
-const { once } = require('node:events');
 const { createServer } = require('node:http');
 const { buffer } = require('node:stream/consumers');
 const { after, before } = require('node:test');
 const { WebhookContext } = require('n8n-core');
 const { Workflow } = require('n8n-workflow');
+const { listen } = require('../../scripts/system/ports');
 const { waitFor } = require('../../scripts/system/wait');
 const { nodeType } = require('./nodeTypes');
+const { providersOf } = require('./rows');
 
 const TYPE = 'n8n-nodes-llm-fallback-chain.llmFallbackChainEndpoint';
 
@@ -22,14 +24,7 @@ async function runWebhook({ id, node, credentials }, httpRequest, httpResponse) 
 		getDecrypted: async (_instance, _chosen, type) => credentials[type],
 		isCredentialUsableByNode: () => true,
 	};
-	const instance = {
-		httpRequest,
-		httpResponse,
-		credentialsHelper,
-		instanceBaseUrl: 'http://n8n.test/',
-		webhookWaitingBaseUrl: 'http://n8n.test/webhook-waiting',
-		formWaitingBaseUrl: 'http://n8n.test/form-waiting',
-	};
+	const instance = { ...BASE_URLS, httpRequest, httpResponse, credentialsHelper };
 	const own = workflow.getNode(node.name);
 	const context = new WebhookContext(workflow, own, instance, 'webhook', {}, [], null);
 	const { workflowData = [] } = await nodeType(TYPE).webhook.call(context);
@@ -46,7 +41,8 @@ function useEndpoints(rig) {
 		const item = await runWebhook(endpoint, request, response);
 		if (item) endpoint.items.push(item);
 	});
-	before(() => once(server.listen(0, '127.0.0.1'), 'listening'));
+	let origin;
+	before(async () => (origin = await listen(server)));
 	after(() => server.close().closeAllConnections());
 
 	/** `rows` are provider names or `{ provider, model, ...options }`. The callers are ann and bob. */
@@ -57,10 +53,6 @@ function useEndpoints(rig) {
 			...rig.credentials({ slack: null }),
 			llmChainEndpointApi: { keys: `ann:${keys.ann} bob:${keys.bob}` },
 		};
-		const values = rows.map((row) => {
-			const { provider, model = rig.model, ...options } = row.provider ? row : { provider: row };
-			return { provider, model: { __rl: true, mode: 'id', value: model }, options };
-		});
 		const node = {
 			name: 'Endpoint',
 			type: TYPE,
@@ -68,13 +60,13 @@ function useEndpoints(rig) {
 			position: [0, 0],
 			parameters: {
 				openAiKeys: 4,
-				providers: { values },
+				providers: providersOf(rows, rig.model),
 				options: { retryBackoffMs: '', ...options },
 			},
-			credentials: Object.fromEntries(Object.keys(credentials).map((id) => [id, { id, name: id }])),
+			credentials: selecting(credentials),
 		};
 		const items = [];
-		const rootUrl = `http://127.0.0.1:${server.address().port}/${id}`;
+		const rootUrl = `${origin}/${id}`;
 		endpoints.set(id, { id, node, credentials, items });
 		return {
 			keys,

@@ -14,11 +14,20 @@ const { Workflow, createRunExecutionData } = require('n8n-workflow');
 const { nodeType } = require('./nodeTypes');
 
 const OUTPUTS = ['success', 'stale', 'degraded', 'errors'];
+const BASE_URLS = {
+	instanceBaseUrl: 'http://n8n.test/',
+	webhookWaitingBaseUrl: 'http://n8n.test/webhook-waiting',
+	formWaitingBaseUrl: 'http://n8n.test/form-waiting',
+};
 const sinkType = {
 	description: { properties: [], inputs: ['main'], outputs: ['main'], version: 1 },
 	execute: async () => [[]],
 };
 const nodeTypes = { getByNameAndVersion: (type, version) => nodeType(type, version) ?? sinkType };
+
+/** A node's `credentials`. The ID of each is its type. */
+const selecting = (credentials) =>
+	Object.fromEntries(Object.keys(credentials).map((id) => [id, { id, name: id }]));
 
 const link = (node) => ({ node, type: 'main', index: 0 });
 
@@ -82,7 +91,7 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 			typeVersion: 2,
 			position: [0, 0],
 			parameters: structuredClone(parameters),
-			credentials: Object.fromEntries(Object.keys(credentials).map((id) => [id, { id, name: id }])),
+			credentials: selecting(credentials),
 			...node,
 		},
 		surroundings,
@@ -91,9 +100,7 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 	const { mode = 'manual', executionId = '42', onDecrypt } = surroundings;
 	const instance = {
 		executionId,
-		instanceBaseUrl: 'http://n8n.test/',
-		webhookWaitingBaseUrl: 'http://n8n.test/webhook-waiting',
-		formWaitingBaseUrl: 'http://n8n.test/form-waiting',
+		...BASE_URLS,
 		hooks: new ExecutionLifecycleHooks(mode, executionId, definition),
 		credentialsHelper: {
 			async getDecrypted(_instance, { id }, type, ...how) {
@@ -111,4 +118,4 @@ function runNode({ parameters, credentials = {}, items = [{ json: {} }], node, .
 	return Object.assign(running.then(summarise), { cancel: () => running.cancel() });
 }
 
-module.exports = { runNode };
+module.exports = { BASE_URLS, runNode, selecting };

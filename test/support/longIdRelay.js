@@ -1,8 +1,8 @@
 // A relay in front of a practice provider, whose JSON.stringify cannot write a 19-digit number.
 
-const { once } = require('node:events');
 const { createServer } = require('node:http');
 const { text: readText } = require('node:stream/consumers');
+const { listen } = require('../../scripts/system/ports');
 
 const ID = '1790123456789012345';
 /** The relay turns these arguments into `{ "id": ID, "n": 0 }`, however a stream splits them. */
@@ -25,9 +25,7 @@ async function startLongIdRelay({ baseUrl }) {
 		response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') });
 		response.end(withLongId(await reply.text()));
 	});
-	await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-	const { origin } = new URL(baseUrl);
-	return { sent, baseUrl: baseUrl.replace(origin, `http://127.0.0.1:${server.address().port}`) };
+	return { sent, baseUrl: baseUrl.replace(new URL(baseUrl).origin, await listen(server.unref())) };
 }
 
 module.exports = { ID, LONG_ID_INPUT, startLongIdRelay };

@@ -1,9 +1,9 @@
 // A loopback server that keeps the JSON that is posted to it.
 
-const { once } = require('node:events');
 const { createServer } = require('node:http');
 const { json } = require('node:stream/consumers');
 const { after, before, beforeEach } = require('node:test');
+const { listen } = require('../../scripts/system/ports');
 
 /** Set `reply` to `{ status, headers, body }`, or to 'hang'. `posts` has every try, as `{ url, body }`. */
 function useReceiver() {
@@ -15,10 +15,7 @@ function useReceiver() {
 		response.writeHead(status, { 'content-type': 'application/json', ...headers });
 		response.end(JSON.stringify(body));
 	});
-	before(async () => {
-		await once(server.listen(0, '127.0.0.1'), 'listening');
-		receiver.url = `http://127.0.0.1:${server.address().port}`;
-	});
+	before(async () => (receiver.url = await listen(server)));
 	beforeEach(() => Object.assign(receiver, { posts: [], reply: {} }));
 	after(() => server.close().closeAllConnections());
 	return receiver;

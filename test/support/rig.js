@@ -6,21 +6,18 @@ const { after, before, beforeEach } = require('node:test');
 const { PROVIDER_CREDENTIALS } = require('../../dist/nodes/shared/n8n/credentials');
 const { startPractice } = require('../../scripts/practice');
 const { runNode } = require('./host');
+const { providersOf } = require('./rows');
 
 class Rig {
 	/** `rows` are provider names or `{ provider, model, ...options }`; `keys` change credentials. */
 	run({ rows = ['anthropic', 'openai', 'gemini'], options, keys, host, ...parameters } = {}) {
-		const values = rows.map((row) => {
-			const { provider, model = this.model, ...options } = row.provider ? row : { provider: row };
-			return { provider, model: { __rl: true, mode: 'id', value: model }, options };
-		});
 		return runNode({
 			workflowId: this.chain,
 			credentials: this.credentials(keys),
 			parameters: {
 				prompt: 'A question.',
 				openAiKeys: 4,
-				providers: { values },
+				providers: providersOf(rows, this.model),
 				options: { retryBackoffMs: '', ...options },
 				...parameters,
 			},

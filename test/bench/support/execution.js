@@ -5,6 +5,7 @@ const { PROVIDER_CREDENTIALS } = require('../../../dist/nodes/shared/n8n/credent
 const { runNode } = require('../../support/host');
 const { MODEL } = require('./provider');
 const { answerTo, newQuestion } = require('./texts');
+const { providersOf } = require('../../support/rows');
 
 /**
  * `accounts` maps each row's provider to its account, in order. `reply` is what the answering one
@@ -19,8 +20,6 @@ function execution({
 	postgres,
 	parameters,
 }) {
-	const model = { __rl: true, mode: 'id', value: MODEL };
-	const rows = Object.keys(accounts).map((provider) => ({ provider, model, options: {} }));
 	const keys = Object.entries(accounts).map(([name, key]) => [
 		PROVIDER_CREDENTIALS[name].type,
 		key,
@@ -29,7 +28,7 @@ function execution({
 		credentials: { ...Object.fromEntries(keys), ...(postgres && { postgres }) },
 		parameters: {
 			inputMode: 'request',
-			providers: { values: rows },
+			providers: providersOf(Object.keys(accounts), MODEL),
 			...(postgres && { store: 'postgres' }),
 			...parameters,
 		},

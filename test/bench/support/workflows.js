@@ -6,6 +6,7 @@ const { createInterface } = require('node:readline');
 const { Readable } = require('node:stream');
 const { CHAIN_NODE_TYPE, publishEndpoint } = require('../../../scripts/n8n/sample');
 const { PROVIDER_CREDENTIALS } = require('../../../dist/nodes/shared/n8n/credentials');
+const { byId } = require('../../support/rows');
 
 const LANGCHAIN = '@n8n/n8n-nodes-langchain';
 const MODELS = {
@@ -52,8 +53,6 @@ async function publish(n8n, subject, { credentials, plugged = [] }) {
 	const { call } = await n8n.publish(workflow, created);
 	return (prompt, options) => call({ prompt }, options);
 }
-
-const byId = (value) => ({ __rl: true, mode: 'id', value });
 
 /** `accounts` has a `{ baseUrl, apiKey }` for each row's provider. */
 const rowsFor = (accounts) => ({

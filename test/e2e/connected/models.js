@@ -3,8 +3,7 @@
 const { randomUUID } = require('node:crypto');
 const { CHAIN_NODE_TYPE } = require('../../../scripts/n8n/sample');
 const { AI_NODES } = require('../support/agent');
-
-const byId = (value) => ({ __rl: true, mode: 'id', value });
+const { byId } = require('../../support/rows');
 
 /** By the node's name: the practice provider that it calls, and its type, version and parameters. */
 // prettier-ignore

@@ -1,12 +1,12 @@
 // Ollama and Bedrock as practice providers, for n8n's own nodes to call. They check little.
 
-const { once } = require('node:events');
 const { createServer } = require('node:http');
 const { crc32 } = require('node:zlib');
 const { USAGE } = require('../../../scripts/practice/answers');
 const { PracticeProvider } = require('../../../scripts/practice/provider');
 const { Traffic } = require('../../../scripts/practice/traffic');
 const { readRequest } = require('../../../scripts/practice/wire');
+const { listen } = require('../../../scripts/system/ports');
 
 const plain = (data) => ({ type: 'plain', data });
 const chunk = (data) => ({ type: 'chunk', data });
@@ -140,8 +140,7 @@ const bedrock = {
 /** Resolves to `{ ollama, bedrock, close }`. */
 async function startMoreVendors() {
 	const server = createServer();
-	await once(server.listen(0, '127.0.0.1'), 'listening');
-	const url = `http://127.0.0.1:${server.address().port}`;
+	const url = await listen(server);
 	const providers = {};
 	for (const [name, { errors, ...protocol }] of Object.entries({ ollama, bedrock })) {
 		const vendor = { errors, protocols: [protocol], basePath: '', authorize() {} };

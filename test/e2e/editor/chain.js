@@ -6,8 +6,6 @@ const SAMPLE = require('../../../workflows/llm-fallback-chain.json');
 const NODE = 'LLM Fallback Chain';
 const ROWS = SAMPLE.nodes.find(({ name }) => name === NODE).parameters.providers;
 
-const byId = (value) => ({ __rl: true, mode: 'id', value });
-
 /** Opens a workflow of a manual trigger and the node, which has the practice keys of `providers`. */
 async function openChain(
 	{ n8n, practice, canvas },
@@ -41,4 +39,4 @@ async function addPracticeKey(panel, slot, { baseUrl, apiKey }) {
 	await dialog.waitFor({ state: 'hidden' });
 }
 
-module.exports = { NODE, addPracticeKey, byId, openChain };
+module.exports = { NODE, addPracticeKey, openChain };

@@ -4,9 +4,10 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { CHAIN_NODE_TYPE } = require('../../../scripts/n8n/sample');
 const { Canvas } = require('./canvas');
-const { NODE, addPracticeKey, byId, openChain } = require('./chain');
+const { NODE, addPracticeKey, openChain } = require('./chain');
 const { eventually } = require('./eventually');
 const { NodePanel } = require('./node-panel');
+const { byId } = require('../../support/rows');
 
 const [CLAUDE, GPT, GEMINI] = [
 	'Anthropic claude-haiku-5-5',

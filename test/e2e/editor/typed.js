@@ -2,8 +2,9 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { NODE, byId, openChain } = require('./chain');
+const { NODE, openChain } = require('./chain');
 const { eventually } = require('./eventually');
+const { byId } = require('../../support/rows');
 
 function testTypedSettings(stage) {
 	async function storedBy(panel) {

@@ -8,8 +8,7 @@ const { CLIENTS, ROUTES, post } = require('../../support/endpointClients');
 const { AI_NODES, publishAgent, streaming } = require('../support/agent');
 const { agentsSdk } = require('./agentsSdk');
 const { openEndpoint } = require('./client');
-
-const byId = (value) => ({ __rl: true, mode: 'id', value });
+const { byId } = require('../../support/rows');
 
 /** n8n's own credential, chat model and node for each vendor. */
 const VENDORS = {

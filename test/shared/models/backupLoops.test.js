@@ -1,13 +1,12 @@
 // A row takes over a tool loop that another began.
 
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
-const { createServer } = require('node:http');
 const { json } = require('node:stream/consumers');
 const { test } = require('node:test');
 const { outputInText } = require('../../../dist/nodes/shared/protocols/inbound/toolOutput');
 const { PROTOCOL_ROWS, objection } = require('../../support/calls');
 const { inTurn, story, useRig } = require('../../support/rig');
+const { serve } = require('../../support/serve');
 
 const rig = useRig();
 const PNG = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex').toString('base64');
@@ -141,16 +140,14 @@ for (const [message, isSatisfied] of [
 
 /** A Chat Completions server that answers unless `objectTo(body)` gives a message. */
 async function gateway(t, objectTo) {
-	const server = createServer(async (request, response) => {
+	const origin = await serve(t, async (request, response) => {
 		const message = objectTo(await json(request));
 		const answer = { choices: [{ message: { content: 'It is red.' }, finish_reason: 'stop' }] };
 		response
 			.writeHead(message ? 400 : 200)
 			.end(JSON.stringify(message ? { error: { message } } : answer));
 	});
-	await once(server.listen(0, '127.0.0.1'), 'listening');
-	t.after(() => server.close().closeAllConnections());
-	return `http://127.0.0.1:${server.address().port}/v1`;
+	return `${origin}/v1`;
 }
 
 for (const [protocol, message] of [

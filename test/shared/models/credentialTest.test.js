@@ -1,12 +1,11 @@
 const assert = require('node:assert/strict');
-const { once } = require('node:events');
-const { createServer } = require('node:http');
 const { test } = require('node:test');
 const { nodeHttp } = require('../../../dist/nodes/shared/library/nodeHttp');
 const { readProviderConfig } = require('../../../dist/nodes/shared/models/http/config');
 const { findCredentialProblem } = require('../../../dist/nodes/shared/models/http/credentialTest');
 const { send } = require('../../../scripts/practice/wire');
 const { useRig } = require('../../support/rig');
+const { serve } = require('../../support/serve');
 
 const rig = useRig();
 const KEY = 'the-right-key-0123';
@@ -15,12 +14,8 @@ const problemWith = (provider, credential) =>
 	findCredentialProblem(nodeHttp, readProviderConfig(provider, credential));
 
 /** Resolves to the origin of a server that gives each request the reply that `answer` returns. */
-async function serve(t, answer) {
-	const server = createServer((request, response) => send(response, answer(request.resume())));
-	await once(server.listen(0, '127.0.0.1'), 'listening');
-	t.after(() => server.close());
-	return `http://127.0.0.1:${server.address().port}`;
-}
+const answering = (t, answer) =>
+	serve(t, (request, response) => send(response, answer(request.resume())));
 
 const page = (status) => ({ status, body: '<!doctype html><title>Gateway</title>' });
 const error = (status) => ({ status, body: { error: { message: 'No.' } } });
@@ -45,7 +40,7 @@ for (const [status, advice] of [
 	[404, /neither a list of models nor a chat route/],
 ]) {
 	test(`a web page with status ${status} blames neither the key nor a missing /v1`, async (t) => {
-		const origin = await serve(t, () => page(status));
+		const origin = await answering(t, () => page(status));
 		for (const provider of ['anthropic', 'openai', 'gemini']) {
 			const problem = await problemWith(provider, { apiKey: KEY, baseUrl: `${origin}/api` });
 			assert.match(problem, advice);
@@ -63,7 +58,7 @@ test('the advice speaks of the credential, and never of a row or an option', asy
 	]) {
 		const problem = await problemWith('openai2', {
 			apiKey: KEY,
-			baseUrl: await serve(t, () => reply),
+			baseUrl: await answering(t, () => reply),
 		});
 		assert.match(problem, /key/);
 		assert.doesNotMatch(problem, /row|model|option|Concurrency/);
@@ -72,14 +67,16 @@ test('the advice speaks of the credential, and never of a row or an option', asy
 
 test('/v1 is advised where the API is found under it', async (t) => {
 	for (const status of [200, 404]) {
-		const origin = await serve(t, ({ url }) => (url === '/api/v1/models' ? LIST : page(status)));
+		const origin = await answering(t, ({ url }) =>
+			url === '/api/v1/models' ? LIST : page(status),
+		);
 		assert.match(await problemWith('openai2', { baseUrl: `${origin}/api` }), /Add \/v1/);
 	}
 });
 
 for (const [kind, list] of Object.entries({ 'a public list': LIST, 'no list': error(404) })) {
 	test(`a server with ${kind} has the key checked on its chat route`, async (t) => {
-		const baseUrl = await serve(t, (request) =>
+		const baseUrl = await answering(t, (request) =>
 			request.method === 'GET' ? list : chatRoute(request),
 		);
 		assert.equal(await problemWith('openai2', { apiKey: KEY, baseUrl }), undefined);

@@ -1,14 +1,11 @@
 const assert = require('node:assert/strict');
 const { createServer } = require('node:http');
-const { once } = require('node:events');
 const { test } = require('node:test');
 const { validateReply, validateText } = require('../../../dist/nodes/shared/validation/validate');
-const { Group } = require('../../../dist/nodes/shared/options/field');
-const { readRules } = require('../../../dist/nodes/shared/settings/rules');
+const { listen } = require('../../../scripts/system/ports');
+const { read, verdict } = require('./judge');
 
-const rulesOf = (validation) => readRules(new Group(validation), 'node');
-const verdict = async (text, validation = {}) =>
-	(await validateText(text, rulesOf(validation))).failure?.reason ?? 'ok';
+const rulesOf = (validation) => read(validation).rules;
 const schema = (jsonSchema) => ({ jsonSchema });
 const draft = (name) => `https://json-schema.org/draft/${name}/schema`;
 
@@ -138,12 +135,9 @@ test('a compiled schema is reused, until too many others have come', () => {
 test('a $ref to another document is refused, not fetched', async (t) => {
 	let connections = 0;
 	const server = createServer().on('connection', () => connections++);
-	await once(server.listen(0, '127.0.0.1'), 'listening');
+	const origin = await listen(server);
 	t.after(() => server.close());
-	assert.throws(
-		() => rulesOf(schema({ $ref: `http://127.0.0.1:${server.address().port}/s` })),
-		/no other document is fetched/,
-	);
+	assert.throws(() => rulesOf(schema({ $ref: `${origin}/s` })), /no other document is fetched/);
 	await new Promise((resolve) => setTimeout(resolve, 50));
 	assert.equal(connections, 0);
 });
