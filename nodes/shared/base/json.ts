@@ -19,8 +19,12 @@ export const asObjects = (value: unknown): JsonObject[] => asArray(value).filter
 
 export const asString = (value: unknown): string => (typeof value === 'string' ? value : '');
 
-export const mapValues = (object: unknown, convert: (value: unknown) => unknown): JsonObject =>
-	Object.fromEntries(Object.entries(asObject(object)).map(([key, value]) => [key, convert(value)]));
+export function mapValues(object: unknown, convert: (value: unknown) => unknown): JsonObject {
+	// A copy, since assigning to a key such as "__proto__" is safe only where it exists.
+	const mapped = { ...asObject(object) };
+	for (const key in mapped) mapped[key] = convert(mapped[key]);
+	return mapped;
+}
 
 /** Undefined, which JSON cannot express, means that the text is not JSON or is over the meter's limits. */
 export const parseJson = (text: string, meter = new JsonMeter()): unknown =>
@@ -47,11 +51,12 @@ export function parseTrusted(text: string): unknown {
 
 /** Objects merge in depth. Any other value of `extra` replaces that of `base`. */
 export function mergeDeep(base: JsonObject, extra: JsonObject): JsonObject {
-	const merged = Object.entries(extra).map(([key, value]) => {
-		const old = base[key];
-		return [key, isObject(old) && isObject(value) ? mergeDeep(old, value) : value] as const;
-	});
-	return { ...base, ...Object.fromEntries(merged) };
+	const merged = { ...base, ...extra };
+	for (const key in extra) {
+		const [old, value] = [base[key], extra[key]];
+		if (isObject(old) && isObject(value)) merged[key] = mergeDeep(old, value);
+	}
+	return merged;
 }
 
 /** A path is keys joined by dots. */
@@ -70,12 +75,14 @@ export function isDeeperThan(levels: number, value: unknown): boolean {
 
 /** Stops counting at `most`, so a huge value costs little and a cycle ends. */
 export function hasMoreValuesThan(most: number, value: unknown): boolean {
-	const values = [value];
-	for (const parent of values) {
-		if (!isObject(parent) && !Array.isArray(parent)) continue;
-		const { length } = isObject(parent) ? Object.keys(parent) : parent;
-		if (values.length + length > most) return true;
-		for (const child of Object.values(parent)) values.push(child);
+	const parents = [value];
+	let count = 1;
+	for (const parent of parents) {
+		count += (Array.isArray(parent) ? parent : Object.keys(asObject(parent))).length;
+		if (count > most) return true;
+		for (const child of Array.isArray(parent) ? parent : Object.values(asObject(parent))) {
+			if (typeof child === 'object') parents.push(child);
+		}
 	}
 	return false;
 }

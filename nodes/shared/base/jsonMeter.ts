@@ -8,7 +8,7 @@ const LONGEST_SAFE_TEXT = 3 * MOST_KEYS;
 /** An object's keys so far, and those that have followed them. V8 keeps such a tree, and a new branch is slow. */
 interface Shape {
 	width: number;
-	next: Map<string, Shape>;
+	next?: Map<string, Shape>;
 }
 
 /** V8 shares no shape for a key such as "34", or in a very wide object, so those keys count every time. */
@@ -36,7 +36,7 @@ export class JsonMeter {
 	private objects = 0;
 	/** Objects with the same keys in the same order count once. */
 	private keys = 0;
-	private readonly noKeys: Shape = { width: 0, next: new Map() };
+	private readonly noKeys: Shape = { width: 0 };
 
 	constructor(private readonly deepestLevel = Infinity) {}
 
@@ -82,12 +82,12 @@ export class JsonMeter {
 	}
 
 	private withKey(shape = this.noKeys, key: string): Shape {
-		const known = shape.next.get(key);
+		const known = shape.next?.get(key);
 		if (known) return known;
 		this.keys++;
 		if (shape.width === WIDEST_SHAPE || INDEX.test(key)) return shape;
-		const longer = { width: shape.width + 1, next: new Map<string, Shape>() };
-		shape.next.set(key, longer);
+		const longer = { width: shape.width + 1 };
+		(shape.next ??= new Map()).set(key, longer);
 		return longer;
 	}
 }

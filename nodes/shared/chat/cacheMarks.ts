@@ -1,6 +1,6 @@
 /** Where a prompt is marked for the provider's cache. */
 
-import { isQuestion, textParts, wordsIn } from './conversation';
+import { isQuestion, partsIn, textParts, wordsIn } from './conversation';
 import type { CacheMark, Message, Part, Prompt, TextPart } from './conversation';
 
 /** No model caches fewer than 512 tokens, and a shorter text cannot hold that many. */
@@ -13,10 +13,9 @@ export function reuseOf({ messages, tools, toolChoice }: Prompt): Prompt['reuse'
 }
 
 export const marksOf = ({ toolsMark, markedSystem = [], messages }: Prompt): CacheMark[] =>
-	[
-		toolsMark,
-		...[...markedSystem, ...messages.flatMap(({ parts }) => parts)].map((part) => part.cacheMark),
-	].filter((mark) => mark !== undefined);
+	[toolsMark, ...[...markedSystem, ...partsIn(messages)].map((part) => part.cacheMark)].filter(
+		(mark) => mark !== undefined,
+	);
 
 export const lastMarkOn = (parts: Part[]): CacheMark | undefined =>
 	parts.findLast(({ cacheMark }) => cacheMark)?.cacheMark;
@@ -27,7 +26,9 @@ export const withoutMarks = (prompt: Prompt): Prompt => ({
 	...prompt,
 	toolsMark: undefined,
 	markedSystem: undefined,
-	messages: prompt.messages.map((one) => ({ ...one, parts: one.parts.map(withoutMark) })),
+	messages: prompt.messages.map((one) =>
+		lastMarkOn(one.parts) ? { ...one, parts: one.parts.map(withoutMark) } : one,
+	),
 });
 
 const bytesOf = (part: Part): number =>

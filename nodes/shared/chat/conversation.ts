@@ -131,8 +131,15 @@ export function toolOf(name: string, description: string | undefined, schema: Js
 export const partsOf = <T extends Part['type']>(type: T, parts: Part[]) =>
 	parts.filter((part): part is Extract<Part, { type: T }> => part.type === type);
 
+export function partsIn(messages: Message[]): Part[] {
+	// Not `flatMap`, which takes several times as long, and a request goes over its parts often.
+	const all: Part[] = [];
+	for (const { parts } of messages) for (const part of parts) all.push(part);
+	return all;
+}
+
 export const callsIn = (messages: Message[]): ToolCallPart[] =>
-	messages.flatMap(({ parts }) => partsOf('toolCall', parts));
+	partsOf('toolCall', partsIn(messages));
 
 export const hasCalls = ({ parts }: Message): boolean =>
 	parts.some(({ type }) => type === 'toolCall');

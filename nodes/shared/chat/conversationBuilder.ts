@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { withDigitStrings } from '../base/longNumber';
-import { partsOf, textOf, textParts } from './conversation';
+import { hasCalls, partsOf, textOf, textParts } from './conversation';
 import type { CacheMark, Conversation, Message, Part } from './conversation';
 import type { TextPart, ToolCallPart, ToolOutput } from './conversation';
 import type { Reply } from './model';
@@ -52,8 +52,8 @@ function rejoined(entries: Entry[]): Entry[] {
 /** A message gets its vendor's signatures back if it has all the calls that were signed, which go in their order. */
 function withSignatures(entry: Entry): Entry {
 	const { message, source } = entry;
-	const calls = partsOf('toolCall', message.parts);
-	if (calls.length !== source?.toolCalls.length) return entry;
+	const calls = source && partsOf('toolCall', message.parts);
+	if (!calls || calls.length !== source.toolCalls.length) return entry;
 	const byId = new Map(calls.map((call) => [call.id, call]));
 	const inOrder = source.toolCalls.map((call) => byId.get(call.id) ?? call);
 	const parts = [...partsOf('text', message.parts), ...inOrder];
@@ -62,10 +62,11 @@ function withSignatures(entry: Entry): Entry {
 
 /** Vendors refuse a call without a result, and a signature for a message that has lost a call. */
 function paired({ message, results }: Entry): Message[] {
+	if (!hasCalls(message)) return [message];
 	const answered = new Set(partsOf('toolResult', results).map(({ callId }) => callId));
 	const parts = message.parts.filter((part) => part.type !== 'toolCall' || answered.has(part.id));
 	const isWhole = parts.length === message.parts.length;
-	if (results.length === 0) return isWhole ? [message] : [];
+	if (results.length === 0) return [];
 	return [isWhole ? message : { role: message.role, parts }, { role: 'user', parts: results }];
 }
 

@@ -24,14 +24,17 @@ function decoded(response: IncomingMessage): Readable {
 /** Not `fetch`, which gives up on a reply after five minutes whatever the chain's timeouts say. */
 export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>
 	new Promise((resolve, reject) => {
+		signal.throwIfAborted();
 		const send = url.startsWith('https:') ? tlsRequest : plainRequest;
-		const options = { method, signal, headers: { 'user-agent': 'llm-fallback-chain', ...headers } };
+		const options = { method, headers: { 'user-agent': 'llm-fallback-chain', ...headers } };
 		const request = send(url, options, (response) => {
 			const { statusCode = 0, headers } = response;
 			// llama.cpp says keep-alive, and then closes the connection after a stream.
 			if (headers.server === 'llama.cpp') request.shouldKeepAlive = false;
 			resolve({ status: statusCode, headers, body: decoded(response) });
 		});
+		// Not the option `signal`, which follows the request with a dozen listeners.
+		signal.addEventListener('abort', () => request.destroy(signal.reason as Error));
 		// As bytes, since Node would go over a string twice to measure it.
 		request.on('error', reject).end(body && Buffer.from(body));
 	});

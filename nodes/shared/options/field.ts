@@ -5,6 +5,7 @@ import {
 	parseJson,
 	type JsonObject,
 } from '../base/json';
+import { getOrMake } from '../base/collections';
 import { JsonMeter } from '../base/jsonMeter';
 import { LongNumber, parseExactly } from '../base/longNumber';
 import { clip, messageOf, quoted } from '../base/text';
@@ -47,6 +48,9 @@ function* entriesOf(value: unknown, entry: RegExp): Iterable<unknown> {
 
 /** A key without its letter case, underscores and hyphens. */
 export const plainKey = (key: string): string => key.replace(/[_-]/g, '').toLowerCase();
+
+/** Of the keys that we ask for, some thirty in each request. */
+const plainKeys = new Map<string, string>();
 
 function kindOf(value: unknown): string {
 	if (typeof value === 'string') return quoted([value]);
@@ -114,9 +118,8 @@ export class Field {
 	oneOf<T extends string>(choices: readonly T[]): T | undefined {
 		const typed = this.word();
 		if (typed === undefined) return undefined;
-		const choice =
-			choices.find((one) => one === typed) ??
-			choices.find((one) => one.toLowerCase() === typed.toLowerCase());
+		if (choices.includes(typed as T)) return typed as T;
+		const choice = choices.find((one) => one.toLowerCase() === typed.toLowerCase());
 		return choice ?? this.expected(`one of ${quoted(choices)}`);
 	}
 
@@ -205,7 +208,7 @@ export class Field {
 
 /** An object of fields. It records which keys were read, so that the others can be reported. */
 export class Group {
-	private readonly known = new Set<string>();
+	private readonly known: string[] = [];
 	private allKeys?: string[];
 	private writtenKeys?: Map<string, string>;
 
@@ -216,9 +219,8 @@ export class Group {
 
 	/** The first of these spellings that has a value. */
 	field(key: string, ...otherSpellings: string[]): Field {
-		const spellings = [key, ...otherSpellings];
-		for (const spelling of spellings) this.known.add(spelling);
-		const used = spellings.find((one) => this.has(one) && this.values[one] !== null) ?? key;
+		this.known.push(key, ...otherSpellings);
+		const used = this.holds(key) ? key : (otherSpellings.find((one) => this.holds(one)) ?? key);
 		const isPresent = this.has(used);
 		return new Field(this.prefix + used, isPresent ? this.values[used] : undefined, isPresent);
 	}
@@ -231,7 +233,8 @@ export class Group {
 				.filter(({ length }) => length <= LIMITS.nameLength)
 				.map((written) => [plainKey(written), written]),
 		);
-		return this.field(key, ...otherSpellings, this.writtenKeys.get(plainKey(key)) ?? key);
+		const written = this.writtenKeys.get(getOrMake(plainKeys, key, () => plainKey(key)));
+		return this.field(key, ...otherSpellings, written ?? key);
 	}
 
 	has(key: string): boolean {
@@ -243,7 +246,8 @@ export class Group {
 	}
 
 	unreadKeys(): string[] {
-		return this.keys().filter((key) => !this.known.has(key));
+		const known = new Set(this.known);
+		return this.keys().filter((key) => !known.has(key));
 	}
 
 	/** The first few fields that were never read. */
@@ -254,6 +258,12 @@ export class Group {
 	}
 
 	refuseUnknown(): void {
-		this.unknownFields()[0]?.fail(`is not a known key. The keys are ${quoted([...this.known])}`);
+		this.unknownFields()[0]?.fail(
+			`is not a known key. The keys are ${quoted([...new Set(this.known)])}`,
+		);
+	}
+
+	private holds(key: string): boolean {
+		return this.has(key) && this.values[key] !== null;
 	}
 }

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { getOrMake } from '../base/collections';
 import { callsIn, hasCalls, partsOf, resultsIn, textMessage } from '../chat/conversation';
 import type { Message, Part, Prompt, ToolResultPart } from '../chat/conversation';
 import type { UnlessRefused } from './protocol';
@@ -18,7 +19,7 @@ function withOpeningMessage(messages: Message[]): Message[] {
 
 /** Gemini matches results to calls by their order, and a caller may send them in any. */
 function inOrderOfCalls(parts: Part[], before?: Message): Part[] {
-	const calls = partsOf('toolCall', before?.parts ?? []);
+	const calls = parts.length > 1 ? partsOf('toolCall', before?.parts ?? []) : [];
 	if (calls.length < 2) return parts;
 	const places = new Map(calls.map(({ id }, place) => [id, place]));
 	const placeOf = ({ callId }: ToolResultPart) => places.get(callId) ?? calls.length;
@@ -37,10 +38,10 @@ export function historyFor(
 	unlessRefused: UnlessRefused,
 ): Message[] {
 	const isOwn = (message: Message) => message.native?.origin === origin;
-	const replayed =
-		messages.some(isOwn) && unlessRefused('nativeMessages', true) ? messages.filter(isOwn) : [];
-	const vendorIds = new Map(callsIn(replayed).map(({ id, vendorId }) => [id, vendorId]));
-	const wireId = (id: string) => vendorIds.get(id) ?? portableId(id);
+	const replays = messages.some(isOwn) && unlessRefused('nativeMessages', true);
+	const replayed = callsIn(replays ? messages.filter(isOwn) : []);
+	const wireIds = new Map(replayed.map(({ id, vendorId }) => [id, vendorId ?? portableId(id)]));
+	const wireId = (id: string) => getOrMake(wireIds, id, () => portableId(id));
 
 	const withWireId = (part: Part): Part => {
 		if (part.type === 'toolCall') return { ...part, id: wireId(part.id) };
@@ -49,7 +50,7 @@ export function historyFor(
 	return withOpeningMessage(messages).map((message, at, all) => ({
 		role: message.role,
 		parts: inOrderOfCalls(message.parts, all[at - 1]).map(withWireId),
-		native: replayed.includes(message) ? message.native : undefined,
+		native: replays && isOwn(message) ? message.native : undefined,
 	}));
 }
 

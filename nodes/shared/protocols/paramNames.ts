@@ -33,18 +33,24 @@ const inside = (outer: Field, key: string): Field =>
 	new Field(outer.name, asObject(outer.value)).group().field(key);
 
 function fieldAt(request: Group, name: string) {
+	if (!name.includes('.')) return request.fieldInAnyCase(name);
 	const [first = '', ...inner] = name.split('.');
 	return inner.reduce(inside, request.fieldInAnyCase(first));
 }
 
 /** A caller's parameters. Of two names for the output limit, the lower value counts. */
 export function readParams(names: ParamNames, request: Group): Params {
-	const entries = PARAM_KEYS.flatMap((key) => {
-		const values = (names[key] ?? [])
-			.map((name) => PARAMS[key](fieldAt(request, name)))
-			.filter((value) => value !== undefined);
-		if (values.length === 0) return [];
-		return [[key, key === 'maxTokens' ? Math.min(...values.map(Number)) : values[0]]];
-	});
-	return Object.fromEntries(entries) as Params;
+	const params: Record<string, unknown> = {};
+	for (const key of PARAM_KEYS) {
+		for (const name of names[key] ?? []) {
+			const field = fieldAt(request, name);
+			const value = field.isGiven ? PARAMS[key](field) : undefined;
+			if (value === undefined) continue;
+			params[key] =
+				key === 'maxTokens'
+					? Math.min(Number(value), Number(params[key] ?? value))
+					: (params[key] ?? value);
+		}
+	}
+	return params;
 }

@@ -1,6 +1,6 @@
 import { getOrMake, sumBy } from '../base/collections';
 import { reuseOf } from '../chat/cacheMarks';
-import { paragraphs, partsOf, wordsIn } from '../chat/conversation';
+import { paragraphs, partsIn, partsOf, wordsIn } from '../chat/conversation';
 import type { Message, Prompt, Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
 import type { ResolvedRequest } from '../engine/resolvedRequest';
@@ -20,8 +20,12 @@ export type RowFactory = (settings: RowSettings) => Row;
 
 /** Makes rows whose model is loaded once, however many requests use it. */
 export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>): RowFactory {
-	const models = new WeakMap<RowSettings, ReturnType<Row['load']>>();
-	return (row) => ({ ...row, load: () => getOrMake(models, row, () => load(row)) });
+	const rows = new WeakMap<RowSettings, Row>();
+	return (row) =>
+		getOrMake(rows, row, () => {
+			let model: ReturnType<Row['load']> | undefined;
+			return { ...row, load: () => (model ??= load(row)) };
+		});
 }
 
 /** What one request brings to the owner's settings. */
@@ -55,9 +59,9 @@ const hasMoreBytesThan = (most: number, texts: string[]): boolean =>
 
 export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 	const { system = '', messages, tools = [] } = input;
-	const parts = messages.flatMap((message) => message.parts);
-	const toolTexts = tools.map((tool) => JSON.stringify(tool));
-	const texts = [policy.systemPrompt ?? '', system, ...toolTexts, ...parts.map(wordsIn)];
+	const parts = partsIn(messages);
+
+	const texts = [policy.systemPrompt ?? '', system, JSON.stringify(tools), ...parts.map(wordsIn)];
 	if (hasMoreBytesThan(LIMITS.promptMegabytes * MEGABYTE, texts)) {
 		throw new InputError(`"prompt" is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}

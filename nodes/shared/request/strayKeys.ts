@@ -37,10 +37,11 @@ const PROBLEMS = new Map(
 const CHECKED_FOR_TYPOS = [
 	...['validation', 'preferred_provider', 'system_prompt'],
 	...['response_format', 'max_tokens', 'tool_choice', 'reasoning_effort'],
-];
+].map((key) => ({ key, plain: plainKey(key) }));
 
 /** The same, except that one letter may be added, dropped or changed, or two swapped. */
 function isCloseTo(meant: string, typed: string): boolean {
+	if (Math.abs(meant.length - typed.length) > 1) return false;
 	let at = 0;
 	while (at < meant.length && meant[at] === typed[at]) at++;
 	const [a, b] = [meant.slice(at), typed.slice(at)];
@@ -49,9 +50,9 @@ function isCloseTo(meant: string, typed: string): boolean {
 }
 
 function problemWith(key: string): string | undefined {
-	const meant = CHECKED_FOR_TYPOS.find((known) => isCloseTo(plainKey(known), key));
-	if (meant && plainKey(meant) === key) return undefined;
-	return PROBLEMS.get(key) ?? (meant && `is not known. Write "${meant}"`);
+	const meant = CHECKED_FOR_TYPOS.find(({ plain }) => isCloseTo(plain, key));
+	if (meant?.plain === key) return undefined;
+	return PROBLEMS.get(key) ?? (meant && `is not known. Write "${meant.key}"`);
 }
 
 /** Clients send an empty list for what they do not use. */

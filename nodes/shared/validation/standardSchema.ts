@@ -43,9 +43,11 @@ function mendItems(schema: JsonObject): void {
 /** Draft 3 marks a required property on the property itself. */
 function mendRequired(schema: JsonObject): void {
 	if (!('properties' in schema || 'required' in schema)) return;
-	const properties = Object.entries(asObject(schema.properties));
-	const marked = properties.filter(([, one]) => asObject(one).required === true);
-	const keys = new Set([...asArray(schema.required), ...marked.map(([key]) => key)]);
+	const properties = asObject(schema.properties);
+	const marked = Object.keys(properties).filter(
+		(key) => asObject(properties[key]).required === true,
+	);
+	const keys = new Set([...asArray(schema.required), ...marked]);
 	if (keys.size > 0 || Array.isArray(schema.required)) schema.required = [...keys];
 	else delete schema.required;
 }
@@ -72,7 +74,10 @@ export function standardSchema(written: JsonObject): JsonObject {
 	for (const keyword in schema) {
 		if (schema[keyword] === null && !TAKES_NULL.includes(keyword)) delete schema[keyword];
 	}
-	for (const mend of [mendType, mendItems, mendRequired, mendBounds]) mend(schema);
+	mendType(schema);
+	mendItems(schema);
+	mendRequired(schema);
+	mendBounds(schema);
 	for (const keyword in schema) {
 		if (HOLDS_SCHEMAS.includes(keyword)) schema[keyword] = standardChild(schema[keyword]);
 		// This also mends PHP's `[]` for an empty object.

@@ -15,7 +15,7 @@ async function serve(t, respond) {
 	const url = `http://127.0.0.1:${server.address().port}`;
 	return async () => {
 		const [response, [request]] = await Promise.all([
-			nodeHttp({ url, method: 'GET', headers: {} }),
+			nodeHttp({ url, method: 'GET', headers: {}, signal: t.signal }),
 			once(server, 'request'),
 		]);
 		const { socket } = request;

@@ -99,8 +99,8 @@ function addMessage(message: Group, into: ConversationReader): void {
 	else if (role === 'assistant') addAnswer(message, into);
 	else into.addResult(message.field('tool_call_id', 'toolCallId'), readToolOutput(content));
 
-	if (!isAsked) into.markLike(...asArray(content.value));
-	into.markLike({ cache_control: message.field('cache_control').value });
+	if (!isAsked) into.markLike(asArray(content.value).findLast(cacheMarkOn));
+	into.markLike(message.values);
 }
 
 function readMessages(field: Field, reader: ConversationReader): Conversation {

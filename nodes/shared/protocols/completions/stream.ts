@@ -136,7 +136,9 @@ class ChatAccumulator implements StreamAccumulator {
 				join(this.content, part);
 				if (saysSomething(part)) progress = part.type === 'thinking' ? THINKING : PROGRESS;
 			} else if (typeof part.text === 'string' && part.text) {
-				join(this.content, { type: 'text', text: part.text });
+				const last = this.content.at(-1);
+				if (last?.type === 'text') append(last, 'text', part.text);
+				else this.content.push({ type: 'text', text: part.text });
 				text += part.text;
 			}
 		}

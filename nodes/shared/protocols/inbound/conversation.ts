@@ -35,9 +35,9 @@ export class ConversationReader {
 		}
 	}
 
-	/** If any of these blocks has a cache mark, so does the part that was added last. */
-	markLike(...blocks: unknown[]): void {
-		const mark = blocks.map(cacheMarkOn).findLast(Boolean);
+	/** If this block has a cache mark, so does the part that was added last. */
+	markLike(block: unknown): void {
+		const mark = cacheMarkOn(block);
 		if (mark) this.builder.mark(mark);
 	}
 

@@ -19,7 +19,9 @@ export function withEarlierLoops(prompt: Prompt, keepsUnchanged: boolean): Histo
 	const loopStart = messages.findLastIndex(isQuestion);
 	if (!keepsUnchanged || tools.length === 0) {
 		return {
-			messages: messages.map((one, at) => (at > loopStart ? one : { ...one, native: undefined })),
+			messages: messages.map((one, at) =>
+				at > loopStart || !one.native ? one : { ...one, native: undefined },
+			),
 		};
 	}
 

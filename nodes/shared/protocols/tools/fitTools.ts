@@ -57,11 +57,12 @@ function withKeys({ toVendor }: NameMap, schema: JsonObject): JsonObject {
 
 /** By tool, for those with a key that the vendor would refuse. */
 function keyMapsOf(tools: Tool[], accepted?: RegExp): Map<string, NameMap> {
-	const entries = tools.flatMap(({ name, parameters }) => {
-		const keys = accepted && new NameMap(Object.keys(asObject(parameters.properties)), accepted);
-		return keys && !keys.isEmpty ? [[name, keys] as const] : [];
-	});
-	return new Map(entries);
+	if (!accepted) return new Map();
+	const entries = tools.map(
+		({ name, parameters }) =>
+			[name, new NameMap(Object.keys(asObject(parameters.properties)), accepted)] as const,
+	);
+	return new Map(entries.filter(([, keys]) => !keys.isEmpty));
 }
 
 export function fitTools(
@@ -100,11 +101,14 @@ export function fitTools(
 	}
 
 	const { toolChoice: choice } = prompt;
-	const messages = prompt.messages.map((one) => ({ ...one, parts: one.parts.map(fitPart) }));
+	const isRenamed = !names.isEmpty || keyMaps.size > 0;
+	const messages = isRenamed
+		? prompt.messages.map((one) => ({ ...one, parts: one.parts.map(fitPart) }))
+		: prompt.messages;
 	return {
 		prompt: {
 			...prompt,
-			tools: tools.map(fitTool),
+			tools: isRenamed ? tools.map(fitTool) : tools,
 			toolChoice: typeof choice === 'object' ? { name: names.toVendor(choice.name) } : choice,
 			messages: fitToolLoop({ messages, tools }, known, unlessRefused),
 		},
