@@ -1,5 +1,4 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { lastAttempts } from '../shared/alerts/compose';
 import type { Result, Status } from '../shared/engine/result';
 import { nodeOf } from '../shared/n8n/context';
 
@@ -19,23 +18,3 @@ export const toolReply = ({ status, output }: Result): object => ({
 	notice: NOTICES[status],
 	output,
 });
-
-function headline({ status, cached, final_provider: row, model }: Result): string[] {
-	if (status === 'invalid') return [];
-	if (status === 'degraded') return ['No row answered.'];
-	const source = `${row} (${model})`;
-	if (status === 'stale') return [`No row answered. The stale answer is from ${source}.`];
-	return [`${cached ? 'From the cache, first answered' : 'Answered'} by ${source}.`];
-}
-
-/** For the owner alone: who answered, why the other rows did not, and the alerts that were raised. */
-export const ownerNotes = (result: Result): string[] => [
-	...headline(result),
-	...lastAttempts(result).flatMap(({ provider, fail_reason: reason, message }) =>
-		reason ? `${provider} failed (${reason}): ${message}` : [],
-	),
-	...result.skipped.map(
-		({ provider, reason, message }) => `${provider} was skipped (${reason}): ${message}`,
-	),
-	...result.alerts.map(({ text }) => `Alert: ${text.split('\n')[0]}`),
-];

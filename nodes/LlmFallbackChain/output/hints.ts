@@ -2,13 +2,13 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { escapeHtml } from '../../shared/base/text';
 import type { Result } from '../../shared/engine/result';
 import type { Credentials } from '../../shared/n8n/credentials';
+import { ownerNotes } from '../../shared/n8n/ownerNotes';
 import { SLOTS } from '../../shared/models/http/slots';
 import { nodeOf } from '../../shared/n8n/context';
 import { CONNECTED } from '../../shared/settings/connectedRows';
 import type { RowSettings } from '../../shared/settings/rows';
 import { Graph } from '../graph';
 import { OUTPUT_NAMES } from './outputs';
-import { ownerNotes } from '../tool';
 
 const MOST_WARNINGS = 5;
 

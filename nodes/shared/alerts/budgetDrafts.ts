@@ -4,16 +4,15 @@ import { isNearlySpent, isSpent, type CapUse } from '../engine/budgets/caps';
 import { NO_PRICE } from '../engine/budgets/cost';
 import { DAY_MS, endOf, PERIOD_WORDS } from '../engine/budgets/periods';
 import { callerName } from '../engine/callerName';
-import type { Policy } from '../engine/policy';
 import type { Attempt } from '../engine/result';
-import { inert } from './compose';
+import { inert, rowLabel, type Occasion } from './compose';
 import type { Draft } from './delivery';
 
 /** A scope or a model's name may be of any length, and a window's name may not. */
 const idOf = (text: string): string => hash('sha256', text, 'base64url');
 
 /** Once in the cap's period at 80%, once when it turns a call away, and once when it is spent. */
-export function aboutBudget(cap: CapUse, policy: Policy, chain: string, now: number): Draft {
+export function aboutBudget(cap: CapUse, { policy, chain, state: { now } }: Occasion): Draft {
 	const { of, name, period, spentUsd, capUsd } = cap;
 	const [spender, effect] = {
 		chain: [chain, 'no provider is called unless it is free'],
@@ -33,16 +32,16 @@ export function aboutBudget(cap: CapUse, policy: Policy, chain: string, now: num
 		nearly: `💰 ${spender} has spent ${share}% of ${budget}. At 100%, ${effect}.`,
 	}[stage];
 	// One huge request can be turned away early on. That must not use up the alert for when the budget runs out.
-	const topic = stage === 'hit' && !isNearlySpent(cap) ? 'hit early' : stage;
+	const step = stage === 'hit' && !isNearlySpent(cap) ? 'hit early' : stage;
 	// The amount is in the window's name, so a cap that was raised starts afresh.
-	const window = `${period === 'day' ? 'budget' : 'monthly budget'} ${of} ${topic} ${idOf(`${capUsd} ${name}`)}`;
-	return { event: 'budget', lines: [line], window, windowMs: endOf(period, now) - now };
+	const topic = `${period === 'day' ? 'budget' : 'monthly budget'} ${of} ${step} ${idOf(`${capUsd} ${name}`)}`;
+	return { event: 'budget', lines: [line], topic, windowMs: endOf(period, now) - now };
 }
 
 /** Once a day, for as long as a budget counts the row at the cautious price. */
-export const aboutPrice = ({ provider, model }: Attempt, chain: string): Draft => ({
+export const aboutPrice = (row: Attempt, { chain }: Occasion): Draft => ({
 	event: 'needs_action',
-	lines: [`🔧 ${chain}: the row ${inert(provider)} (${inert(model)}) needs a price: ${NO_PRICE}`],
-	window: `price ${idOf(provider)}`,
+	lines: [`🔧 ${chain}: the row ${rowLabel(row)} needs a price: ${NO_PRICE}`],
+	topic: `price ${idOf(row.provider)}`,
 	windowMs: DAY_MS,
 });

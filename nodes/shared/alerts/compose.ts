@@ -1,8 +1,9 @@
 import { clip, utcTime } from '../base/text';
 import type { ChainResponse } from '../engine/response';
 import { FAILURES, isRequestTrouble } from '../chat/failures';
+import type { Policy } from '../engine/policy';
 import type { Attempt, Result } from '../engine/result';
-import type { Origin } from '../engine/store';
+import type { Origin, Store } from '../engine/store';
 
 const LOOK_ALIKES: Record<string, string> = {
 	'<': '‹',
@@ -19,8 +20,12 @@ export const inert = (text: string): string =>
 		.replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
 		.replace(/[<>&@]|:(?=\/\/)|\.(?=\p{L}{2})/gu, (sign) => LOOK_ALIKES[sign] ?? '');
 
-/** The words that one request's alerts share. */
-export interface Phrases {
+/** A request that has ended, and so may raise alerts. */
+export interface Occasion extends ChainResponse {
+	policy: Policy;
+	store: Store;
+	origin: Origin;
+	/** The chain, as an alert names it. */
 	chain: string;
 	/** What became of the request if no row answered, such as "the caller got an error". */
 	fate: string;
@@ -30,9 +35,8 @@ export interface Phrases {
 export const chainLabel = (chainName: string, { workflowId, workflowName }: Origin): string =>
 	`LLM chain "${inert((chainName === workflowId && workflowName) || chainName)}"`;
 
-/** On the chat model and the endpoint. */
-export const usualFate = ({ stale }: Result): string =>
-	stale ? 'the caller got a stale answer' : 'the caller got an error';
+export const rowLabel = ({ provider, model }: Pick<Attempt, 'provider' | 'model'>): string =>
+	`${inert(provider)} (${inert(model)})`;
 
 export function duration(ms: number): string {
 	const seconds = Math.round(ms / 1000);
@@ -41,7 +45,7 @@ export function duration(ms: number): string {
 }
 
 /** Each row's last attempt. */
-export const lastAttempts = ({ attempts }: Result): Attempt[] => [
+export const lastAttempts = ({ attempts }: Pick<Result, 'attempts'>): Attempt[] => [
 	...new Map(attempts.map((attempt) => [attempt.provider, attempt])).values(),
 ];
 

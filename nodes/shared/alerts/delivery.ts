@@ -5,15 +5,6 @@ import type { AlertEvent } from '../options/chain';
 export const TIMEOUT_MS = 1800;
 export const TIMED_OUT_PROBLEM = `it timed out after ${seconds(TIMEOUT_MS)}`;
 
-/** An alert that is raised once in a window. */
-export interface Draft {
-	event: AlertEvent;
-	window: string;
-	lines: string[];
-	/** In place of the alert window. Its repeats are then no news, and are not counted. */
-	windowMs?: number;
-}
-
 /** A Slack message that others can reply to. */
 export interface Thread {
 	channel: string;
@@ -36,6 +27,13 @@ export interface Post {
 	replyTo?: Thread;
 }
 
+/** An alert that a request may raise. */
+export interface Draft extends Pick<Post, 'event' | 'topic' | 'incidentStartedAt' | 'replyTo'> {
+	lines: string[];
+	/** In place of the alert window. Its repeats are then no news, and are not counted. */
+	windowMs?: number;
+}
+
 export interface Undelivered {
 	problem: string;
 	/** How long the destination asked to be left alone. */
@@ -54,9 +52,4 @@ export interface Destination {
 	/** Loads what `send` needs, for an alert that may come after the execution has ended. */
 	prepare?(): Promise<unknown>;
 	send(post: Post): Promise<Delivery>;
-}
-
-/** An alert that this request, of all in any process, is the one to raise. */
-export interface ClaimedAlert extends Omit<Post, 'id' | 'text' | 'raisedAt' | 'executionUrl'> {
-	lines: string[];
 }

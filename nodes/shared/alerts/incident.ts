@@ -1,3 +1,4 @@
+import { hasHappened } from '../base/clock';
 import type { Thread } from './delivery';
 
 /** Reminders grow apart until they are this far, unless the alert window is longer. */
@@ -6,8 +7,6 @@ const LONGEST_INTERVAL_MS = 24 * 3_600_000;
 const FLAPPING_AFTER = 2;
 /** Latencies are rounded, so times that are worked out from them are a little off. */
 const ROUNDING_MS = 2;
-/** How far a clock may be set back before an incident's times are taken for wrong. */
-const CLOCK_SLACK_MS = 60_000;
 const MOST_MARKS = 50;
 
 /** One stretch of trouble. Stored as JSON, so a later release must still read it. Times are epoch ms. */
@@ -44,10 +43,9 @@ export const isFlapping = ({ relapses }: Incident): boolean => relapses >= FLAPP
 
 /** An incident that was dated by a clock that ran ahead, moved back to the present. */
 function redated(incident: Incident | undefined, now: number): Incident | undefined {
-	if (!incident) return incident;
+	if (!incident || hasHappened(incident.endedAt ?? incident.lastHitAt, now)) return incident;
 	const { startedAt, lastHitAt, endedAt, nextAlertAt } = incident;
 	const aheadMs = (endedAt ?? lastHitAt) - now;
-	if (aheadMs < CLOCK_SLACK_MS) return incident;
 	return {
 		...incident,
 		startedAt: Math.min(startedAt, lastHitAt - aheadMs),

@@ -2,8 +2,9 @@
 
 import { hasHappened } from '../base/clock';
 import { utcTime } from '../base/text';
-import { valueOf, type Cell } from '../engine/cells';
-import type { Snapshot, Store } from '../engine/store';
+import { cellOf, valueOf } from '../engine/cells';
+import { nodeKeyOf } from '../engine/store';
+import type { Occasion } from './compose';
 import type { Delivery, Destination, Post } from './delivery';
 
 /** The wait before the second try, so that a dead destination does not slow every request. It doubles. */
@@ -20,14 +21,14 @@ interface Waiting {
 }
 
 /** The alerts that a destination has not yet accepted. Stored as JSON; times are epoch ms. */
-export interface Outbox {
+interface Outbox {
 	waiting: Waiting[];
 	changedAt: number;
 	/** From the destination's Retry-After. */
 	pausedUntil?: number;
 }
 
-export type Sent = Array<{ post: Post; delivery: Delivery }>;
+type Sent = Array<{ post: Post; delivery: Delivery }>;
 
 function dueIn({ waiting, changedAt, pausedUntil = 0 }: Outbox, now: number): Waiting[] {
 	// The waits were set by a clock that ran ahead.
@@ -75,10 +76,16 @@ const asLate = (post: Post): Post => ({
  * the store.
  */
 export async function flushOutbox(
-	{ store, state, cell }: { store: Store; state: Snapshot; cell: Cell<Outbox> },
+	{ store, state, policy, origin }: Occasion,
 	destination: Destination,
 	posts: Post[],
 ): Promise<Sent> {
+	// It is the node's, and not the address's, so that its alerts arrive once the address is mended.
+	const cell = cellOf<Outbox>(
+		policy.chainName,
+		'outbox',
+		`${destination.kind} ${nodeKeyOf(origin)}`,
+	);
 	const known = valueOf(state.cells, cell);
 	if (posts.length === 0 && (!known || dueIn(known, state.now).length === 0)) return [];
 

@@ -1,10 +1,9 @@
 import { systemClock, TIMED_OUT, within } from '../base/clock';
-import type { Policy } from '../engine/policy';
-import type { Origin } from '../engine/store';
 import { retryAfterMs } from '../models/errors/retryTime';
 import type { Http, HttpResponse } from '../outbound/http';
 import { barredByN8n, networkFault } from '../outbound/networkFault';
 import { cleanUrl } from '../outbound/pasted';
+import type { Occasion } from './compose';
 import { TIMED_OUT_PROBLEM, TIMEOUT_MS, type Delivery, type Destination } from './delivery';
 
 const BAD_URL =
@@ -43,13 +42,14 @@ async function postJson(http: Http, { href: url }: URL, json: object): Promise<D
 	}
 }
 
-/** Says at once, and not in the first outage, that the URL cannot work. */
-export const webhookWarnings = ({ alertWebhookUrl: url }: Policy): string[] =>
-	url && !cleanUrl(url) ? [BAD_URL] : [];
-
-export function webhookOf(policy: Policy, origin: Origin, http: Http): Destination[] {
-	const url = policy.alertWebhookUrl && cleanUrl(policy.alertWebhookUrl);
-	if (!url) return [];
+/** A URL that cannot work is told of at once, and not in the first outage. */
+export function webhookOf(
+	{ policy, origin, result }: Occasion,
+	http: Http,
+): Destination | undefined {
+	if (!policy.alertWebhookUrl) return undefined;
+	const url = cleanUrl(policy.alertWebhookUrl);
+	if (!url) return void result.warnings.push(BAD_URL);
 	const send: Destination['send'] = ({ id, event, text, raisedAt, executionUrl }) =>
 		postJson(http, url, {
 			id,
@@ -61,5 +61,5 @@ export function webhookOf(policy: Policy, origin: Origin, http: Http): Destinati
 			execution_url: executionUrl ?? null,
 			raised_at: new Date(raisedAt).toISOString(),
 		});
-	return [{ kind: 'webhook', label: 'the Alert Webhook URL', send }];
+	return { kind: 'webhook', label: 'the Alert Webhook URL', send };
 }

@@ -26,7 +26,7 @@ function testExecution(stage, edit) {
 			attempts.map(({ http_status }) => http_status),
 			[529, 200],
 		);
-		assert.match(summary.text, /^Answered by openai \(gpt-6-luna\), after anthropic failed/);
+		assert.match(summary.text, /^Answered by openai \(gpt-6-luna\)\.\n\nanthropic failed/);
 		assert.deepEqual(entry.tokenUsage, {
 			promptTokens: USAGE.inputTokens,
 			completionTokens: USAGE.outputTokens,
