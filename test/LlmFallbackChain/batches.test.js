@@ -50,6 +50,33 @@ test('settings may differ from item to item', async () => {
 	);
 });
 
+for (const [rule, label, value] of [
+	['requiredKeywords', 'Required Keywords', 'practice'],
+	['jsonSchema', 'JSON Schema', '{"type": "object"}'],
+	['maxChars', 'Maximum Characters', 500],
+]) {
+	test(`an item for which the expression in ${label} comes out empty is a 400, unless it gives null`, async () => {
+		const items = [value, undefined, ' ', null].map((rule) => ({ json: { rule } }));
+		const validation = { [rule]: '={{ $json.rule }}' };
+		const { outputs, success, degraded } = await rig.run({ validation, host: { items } });
+		assert.deepEqual(outputs.map(paired), [[0, 3], [], [1, 2]]);
+		assert.deepEqual(
+			[rig.callCount, success[1].warnings],
+			[success.flatMap(({ attempts }) => attempts).length, []],
+		);
+		for (const { status_code, output } of degraded) {
+			assert.equal(status_code, 400);
+			assert.ok(output.startsWith(`"${label}" in Validation came out empty`), output);
+		}
+	});
+}
+
+test('a misspelt field in a rule fails the node before any call', async () => {
+	const { error } = await rig.run({ validation: { forbiddenKeywords: '={{ $json.bannd }}' } });
+	assert.match(error.message, /^"Forbidden Keywords" in Validation came out empty/);
+	assert.equal(rig.callCount, 0);
+});
+
 test('an item whose data spoils a setting is a 400, and the others run', async () => {
 	const options = { preferredProvider: '={{ $json.prompt }}' };
 	const { outputs, degraded } = await batch(['claude', 'gemini'], { options });

@@ -12,7 +12,7 @@ import type { PolicyDocument } from './policyJson';
 
 const KEYWORD_RULE = /keywords$/i;
 /** Rules that check nothing when empty. An empty `refusalKeywords` is how that check is turned off. */
-const NEED_A_VALUE = Object.keys(RULES).filter(
+export const NEED_A_VALUE = Object.keys(RULES).filter(
 	(key) => key !== 'refusalKeywords' && key !== 'requireJson',
 );
 
