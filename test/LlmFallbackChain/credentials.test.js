@@ -14,7 +14,7 @@ test('a credential that never loads costs its row, and no more than the timeout'
 	assert.match(item.skipped[0].message, /credential did not load within 0\.05 s/);
 });
 
-test('a Postgres credential that never loads costs only the log', async () => {
+test('a Postgres credential that never loads costs no answer', async () => {
 	const item = await rig.ask({ store: 'postgres', keys: { postgres: NEVER } });
 	assert.equal(item.status, 'success');
 	assert.match(item.warnings[0], /Postgres credential did not load/);

@@ -111,7 +111,7 @@ test('with Postgres down, status says that it cannot know, and reset that it did
 	assert.doesNotMatch(html, /Nothing is wrong|Chain Name/);
 
 	const { error } = await rig.run(onPostgres('public', { ...down, operation: 'reset' }));
-	assert.match(error.message, /Only this process's memory was reset/);
+	assert.match(error.message, /Nothing in it was reset/);
 });
 
 for (const [store, cause] of [

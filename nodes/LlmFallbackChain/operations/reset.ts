@@ -8,8 +8,8 @@ import { readRowName } from '../../shared/settings/rowNames';
 import type { Inspection } from './inspection';
 import { STORE_NAMES, unknownChain } from './unknownChain';
 
-const onlyInMemory = (store: string, problem: string) =>
-	`${store} is unavailable: ${problem}. Only this process's memory was reset, so reset again once it is back.`;
+const notReached = (store: string, problem: string) =>
+	`${store} is unavailable: ${problem}. Nothing in it was reset, so reset again once it is back.`;
 
 export const reset: Inspection = async ({ settings, router, field }) => {
 	const { chainName: chain } = settings.policy;
@@ -44,7 +44,7 @@ export const reset: Inspection = async ({ settings, router, field }) => {
 	}
 	throw new Error(
 		session.problem
-			? onlyInMemory(STORE_NAMES[settings.store], session.problem)
+			? notReached(STORE_NAMES[settings.store], session.problem)
 			: `Nothing was reset. ${unknownChain(settings, chains)}`,
 	);
 };

@@ -5,7 +5,7 @@ import { getOrMake } from '../base/collections';
 import { digest } from '../base/digest';
 import { asString, type JsonObject } from '../base/json';
 import { embeddedStorage } from '../stores/embedded';
-import { FallbackStore, withoutDatabase } from '../stores/fallback';
+import { FallbackStore } from '../stores/fallback';
 import { MemoryStore } from '../stores/memory';
 import { PostgresStore } from '../stores/postgres';
 import { MOST_CONNECTIONS, openPool, type Pool, type PoolConfig } from '../stores/postgres/pool';
@@ -38,8 +38,20 @@ function poolConfig(credential: JsonObject): PoolConfig {
 	};
 }
 
+/** Where Postgres cannot even be tried, the embedded store stands in, so that a restart loses nothing. */
 const missingPostgres = (problem: string): Storage =>
-	getOrMake(storages, problem, () => withoutDatabase('Postgres', problem));
+	getOrMake(storages, problem, () => ({
+		findProblem: async () => problem,
+		open(purpose) {
+			const session = embedded().open(purpose);
+			const warning = `Postgres is unavailable: ${problem}. The embedded store in n8n's folder is used in its place.`;
+			return {
+				store: session.store,
+				problem,
+				warnings: (request) => [warning, ...session.warnings(request)],
+			};
+		},
+	}));
 
 function postgresStorage(credential: JsonObject, schema: string): Storage {
 	if (credential.sshTunnel) {
@@ -59,10 +71,11 @@ const FILE_OF_ONE_WORKER =
 	'n8n runs in queue mode, and workers that do not share its folder each have their own embedded store. Budgets and figures then cover one worker. Set Store to Postgres to cover them all.';
 
 /** In n8n's own folder, which an update of this package leaves alone. */
-function openEmbedded(): Storage {
+function embedded(): Storage {
+	if (embeddedStore) return embeddedStore;
 	const { N8N_USER_FOLDER: home = homedir(), EXECUTIONS_MODE: mode } = process.env;
 	const path = join(home, '.n8n', 'llm-fallback-chain', 'store.sqlite');
-	return embeddedStorage(path, mode === 'queue' ? FILE_OF_ONE_WORKER : undefined);
+	return (embeddedStore = embeddedStorage(path, mode === 'queue' ? FILE_OF_ONE_WORKER : undefined));
 }
 
 export async function storageFor(
@@ -71,7 +84,7 @@ export async function storageFor(
 	signal?: AbortSignal,
 ): Promise<Storage> {
 	if (settings.store === 'memory') return memoryStore;
-	if (settings.store === 'embedded') return (embeddedStore ??= openEmbedded());
+	if (settings.store === 'embedded') return embedded();
 	const loaded = await credentials.loadService(POSTGRES_CREDENTIAL, 'Postgres', signal);
 	if ('problem' in loaded) return missingPostgres(loaded.problem);
 	return postgresStorage(loaded.credential, settings.policy.postgresSchema);

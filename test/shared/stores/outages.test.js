@@ -30,7 +30,6 @@ for (const [fault, credential, cause] of [
 	['has no TLS to offer', () => ({ ssl: 'require' }), /SSL/],
 	['has no TLS to verify', () => ({ ssl: 'verify' }), /SSL/],
 	['has no TLS to verify in full', () => ({ ssl: 'verify-full' }), /SSL/],
-	['is behind an SSH tunnel', () => ({ sshTunnel: true }), /SSH tunnel is not supported/],
 ]) {
 	test(`when Postgres ${fault}, the request is answered and the warning names the cause`, async () => {
 		const item = await ask(await credential());
@@ -39,9 +38,25 @@ for (const [fault, credential, cause] of [
 	});
 }
 
+for (const [fault, keys, cause] of [
+	['has no credential', {}, /no Postgres credential/],
+	['is behind an SSH tunnel', { postgres: { ...connection, sshTunnel: true } }, /SSH tunnel/],
+]) {
+	test(`when Postgres ${fault}, the log and the spend go to the embedded store`, async () => {
+		const rows = [{ provider: 'openai', inputPrice: 0, outputPrice: 50_000 }];
+		const settings = { rows, options: { dailyBudgetUsd: 1 } };
+		const { warnings } = await rig.ask({ ...settings, store: 'postgres', keys });
+		assert.match(warnings[0], cause);
+		assert.match(warnings[0], /embedded store/);
+
+		assert.equal((await rig.ask({ store: 'embedded', operation: 'status' })).requests, 1);
+		assert.equal((await rig.ask({ ...settings, prompt: 'Another.' })).status_code, 429);
+	});
+}
+
 test('without a credential, circuits, stale answers and alert windows still work', async () => {
 	const askAlone = () => rig.ask({ store: 'postgres', options: { failureThreshold: 1 } });
-	assertAnsweredUnlogged(await askAlone(), /no Postgres credential/);
+	assert.equal((await askAlone()).status, 'success');
 	rig.playAll('500');
 	const [first, second] = await inTurn(2, askAlone);
 	const { circuits } = await rig.ask({ store: 'postgres', operation: 'status' });
