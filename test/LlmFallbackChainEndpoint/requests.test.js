@@ -118,6 +118,19 @@ test('images and files reach every kind of row', async () => {
 	);
 });
 
+test('a file reaches the row although its part has a blank text too', async () => {
+	const url = `data:image/png;base64,${PNG}`;
+	const file_data = `data:application/pdf;base64,${PDF}`;
+	for (const [path, key, part, data] of [
+		[CHAT, 'messages', { type: 'image_url', image_url: { url } }, PNG],
+		[CHAT, 'messages', { type: 'file', file: { file_data } }, PDF],
+		['responses', 'input', { type: 'input_image', image_url: url }, PNG],
+	]) {
+		const request = { [key]: asking({ type: 'text', text: 'A note.' }, { ...part, text: '' }) };
+		assert.ok(JSON.stringify(await sentTo('anthropic', path, request)).includes(data), part.type);
+	}
+});
+
 test("a tool's error and image, cache marks and replayed thinking are read from Anthropic's clients", async () => {
 	const cache_control = { type: 'ephemeral' };
 	const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: PNG } };

@@ -8,14 +8,11 @@ import { Field, type Group } from '../../options/field';
 import { cacheMarkOn, markedLike } from '../inbound/cacheMark';
 import { readDataUrl, readImage, readText } from '../inbound/content';
 import { ConversationReader, messagesIn } from '../inbound/conversation';
-import { partsOfContent, readModel, readTextPart, refuseFileElsewhere } from '../inbound/fields';
+import { readCommonFields } from '../inbound/fields';
 import { readFormat } from '../inbound/format';
-import { readTools } from '../inbound/tools';
-import { readParams } from '../paramNames';
+import { partsOfContent, readTextPart, refuseFileElsewhere } from '../inbound/parts';
 import type { ServedRequest } from '../server';
 import { PARAM_NAMES } from './request';
-
-const blocksIn = (content: Field): Group[] => partsOfContent(content, 'text');
 
 const isOfType = (block: Group, type: string): boolean => block.field('type').value === type;
 
@@ -51,7 +48,7 @@ function readBlock(block: Group): Array<TextPart | Attachment> {
 }
 
 function readResult(block: Group): ToolOutput {
-	const parts = blocksIn(block.field('content')).flatMap(readBlock);
+	const parts = partsOfContent(block.field('content')).flatMap(readBlock);
 	return {
 		output: textOf(parts),
 		files: parts.filter((part) => part.type !== 'text'),
@@ -61,7 +58,7 @@ function readResult(block: Group): ToolOutput {
 
 function addQuestion(content: Field, into: ConversationReader): void {
 	const parts: Part[] = [];
-	for (const block of blocksIn(content)) {
+	for (const block of partsOfContent(content)) {
 		if (isOfType(block, 'tool_result')) {
 			into.addResult(block.field('tool_use_id'), readResult(block));
 			into.markLike(block.values);
@@ -74,7 +71,7 @@ function addQuestion(content: Field, into: ConversationReader): void {
 
 /** Thinking is left out, since its signature holds only for the account that it was written for. */
 function addAnswer(content: Field, into: ConversationReader): void {
-	const blocks = blocksIn(content);
+	const blocks = partsOfContent(content);
 	for (const block of blocks) {
 		block.field('type').oneOf(['text', 'tool_use', 'thinking', 'redacted_thinking']);
 	}
@@ -114,20 +111,19 @@ function effortOf(thinking: Group, effort?: Effort): Effort | undefined {
 
 export function readRequest(request: Group): ServedRequest {
 	const field = (name: string) => request.fieldInAnyCase(name);
-	const params = readParams(PARAM_NAMES, request);
-	const reasoningEffort = effortOf(field('thinking').group(), params.reasoningEffort);
+	const { params, ...common } = readCommonFields(request, PARAM_NAMES);
+	const reasoningEffort = effortOf(field('thinking').group(), params?.reasoningEffort);
 	const format = field('output_config').group().field('format');
 	const isOneCall = field('tool_choice').group().field('disable_parallel_tool_use').boolean();
 	return {
 		...readConversation(request),
-		...readTools(request),
+		...common,
 		params: {
 			...params,
 			...(reasoningEffort && { reasoningEffort }),
 			...(isOneCall && { parallelToolCalls: false }),
 		},
 		format: readFormat(format.isGiven ? format : field('output_format')),
-		model: readModel(request),
 		stream: field('stream').boolean() ?? false,
 	};
 }

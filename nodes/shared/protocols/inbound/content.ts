@@ -1,4 +1,4 @@
-import { isObject } from '../../base/json';
+import { asString, isObject } from '../../base/json';
 import { quoted } from '../../base/text';
 import { paragraphs, type Attachment, type FilePart } from '../../chat/conversation';
 import { AUDIO_FORMATS, MEDIA_TYPES, usualMediaType } from '../../chat/media';
@@ -8,9 +8,14 @@ const DATA_URL = /^data:([^;,]{0,100})[^,]{0,200};base64,/i;
 const WEB_URL = /^https?:\/\/\S+$/i;
 const LONGEST_URL = 16_384;
 
-/** An earlier answer may have a refusal in place of its text. */
-export const textIn = (part: unknown): unknown =>
-	isObject(part) ? (part.text ?? part.refusal) : part;
+/** In Chat Completions, and then in Responses. */
+export const FILE_TYPES = ['image_url', 'file', 'input_audio', 'input_image', 'input_file'];
+
+/** An earlier answer may have a refusal in place of its text. Some clients give a file's part a blank text. */
+export function textIn(part: unknown): unknown {
+	if (!isObject(part)) return part;
+	return FILE_TYPES.includes(asString(part.type)) ? undefined : (part.text ?? part.refusal);
+}
 
 function fileOf(mediaType: string, data: string, field: Field): FilePart {
 	// Encoded again, since providers refuse line breaks and the URL-safe alphabet.

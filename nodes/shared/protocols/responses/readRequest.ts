@@ -2,16 +2,14 @@
 
 import { asArray } from '../../base/json';
 import { paragraphs, textParts } from '../../chat/conversation';
-import type { Conversation, Part, ToolCallPart } from '../../chat/conversation';
+import type { Conversation, ToolCallPart } from '../../chat/conversation';
 import type { Field, Group } from '../../options/field';
-import { markedLike } from '../inbound/cacheMark';
-import { readAudio, readDataUrl, readImage, readText } from '../inbound/content';
+import { readText } from '../inbound/content';
 import { ConversationReader, messagesIn } from '../inbound/conversation';
-import { partsOfContent, readModel, readTextPart, refuseFileElsewhere } from '../inbound/fields';
+import { readCommonFields } from '../inbound/fields';
 import { readFormat } from '../inbound/format';
+import { readParts } from '../inbound/parts';
 import { readToolOutput } from '../inbound/toolOutput';
-import { readTools } from '../inbound/tools';
-import { readParams } from '../paramNames';
 import type { Recall, ServedRequest } from '../server';
 import { PARAM_NAMES } from './request';
 
@@ -25,29 +23,6 @@ const ITEM_TYPES = [
 	'item_reference',
 	'reasoning',
 ] as const;
-
-const PART_TYPES = [
-	'input_text',
-	'output_text',
-	'text',
-	'input_image',
-	'input_file',
-	'input_audio',
-] as const;
-
-function readPart(part: Group): Part[] {
-	refuseFileElsewhere(part.field('file_id', 'file_url'));
-	switch (part.field('type').oneOf(PART_TYPES)) {
-		case 'input_image':
-			return [readImage(part.field('image_url'), part.field('detail').value)];
-		case 'input_file':
-			return [{ ...readDataUrl(part.field('file_data')), name: part.field('filename').label() }];
-		case 'input_audio':
-			return [readAudio(part.field('input_audio'))];
-		default:
-			return readTextPart(part);
-	}
-}
 
 /** The API lists an answer's text and each of its calls as an item, so this gathers them again. */
 class ItemReader {
@@ -92,9 +67,8 @@ class ItemReader {
 		if (role === 'assistant') return void this.texts.push(readText(content));
 		if (!content.isGiven) content.fail('is missing');
 		this.endAnswer();
-		if (role !== 'user') return this.into.addSystemContent(content);
-		const parts = partsOfContent(content, 'input_text');
-		this.into.addQuestion(parts.flatMap((part) => markedLike(part.values, readPart(part))));
+		if (role === 'user') this.into.addQuestion(readParts(content));
+		else this.into.addSystemContent(content);
 	}
 
 	private addResult(item: Group): void {
@@ -133,10 +107,8 @@ export function readRequest(request: Group, recall: Recall): ServedRequest {
 	const field = (name: string) => request.fieldInAnyCase(name);
 	return {
 		...readConversation(request, recall),
-		...readTools(request),
-		params: readParams(PARAM_NAMES, request),
+		...readCommonFields(request, PARAM_NAMES),
 		format: readFormat(field('text').group().field('format')),
-		model: readModel(request),
 		stream: field('stream').boolean() ?? false,
 		isStored: field('store').boolean() ?? true,
 	};
