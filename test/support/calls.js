@@ -18,6 +18,17 @@ const turn = (role, ...parts) => ({
 	parts: parts.map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part)),
 });
 
+/** What happens during a call of a model, with its final event last. */
+async function eventsOfCall(model, prompt, options) {
+	const events = [];
+	const onEvent = (event) => events.push(event);
+	const final = await model.call(
+		{ system: '', messages: [turn('user', 'A question.')], tools: [], ...prompt },
+		{ signal: AbortSignal.timeout(60_000), omit: [], onEvent, ...options },
+	);
+	return [...events, final];
+}
+
 /**
  * Calls the model directly, for prompts that only some surfaces can make. Resolves to the final
  * event, with the text that was `shown` and the `body` that was sent.
@@ -27,13 +38,7 @@ async function callRow(rig, { provider, quirks, ...row }, prompt, options) {
 	const config = readProviderConfig(provider, practice);
 	const target = { name: provider, model: rig.model, api: 'chat', extraBody: {}, ...row };
 	const model = httpModel(target, { ...config, ...(quirks && { quirks }) }, nodeHttp);
-	const events = [];
-	for await (const event of model.stream(
-		{ system: '', messages: [turn('user', 'A question.')], tools: [], ...prompt },
-		{ signal: AbortSignal.timeout(60_000), omit: [], ...options },
-	)) {
-		events.push(event);
-	}
+	const events = await eventsOfCall(model, prompt, options);
 	const shown = events.map(({ text = '' }) => text).join('');
 	return { ...events.at(-1), shown, body: practice.calls.at(-1).body };
 }
@@ -51,4 +56,4 @@ const objection = (message, status = 400, more = {}) => ({
 	body: { error: { message, ...more } },
 });
 
-module.exports = { PROTOCOL_ROWS, acceptedBody, callRow, objection, turn };
+module.exports = { PROTOCOL_ROWS, acceptedBody, callRow, eventsOfCall, objection, turn };

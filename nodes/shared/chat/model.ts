@@ -31,7 +31,7 @@ export interface Reply {
 	tokens?: Tokens;
 }
 
-/** The last event of a call. A failed call may have been paid for too. */
+/** How a call ends. A failed call may have been paid for too. */
 export type FinalEvent = { modelId?: string; tokens?: Tokens } & (
 	{ type: 'finish'; reply: Reply } | { type: 'error'; failure: Failure }
 );
@@ -54,12 +54,20 @@ export interface UsageEvent {
 	tokens: Tokens;
 }
 
-/** A call is `response`, deltas and usage, then a final event. The text deltas are the start of the reply's text. */
+/** A call has a `response`, then deltas and usage. The text deltas are the start of the reply's text. */
 export type ModelEvent =
-	{ type: 'response'; status: number; rateLimits?: RateLimit[] } | Delta | UsageEvent | FinalEvent;
+	{ type: 'response'; status: number; rateLimits?: RateLimit[] } | Delta | UsageEvent;
 
-export interface CallOptions {
+/** It may throw, which ends the call and closes its socket. */
+export type OnEvent = (event: ModelEvent) => void;
+
+/** Whoever follows a call, and may stop it. */
+export interface Listener {
 	signal: AbortSignal;
+	onEvent: OnEvent;
+}
+
+export interface CallOptions extends Listener {
 	/** Whether anyone reads the text as it comes. If not, `progress` may stand in for it. */
 	isWatched?: boolean;
 	/** Optional parameters that the row has refused during this request. */
@@ -82,7 +90,7 @@ export interface Model {
 	conflict?: string;
 	/** Why it must not be asked, if the prompt holds a file that it cannot take. */
 	fileProblem?(prompt: Prompt): string | undefined;
-	stream(prompt: Prompt, options: CallOptions): AsyncIterable<ModelEvent>;
+	call(prompt: Prompt, options: CallOptions): Promise<FinalEvent>;
 }
 
 export type Loaded = Model | { problem: string };
@@ -110,14 +118,14 @@ export interface Row {
 	/** Its temperature, token limit and the like, if any is set. */
 	tuning?: unknown;
 	/** Lazy, so that a healthy request decrypts one credential. Repeated calls are cheap. */
-	load: () => Promise<Loaded>;
+	load: () => Loaded | Promise<Loaded>;
 }
 
 /** Stands in for a row that is named in `simulateFailure`. */
 export const DRILL: Model = {
 	circuitKey: 'drill',
-	async *stream() {
+	async call() {
 		const message = 'This is a drill: the row is named in Simulate Failure and was not called.';
-		yield { type: 'error', failure: { reason: 'simulated', message } };
+		return { type: 'error', failure: { reason: 'simulated', message } };
 	},
 };

@@ -63,7 +63,8 @@ export const PARAM_KEYS = Object.keys(PARAMS) as Array<keyof Params>;
 
 /** The caller's values over the owner's, except that the owner's output limit can only be lowered. */
 export function mergeParams(owner: Params, caller: Params = {}): Params {
-	const merged = Object.fromEntries(PARAM_KEYS.map((key) => [key, caller[key] ?? owner[key]]));
+	const merged: Record<string, unknown> = {};
+	for (const key of PARAM_KEYS) merged[key] = caller[key] ?? owner[key];
 	const limit = Math.min(owner.maxTokens ?? Infinity, caller.maxTokens ?? Infinity);
 	return { ...merged, maxTokens: limit < Infinity ? limit : undefined };
 }

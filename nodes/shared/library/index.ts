@@ -71,7 +71,7 @@ function readOptions({
 	const configOf = (row: RowSettings) => readConfig(row, asObject(rows[row.index]?.credential));
 	// Now, so that a key which is missing from the environment stops the program at its start.
 	settings.rows.forEach(configOf);
-	const rowFor = rowFactory(async (row) => httpModel(row, configOf(row), nodeHttp));
+	const rowFor = rowFactory((row) => httpModel(row, configOf(row), nodeHttp));
 	return { settings: { ...settings, rules: { ...settings.rules, validate } }, rowFor };
 }
 

@@ -3,7 +3,7 @@
 import { yieldIfLong } from '../base/yieldIfBusy';
 import { stopTextsOf, type Prompt } from '../chat/conversation';
 import type { Failure } from '../chat/failures';
-import type { CallOptions, FinalEvent, ModelEvent, Reply, Tokens } from '../chat/model';
+import type { CallOptions, FinalEvent, Listener, ModelEvent, Reply, Tokens } from '../chat/model';
 import { scrubMessage } from '../outbound/secrets';
 import { historyFor, withSystemInFirstMessage } from '../protocols/history';
 import type { UnlessRefused } from '../protocols/protocol';
@@ -21,13 +21,13 @@ import { brokenToolChoice, toolChoiceOf, withToolChoiceInWords } from './toolCho
 /** What came back. `size` tells a usual reply from one that is slow to read. */
 export type Outcome = Received & { size?: number; brokeOff?: Failure };
 
-/** Yields what happens during a call. It returns a failure if there is no reply to read. */
-export type Sending = AsyncGenerator<Exclude<ModelEvent, FinalEvent>, Outcome | Failure>;
+/** A failure if there is no reply to read. */
+export type Sending = Promise<Outcome | Failure>;
 
 /** How one prompt will be sent, and how its reply is to be read. */
 export interface Exchange extends Pick<Sent, 'reader' | 'origin' | 'limit'> {
 	toolRules: ToolRules;
-	send(prompt: Prompt, signal: AbortSignal): Sending;
+	send(prompt: Prompt, listener: Listener): Sending;
 }
 
 /** All that differs between kinds of row. */
@@ -58,11 +58,11 @@ function withOneCall({ params }: Prompt, reply: Reply): Reply {
 }
 
 /** Rewords the prompt, sends it, hides what may not be shown, reads the reply and scrubs a failure. */
-export async function* call(
+export async function call(
 	transport: Transport,
 	prompt: Prompt,
-	{ signal, omit, isWatched }: CallOptions,
-): AsyncGenerator<ModelEvent, void, void> {
+	{ signal, omit, isWatched, onEvent }: CallOptions,
+): Promise<FinalEvent> {
 	const { id, vendor, keys, secrets } = transport;
 	const optional = new OptionalParams(id, omit);
 	const { unlessRefused } = optional;
@@ -75,15 +75,26 @@ export async function* call(
 	);
 	const messages = historyFor(exchange.origin, history.messages, unlessRefused);
 	const fitted = fitTools({ ...prompt, messages }, exchange.toolRules, unlessRefused);
-	const sending = exchange.send(reworded(fitted.prompt, unlessRefused), signal);
 	const shown = isWatched ? new VisibleText(keys, prompt) : undefined;
 	let tokens: Tokens = { input: 0, output: 0 };
+	let ownError: Error | undefined;
 
-	function* report(latest = tokens): Generator<ModelEvent> {
+	function report(latest = tokens): void {
 		const { input, output, costUsd } = tokens;
 		tokens = latest;
 		if (input === latest.input && output === latest.output && costUsd === latest.costUsd) return;
-		yield { type: 'usage', tokens };
+		onEvent({ type: 'usage', tokens });
+	}
+
+	function passOn(event: ModelEvent): void {
+		try {
+			if (event.type === 'usage') report(event.tokens);
+			else if (event.type === 'text-delta' && shown)
+				onEvent(textDelta(shown.push(event.text)) ?? PROGRESS);
+			else onEvent(event);
+		} catch (error) {
+			throw (ownError = error as Error);
+		}
 	}
 
 	function failed(failure: Failure, modelId?: string): FinalEvent {
@@ -91,40 +102,32 @@ export async function* call(
 		return { type: 'error', failure: { ...failure, message }, modelId, tokens };
 	}
 
-	let step;
-	try {
-		while (!(step = await sending.next()).done) {
-			const event = step.value;
-			if (event.type === 'usage') yield* report(event.tokens);
-			else if (event.type === 'text-delta' && shown)
-				yield textDelta(shown.push(event.text)) ?? PROGRESS;
-			else yield event;
-		}
-	} finally {
-		// If our reader leaves early, this closes the socket.
-		await (sending as AsyncIterator<unknown>).return?.();
-	}
-	const outcome = step.value;
-	if ('reason' in outcome) return yield failed(outcome);
+	const outcome = await exchange.send(reworded(fitted.prompt, unlessRefused), {
+		signal,
+		onEvent: passOn,
+	});
+	// The transport has taken it for a broken connection, but it is not the row's fault.
+	if (ownError) throw ownError;
+	if ('reason' in outcome) return failed(outcome);
 
 	const sent = { ...exchange, prompt: { ...prompt, tools: fitted.prompt.tools }, vendor, keys };
 	const reading = await yieldIfLong(outcome.size ?? 0, () => readReply(outcome, sent));
-	yield* report(reading.tokens);
+	report(reading.tokens);
 	const { modelId } = reading;
-	if (outcome.brokeOff) return yield failed(outcome.brokeOff, modelId);
+	if (outcome.brokeOff) return failed(outcome.brokeOff, modelId);
 	if (reading.type === 'error') {
 		const failure = optional.withRemedy(reading.failure, outcome.status, exchange.limit?.tokens);
-		return yield failed(failure, modelId);
+		return failed(failure, modelId);
 	}
 	optional.rememberRefusals();
 
 	// Servers may ignore stop texts and what is asked about tools, so the reply is held to them too.
 	const reply = withOneCall(prompt, cutAtStop(reading.reply, stopTextsOf(prompt)));
 	const failure = brokenToolChoice(fitted.prompt, reply);
-	if (failure) return yield failed(failure, modelId);
+	if (failure) return failed(failure, modelId);
 	const toolCalls = reply.toolCalls.map(fitted.restore);
 	// Only a reply that calls tools is ever sent back with its signatures.
 	const follows = toolCalls.length > 0 ? history.digest?.() : undefined;
 	const native = reply.native && { ...reply.native, follows };
-	yield { ...reading, reply: { ...reply, toolCalls, ...(native && { native }) } };
+	return { ...reading, reply: { ...reply, toolCalls, ...(native && { native }) } };
 }

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { asString, type JsonObject } from '../base/json';
 
 const LARGEST_REPLY_MB = 16;
@@ -20,7 +21,7 @@ export type ResponseHeaders = Record<string, unknown>;
 export interface HttpResponse {
 	status: number;
 	headers: ResponseHeaders;
-	body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+	body: Readable;
 }
 
 /** Resolves for any status, follows no redirect, and has no time limit but the signal. */
@@ -36,7 +37,7 @@ export class ReplyTooLargeError extends Error {
 export async function readText({ body }: HttpResponse): Promise<string> {
 	const chunks = [];
 	let bytes = 0;
-	for await (const chunk of body) {
+	for await (const chunk of body as AsyncIterable<Buffer>) {
 		bytes += chunk.length;
 		if (bytes > LARGEST_REPLY_BYTES) throw new ReplyTooLargeError();
 		chunks.push(chunk);

@@ -82,11 +82,11 @@ class BillingDay {
 		const calls = [];
 		const modelOf = ({ name }) => ({
 			circuitKey: name,
-			stream: (_prompt, { signal }) => {
+			call: (_prompt, { signal, onEvent }) => {
 				const call = { row: name, scope, billUsd: 0 };
 				calls.push(call);
 				this.calls.push(call);
-				return this.#answer(call, tokensIn(question), { clock, signal });
+				return this.#answer(call, tokensIn(question), { clock, signal }, onEvent);
 			},
 		});
 		const request = {
@@ -123,31 +123,31 @@ class BillingDay {
 	}
 
 	/** Row a reports its input at once, as Anthropic does. Row b reports only at the end, as OpenAI does. */
-	async *#answer(call, input, timing) {
+	async #answer(call, input, timing, onEvent) {
 		const fault = this.#pick(['limit', 'cut', 'stall', ...Array(9)]);
 		if (fault === 'limit') {
-			yield { type: 'response', status: 429 };
-			return yield { type: 'error', failure: { reason: 'rate_limited', waitMs: 2000 } };
+			onEvent({ type: 'response', status: 429 });
+			return { type: 'error', failure: { reason: 'rate_limited', waitMs: 2000 } };
 		}
 		call.billUsd = costOf(input, 0);
 		await sleep(200, timing);
-		yield { type: 'response', status: 200 };
-		if (call.row === 'a') yield { type: 'usage', tokens: { input, output: 0 } };
+		onEvent({ type: 'response', status: 200 });
+		if (call.row === 'a') onEvent({ type: 'usage', tokens: { input, output: 0 } });
 
 		const wordsPerChunk = Math.floor(this.#between(WORDS) / 4);
 		let text = '';
 		for (let chunk = 0; chunk < 4; chunk++) {
 			await sleep(chunk === 2 && fault === 'stall' ? 1e9 : 400, timing);
 			if (chunk === 2 && fault === 'cut') {
-				return yield { type: 'error', failure: { reason: 'network_error' } };
+				return { type: 'error', failure: { reason: 'network_error' } };
 			}
 			const piece = wordsFrom(chunk * wordsPerChunk, wordsPerChunk);
 			text += piece;
 			call.billUsd = costOf(input, tokensIn(text));
-			yield { type: 'text-delta', text: piece };
+			onEvent({ type: 'text-delta', text: piece });
 		}
 		const tokens = { input, output: tokensIn(text) };
-		yield { type: 'finish', reply: { text, toolCalls: [] }, tokens };
+		return { type: 'finish', reply: { text, toolCalls: [] }, tokens };
 	}
 }
 

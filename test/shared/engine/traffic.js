@@ -19,31 +19,31 @@ const FOREVER = 1e12;
  * `pauseMs` apart, with `words` more between them, one every `wordMs`. `fails` ends it at its first
  * token, and `breaks` after its first half.
  */
-async function* play(plan, timing) {
+async function play(plan, timing, onEvent) {
 	const { firstMs = 500, thinkingMs, pauseMs = 200, writingMs = 0, text = ANSWER } = plan;
 	const { fails, breaks, waitMs, rateLimits, tokens = { input: 1000, output: 1000 } } = plan;
 	await sleep(firstMs, timing);
-	yield { type: 'response', status: fails ? 500 : 200, rateLimits };
-	if (fails) return yield { type: 'error', failure: { reason: fails, message: fails, waitMs } };
+	onEvent({ type: 'response', status: fails ? 500 : 200, rateLimits });
+	if (fails) return { type: 'error', failure: { reason: fails, message: fails, waitMs } };
 	if (thinkingMs) {
-		yield { type: 'progress', isThinking: true };
+		onEvent({ type: 'progress', isThinking: true });
 		await sleep(thinkingMs, timing);
 	}
-	yield { type: 'usage', tokens: { input: tokens.input, output: 0 } };
+	onEvent({ type: 'usage', tokens: { input: tokens.input, output: 0 } });
 	const half = Math.ceil(text.length / 2);
-	if (text) yield { type: 'text-delta', text: text.slice(0, half) };
+	if (text) onEvent({ type: 'text-delta', text: text.slice(0, half) });
 	for (let left = plan.words ?? 0; left > 0; left--) {
 		await sleep(plan.wordMs, timing);
-		yield { type: 'text-delta', text: 'word ' };
+		onEvent({ type: 'text-delta', text: 'word ' });
 	}
 	await sleep(pauseMs, timing);
-	if (breaks) return yield { type: 'error', failure: { reason: breaks, message: breaks } };
+	if (breaks) return { type: 'error', failure: { reason: breaks, message: breaks } };
 	for (let left = writingMs; left > 0; left -= 1000) {
-		yield { type: 'progress' };
+		onEvent({ type: 'progress' });
 		await sleep(Math.min(left, 1000), timing);
 	}
-	if (text) yield { type: 'text-delta', text: text.slice(half) };
-	yield { type: 'finish', reply: { text, toolCalls: [] }, tokens };
+	if (text) onEvent({ type: 'text-delta', text: text.slice(half) });
+	return { type: 'finish', reply: { text, toolCalls: [] }, tokens };
 }
 
 class Traffic {
@@ -143,16 +143,17 @@ class Traffic {
 
 	#model({ name }, request) {
 		const { clock, plans, random, calls } = this;
-		async function* stream(prompt, { signal }) {
+		async function ask(prompt, { signal, onEvent }) {
 			const call = { row: name, request, prompt, at: clock.time, to: Infinity, luck: random() };
 			calls.push(call);
 			request.calls.push(call);
 			const end = () => (call.to = Math.min(call.to, clock.time));
 			signal.addEventListener('abort', end);
-			yield* play(plans[name](call) || {}, { clock, signal });
+			const final = await play(plans[name](call) || {}, { clock, signal }, onEvent);
 			end();
+			return final;
 		}
-		return { circuitKey: name, server: name, stream };
+		return { circuitKey: name, server: name, call: ask };
 	}
 }
 

@@ -149,10 +149,7 @@ class World {
 				});
 			});
 		};
-		const stream = async function* (prompt, options) {
-			yield await call(prompt, options);
-		};
-		return { ...row, load: async () => ({ circuitKey: name, stream }) };
+		return { ...row, load: async () => ({ circuitKey: name, call }) };
 	}
 
 	#outcome(fault, { scope, question }) {

@@ -89,10 +89,8 @@ test('a stream that ends promptly leaves its connection for the next call', asyn
 test('a reader that leaves closes the socket', async (t) => {
 	const ask = await serve(t, (response) => response.write(frame(chat({ content: 'Hi' }))));
 	const { response, closed } = await ask();
-	const reading = readBody(response, WIRES.openai.newAccumulator);
-	assert.equal((await reading.next()).value.type, 'usage');
-	assert.equal((await reading.next()).value.text, 'Hi');
-	await reading.return();
+	const leave = ({ text }) => assert.ok(!text, `Left at "${text}"`);
+	await assert.rejects(readBody(response, WIRES.openai.newAccumulator, leave), /Left at "Hi"/);
 	await closed;
 });
 

@@ -1,3 +1,4 @@
+const { Readable } = require('node:stream');
 const PROTOCOLS = '../../../dist/nodes/shared/protocols';
 const { readBody } = require('../../../dist/nodes/shared/models/http/readBody');
 
@@ -14,14 +15,16 @@ const WIRES = {
 const frame = (event) => (typeof event === 'string' ? event : `data: ${JSON.stringify(event)}\n\n`);
 
 /** Reads a body to its end, keeping the deltas. */
-async function drain(wireName, body, status = 200) {
-	const reading = readBody({ status, headers: {}, body }, WIRES[wireName].newAccumulator);
+async function drain(wireName, chunks, status = 200) {
+	const body = chunks instanceof Readable ? chunks : Readable.from(chunks, { highWaterMark: 0 });
 	const deltas = [];
-	let step;
-	while (!(step = await reading.next()).done) {
-		if (step.value.type !== 'usage') deltas.push(step.value);
-	}
-	return { ...step.value, deltas, shown: deltas.map(({ text = '' }) => text).join('') };
+	const onEvent = (event) => event.type !== 'usage' && deltas.push(event);
+	const read = await readBody(
+		{ status, headers: {}, body },
+		WIRES[wireName].newAccumulator,
+		onEvent,
+	);
+	return { ...read, deltas, shown: deltas.map(({ text = '' }) => text).join('') };
 }
 
 /** Sends each event in a network chunk of its own. */

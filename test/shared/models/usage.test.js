@@ -1,11 +1,12 @@
 const assert = require('node:assert/strict');
+const { Readable } = require('node:stream');
 const { test } = require('node:test');
 const { connectedModel } = require('../../../dist/nodes/shared/models/connected/connectedModel');
 const { readProviderConfig } = require('../../../dist/nodes/shared/models/http/config');
 const { httpModel } = require('../../../dist/nodes/shared/models/http/httpModel');
 const { listPrice } = require('../../../dist/nodes/shared/models/prices');
 const { STREAMS, frame } = require('./streamFixtures');
-const { PROTOCOL_ROWS, turn } = require('../../support/calls');
+const { PROTOCOL_ROWS, eventsOfCall } = require('../../support/calls');
 const { read } = require('../../support/replies');
 const { useRig } = require('../../support/rig');
 
@@ -92,13 +93,10 @@ test("a vendor's other hosts, its prefixes and its connected nodes have list pri
 /** The events of a call whose server sends `events`, one network chunk each. */
 async function eventsOf({ provider, api = 'chat' }, events) {
 	const config = readProviderConfig(provider, { apiKey: 'key', baseUrl: 'http://127.0.0.1' });
-	const body = events.map((event) => Buffer.from(frame(event)));
+	const body = Readable.from(events.map((event) => Buffer.from(frame(event))));
 	const http = async () => ({ status: 200, headers: {}, body });
 	const model = httpModel({ name: 'row', model: 'm', api, extraBody: {} }, config, http);
-	const prompt = { system: '', messages: [turn('user', 'Hi')], tools: [] };
-	const seen = [];
-	for await (const event of model.stream(prompt, { omit: [] })) seen.push(event);
-	return seen;
+	return eventsOfCall(model);
 }
 
 const countsIn = (events) =>
@@ -144,9 +142,7 @@ test("a connected model's usage is reported, and kept when its stream breaks", a
 		{ name: 'A model', type: 'a type', parameters: {} },
 		{ stream: chunks },
 	);
-	const prompt = { system: '', messages: [turn('user', 'Hi')], tools: [] };
-	const events = [];
-	for await (const event of model.stream(prompt, { omit: [] })) events.push(event);
+	const events = await eventsOfCall(model);
 	assert.deepEqual(countsIn(events), [[12, 1]]);
 	assert.deepEqual([events.at(-1).type, events.at(-1).tokens], ['error', { input: 12, output: 1 }]);
 });
@@ -175,8 +171,7 @@ test('cached tokens that a connected model repeats in every chunk count once', a
 	const stream = async () => [1000, 0, 0, 0, 0].map(chunk);
 	const node = { name: 'A model', type: 'a type', parameters: {} };
 	const model = connectedModel({ name: 'row', model: 'm', stream: true }, node, { stream });
-	const prompt = { system: '', messages: [turn('user', 'Hi')], tools: [] };
-	const events = await Array.fromAsync(model.stream(prompt, { omit: [] }));
+	const events = await eventsOfCall(model);
 	assert.deepEqual(events.at(-1).tokens, { input: 1000, output: 5, cacheRead: 200 });
 });
 

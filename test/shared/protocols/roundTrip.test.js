@@ -1,6 +1,7 @@
 // What one half of a protocol writes, its other half reads back.
 
 const assert = require('node:assert/strict');
+const { Readable } = require('node:stream');
 const { test } = require('node:test');
 const { parseJson } = require('../../../dist/nodes/shared/base/json');
 const { stringifyJson } = require('../../../dist/nodes/shared/base/longNumber');
@@ -155,12 +156,9 @@ for (const [folder, carried] of Object.entries(SERVED)) {
 		assert.equal(reason, finishReason === 'length' ? 'truncated' : undefined);
 	}
 
-	async function readStream(events) {
-		const response = { status: 200, headers: {}, body: events.map((one) => Buffer.from(one)) };
-		const reading = readBody(response, client.newAccumulator);
-		let step;
-		while (!(step = await reading.next()).done);
-		return step.value;
+	function readStream(events) {
+		const body = Readable.from(events.map((one) => Buffer.from(one)));
+		return readBody({ status: 200, headers: {}, body }, client.newAccumulator, () => {});
 	}
 
 	test(`${folder}: the server reads the prompt that the client wrote`, () => {

@@ -65,9 +65,6 @@ export async function attempt(
 		if (event.type === 'response') {
 			httpStatus = event.status;
 			call.onResponse(event);
-		} else if (event.type === 'finish' || event.type === 'error') {
-			final = event;
-			meter.report(event.tokens);
 		} else if (event.type === 'usage') {
 			meter.report(event.tokens);
 		} else {
@@ -82,12 +79,16 @@ export async function attempt(
 	}
 
 	async function callAndValidate(signal: AbortSignal): Promise<AttemptResult> {
-		for await (const event of model.stream(prompt, { signal, omit, isWatched: output.isWatched })) {
+		const onEvent = (event: ModelEvent) => {
 			// An abandoned call may go on for a moment, and must not write into the next one's text.
-			if (signal.aborted) break;
+			signal.throwIfAborted();
 			handle(event);
-		}
-		if (final?.type !== 'finish') return failed(final?.failure ?? unforeseen('no reply came'));
+		};
+		const ending = await model.call(prompt, { signal, omit, onEvent, isWatched: output.isWatched });
+		signal.throwIfAborted();
+		final = ending;
+		meter.report(final.tokens);
+		if (final.type === 'error') return failed(final.failure);
 		timer.end('answered');
 		const { modelId } = final;
 		const reply = output.complete(final.reply);

@@ -14,7 +14,10 @@ export async function loadModel(
 	timing: Timing,
 ): Promise<Loaded> {
 	if (policy.simulateFailure.includes(row.name)) return DRILL;
-	const loaded = await within(Math.max(1, limitMs), timing, row.load);
+	timing.signal?.throwIfAborted();
+	const model = row.load();
+	const loaded =
+		model instanceof Promise ? await within(Math.max(1, limitMs), timing, () => model) : model;
 	if (loaded === TIMED_OUT) {
 		return { problem: `Its credential did not load within ${seconds(limitMs)}.` };
 	}

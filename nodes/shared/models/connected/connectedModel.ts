@@ -3,7 +3,7 @@ import { asObject, asString, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
 import { fileProblem } from '../../chat/media';
-import type { Model } from '../../chat/model';
+import type { Listener, Model } from '../../chat/model';
 import { forModel } from '../../protocols/tools/toolRules';
 import { call, type Sending, type Transport } from '../call';
 import { contextInBody, contextInNode } from '../http/callerContext';
@@ -66,7 +66,7 @@ export function connectedModel(
 		prepare(_prompt, unlessRefused) {
 			const reply = new ReplySoFar();
 
-			async function* send(prompt: Prompt, signal: AbortSignal): Sending {
+			async function send(prompt: Prompt, { signal, onEvent }: Listener): Sending {
 				try {
 					const { runnable, messages, options } = writeCall(model, prompt, unlessRefused);
 					keepEndings(model, runnable);
@@ -76,8 +76,8 @@ export function connectedModel(
 						target.stream && unlessRefused('stream', true)
 							? await runnable.stream(messages, config)
 							: [await runnable.invoke(messages, config)];
-					yield { type: 'response', status: 200 };
-					yield* reply.fold(chunks);
+					onEvent({ type: 'response', status: 200 });
+					await reply.fold(chunks, onEvent);
 					if (reply.isStale) return STALE_REPLY;
 					if (reply.chunkCount === 0) return NOTHING_CAME;
 					if (!reply.hasEnding) return BROKE_OFF;
@@ -87,7 +87,7 @@ export function connectedModel(
 					const received = receivedIn(error, host, reply.chunkCount > 0);
 					if ('reason' in received) return received;
 					const { status, headers } = received;
-					yield { type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) };
+					onEvent({ type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) });
 					return received;
 				}
 			}
@@ -103,7 +103,7 @@ export function connectedModel(
 
 	return {
 		circuitKey,
-		stream: (prompt, options) => call(transport, prompt, options),
+		call: (prompt, options) => call(transport, prompt, options),
 		fileProblem: (prompt) => fileProblem(prompt, modelId, lacksFiles),
 		url: address?.href ?? url,
 		server: serverOf(model),

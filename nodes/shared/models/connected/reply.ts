@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import type { Delta, Tokens, UsageEvent } from '../../chat/model';
+import type { Delta, Tokens, OnEvent } from '../../chat/model';
 import type { Content } from '../../protocols/protocol';
 import { unfinished } from '../../protocols/finishReasons';
 import { overwrite, PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
@@ -56,15 +56,15 @@ export class ReplySoFar {
 	private whole?: AiMessage;
 	private readonly calls: CallSoFar[] = [];
 
-	/** Yields usage and each sign of life. A completion model sends bare text. */
-	async *fold(chunks: AsyncIterable<Sent> | Sent[]): AsyncGenerator<Delta | UsageEvent, void> {
+	/** Passes on usage and each sign of life. A completion model sends bare text. */
+	async fold(chunks: AsyncIterable<Sent> | Sent[], onEvent: OnEvent): Promise<void> {
 		for await (const sent of chunks) {
 			const chunk: AiMessage = typeof sent === 'string' ? { content: sent } : sent;
 			this.isStale = isStaleId(asString(chunk.id));
 			if (this.isStale) return;
 			const delta = this.add(chunk);
-			if (chunk.usage_metadata) yield { type: 'usage', tokens: this.readUsage() };
-			if (delta) yield delta;
+			if (chunk.usage_metadata) onEvent({ type: 'usage', tokens: this.readUsage() });
+			if (delta) onEvent(delta);
 		}
 	}
 

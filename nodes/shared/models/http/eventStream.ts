@@ -1,16 +1,30 @@
 import { createParser, type ParseError } from 'eventsource-parser';
 import { asObject, isObject, parseJson, type JsonObject } from '../../base/json';
 import { JsonMeter } from '../../base/jsonMeter';
-import type { UsageEvent } from '../../chat/model';
+import { yieldIfLong } from '../../base/yieldIfBusy';
+import type { OnEvent } from '../../chat/model';
 import { LARGEST_REPLY_BYTES, ReplyTooLargeError } from '../../outbound/http';
-import { textDelta, THINKING } from '../../protocols/streamAccumulator';
+import { THINKING } from '../../protocols/streamAccumulator';
 import type { Delta, StreamAccumulator, StreamState } from '../../protocols/streamAccumulator';
+
+/** What a stream has added up to is measured at this size on the wire, then each time that size doubles. */
+const FIRST_MEASURING_BYTES = 100_000;
+/** The longest gap between measurements, so that a body cannot grow far past its limit. */
+const MEASURING_STEP_BYTES = LARGEST_REPLY_BYTES / 4;
+
+/**
+ * How long a server may linger: after a complete answer for the sake of its usage, and after the
+ * final event so that the connection can be used again.
+ */
+const LINGER_MS = { open: Infinity, complete: 1000, ended: 50 };
 
 export interface Body {
 	/** Of a stream, only the last event. */
 	text: string;
 	/** Of a stream, the body that a whole reply would have had. Undefined if there is no JSON. */
 	json: unknown;
+	/** Tells a usual reply from one that is slow to read. Of a stream, it is the last measurement. */
+	size: number;
 	/** A stream stopped without its proper ending, so its body is no answer. */
 	isCutOff: boolean;
 }
@@ -30,8 +44,12 @@ const isError = ({ type, object, error }: JsonObject): boolean =>
 
 /** Server-sent events on their way into an accumulator. Errors look alike in every protocol. */
 export class EventStream {
+	/** When to stop waiting for more, by `performance.now`. */
+	lingersUntil = Infinity;
 	/** How much has been fed since the last event. */
-	pendingLength = 0;
+	private pendingLength = 0;
+	private size = 0;
+	private measureAt = FIRST_MEASURING_BYTES;
 	private error?: JsonObject;
 	private isDone = false;
 	private isBroken = false;
@@ -46,23 +64,32 @@ export class EventStream {
 		onError: (error) => this.addOddLine(error),
 	});
 
-	constructor(private readonly accumulator: StreamAccumulator) {}
+	constructor(
+		private readonly accumulator: StreamAccumulator,
+		private readonly onEvent: OnEvent,
+	) {}
 
 	get state(): StreamState {
 		return this.error || this.isDone || this.isBroken ? 'ended' : this.accumulator.state;
 	}
 
-	feed(text: string): void {
+	/** `bytes` is the size of the stream on the wire so far. */
+	async feed(text: string, bytes: number): Promise<void> {
+		const before = this.state;
+		const toParse = this.size + this.pendingLength;
 		this.pendingLength += text.length;
-		this.parser.feed(text);
-		if (this.accumulator.isInThinkingBlock) this.lastDelta = THINKING;
-	}
-
-	/** The last event may lack its blank line. */
-	flush(): void {
-		this.parser.feed('\n\n');
-		const bare = asObject(parseJson(this.bareJson));
-		if (isError(bare)) this.add(bare);
+		if (before !== 'ended') await yieldIfLong(toParse, () => this.parser.feed(text));
+		if (bytes > this.measureAt) {
+			await yieldIfLong(toParse, () => this.measure());
+			this.measureAt = bytes + Math.min(bytes, MEASURING_STEP_BYTES);
+		}
+		if (before !== 'ended' && this.accumulator.isInThinkingBlock) this.lastDelta = THINKING;
+		if (this.lastDelta || this.state !== before) {
+			this.lingersUntil = performance.now() + LINGER_MS[this.state];
+		}
+		// Usage goes first, since whoever reads the text may leave on seeing it.
+		this.onEvent({ type: 'usage', tokens: this.accumulator.usage() });
+		this.passOnDeltas();
 	}
 
 	add(event: JsonObject, isNamedError = false): void {
@@ -75,26 +102,34 @@ export class EventStream {
 		}
 	}
 
-	usage(): UsageEvent {
-		return { type: 'usage', tokens: this.accumulator.usage() };
+	finish(bytes: number): Body {
+		// The last event may lack its blank line.
+		this.parser.feed('\n\n');
+		const bare = asObject(parseJson(this.bareJson));
+		if (isError(bare)) this.add(bare);
+		if (bytes > LARGEST_REPLY_BYTES) this.measure();
+		this.passOnDeltas();
+
+		const { accumulator, error, lastData: text } = this;
+		const size = Math.max(this.size, text.length);
+		const json = accumulator.body();
+		if (error) return { text, size, json: { ...json, type: 'error', error }, isCutOff: false };
+		const isWhole = accumulator.state !== 'open' || (this.isDone && accumulator.endsWithDone);
+		return { text, size, json, isCutOff: !isWhole };
 	}
 
-	/** What has come since the last call, merged: the text, then any progress that followed it. */
-	takeDeltas(): Delta[] {
-		const text = textDelta(this.text);
-		const deltas = text ? [text] : [];
-		if (this.lastDelta?.type === 'progress') deltas.push(this.lastDelta);
+	/** What has come since the last time, merged: the text, then any progress that followed it. */
+	private passOnDeltas(): void {
+		const { text, lastDelta } = this;
 		this.text = '';
 		this.lastDelta = undefined;
-		return deltas;
+		if (text) this.onEvent({ type: 'text-delta', text });
+		if (lastDelta?.type === 'progress') this.onEvent(lastDelta);
 	}
 
-	body(): Body {
-		const { accumulator, error, lastData: text } = this;
-		const json = accumulator.body();
-		if (error) return { text, json: { ...json, type: 'error', error }, isCutOff: false };
-		const isWhole = accumulator.state !== 'open' || (this.isDone && accumulator.endsWithDone);
-		return { text, json, isCutOff: !isWhole };
+	private measure(): void {
+		this.size = Buffer.byteLength(JSON.stringify(this.accumulator.body() ?? null));
+		if (this.size > LARGEST_REPLY_BYTES) throw new ReplyTooLargeError();
 	}
 
 	private addData(data: string, isNamedError: boolean): void {

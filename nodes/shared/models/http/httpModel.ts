@@ -1,7 +1,7 @@
 import { stringifyJson } from '../../base/longNumber';
 import type { Failure } from '../../chat/failures';
 import { fileProblem } from '../../chat/media';
-import type { Model } from '../../chat/model';
+import type { Listener, Model } from '../../chat/model';
 import type { Http } from '../../outbound/http';
 import type { Client } from '../../protocols/protocol';
 import { forModel } from '../../protocols/tools/toolRules';
@@ -27,19 +27,22 @@ const BROKE_OFF: Failure = {
 export function httpModel(target: Target, config: ProviderConfig, http: Http): Model {
 	const circuitKey = circuitKeyOf(target.name, target.model, config);
 
-	async function* post(request: BuiltRequest, client: Client, signal: AbortSignal): Sending {
+	async function post(
+		request: BuiltRequest,
+		client: Client,
+		{ signal, onEvent }: Listener,
+	): Sending {
 		const text = stringifyJson(request.body);
 		try {
 			const response = await send(http, config, { ...request, body: text, signal });
 			const { status, headers } = response;
-			yield { type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) };
-			const reading = readBody(response, client.newAccumulator);
+			onEvent({ type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) });
 			if (headers[STATUS_HEADER] === 'stale') {
 				// It is read only to free the socket, and none of it is passed on.
-				while (!(await reading.next()).done);
+				await readBody(response, client.newAccumulator, () => {});
 				return STALE_REPLY;
 			}
-			const { isCutOff, ...body } = yield* reading;
+			const { isCutOff, ...body } = await readBody(response, client.newAccumulator, onEvent);
 			return { status, headers, ...body, brokeOff: isCutOff ? BROKE_OFF : undefined };
 		} catch (error) {
 			return unreachable(config.root.host, error);
@@ -65,14 +68,14 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 				origin: `${circuitKey} ${api}`,
 				limit,
 				toolRules: forModel(target.model, client.toolRules),
-				send(prompt, signal) {
+				send(prompt, { signal, onEvent }) {
 					const row = { target: { ...target, extraBody }, config, client, unlessRefused };
 					const request = buildRequest(
 						{ ...prompt, params },
 						{ ...row, outputLimit: limit?.tokens },
 					);
-					return throughPauses(client, request.body, (body) =>
-						post({ ...request, body }, client, signal),
+					return throughPauses(client, request.body, onEvent, (body, onEvent) =>
+						post({ ...request, body }, client, { signal, onEvent }),
 					);
 				},
 			};
@@ -81,7 +84,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 
 	return {
 		circuitKey,
-		stream: (prompt, options) => call(transport, prompt, options),
+		call: (prompt, options) => call(transport, prompt, options),
 		fileProblem: (prompt) => fileProblem(prompt, target.model, lacking),
 		url: config.root.href,
 		warning: config.warning,

@@ -1,6 +1,7 @@
 /** A vendor that runs tools of its own, such as web search, may pause a turn and want it sent back. */
 
 import { asObject, isObject, type JsonObject } from '../../base/json';
+import type { OnEvent } from '../../chat/model';
 import type { Client } from '../../protocols/protocol';
 import type { Sending } from '../call';
 
@@ -15,36 +16,25 @@ function sumOf<T>(earlier: T, later: T): T {
 	return Object.fromEntries(keys.map((key) => [key, sumOf(earlier[key], later[key])])) as T;
 }
 
-/** Passes on what happens during a call, with the usage of the calls before it added. */
-async function* after(paused: JsonObject, client: Client, sending: Sending): Sending {
-	const before = client.readUsage(paused);
-	try {
-		for (;;) {
-			const step = await sending.next();
-			if (step.done) return step.value;
-			const event = step.value;
-			yield event.type === 'usage' ? { ...event, tokens: sumOf(before, event.tokens) } : event;
-		}
-	} finally {
-		await (sending as AsyncIterator<unknown>).return?.();
-	}
-}
-
 /** Sends a request, and again after each pause. The outcome is the whole turn as one reply. */
-export async function* throughPauses(
+export async function throughPauses(
 	client: Client,
 	request: JsonObject,
-	post: (body: JsonObject) => Sending,
+	onEvent: OnEvent,
+	post: (body: JsonObject, onEvent: OnEvent) => Sending,
 ): Sending {
 	const { pauses } = client;
-	let outcome = yield* post(request);
+	let outcome = await post(request, onEvent);
 	for (let left = MOST_PAUSES; pauses && left > 0; left--) {
 		if ('reason' in outcome || outcome.brokeOff) break;
 		const paused = asObject(outcome.json);
 		if (!pauses.isPaused(paused)) break;
 
-		yield { type: 'usage', tokens: client.readUsage(paused) };
-		const next = yield* after(paused, client, post(pauses.resume(request, paused)));
+		const before = client.readUsage(paused);
+		onEvent({ type: 'usage', tokens: before });
+		const next = await post(pauses.resume(request, paused), (event) =>
+			onEvent(event.type === 'usage' ? { ...event, tokens: sumOf(before, event.tokens) } : event),
+		);
 		if ('reason' in next) return next;
 		const rest = asObject(next.json);
 		const json = { ...pauses.join(paused, rest), usage: sumOf(paused.usage, rest.usage) };

@@ -41,10 +41,12 @@ export function paramsFor(
 	for (const name of isLowered ? limitNames : []) {
 		extraBody = withValueAt(extraBody, name, maxTokens);
 	}
-	for (const key of PARAM_KEYS) {
-		if (namesSetIn(extraBody, paramNames[key]).length > 0) params[key] = undefined;
+	if (Object.keys(extraBody).length > 0) {
+		for (const key of PARAM_KEYS) {
+			if (namesSetIn(extraBody, paramNames[key]).length > 0) params[key] = undefined;
+		}
+		if (namesSetIn(extraBody, THINKING_FIELDS).length > 0) params.reasoningEffort = undefined;
 	}
-	if (namesSetIn(extraBody, THINKING_FIELDS).length > 0) params.reasoningEffort = undefined;
 
 	const limit = maxTokens ? { tokens: maxTokens, isCallers, isCeiling } : undefined;
 	return { params, extraBody, limit };
