@@ -3,7 +3,6 @@ import type { Outcome } from '../../shared/engine/outcome';
 import type { Usage } from '../../shared/engine/result';
 import type { ExecutionLink } from '../../shared/n8n/origin';
 import {
-	addUp,
 	groupBy,
 	NOT_TIMED,
 	STOPPED,
@@ -31,10 +30,11 @@ const ratio = (part: number, whole: number) => (whole === 0 ? null : part / whol
 
 /** The cost is that of the priced calls, and null only if none of those cost anything. */
 function usageOf(lines: Totals[]): Usage {
-	const { inputTokens, outputTokens, costUsd, unpriced } = addUp(lines);
+	const sum = (key: keyof Totals) => sumBy(lines, (line) => line[key]);
+	const [costUsd, unpriced] = [sum('costUsd'), sum('unpriced')];
 	return {
-		input_tokens: inputTokens,
-		output_tokens: outputTokens,
+		input_tokens: sum('inputTokens'),
+		output_tokens: sum('outputTokens'),
 		cost_usd: unpriced > 0 && costUsd === 0 ? null : Number(costUsd.toPrecision(12)),
 		unpriced_calls: unpriced,
 	};

@@ -29,7 +29,7 @@ function schemaOf(samples: unknown[], inside: unknown[] = []): JsonObject {
 	// Null alone does not show a type, so it allows any.
 	if (samples.every((sample) => sample === null)) return {};
 	const types = [...new Set(samples.map(typeOf))];
-	const entries = samples.filter((sample) => Array.isArray(sample)).flat();
+	const entries: unknown[] = samples.filter((sample) => Array.isArray(sample)).flat();
 	return {
 		type: types.length === 1 ? types[0] : types,
 		...fieldsOf(samples.filter(isObject), inside),

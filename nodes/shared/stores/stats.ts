@@ -1,4 +1,4 @@
-import { getOrMake, sumBy } from '../base/collections';
+import { getOrMake } from '../base/collections';
 import type { FailReason } from '../chat/failures';
 import type { Outcome } from '../engine/outcome';
 import type { CallPurpose, Cause } from './logEntry';
@@ -108,17 +108,6 @@ export interface Stats {
 	startedAt: number;
 	/** The time of the newest request that it has dropped to stay within its size. */
 	droppedUpTo?: number;
-}
-
-export function addUp(lines: Totals[]): Totals {
-	const sum = (key: keyof Totals) => sumBy(lines, (line) => line[key]);
-	return {
-		count: sum('count'),
-		inputTokens: sum('inputTokens'),
-		outputTokens: sum('outputTokens'),
-		costUsd: sum('costUsd'),
-		unpriced: sum('unpriced'),
-	};
 }
 
 /** In the order of each group's first member. Keys are equal if their JSON is. */

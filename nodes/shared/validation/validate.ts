@@ -13,9 +13,6 @@ const VISIBLE = /[^\s\p{Cc}\p{Cf}]/u;
 
 type Check = (text: string, rules: Rules) => Verdict | undefined;
 
-const checkEmpty: Check = (text) =>
-	VISIBLE.test(text) ? undefined : fault('empty', 'The answer is empty.', TRY_ANOTHER_MODEL);
-
 const checkRefusal: Check = (text, rules) => {
 	const keyword = findRefusal(text, rules);
 	if (keyword === undefined) return undefined;
@@ -61,11 +58,12 @@ async function askProgram(validate: Validate, output: string, parsed: unknown): 
 }
 
 export async function validateText(text: string, rules: Rules): Promise<Verdict> {
-	for (const check of [checkEmpty, checkRefusal, checkLength]) {
-		const verdict = check(text, rules);
-		if (verdict) return verdict;
-	}
-	const flaw = (await keywordVerdict(text, rules)) ?? checkLoop(text, rules);
+	if (!VISIBLE.test(text)) return fault('empty', 'The answer is empty.', TRY_ANOTHER_MODEL);
+	const flaw =
+		checkRefusal(text, rules) ??
+		checkLength(text, rules) ??
+		(await keywordVerdict(text, rules)) ??
+		checkLoop(text, rules);
 	if (flaw) return flaw;
 	const verdict = rules.requireJson ? await jsonVerdict(text, rules) : { parsed: null };
 	if ('failure' in verdict || !rules.validate) return verdict;

@@ -100,21 +100,18 @@ export class Sweeper {
 
 	/** One batch. The retention is read anew for each, so that a raised one holds at once. */
 	private async sweepOnce(chain: string, next: Update<Retention>): Promise<void> {
-		const { after } = await this.database.update(retentionCell(chain), next);
+		const cell = retentionCell(chain);
+		const { after } = await this.database.update(cell, next);
 		for (const old of oldRequestsOf(chain, after)) {
-			if (await this.deleteRequests(old)) this.backlog.add(chain);
+			const { hasMore, upTo } = await this.database.deleteRequests(old);
+			if (hasMore) this.backlog.add(chain);
+			if (upTo === undefined) continue;
+			await this.database.update(cell, (retention) => ({
+				keepMs: retention?.keepMs ?? {},
+				deletedUpTo: Math.max(upTo, retention?.deletedUpTo ?? 0),
+			}));
 		}
 		if ((await this.database.deleteExpired()).hasMore) this.backlog.add(chain);
-	}
-
-	private async deleteRequests(old: OldRequests): Promise<boolean> {
-		const { hasMore, upTo } = await this.database.deleteRequests(old);
-		if (upTo === undefined) return hasMore;
-		await this.database.update(retentionCell(old.chain), (retention) => ({
-			keepMs: retention?.keepMs ?? {},
-			deletedUpTo: Math.max(upTo, retention?.deletedUpTo ?? 0),
-		}));
-		return hasMore;
 	}
 
 	private report(error: unknown): void {
