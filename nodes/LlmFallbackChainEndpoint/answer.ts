@@ -16,7 +16,7 @@ function finishReasonOf({ result, reply }: ChainResponse): Answer['finishReason'
 }
 
 /** The chain's response, in the terms that every protocol's server writes from. */
-export function answerOf(response: ChainResponse, heading: Heading): Answer {
+export function answerOf(response: ChainResponse, heading: Heading, { params }: Question): Answer {
 	const { model } = response.result;
 	// The reply has each long number as a number, where the item has a string.
 	const sent = response.reply?.toolCalls ?? [];
@@ -26,6 +26,8 @@ export function answerOf(response: ChainResponse, heading: Heading): Answer {
 		text: textOf(response),
 		toolCalls: sent.map(({ id, name, input = {} }) => ({ id, name, input })),
 		finishReason: finishReasonOf(response),
+		// A row's Extra Body may have stop texts of its own, which are not the caller's to see.
+		stopText: params?.stop?.find((one) => one === response.reply?.stopText),
 		// Clients gauge their context by it, so it leaves out the calls that failed.
 		tokens: response.reply?.tokens ?? { input: 0, output: 0 },
 	};

@@ -69,7 +69,7 @@ export class Responder {
 	answer(response: ChainResponse, request: ServedRequest): Answer {
 		const { status } = response.result;
 		const id = status === 'stale' ? staleId(this.requestId) : this.requestId;
-		const answer = answerOf(response, { ...this.heading, id });
+		const answer = answerOf(response, { ...this.heading, id }, request);
 		if (this.signal.aborted) return answer;
 		if (!request.stream) {
 			this.json(200, this.server.writeReply(answer), { [STATUS_HEADER]: status });

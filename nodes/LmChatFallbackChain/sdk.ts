@@ -29,7 +29,7 @@ export interface AgentReply {
 	usage: { promptTokens: number; completionTokens: number; totalTokens: number };
 }
 
-export type AgentChunk =
+type AgentChunk =
 	| { type: 'text-delta'; delta: string }
 	| { type: 'tool-call-delta'; id?: string; name: string; argumentsDelta: string }
 	| ({ type: 'finish' } & Pick<AgentReply, 'finishReason' | 'usage'>);

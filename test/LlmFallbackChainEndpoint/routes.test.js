@@ -91,6 +91,27 @@ for (const path of ROUTES) {
 	});
 }
 
+test("messages: the caller's stop sequence that ended the answer is named", async () => {
+	const stop_sequences = ['END', '###'];
+	const endingOf = async (row, stream) => {
+		const body = await text(open({ rows: [row] }), 'messages', { stop_sequences, stream });
+		return /.*"stop_reason":"(\w+)","stop_sequence":([^,]+)/s.exec(body).slice(1).join(' ');
+	};
+	const stoppedAt = (stop_sequence) => {
+		const content = [{ type: 'text', text: 'One.' }];
+		return { status: 200, body: { content, stop_reason: 'stop_sequence', stop_sequence } };
+	};
+	rig.practice.openai.play({ text: 'One. ### Two. END' });
+
+	for (const stream of [false, true]) {
+		rig.practice.anthropic.play(stoppedAt('END'), stoppedAt("the owner's own"));
+		assert.equal(await endingOf('anthropic', stream), 'stop_sequence "END"');
+		assert.equal(await endingOf('anthropic', stream), 'end_turn null');
+		assert.equal(await endingOf('openai', stream), 'stop_sequence "###"');
+		assert.equal(await endingOf('gemini', stream), 'end_turn null');
+	}
+});
+
 test('a row that leads back to its endpoint, even through another, is refused', async () => {
 	const [first, second] = [open({ rows: ['openai', 'gemini'] }), open({ rows: ['anthropic'] })];
 	const rowTo = ({ baseUrl, keys }) => ({ baseUrl, apiKey: keys.bob });

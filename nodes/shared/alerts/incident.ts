@@ -1,3 +1,8 @@
+/**
+ * When to tell the owner of an outage, or of a row that needs action. This is slower to call trouble
+ * over than health/, which says how each node's last request went, and nodes that are alike share it.
+ */
+
 import { hasHappened } from '../base/clock';
 import type { Thread } from './delivery';
 
@@ -30,7 +35,7 @@ export interface Incident {
 /** A pure transition. It returns the very same value when nothing changes. */
 export type IncidentUpdate = (incident: Incident | undefined, now: number) => Incident | undefined;
 
-export interface Hit {
+interface Hit {
 	/** When the request began. */
 	beganAt: number;
 	isStale: boolean;

@@ -27,6 +27,8 @@ export interface Reply {
 	native?: NativeMessage;
 	/** Whether an output limit that the caller chose has cut it off. */
 	isCut?: boolean;
+	/** The stop text that ended it, where that is known. */
+	stopText?: string;
 	/** What its own call used. */
 	tokens?: Tokens;
 }

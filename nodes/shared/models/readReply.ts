@@ -47,7 +47,7 @@ export interface Sent {
 /** A final event whose failure is not yet scrubbed. */
 export type Reading = FinalEvent & { failure?: Diagnosis };
 
-function toReply({ text, toolCalls, native }: Content, sent: Sent): Reply | Diagnosis {
+function toReply({ text, toolCalls, native, stopText }: Content, sent: Sent): Reply | Diagnosis {
 	const { origin, keys } = sent;
 	const parse = batchParser();
 	const calls = toolCalls.map((call) => ({ ...call, input: parseArguments(call.input, parse) }));
@@ -64,6 +64,7 @@ function toReply({ text, toolCalls, native }: Content, sent: Sent): Reply | Diag
 			input: input && !isDeeperThan(DEEPEST_ARGUMENTS, input) ? scrubbed(input) : undefined,
 		})),
 		...(toolCalls.length > 0 && { native: { origin, data: native } }),
+		...(stopText && { stopText }),
 	};
 }
 

@@ -73,6 +73,7 @@ export interface Content {
 	native: unknown;
 	/** The vendor's finish reason, if it says that this is no finished answer. */
 	ending?: string;
+	stopText?: string;
 }
 
 /** How to go on with a turn that the vendor has paused. Each takes whole bodies. */

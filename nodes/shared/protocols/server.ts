@@ -33,6 +33,8 @@ export interface Answer extends Heading {
 	text: string;
 	toolCalls: Array<Pick<ToolCallPart, 'id' | 'name' | 'input'>>;
 	finishReason: 'stop' | 'length' | 'toolCalls';
+	/** The caller's stop text that ended it, where that is known. */
+	stopText?: string;
 }
 
 export interface ApiError {

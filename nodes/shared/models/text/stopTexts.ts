@@ -12,5 +12,7 @@ export function firstStopIn(text: string, stop: string[]): number {
 /** The Responses API has no stop texts, and other servers refuse or ignore them. So we cut too. */
 export function cutAtStop(reply: Reply, stop: string[]): Reply {
 	const at = firstStopIn(reply.text, stop);
-	return at === Infinity ? reply : { text: reply.text.slice(0, at).trimEnd(), toolCalls: [] };
+	if (at === Infinity) return reply;
+	const [stopText] = stop.filter((one) => reply.text.startsWith(one, at)).sort();
+	return { text: reply.text.slice(0, at).trimEnd(), toolCalls: [], stopText };
 }

@@ -29,6 +29,7 @@ export const readReply: Client['readReply'] = (body) => {
 		})),
 		native: blocksToSendBack(body),
 		ending,
+		stopText: asString(body.stop_sequence),
 	};
 };
 

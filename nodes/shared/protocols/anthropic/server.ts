@@ -41,9 +41,12 @@ const usageOf = ({ tokens }: Heading): Usage => ({
 	speed: null,
 });
 
+const stopReasonOf = ({ stopText, finishReason }: Answer): Message['stop_reason'] =>
+	stopText ? 'stop_sequence' : STOP_REASONS[finishReason];
+
 const endingOf = (answer?: Answer) => ({
-	stop_reason: answer ? STOP_REASONS[answer.finishReason] : null,
-	stop_sequence: null,
+	stop_reason: answer ? stopReasonOf(answer) : null,
+	stop_sequence: answer?.stopText ?? null,
 	stop_details: null,
 	container: null,
 });
