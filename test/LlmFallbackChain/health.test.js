@@ -245,18 +245,19 @@ test('a report is a file too, covers all chains in a workflow that has none, and
 });
 
 describe("an execution's custom data", () => {
-	test('has the worst outcome of its items', async () => {
-		assert.deepEqual((await rig.run()).customData, { llm_outcome: 'answered' });
+	test('has the worst trouble of its items, if they had any', async () => {
+		assert.equal((await rig.run()).customData?.llm_outcome, undefined);
 		rig.practice.anthropic.play('ok', '500', 'ok');
 		const host = { items: Array(3).fill({ json: {} }) };
 		assert.deepEqual((await rig.run({ host })).customData, { llm_outcome: 'failed_over' });
 	});
 
 	test("leaves the last key to the owner's own", async () => {
+		rig.practice.anthropic.play('500');
 		const markBeside = async (keys) => {
 			const jsCode = '$execution.customData.set("key", "value");'.repeat(keys);
 			return (await rig.run({ prompt: jsCode })).customData?.llm_outcome;
 		};
-		assert.deepEqual([await markBeside(6), await markBeside(7)], ['answered', undefined]);
+		assert.deepEqual([await markBeside(6), await markBeside(7)], ['failed_over', undefined]);
 	});
 });

@@ -115,6 +115,7 @@ test("the endpoint's item still leaves by the output of its status", async () =>
 });
 
 test("an agent's execution is marked by its chat model", async () => {
+	stage.practice.anthropic.play('500');
 	const { execution } = await (await publishSampleAgent(stage)).say('Hello?');
-	assert.equal(execution.customData.llm_outcome, 'answered');
+	assert.equal(execution.customData.llm_outcome, 'failed_over');
 });

@@ -1,7 +1,7 @@
 import type { IExecuteFunctions, INode, Workflow } from 'n8n-workflow';
 import { sumBy } from '../base/collections';
 import { asArray, asObject } from '../base/json';
-import { OUTCOMES, type Outcome } from '../engine/outcome';
+import { isTrouble, OUTCOMES, type Outcome } from '../engine/outcome';
 import type { Context } from './context';
 
 const KEY = 'llm_outcome';
@@ -30,8 +30,12 @@ const customDataOf = (context: IExecuteFunctions): CustomData =>
 	context.customData ??
 	(context.getWorkflowDataProxy(0).$execution as { customData: CustomData }).customData;
 
-/** Marks the execution with the worst outcome of its requests, so that n8n's list can be searched for it. */
+/**
+ * Marks the execution with the worst trouble of its requests, so that n8n's list can be searched for
+ * it. One without trouble gets no mark, since n8n saves a mark before it responds, in half a millisecond.
+ */
 export function markExecution(context: Context, outcome: Outcome): void {
+	if (!isTrouble(outcome)) return;
 	try {
 		const data = customDataOf(context as IExecuteFunctions);
 		const marked = data.get(KEY) as Outcome | undefined;

@@ -56,12 +56,10 @@ export class NodeRouter {
 		const hasSlack = settings.slackAlerts && !lacksSlack;
 		const slack = hasSlack ? slackDestination(credentials, http, settings.slackChannel) : undefined;
 		const alerting = { origin: originOf(context), http, slack, fateOf: input.fateOf };
-		const storage = await this.storage(settings, signal);
-		// The first row's credential is decrypted while Postgres is asked, and not after.
+		// n8n looks up the first row's credential while the store is read, and not after.
 		const [first] = settings.rows;
-		if (settings.store === 'postgres' && first && first.provider !== CONNECTED) {
-			credentials.preload(first.provider);
-		}
+		if (first && first.provider !== CONNECTED) credentials.preload(first.provider);
+		const storage = await this.storage(settings, signal);
 		const response = await route(resolveRequest(input, settings, this.rowFor), {
 			signal,
 			alerting,
