@@ -10,9 +10,9 @@ import type { UnlessRefused } from '../protocols/protocol';
 import { PROGRESS, textDelta } from '../protocols/streamAccumulator';
 import { withEarlierLoops } from '../protocols/tools/earlierLoops';
 import { fitTools } from '../protocols/tools/fitTools';
-import type { ToolRules } from '../protocols/tools/toolRules';
+import { forModel, type ToolRules } from '../protocols/tools/toolRules';
 import type { Received } from './errors/diagnose';
-import { OptionalParams } from './optionalParams';
+import type { OptionalParams } from './optionalParams';
 import { readReply, type Sent } from './readReply';
 import { cutAtStop } from './text/stopTexts';
 import { VisibleText } from './text/visibleText';
@@ -24,20 +24,14 @@ export type Outcome = Received & { size?: number; brokeOff?: Failure };
 /** A failure if there is no reply to read. */
 export type Sending = Promise<Outcome | Failure>;
 
-/** How one prompt will be sent, and how its reply is to be read. */
-export interface Exchange extends Pick<Sent, 'reader' | 'origin' | 'limit'> {
+/** How one prompt will be sent, and how its reply is to be read. It is all that differs between kinds of row. */
+export interface Exchange extends Omit<Sent, 'prompt'> {
+	model: string;
+	optional: OptionalParams;
 	toolRules: ToolRules;
-	send(prompt: Prompt, listener: Listener): Sending;
-}
-
-/** All that differs between kinds of row. */
-export interface Transport extends Pick<Sent, 'vendor' | 'keys'> {
-	/** The key under which refused parameters are remembered. */
-	id: string;
 	/** Hidden in error messages. */
 	secrets: string[];
-	/** `ceiling` is the highest output limit that the row takes, if it has refused one. */
-	prepare(prompt: Prompt, unlessRefused: UnlessRefused, ceiling?: number): Exchange;
+	send(prompt: Prompt, listener: Listener): Sending;
 }
 
 /** Says in the conversation what the model refuses as a parameter or a role. */
@@ -59,22 +53,21 @@ function withOneCall({ params }: Prompt, reply: Reply): Reply {
 
 /** Rewords the prompt, sends it, hides what may not be shown, reads the reply and scrubs a failure. */
 export async function call(
-	transport: Transport,
+	exchange: Exchange,
 	prompt: Prompt,
-	{ signal, omit, isWatched, onEvent }: CallOptions,
+	{ signal, isWatched, onEvent }: CallOptions,
 ): Promise<FinalEvent> {
-	const { id, vendor, keys, secrets } = transport;
-	const optional = new OptionalParams(id, omit);
+	const { keys, secrets, optional } = exchange;
 	const { unlessRefused } = optional;
-	const exchange = transport.prepare(prompt, unlessRefused, optional.ceiling);
+	const toolRules = forModel(exchange.model, exchange.toolRules);
 	// The provider's cache holds a conversation only while the model's earlier reasoning stays in it.
 	const keepsEarlierReasoning = prompt.reuse === 'all' && !optional.omits('nativeMessages');
 	const history = withEarlierLoops(
 		prompt,
-		keepsEarlierReasoning && exchange.toolRules.takesEarlierReasoning === true,
+		keepsEarlierReasoning && toolRules.takesEarlierReasoning === true,
 	);
 	const messages = historyFor(exchange.origin, history.messages, unlessRefused);
-	const fitted = fitTools({ ...prompt, messages }, exchange.toolRules, unlessRefused);
+	const fitted = fitTools({ ...prompt, messages }, toolRules, unlessRefused);
 	const shown = isWatched ? new VisibleText(keys, prompt) : undefined;
 	let tokens: Tokens = { input: 0, output: 0 };
 	let ownError: Error | undefined;
@@ -106,11 +99,11 @@ export async function call(
 		signal,
 		onEvent: passOn,
 	});
-	// The transport has taken it for a broken connection, but it is not the row's fault.
+	// `send` has taken it for a broken connection, but it is not the row's fault.
 	if (ownError) throw ownError;
 	if ('reason' in outcome) return failed(outcome);
 
-	const sent = { ...exchange, prompt: { ...prompt, tools: fitted.prompt.tools }, vendor, keys };
+	const sent = { ...exchange, prompt: { ...prompt, tools: fitted.prompt.tools } };
 	const reading = await yieldIfLong(outcome.size ?? 0, () => readReply(outcome, sent));
 	report(reading.tokens);
 	const { modelId } = reading;

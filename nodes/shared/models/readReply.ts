@@ -59,8 +59,8 @@ function toReply({ text, toolCalls, native, stopText }: Content, sent: Sent): Re
 		toolCalls: calls.map(({ vendorId, name, input }) => ({
 			type: 'toolCall',
 			id: `call_${randomUUID().replaceAll('-', '')}`,
-			vendorId: vendorId || undefined,
-			name: scrubbed(name),
+			vendorId: asString(vendorId) || undefined,
+			name: scrubbed(asString(name)),
 			input: input && !isDeeperThan(DEEPEST_ARGUMENTS, input) ? scrubbed(input) : undefined,
 		})),
 		...(toolCalls.length > 0 && { native: { origin, data: native } }),

@@ -49,6 +49,8 @@ export interface Quirks {
 	noCacheControl?: boolean;
 	/** It serves only this API, whatever the row says. */
 	onlyApi?: Api;
+	/** Where to check a key, since its list of models is public. */
+	keyCheckPath?: string;
 	/** What it demands on the earlier messages of a tool loop, even on those that another model wrote. */
 	demands?: 'reasoning' | 'signature';
 }
@@ -67,20 +69,13 @@ export interface RequestArgs {
 
 export interface Content {
 	text: string;
-	/** `input` is an object, its JSON text, or undefined if the model wrote neither. */
-	toolCalls: Array<{ vendorId: string; name: string; input?: JsonObject | string }>;
+	/** As they came. */
+	toolCalls: Array<{ vendorId: unknown; name: unknown; input: unknown }>;
 	/** What the vendor needs back with the results of these tool calls. */
 	native: unknown;
 	/** The vendor's finish reason, if it says that this is no finished answer. */
 	ending?: string;
 	stopText?: string;
-}
-
-/** How to go on with a turn that the vendor has paused. Each takes whole bodies. */
-export interface Pauses {
-	isPaused(reply: JsonObject): boolean;
-	resume(request: JsonObject, paused: JsonObject): JsonObject;
-	join(paused: JsonObject, rest: JsonObject): JsonObject;
 }
 
 /** The half of an API with which we call a provider. All of it is pure, and no JSON makes a reader throw. */
@@ -94,7 +89,6 @@ export interface Client {
 	toolRules: ToolRules;
 	/** The kinds of file that this API has no place for. */
 	lacksFiles?: FileKind[];
-	pauses?: Pauses;
 	writeRequest(args: RequestArgs): JsonObject;
 	/** Undefined when the body is not this protocol's. */
 	readReply(body: JsonObject): Content | undefined;
@@ -109,12 +103,10 @@ export interface ModelPage {
 
 /** A kind of provider: where its APIs are, how it takes a key, and how it lists its models. */
 export interface Protocol {
-	/** The vendor behind an address, for messages. */
-	vendor(url: URL): string;
 	/** The path that endpoints hang from, however much of it a person typed. */
 	rootPath(typed: string, url: URL): string;
 	/** Undefined for a server that is not known. */
-	quirks?(url: URL): Quirks | undefined;
+	serverAt(url: URL): (Quirks & { vendor: string }) | undefined;
 	needsKey: boolean;
 	headers(apiKey: string): Record<string, string>;
 	/** Whether `client` depends on the API. */
@@ -122,6 +114,4 @@ export interface Protocol {
 	client(api: Api): Client;
 	modelsQuery(cursor?: string): Record<string, string>;
 	readModels(body: unknown): ModelPage | undefined;
-	/** Where to check a key, for a server whose model list is public. */
-	keyCheckPath?(url: URL): string | undefined;
 }

@@ -1,17 +1,11 @@
 import { isObject, type JsonObject } from '../base/json';
 
-/** Tool arguments should be JSON text. Compatible servers also send an object, or nothing for no arguments. */
-export function argumentsIn(sent: unknown): JsonObject | string | undefined {
-	const value = sent ?? {};
-	return isObject(value) || typeof value === 'string' ? value : undefined;
-}
-
-/** Undefined if they are no JSON object. */
+/** Tool arguments come as an object, as its JSON text, or not at all. Undefined if they are anything else. */
 export function parseArguments(
-	sent: ReturnType<typeof argumentsIn>,
+	sent: unknown,
 	parse: (text: string) => unknown,
 ): JsonObject | undefined {
-	const value = typeof sent === 'string' ? parse(sent.trim() || '{}') : sent;
+	const value = typeof sent === 'string' ? parse(sent.trim() || '{}') : (sent ?? null);
 	if (value === null) return {};
 	return isObject(value) ? value : undefined;
 }

@@ -77,6 +77,18 @@ test('refusals outside the finish reason are refusals', () => {
 	);
 });
 
+test('a refusal that the output limit cut off is still a refusal', () => {
+	const { failure } = read('openai', chat({ content: null, refusal: 'I cannot' }, 'length'));
+	assert.equal(failure.reason, 'refusal');
+});
+
+test("Gemini's botched tool call is sent for repair, also through a gateway", () => {
+	for (const wire of ['gemini', 'openai']) {
+		const body = ENDING_WITH[wire]('MALFORMED_FUNCTION_CALL');
+		assert.equal(read(wire, body, { toolsOffered: true }).failure.reason, 'invalid_json');
+	}
+});
+
 test('reasoning in a field or a block of its own is never the answer', () => {
 	const texts = [
 		read('anthropic', {

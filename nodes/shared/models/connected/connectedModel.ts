@@ -3,11 +3,11 @@ import { asObject, asString, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
 import { fileProblem } from '../../chat/media';
-import type { Listener, Model } from '../../chat/model';
-import { forModel } from '../../protocols/tools/toolRules';
-import { call, type Sending, type Transport } from '../call';
+import type { CallOptions, Listener, Model } from '../../chat/model';
+import { call, type Sending } from '../call';
 import { contextInBody, contextInNode } from '../http/callerContext';
 import { readRateLimits } from '../http/rateLimit';
+import { OptionalParams } from '../optionalParams';
 import { STALE_REPLY } from '../staleReply';
 import { keepEndings } from './endings';
 import { receivedIn } from './errors';
@@ -58,52 +58,44 @@ export function connectedModel(
 	const { toolRules, lacksFiles, url } = traitsOf(model);
 	turnOffRetries(model);
 
-	const transport: Transport = {
-		id: circuitKey,
-		vendor: node.name,
-		keys,
-		secrets: keys,
-		prepare(_prompt, unlessRefused) {
-			const reply = new ReplySoFar();
+	function callRow(original: Prompt, callOptions: CallOptions) {
+		const optional = new OptionalParams(circuitKey, callOptions.omit);
+		const { unlessRefused } = optional;
+		const reply = new ReplySoFar();
 
-			async function send(prompt: Prompt, { signal, onEvent }: Listener): Sending {
-				try {
-					const { runnable, messages, options } = writeCall(model, prompt, unlessRefused);
-					keepEndings(model, runnable);
-					// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
-					const config = { ...options, signal, callbacks: [] };
-					const chunks =
-						target.stream && unlessRefused('stream', true)
-							? await runnable.stream(messages, config)
-							: [await runnable.invoke(messages, config)];
-					onEvent({ type: 'response', status: 200 });
-					await reply.fold(chunks, onEvent);
-					if (reply.isStale) return STALE_REPLY;
-					if (reply.chunkCount === 0) return NOTHING_CAME;
-					if (!reply.hasEnding) return BROKE_OFF;
-					const outcome = { status: 200, headers: {}, text: '', json: { model: reply.modelId } };
-					return lostDigits(reply.toolArguments, prompt) ?? outcome;
-				} catch (error) {
-					const received = receivedIn(error, host, reply.chunkCount > 0);
-					if ('reason' in received) return received;
-					const { status, headers } = received;
-					onEvent({ type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) });
-					return received;
-				}
+		async function send(prompt: Prompt, { signal, onEvent }: Listener): Sending {
+			try {
+				const { runnable, messages, options } = writeCall(model, prompt, unlessRefused);
+				keepEndings(model, runnable);
+				// Left to inherit the agent's callbacks, it would show the visitor every attempt, unchecked.
+				const config = { ...options, signal, callbacks: [] };
+				const chunks =
+					target.stream && unlessRefused('stream', true)
+						? await runnable.stream(messages, config)
+						: [await runnable.invoke(messages, config)];
+				onEvent({ type: 'response', status: 200 });
+				await reply.fold(chunks, onEvent);
+				if (reply.isStale) return STALE_REPLY;
+				if (reply.chunkCount === 0) return NOTHING_CAME;
+				if (!reply.hasEnding) return BROKE_OFF;
+				const outcome = { status: 200, headers: {}, text: '', json: { model: reply.modelId } };
+				return lostDigits(reply.toolArguments, prompt) ?? outcome;
+			} catch (error) {
+				const received = receivedIn(error, host, reply.chunkCount > 0);
+				if ('reason' in received) return received;
+				const { status, headers } = received;
+				onEvent({ type: 'response', status, rateLimits: readRateLimits(headers, Date.now()) });
+				return received;
 			}
+		}
 
-			return {
-				reader: reply,
-				origin: circuitKey,
-				toolRules: forModel(modelId, toolRules),
-				send,
-			};
-		},
-	};
+		const reading = { reader: reply, origin: circuitKey, vendor: node.name, keys, secrets: keys };
+		return call({ model: modelId, optional, toolRules, send, ...reading }, original, callOptions);
+	}
 
 	return {
 		circuitKey,
-		call: (prompt, options) => call(transport, prompt, options),
+		call: callRow,
 		fileProblem: (prompt) => fileProblem(prompt, modelId, lacksFiles),
 		url: address?.href ?? url,
 		server: serverOf(model),

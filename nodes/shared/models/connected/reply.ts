@@ -3,7 +3,6 @@ import type { Delta, Tokens, OnEvent } from '../../chat/model';
 import type { Content } from '../../protocols/protocol';
 import { unfinished } from '../../protocols/finishReasons';
 import { overwrite, PROGRESS, textDelta, THINKING } from '../../protocols/streamAccumulator';
-import { argumentsIn } from '../../protocols/toolArguments';
 import { count, searchesInGrounding, searchesInOutput, tokensOf } from '../../protocols/usage';
 import { isStaleId } from '../staleReply';
 import type { AiMessage } from './langChain';
@@ -114,11 +113,7 @@ export class ReplySoFar {
 		const { content, additional_kwargs, response_metadata } = this.whole ?? {};
 		return {
 			text: this.text,
-			toolCalls: this.calls.map(({ id, name, args }) => ({
-				vendorId: id,
-				name,
-				input: argumentsIn(args),
-			})),
+			toolCalls: this.calls.map(({ id, name, args }) => ({ vendorId: id, name, input: args })),
 			native: { content, additional_kwargs, response_metadata },
 			ending: unfinished(this.finishReason) && this.finishReason,
 		};

@@ -2,8 +2,9 @@ import { asObject, mergeDeep, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import { holdsFile } from '../../chat/media';
 import type { Params } from '../../chat/params';
-import type { Api, Client, RequestArgs, UnlessRefused } from '../../protocols/protocol';
+import type { Api, Client, UnlessRefused } from '../../protocols/protocol';
 import { endpoint, type ProviderConfig } from './config';
+import type { CallParams } from './rowParams';
 
 /** What a row asks its provider for. Its parameters include those that it has from the chain. */
 export interface Target extends Params {
@@ -14,10 +15,11 @@ export interface Target extends Params {
 	stream: boolean;
 }
 
-interface Call extends Pick<RequestArgs, 'outputLimit' | 'unlessRefused'> {
+interface Call {
 	target: Target;
 	config: ProviderConfig;
 	client: Client;
+	unlessRefused: UnlessRefused;
 }
 
 export interface BuiltRequest {
@@ -55,9 +57,9 @@ function withExtraBody(request: JsonObject, extraBody: JsonObject): JsonObject {
 	return { ...body, tools: callers.concat(owners.filter((tool) => !taken.has(nameOf(tool)))) };
 }
 
-export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
-	const { target, config, client, outputLimit, unlessRefused } = call;
-	const { stream: ownStream, ...extraBody } = target.extraBody;
+export function buildRequest(prompt: Prompt, own: CallParams, call: Call): BuiltRequest {
+	const { target, config, client, unlessRefused } = call;
+	const { stream: ownStream, ...extraBody } = own.extraBody;
 	const isTurnedOff = ownStream === false;
 	const isStreamed =
 		target.stream && !isTurnedOff && Boolean(unlessRefused('stream', kindOf(prompt)));
@@ -65,13 +67,14 @@ export function buildRequest(prompt: Prompt, call: Call): BuiltRequest {
 	const request = client.writeRequest({
 		prompt: {
 			...prompt,
+			params: own.params,
 			// The owner's own format replaces our JSON mode, and their cache mark replaces ours.
 			...('response_format' in extraBody && { json: undefined }),
 			...('cache_control' in extraBody && { reuse: undefined }),
 		},
 		model: target.model,
 		quirks: config.quirks,
-		outputLimit,
+		outputLimit: own.limit?.tokens,
 		stream: isTurnedOff ? false : isStreamed || undefined,
 		unlessRefused,
 	});

@@ -103,11 +103,12 @@ export function readProviderConfig(
 	const hasTwoLogins = 'authorization' in headers && Boolean(root.username || root.password);
 	const inHeader = secretsInHeader(headerName, headerValue);
 	const others = [apiKey, ...secretsInUrl(root)];
+	const known = protocol.serverAt(root);
 	return {
 		protocol,
-		quirks: protocol.quirks?.(root) ?? quirks,
+		quirks: known ?? quirks,
 		root,
-		vendor: protocol.vendor(root),
+		vendor: known?.vendor ?? root.host,
 		headers,
 		extraHeader: headerName,
 		secrets: [...others, ...inHeader].filter(Boolean),

@@ -53,7 +53,7 @@ export async function findCredentialProblem(
 	const flaw = config.conflict ?? config.warning;
 	if (flaw) return flaw;
 
-	const path = config.protocol.keyCheckPath?.(config.root);
+	const path = config.quirks.keyCheckPath;
 	if (path) {
 		const checked = await query(http, config, { url: endpoint(config, path) }, anyJson);
 		return 'failure' in checked ? checked.failure.message : undefined;

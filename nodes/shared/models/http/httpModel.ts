@@ -1,12 +1,13 @@
 import { stringifyJson } from '../../base/longNumber';
+import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
 import { fileProblem } from '../../chat/media';
-import type { Listener, Model } from '../../chat/model';
+import type { CallOptions, Listener, Model } from '../../chat/model';
 import type { Http } from '../../outbound/http';
 import type { Client } from '../../protocols/protocol';
-import { forModel } from '../../protocols/tools/toolRules';
-import { call, type Sending, type Transport } from '../call';
+import { call, type Sending } from '../call';
 import { unreachable } from '../errors/network';
+import { OptionalParams } from '../optionalParams';
 import { STALE_REPLY, STATUS_HEADER } from '../staleReply';
 import { buildRequest, chooseApi, type BuiltRequest, type Target } from './buildRequest';
 import { contextInHeaders } from './callerContext';
@@ -49,43 +50,36 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		}
 	}
 
-	const { protocol, quirks } = config;
+	const { model } = target;
+	const { protocol, quirks, vendor, keys, secrets } = config;
 	const lacking = [protocol.client(quirks.onlyApi ?? 'chat'), quirks].flatMap(
 		({ lacksFiles = [] }) => lacksFiles,
 	);
 
-	const transport: Transport = {
-		id: `${circuitKey} ${target.api}`,
-		vendor: config.vendor,
-		keys: config.keys,
-		secrets: config.secrets,
-		prepare(original, unlessRefused, ceiling) {
-			const api = chooseApi(original, target, config, unlessRefused);
-			const client = protocol.client(api);
-			const { params, extraBody, limit } = paramsFor(target, original.params, client, ceiling);
-			return {
-				reader: client,
-				origin: `${circuitKey} ${api}`,
-				limit,
-				toolRules: forModel(target.model, client.toolRules),
-				send(prompt, { signal, onEvent }) {
-					const row = { target: { ...target, extraBody }, config, client, unlessRefused };
-					const request = buildRequest(
-						{ ...prompt, params },
-						{ ...row, outputLimit: limit?.tokens },
-					);
-					return throughPauses(client, request.body, onEvent, (body, onEvent) =>
-						post({ ...request, body }, client, { signal, onEvent }),
-					);
-				},
-			};
-		},
-	};
+	function callRow(prompt: Prompt, options: CallOptions) {
+		const optional = new OptionalParams(`${circuitKey} ${target.api}`, options.omit);
+		const { unlessRefused, ceiling } = optional;
+		const api = chooseApi(prompt, target, config, unlessRefused);
+		const client = protocol.client(api);
+		const own = paramsFor(target, prompt.params, client, ceiling);
+
+		function sendTurn(fitted: Prompt, { signal, onEvent }: Listener): Sending {
+			const request = buildRequest(fitted, own, { target, config, client, unlessRefused });
+			return throughPauses(client, request.body, onEvent, (body, onEvent) =>
+				post({ ...request, body }, client, { signal, onEvent }),
+			);
+		}
+
+		const origin = `${circuitKey} ${api}`;
+		const reading = { reader: client, origin, limit: own.limit, vendor, keys, secrets };
+		const sending = { model, optional, toolRules: client.toolRules, send: sendTurn };
+		return call({ ...sending, ...reading }, prompt, options);
+	}
 
 	return {
 		circuitKey,
-		call: (prompt, options) => call(transport, prompt, options),
-		fileProblem: (prompt) => fileProblem(prompt, target.model, lacking),
+		call: callRow,
+		fileProblem: (prompt) => fileProblem(prompt, model, lacking),
 		url: config.root.href,
 		warning: config.warning,
 		conflict: config.conflict,

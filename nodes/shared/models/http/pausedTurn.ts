@@ -1,7 +1,9 @@
-/** A vendor that runs tools of its own, such as web search, may pause a turn and want it sent back. */
+/** While Anthropic runs tools of its own, such as web search, it may pause a turn and want it sent back. */
 
-import { asObject, isObject, type JsonObject } from '../../base/json';
+import { asArray, asObject, isObject, type JsonObject } from '../../base/json';
 import type { OnEvent } from '../../chat/model';
+import { client as anthropic } from '../../protocols/anthropic/client';
+import { blocksToSendBack } from '../../protocols/anthropic/reply';
 import type { Client } from '../../protocols/protocol';
 import type { Sending } from '../call';
 
@@ -23,22 +25,25 @@ export async function throughPauses(
 	onEvent: OnEvent,
 	post: (body: JsonObject, onEvent: OnEvent) => Sending,
 ): Sending {
-	const { pauses } = client;
 	let outcome = await post(request, onEvent);
-	for (let left = MOST_PAUSES; pauses && left > 0; left--) {
+	for (let left = MOST_PAUSES; client === anthropic && left > 0; left--) {
 		if ('reason' in outcome || outcome.brokeOff) break;
 		const paused = asObject(outcome.json);
-		if (!pauses.isPaused(paused)) break;
+		if (paused.stop_reason !== 'pause_turn') break;
 
 		const before = client.readUsage(paused);
 		onEvent({ type: 'usage', tokens: before });
-		const next = await post(pauses.resume(request, paused), (event) =>
-			onEvent(event.type === 'usage' ? { ...event, tokens: sumOf(before, event.tokens) } : event),
+		const soFar = { role: 'assistant', content: blocksToSendBack(paused) };
+		const next = await post(
+			{ ...request, messages: [...asArray(request.messages), soFar] },
+			(event) =>
+				onEvent(event.type === 'usage' ? { ...event, tokens: sumOf(before, event.tokens) } : event),
 		);
 		if ('reason' in next) return next;
 		const rest = asObject(next.json);
-		const json = { ...pauses.join(paused, rest), usage: sumOf(paused.usage, rest.usage) };
-		outcome = { ...next, json };
+		// A reply without content is an error, and stays one.
+		const content = Array.isArray(rest.content) && asArray(paused.content).concat(rest.content);
+		outcome = { ...next, json: { ...rest, content, usage: sumOf(paused.usage, rest.usage) } };
 	}
 	return outcome;
 }

@@ -6,7 +6,7 @@ import type { Client } from '../../protocols/protocol';
 import type { OutputLimit } from '../stopped';
 import type { Target } from './buildRequest';
 
-interface CallParams {
+export interface CallParams {
 	params: Params;
 	extraBody: JsonObject;
 	limit?: OutputLimit;

@@ -1,9 +1,8 @@
 import { DEFAULT_MAX_TOKENS } from '../../options/row';
 import type { Client } from '../protocol';
-import { pauses } from './pauses';
 import { readReply, readUsage } from './reply';
 import { PARAM_NAMES, TOOL_RULES, writeRequest } from './request';
-import { newAccumulator } from './stream';
+import { MessageAccumulator } from './stream';
 
 /** https://docs.anthropic.com/en/api/messages */
 export const client: Client = {
@@ -12,9 +11,8 @@ export const client: Client = {
 	lacksFiles: ['audio'],
 	defaultMaxTokens: DEFAULT_MAX_TOKENS,
 	toolRules: TOOL_RULES,
-	pauses,
 	writeRequest,
 	readReply,
 	readUsage,
-	newAccumulator,
+	newAccumulator: () => new MessageAccumulator(),
 };

@@ -6,7 +6,7 @@ import { client } from './client';
 const VERSION = '2023-06-01';
 
 export const anthropic: Protocol = {
-	vendor: ({ host }) => (host === 'api.anthropic.com' ? 'Anthropic' : host),
+	serverAt: ({ host }) => (host === 'api.anthropic.com' ? { vendor: 'Anthropic' } : undefined),
 	rootPath: (typed) => `${typed.replace(/(\/v1)?(\/messages|\/models)?$/, '')}/v1`,
 	needsKey: true,
 	headers: (apiKey) => ({ 'x-api-key': apiKey, 'anthropic-version': VERSION }),

@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json';
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Client } from '../protocol';
 import { count, tokensOf } from '../usage';
 
@@ -22,11 +22,7 @@ export const readReply: Client['readReply'] = (body) => {
 		text: ofType('text')
 			.map((block) => asString(block.text))
 			.join(''),
-		toolCalls: ofType('tool_use').map(({ id, name, input }) => ({
-			vendorId: asString(id),
-			name: asString(name),
-			input: isObject(input) ? input : undefined,
-		})),
+		toolCalls: ofType('tool_use').map(({ id, name, input }) => ({ vendorId: id, name, input })),
 		native: blocksToSendBack(body),
 		ending,
 		stopText: asString(body.stop_sequence),

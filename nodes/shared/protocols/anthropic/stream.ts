@@ -6,7 +6,7 @@ import type { Delta, StreamAccumulator, StreamState } from '../streamAccumulator
 import { readUsage } from './reply';
 
 /** https://platform.claude.com/docs/en/build-with-claude/streaming */
-class MessageAccumulator implements StreamAccumulator {
+export class MessageAccumulator implements StreamAccumulator {
 	state: StreamState = 'open';
 	isInThinkingBlock = false;
 	private readonly message: JsonObject = {};
@@ -113,5 +113,3 @@ class MessageAccumulator implements StreamAccumulator {
 		}
 	}
 }
-
-export const newAccumulator = (): StreamAccumulator => new MessageAccumulator();

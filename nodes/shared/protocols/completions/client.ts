@@ -2,7 +2,7 @@ import { STRICT_DIALECT } from '../openai/jsonMode';
 import type { Client } from '../protocol';
 import { readReply, readUsage } from './reply';
 import { PARAM_NAMES, writeRequest } from './request';
-import { newAccumulator } from './stream';
+import { ChatAccumulator } from './stream';
 
 /** https://platform.openai.com/docs/api-reference/chat */
 export const client: Client = {
@@ -12,5 +12,5 @@ export const client: Client = {
 	writeRequest,
 	readReply,
 	readUsage,
-	newAccumulator,
+	newAccumulator: () => new ChatAccumulator(),
 };

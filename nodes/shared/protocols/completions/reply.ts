@@ -1,7 +1,6 @@
 import { asObject, asObjects, asString, isObject } from '../../base/json';
 import type { Client } from '../protocol';
 import { endingOf, unfinished } from '../finishReasons';
-import { argumentsIn } from '../toolArguments';
 import { count, tokensOf } from '../usage';
 
 export const readReply: Client['readReply'] = (body) => {
@@ -22,9 +21,9 @@ export const readReply: Client['readReply'] = (body) => {
 	return {
 		text: asString(message.content) || texts.join(''),
 		toolCalls: asObjects(message.tool_calls).map((call) => ({
-			vendorId: asString(call.id),
-			name: asString(asObject(call.function).name),
-			input: argumentsIn(asObject(call.function).arguments),
+			vendorId: call.id,
+			name: asObject(call.function).name,
+			input: asObject(call.function).arguments,
 		})),
 		native: message,
 		ending,

@@ -71,7 +71,7 @@ function startsAnother(call: ToolCall, id: unknown, sent: JsonObject): boolean {
 }
 
 /** https://platform.openai.com/docs/api-reference/chat-streaming */
-class ChatAccumulator implements StreamAccumulator {
+export class ChatAccumulator implements StreamAccumulator {
 	state: StreamState = 'open';
 	readonly endsWithDone = true;
 	private readonly completion: JsonObject = {};
@@ -165,5 +165,3 @@ class ChatAccumulator implements StreamAccumulator {
 		return isReasoning;
 	}
 }
-
-export const newAccumulator = (): StreamAccumulator => new ChatAccumulator();

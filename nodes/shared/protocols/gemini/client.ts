@@ -1,7 +1,7 @@
 import type { Client } from '../protocol';
 import { readReply, readUsage } from './reply';
 import { PARAM_NAMES, writeRequest } from './request';
-import { newAccumulator } from './stream';
+import { ContentAccumulator } from './stream';
 
 export const withoutPrefix = (model: string): string => model.replace(/^\/?models\//, '');
 
@@ -16,5 +16,5 @@ export const client: Client = {
 	writeRequest,
 	readReply,
 	readUsage,
-	newAccumulator,
+	newAccumulator: () => new ContentAccumulator(),
 };

@@ -3,7 +3,7 @@ import type { Protocol } from '../protocol';
 import { client, withoutPrefix } from './client';
 
 export const gemini: Protocol = {
-	vendor: ({ host }) => (host.endsWith('.googleapis.com') ? 'Gemini' : host),
+	serverAt: ({ host }) => (host.endsWith('.googleapis.com') ? { vendor: 'Gemini' } : undefined),
 	rootPath(typed) {
 		const root = typed.replace(/\/models(\/[^/]*)?$/, '').replace(/(?<=\/v1\w*)\/openai$/, '');
 		// Preview models are missing from v1.

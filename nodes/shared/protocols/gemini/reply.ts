@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json';
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Client } from '../protocol';
 import { count, searchesInGrounding, tokensOf } from '../usage';
 
@@ -9,13 +9,10 @@ export const readReply: Client['readReply'] = (body) => {
 	if (!candidate) return undefined;
 
 	const parts = asObjects(asObject(candidate.content).parts);
+	const calls = asObjects(parts.map((part) => part.functionCall));
 	return {
 		text: parts.map((part) => (part.thought ? '' : asString(part.text))).join(''),
-		toolCalls: asObjects(parts.map((part) => part.functionCall)).map(({ id, name, args = {} }) => ({
-			vendorId: asString(id),
-			name: asString(name),
-			input: isObject(args) ? args : undefined,
-		})),
+		toolCalls: calls.map(({ id, name, args }) => ({ vendorId: id, name, input: args })),
 		native: parts,
 		ending: candidate.finishReason === 'STOP' ? undefined : asString(candidate.finishReason),
 	};

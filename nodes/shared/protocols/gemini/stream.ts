@@ -9,7 +9,7 @@ const isPlainText = (part: JsonObject): boolean =>
 	Object.keys(part).every((key) => key === 'text' || key === 'thought');
 
 /** https://ai.google.dev/api/generate-content#method:-models.streamgeneratecontent */
-class ContentAccumulator implements StreamAccumulator {
+export class ContentAccumulator implements StreamAccumulator {
 	state: StreamState = 'open';
 	private readonly response: JsonObject = {};
 	private readonly parts: JsonObject[] = [];
@@ -64,5 +64,3 @@ class ContentAccumulator implements StreamAccumulator {
 		return textDelta(text) ?? progress;
 	}
 }
-
-export const newAccumulator = (): StreamAccumulator => new ContentAccumulator();

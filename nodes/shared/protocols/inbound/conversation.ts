@@ -6,7 +6,7 @@ import type { Conversation, Part, ToolCallPart, ToolOutput } from '../../chat/co
 import { ConversationBuilder } from '../../chat/conversationBuilder';
 import { Field, InputError, type Group } from '../../options/field';
 import { LIMITS } from '../../options/limits';
-import { argumentsIn, parseArguments } from '../toolArguments';
+import { parseArguments } from '../toolArguments';
 import { cacheMarkOn } from './cacheMark';
 import { readText } from './content';
 import { readToolName } from './tools';
@@ -67,7 +67,7 @@ export class ConversationReader {
 	/** `call` holds the name. */
 	readCall(id: Field, call: Group, written: Field): ToolCallPart {
 		const { meter } = this;
-		const input = parseArguments(argumentsIn(written.value), (text) => parseJson(text, meter));
+		const input = parseArguments(written.value, (text) => parseJson(text, meter));
 		if (meter.overLimit) written.fail(`is over the limit of ${meter.overLimit}`);
 		if (!input) return written.fail('must be a JSON object, or its text');
 		written.refuseHuge(input);

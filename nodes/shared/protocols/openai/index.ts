@@ -8,7 +8,6 @@ const ENDPOINT = /\/(chat\/completions|completions|responses|models)$/;
 
 /** OpenAI and the servers that copy it, with both of its APIs. */
 export const openAi: Protocol = {
-	vendor: (url) => serverAt(url)?.vendor ?? url.host,
 	rootPath(typed, url) {
 		const known = serverAt(url)?.root;
 		const path = typed.replace(ENDPOINT, '');
@@ -16,7 +15,7 @@ export const openAi: Protocol = {
 		// Gateways have paths of all kinds, so only a bare host is completed.
 		return typed === '' ? '/v1' : path;
 	},
-	quirks: serverAt,
+	serverAt,
 	needsKey: false,
 	headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 	hasTwoApis: true,
@@ -31,5 +30,4 @@ export const openAi: Protocol = {
 		const next = has_more === true ? asString(last_id) || models.at(-1)?.id : undefined;
 		return { models: models.sort((a, b) => a.id.localeCompare(b.id)), next };
 	},
-	keyCheckPath: (url) => serverAt(url)?.keyCheckPath,
 };

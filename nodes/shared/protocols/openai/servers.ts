@@ -1,12 +1,11 @@
 import type { Quirks } from '../protocol';
 
 /** A known OpenAI-compatible server. */
-export interface KnownServer extends Quirks {
+interface KnownServer extends Quirks {
 	vendor: string;
 	host: RegExp;
 	/** The API's path, for a base URL that was typed without all of it. */
 	root: string;
-	keyCheckPath?: string;
 }
 
 /** A server that is no gateway, and has none of OpenAI's own models. */

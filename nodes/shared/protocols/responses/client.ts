@@ -2,7 +2,7 @@ import { STRICT_DIALECT } from '../openai/jsonMode';
 import type { Client } from '../protocol';
 import { readReply, readUsage } from './reply';
 import { PARAM_NAMES, writeRequest } from './request';
-import { newAccumulator } from './stream';
+import { ResponseAccumulator } from './stream';
 
 /** https://platform.openai.com/docs/api-reference/responses */
 export const client: Client = {
@@ -14,5 +14,5 @@ export const client: Client = {
 	writeRequest,
 	readReply,
 	readUsage,
-	newAccumulator,
+	newAccumulator: () => new ResponseAccumulator(),
 };

@@ -1,7 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Client } from '../protocol';
 import { endingOf } from '../finishReasons';
-import { argumentsIn } from '../toolArguments';
 import { count, searchesInOutput, tokensOf } from '../usage';
 
 export const isAnswer = (item: JsonObject): boolean =>
@@ -35,11 +34,7 @@ export const readReply: Client['readReply'] = (body) => {
 		text: answerIn(items),
 		toolCalls: items
 			.filter((item) => item.type === 'function_call')
-			.map((call) => ({
-				vendorId: asString(call.call_id),
-				name: asString(call.name),
-				input: argumentsIn(call.arguments),
-			})),
+			.map((call) => ({ vendorId: call.call_id, name: call.name, input: call.arguments })),
 		native: items,
 		ending: endingOf([status === 'completed' ? '' : status], refusalsIn(items).length > 0),
 	};

@@ -47,7 +47,7 @@ function itemOf({ item, text, refusal, isDone }: Slot): JsonObject {
 }
 
 /** https://platform.openai.com/docs/api-reference/responses-streaming */
-class ResponseAccumulator implements StreamAccumulator {
+export class ResponseAccumulator implements StreamAccumulator {
 	state: StreamState = 'open';
 	isInThinkingBlock = false;
 	private response?: JsonObject;
@@ -163,5 +163,3 @@ function withAnswer(output: JsonObject[], text: string): JsonObject[] {
 	const others = output.filter((item) => !isAnswer(item));
 	return others.toSpliced(Math.max(0, output.findIndex(isAnswer)), 0, message);
 }
-
-export const newAccumulator = (): StreamAccumulator => new ResponseAccumulator();
