@@ -1,8 +1,9 @@
 /** The requests that this process is answering: how many a caller may have, and their end when n8n stops. */
 
+import { onShutdown } from '../shared/n8n/shutdown';
 import { STOPPING, tooManyAtOnce } from './errors';
 import type { Responder } from './responder';
-import { onShutdown } from './shutdown';
+
 import { startAllWaiting } from './startQueue';
 
 export const MOST_OPEN_REQUESTS = 256;

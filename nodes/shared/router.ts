@@ -5,16 +5,16 @@ import { yieldIfBusy } from './base/yieldIfBusy';
 import type { Row } from './chat/model';
 import { Affinity } from './engine/rows/affinity';
 import { Batches } from './engine/cache/batches';
-import { hasBudget } from './engine/budgets';
+import { capsOf } from './engine/budgets/caps';
 import { runChain } from './engine/chain';
 import type { ResolvedRequest } from './engine/resolvedRequest';
 import type { ChainResponse } from './engine/response';
 import { RowMemories } from './engine/rows/rowMemory';
 import { SharedCalls } from './engine/cache/sharedCalls';
-import { nodeKeyOf } from './engine/store';
+
 import { recordHealth } from './health/record';
 import { listPrice } from './models/prices';
-import { claimRehearsal } from './rehearsals/plan';
+import { claimRehearsal } from './rehearsals/claim';
 import { Rehearser } from './rehearsals/rehearse';
 import type { Storage } from './stores/storage';
 import { rememberReply } from './chat/toolReplies';
@@ -65,14 +65,14 @@ export async function route(request: ResolvedRequest, deps: RouterDeps): Promise
 	if (response.reply) rememberReply(response.reply);
 	await report(response);
 
-	const idleRows = await claimRehearsal(request, response, store, nodeKeyOf(origin));
+	const idleRows = await claimRehearsal(request, response, store, origin);
 	if (idleRows.length > 0) {
 		const engine = { ...PROCESS, memories: shared.memories };
 		await rehearser.start(idleRows.map(detach), request, { storage, alerting, engine });
 	}
 
 	const { result } = response;
-	const ofStore = session.warnings({ hasBudget: hasBudget(request) });
+	const ofStore = session.warnings({ hasBudget: capsOf(request).length > 0 });
 	result.warnings = [...new Set([...warnings, ...result.warnings, ...ofStore])];
 	return response;
 }

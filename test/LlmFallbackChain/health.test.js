@@ -63,6 +63,25 @@ for (const [store, on] of [['memory', onMemory], ...bothStores()]) {
 			assert.equal((await report()).chains[0].state, 'ok');
 		});
 
+		for (const [fault, key] of [
+			['missing', null],
+			['refused', { apiKey: 'revoked' }],
+		]) {
+			test(`a backup whose key was ${fault} needs no action once that is mended, though it is not called`, async () => {
+				rig.practice.anthropic.play('500', 'ok');
+				await inTurn(2, () => ask({ keys: { openai: key } }));
+				assert.equal(rowsOf(await report())[1], 'openai needs_action');
+
+				const { attempts } = await ask();
+				assert.equal(attempts.length, 1);
+				assert.deepEqual(rowsOf(await report()), [
+					'anthropic ok',
+					'openai never_tried',
+					'gemini ok',
+				]);
+			});
+		}
+
 		test('an outage is kept once it is over, and each request links to its execution', async () => {
 			const rows = ['anthropic', 'openai'];
 			await ask({ rows });

@@ -176,3 +176,17 @@ test('the library streams nothing of it, and finishes it before it closes', asyn
 	assert.deepEqual([text, callCounts()], ['Real.', [1, 1, 0]]);
 	assert.equal(rig.practice.openai.calls[0].body.tools[0].function.name, 'look_up');
 });
+
+// Last, since no rehearsal begins on this store after it.
+test('a rehearsal that is in flight when n8n is told to stop is ended and charged', async (t) => {
+	const ask = rehearsing(t);
+	rig.practice.openai.play('hang');
+	const rows = ['anthropic', { provider: 'openai', inputPrice: 1e6, dailyBudgetUsd: 100 }];
+	await rig.ask({ rows, options: { rehearseEveryHours: 1 } });
+	while (rig.practice.openai.calls.length === 0) await sleep(5);
+
+	process.emit('SIGTERM');
+	await ask({ operation: 'status' });
+	const { budgets } = await ask({ operation: 'status' });
+	assert.ok(budgets[0].spent_usd > 0, JSON.stringify(budgets));
+});

@@ -1,6 +1,7 @@
-import { isRequestTrouble, needsAction, type FailReason } from '../../shared/chat/failures';
+import { isRequestTrouble, type FailReason } from '../../shared/chat/failures';
+import { rowNeedsAction } from '../../shared/health/health';
 import type { Cause, NodeHealth, RowHealth, Trouble } from '../../shared/health/health';
-import { lastRehearsal, type Rehearsal } from '../../shared/rehearsals/record';
+
 import { groupBy } from '../../shared/stores/stats';
 import type { BudgetLine } from './budgets';
 import type { CircuitLine } from './circuits';
@@ -30,12 +31,9 @@ export type RowState = (typeof ROW_STATES)[number];
 
 const isCurrent = ({ lastAt }: Trouble, now: number): boolean => lastAt > now - CURRENT_FOR_MS;
 
-function stateOf(
-	{ trouble, answeredAt, lacksCredential }: RowHealth,
-	now: number,
-	rehearsal?: Rehearsal,
-): RowState {
-	if (lacksCredential || (trouble && needsAction(trouble.cause))) return 'needs_action';
+function stateOf(row: RowHealth, now: number): RowState {
+	const { trouble, answeredAt, lastRehearsal: rehearsal } = row;
+	if (rowNeedsAction(row)) return 'needs_action';
 	if (trouble && rehearsal?.outcome === 'failed' && rehearsal.at > (answeredAt ?? 0))
 		return 'needs_action';
 	if (!trouble) return answeredAt === undefined ? 'never_tried' : 'ok';
@@ -43,14 +41,12 @@ function stateOf(
 	return isCurrent(trouble, now) && isOwnFault ? 'failing' : 'failed_last';
 }
 
-function lineOf(row: RowHealth, node: string, stored: StoredChain, circuits: CircuitLine[]) {
-	const { chain, cells, now } = stored;
-	const rehearsal = lastRehearsal(cells, { chain, node }, row);
-	const { name, model, answeredAt, trouble, lacksCredential } = row;
+function lineOf(row: RowHealth, now: number, circuits: CircuitLine[]) {
+	const { name, model, answeredAt, trouble, lacksCredential, lastRehearsal: rehearsal } = row;
 	const isSlow = circuits.some(
 		({ provider, opened_by, retry_at }) => provider === name && opened_by === 'slow' && retry_at,
 	);
-	const state = stateOf(row, now, rehearsal);
+	const state = stateOf(row, now);
 	const cause: Cause | undefined = lacksCredential ? 'not_configured' : trouble?.cause;
 	return {
 		provider: name,
@@ -92,7 +88,7 @@ export function presentOf(stored: StoredChain, circuits: CircuitLine[], budgets:
 	const active = newestFirst.filter(({ lastRequestAt }) => lastRequestAt > now - IDLE_AFTER_MS);
 	const shown = active.length > 0 ? active : newestFirst.slice(0, 1);
 	const rows = worstOfEach(
-		shown.flatMap(({ key, rows }) => rows.map((row) => lineOf(row, key, stored, circuits))),
+		shown.flatMap(({ rows }) => rows.map((row) => lineOf(row, now, circuits))),
 	);
 	const holds = (state: ChainState) => {
 		if (state === 'down') return active.some(({ outage }) => outage && isCurrent(outage, now));

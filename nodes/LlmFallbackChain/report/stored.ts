@@ -13,7 +13,7 @@ export interface Log {
 /** All that the store holds of one chain. The log may cover other chains too. */
 export interface StoredChain extends Snapshot, Log {
 	chain: string;
-	nodes: Array<NodeHealth & { key: string }>;
+	nodes: NodeHealth[];
 }
 
 export const startOfBucket = ({ from, to }: Log, bucket: number): number =>

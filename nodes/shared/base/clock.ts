@@ -13,6 +13,16 @@ export const systemClock: Clock = {
 	},
 };
 
+/** Rings every `ms`, until the function that it returns is called. */
+export function repeat(clock: Clock, ms: number, ring: () => void): () => void {
+	const next = () => {
+		cancel = clock.after(ms, next);
+		ring();
+	};
+	let cancel = clock.after(ms, next);
+	return () => cancel();
+}
+
 /** A stored time may be a little ahead of the store's, if another writer got in between. */
 const CLOCK_SLACK_MS = 2000;
 

@@ -1,7 +1,9 @@
 import { cautiousCost, knownCost, type ListPrice } from './budgets/cost';
 import type { Failure } from '../chat/failures';
 import type { Reply, Row, Tokens } from '../chat/model';
-import { totalUsage, type Result, type Skip } from './result';
+import { totalUsage, type Result } from './result';
+import type { BudgetDenial } from './budgets/denial';
+import type { Denial } from './rows/admit';
 import type { LoggedAttempt } from './store';
 
 interface Call {
@@ -20,7 +22,7 @@ interface Call {
 export class AttemptLog {
 	readonly attempts: LoggedAttempt[] = [];
 	readonly warnings: string[] = [];
-	private readonly skips = new Map<string, Skip>();
+	private readonly denials = new Map<string, Denial | BudgetDenial>();
 
 	constructor(private readonly listPrice?: ListPrice) {}
 
@@ -50,19 +52,23 @@ export class AttemptLog {
 		});
 	}
 
-	skipped(row: Row, reason: Skip['reason'], message: string, retryAt?: number): void {
-		const retry_at = retryAt === undefined ? null : new Date(retryAt).toISOString();
-		this.skips.set(row.name, { provider: row.name, reason, message, retry_at });
+	skipped(row: Row, denial: Denial): void {
+		this.denials.set(row.name, denial);
+	}
+
+	get budgetDenials(): BudgetDenial[] {
+		return [...this.denials.values()].filter((denial) => 'cap' in denial);
 	}
 
 	/** A row that was called at any point appears in `attempts`, and in `skipped` only if a budget then turned it away. */
 	summary(reply?: Reply): Partial<Result> {
 		const attempts = this.attempts.map(({ attempt }) => attempt);
 		const usages = this.attempts.map(({ usage }) => usage);
-		const wasCalled = (skip: Skip) => attempts.some(({ provider }) => provider === skip.provider);
-		const skipped = [...this.skips.values()].filter(
-			(skip) => skip.reason === 'over_budget' || !wasCalled(skip),
-		);
+		const skipped = [...this.denials].flatMap(([provider, { reason, message, retryAt }]) => {
+			if (reason !== 'over_budget' && attempts.some((one) => one.provider === provider)) return [];
+			const retry_at = retryAt === undefined ? null : new Date(retryAt).toISOString();
+			return { provider, reason, message, retry_at };
+		});
 
 		const calls = reply?.toolCalls ?? [];
 		const tool_calls = calls.map(({ id, name, input = {} }) => ({ id, name, arguments: input }));

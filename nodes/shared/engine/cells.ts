@@ -58,4 +58,4 @@ export const withValues = (cells: Cells, chain: string, values: CellValue[]): Ce
 export const idOf = ({ chain, key }: Cell<unknown>): string => JSON.stringify([chain, key]);
 
 /** The update that only reads a cell. */
-export const unchanged = <T>(value: T | undefined): T | undefined => value;
+export const unchanged = <T>(value: T): T => value;

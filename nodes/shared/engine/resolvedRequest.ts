@@ -13,6 +13,8 @@ export interface ResolvedRequest {
 	rows: Row[];
 	/** The name of a row to try first. */
 	preferredRow?: string;
+	/** The one row to ask, in a rehearsal. That is logged as a drill, and uses no cache. */
+	rehearsedRow?: Row;
 	policy: Policy;
 	/**
 	 * Gets what the rows write, piece by piece as far as the rules allow. The pieces add up to

@@ -14,63 +14,58 @@ import type { CellStore, Snapshot } from './store';
 import { Deadline } from './timeouts/deadline';
 import type { Deps } from './deps';
 
-/** One request under way, and the parts that each keep one side of it. */
-export interface Run {
+/** What every part of a run may use. */
+export interface RunContext {
 	request: ResolvedRequest & { id: string };
-	order: Order;
 	deps: Deps;
-	cache: AnswerCache;
+	deadline: Deadline;
 	/** The store, with the deadline paused while it is asked. */
 	store: CellStore;
 	/** The request's first read. */
 	snapshot: Snapshot;
-	deadline: Deadline;
+	log: AttemptLog;
+}
+
+/** One request under way, and the parts that each keep one side of it. */
+export interface Run extends RunContext {
+	order: Order;
+	cache: AnswerCache;
 	breaker: CircuitBreaker;
 	failures: PendingFailures;
-	/** Those of the rows that it has called. */
-	speeds: Set<RowSpeed>;
 	budgets: Budgets;
 	output: LiveOutput;
-	log: AttemptLog;
+	/** Those of the rows that it has called. */
+	speeds: Set<RowSpeed>;
 }
 
 /** Reads all that a request needs from the store, in one round trip. `waitedMs` of its time is gone already. */
 export async function startRun(
-	request: ResolvedRequest,
+	asked: ResolvedRequest,
 	deps: Deps,
 	cache: AnswerCache,
 	waitedMs: number,
 ): Promise<Run> {
-	const { policy, rules, id = randomUUID(), longestWaitMs: patienceMs } = request;
+	const { policy, rules, rows, rehearsedRow, id = randomUUID(), longestWaitMs: patienceMs } = asked;
 	const { clock } = deps;
 	const deadline = new Deadline(clock, { totalMs: policy.totalTimeoutMs, patienceMs, waitedMs });
 	const store = deadline.pausingFor(deps.store);
 	const answer = await deadline.pausedFor(cache.freshQuery());
-	const spend = spendQuery(capsOf(request));
-	const snapshot = await store.read(policy.chainName, { answer, spend });
+	const caps = capsOf(asked);
+	const snapshot = await store.read(policy.chainName, { answer, spend: spendQuery(caps) });
 
-	const { promptHash } = cache;
-	const breaker = new CircuitBreaker(
-		{ id, policy, promptHash },
-		{ store: deps.store, clock, deadline },
-		snapshot,
-	);
-	const prompt = deps.batches?.promptOf(request, clock.now()) ?? request.prompt;
-	const draw = deps.affinity?.drawFor(request, deps.random) ?? deps.random;
+	const prompt = askingForJson(deps.batches?.promptOf(asked, clock.now()) ?? asked.prompt, rules);
+	const draw = deps.affinity?.drawFor(asked, deps.random) ?? deps.random;
 	const log = new AttemptLog(deps.listPrice);
+	const context = { request: { ...asked, id, prompt }, deps, deadline, store, snapshot, log };
+	const breaker = new CircuitBreaker(context);
 	return {
-		request: { ...request, id, prompt: askingForJson(prompt, rules) },
-		order: orderRows(request.rows, request.preferredRow, draw),
-		deps,
+		...context,
+		order: orderRows(rehearsedRow ? [rehearsedRow] : rows, asked.preferredRow, draw),
 		cache,
-		store,
-		snapshot,
-		deadline,
 		breaker,
-		failures: new PendingFailures(breaker, policy, deadline.startedAt),
+		failures: new PendingFailures(context, breaker),
+		budgets: new Budgets(context, caps),
+		output: new LiveOutput(rules, asked.onText),
 		speeds: new Set(),
-		budgets: new Budgets({ ...request, id }, { deps, deadline, log }, snapshot),
-		output: new LiveOutput(rules, request.onText),
-		log,
 	};
 }

@@ -1,8 +1,6 @@
+import { hasHappened } from '../base/clock';
 import { cellOf } from './cells';
 import type { Store } from './store';
-
-/** How far a clock may be set back before the windows that it dated are ended. */
-const CLOCK_SLACK_MS = 60_000;
 
 /** A period in which a thing, such as an alert, may happen once across all workers. */
 interface Window {
@@ -25,7 +23,7 @@ const windowCell = (chain: string, name: string) =>
 	cellOf<Window>(windowsOf(chain), 'window', name);
 
 const isOpen = ({ startedAt, endsAt }: Window, now: number): boolean =>
-	now > startedAt - CLOCK_SLACK_MS && now < endsAt;
+	hasHappened(startedAt, now) && now < endsAt;
 
 /** One caller wins in each window. */
 export async function claimWindow(

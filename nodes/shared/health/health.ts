@@ -1,5 +1,5 @@
 import { FAILURES, needsAction, type FailReason } from '../chat/failures';
-import type { Attempt, Result, Skip } from '../engine/result';
+import type { Result, Skip } from '../engine/result';
 
 /** Times are refreshed no more often than this, so that a busy, healthy node seldom writes. */
 const PRECISION_MS = 60_000;
@@ -18,6 +18,13 @@ export interface Trouble {
 	cause: Cause;
 }
 
+export interface Rehearsal {
+	at: number;
+	/** A row is `skipped` for a budget or an open circuit, which says nothing new about it. */
+	outcome: 'passed' | 'failed' | 'skipped';
+	cause?: Cause;
+}
+
 export interface RowHealth {
 	name: string;
 	model: string;
@@ -25,6 +32,9 @@ export interface RowHealth {
 	trouble?: Trouble;
 	/** Whether it had no usable credential when a request last came to it. */
 	lacksCredential?: boolean;
+	/** Its circuit's key when it came to need action. Another key shows that its credential has changed. */
+	faultyKey?: string;
+	lastRehearsal?: Rehearsal;
 }
 
 /**
@@ -39,13 +49,18 @@ export interface NodeHealth {
 	rows: RowHealth[];
 	/** Set while no row answers. */
 	outage?: Trouble;
+	/** When the last round of rehearsals began. */
+	rehearsedAt?: number;
 }
 
 /** What one request shows of its node. */
 export interface Observation extends Pick<NodeHealth, 'workflowId' | 'workflowName'> {
 	rows: Array<Pick<RowHealth, 'name' | 'model'>>;
-	result: Pick<Result, 'attempts' | 'skipped'>;
+	result: Result;
 	isOutage: boolean;
+	/** By name, the circuit keys that the rows which need action have now. */
+	keys: Map<string, string>;
+	rehearsedRow?: string;
 }
 
 const SKIPS: Record<Skip['reason'], string> = {
@@ -60,6 +75,23 @@ const SKIPS: Record<Skip['reason'], string> = {
 export const meaningOf = (cause: Cause): string =>
 	SKIPS[cause as Skip['reason']] ?? FAILURES[cause as FailReason]?.meaning ?? cause;
 
+export const rowNeedsAction = ({ lacksCredential, trouble }: RowHealth): boolean =>
+	lacksCredential === true || (trouble !== undefined && needsAction(trouble.cause));
+
+export const mended = ({ name, model, answeredAt, lastRehearsal }: RowHealth): RowHealth => ({
+	name,
+	model,
+	answeredAt,
+	lastRehearsal,
+});
+
+export function rehearsalOutcome({ status, attempts, skipped }: Result): Omit<Rehearsal, 'at'> {
+	if (status === 'success') return { outcome: 'passed' };
+	const cause = attempts.at(-1)?.fail_reason ?? skipped[0]?.reason;
+	const isSkipped = ['over_budget', 'circuit_open', 'budget_exhausted'].includes(cause ?? '');
+	return { outcome: isSkipped ? 'skipped' : 'failed', cause };
+}
+
 const refreshed = (time: number | undefined, now: number): number =>
 	time !== undefined && Math.abs(now - time) < PRECISION_MS ? time : now;
 
@@ -71,44 +103,56 @@ function withFailure(trouble: Trouble | undefined, cause: Cause, now: number): T
 	return { ...trouble, lastAt: now, failures: trouble.failures + 1, cause: latest };
 }
 
-function rowAfter(
-	row: RowHealth,
-	{ attempts, skipped }: Observation['result'],
-	now: number,
-): RowHealth {
-	const { name, model, answeredAt, trouble } = row;
-	const call = attempts.findLast(({ provider }) => provider === name);
-	const skip = skipped.find(({ provider }) => provider === name);
-	if (skip?.reason === 'not_configured') return { ...row, lacksCredential: true };
-	if (!call || call.fail_reason === 'simulated' || call.fail_reason === 'stopped') return row;
-	if (!call.fail_reason) return { name, model, answeredAt: refreshed(answeredAt, now) };
-	return { name, model, answeredAt, trouble: withFailure(trouble, call.fail_reason, now) };
+/** The very same object if the request brings no news of the row. */
+function rowAfter(row: RowHealth, { result, keys }: Observation, now: number): RowHealth {
+	const call = result.attempts.findLast(({ provider }) => provider === row.name);
+	const skip = result.skipped.find(({ provider }) => provider === row.name);
+	const [reason, key] = [call?.fail_reason, keys.get(row.name)];
+	if (skip?.reason === 'not_configured') {
+		return row.lacksCredential ? row : { ...row, lacksCredential: true, faultyKey: undefined };
+	}
+	if (!call || reason === 'simulated' || reason === 'stopped') {
+		return key === undefined || key === row.faultyKey ? row : mended(row);
+	}
+	if (reason) {
+		return { ...mended(row), trouble: withFailure(row.trouble, reason, now), faultyKey: key };
+	}
+	const answeredAt = refreshed(row.answeredAt, now);
+	const isSame = answeredAt === row.answeredAt && !row.trouble && !row.lacksCredential;
+	return isSame ? row : { ...mended(row), answeredAt };
 }
 
 /** That of the first row that is failing, or else why none was called. */
-const outageCause = (rows: RowHealth[], { skipped }: Observation['result']): Cause =>
+const outageCause = (rows: RowHealth[], { skipped }: Result): Cause =>
 	rows.find(({ trouble }) => trouble)?.trouble?.cause ?? skipped[0]?.reason ?? 'internal_error';
 
-const isAnswer = ({ valid }: Attempt): boolean => valid;
-
-/** A node's health after one more request. A row that was removed, or given another model, is forgotten. */
-export function observe(
-	before: NodeHealth | undefined,
-	seen: Observation,
-	now: number,
-): NodeHealth {
-	const { workflowId, workflowName, result, isOutage } = seen;
+/**
+ * A node's health after one more request, or the very same object if that brings no news. A row that
+ * was removed, or given another model, is forgotten.
+ */
+export function observe(before: NodeHealth | undefined, seen: Observation, now: number) {
+	const { workflowId, workflowName, result, isOutage, rehearsedRow } = seen;
 	const rows = seen.rows.map(({ name, model }) => {
 		const known = before?.rows.find((row) => row.name === name && row.model === model);
-		return rowAfter(known ?? { name, model }, result, now);
+		const row = rowAfter(known ?? { name, model }, seen, now);
+		if (name !== rehearsedRow) return row;
+		return { ...row, lastRehearsal: { at: now, ...rehearsalOutcome(result) } };
 	});
-	const outage = result.attempts.some(isAnswer) ? undefined : before?.outage;
-	return {
+	const outage = result.attempts.some(({ valid }) => valid) ? undefined : before?.outage;
+	const after: NodeHealth = {
 		workflowId,
 		workflowName,
 		firstRequestAt: before?.firstRequestAt ?? now,
 		lastRequestAt: refreshed(before?.lastRequestAt, now),
 		rows,
 		outage: isOutage ? withFailure(outage, outageCause(rows, result), now) : outage,
+		rehearsedAt: before?.rehearsedAt,
 	};
+	const isSame =
+		before?.rows.length === rows.length &&
+		rows.every((row, index) => row === before.rows[index]) &&
+		(['workflowName', 'lastRequestAt', 'outage'] as const).every(
+			(key) => after[key] === before[key],
+		);
+	return isSame ? before : after;
 }

@@ -3,7 +3,7 @@ import type { Row } from '../chat/model';
 import type { ChainResponse } from '../engine/response';
 import type { Http } from '../outbound/http';
 import { httpModel } from '../models/http/httpModel';
-import { route } from '../router';
+import { route, sharedBy } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import { CONNECTED } from '../settings/connectedRows';
 import type { Settings } from '../settings/settings';
@@ -14,6 +14,7 @@ import { Credentials, SLACK_CREDENTIAL } from './credentials';
 import { markExecution } from './customData';
 import { n8nHttp } from './http';
 import { originOf } from './origin';
+import { onShutdown } from './shutdown';
 import { slackDestination } from './slack';
 import { storageFor } from './storage';
 import { loadConnected } from './subNodes';
@@ -60,6 +61,7 @@ export class NodeRouter {
 		const [first] = settings.rows;
 		if (first && first.provider !== CONNECTED) credentials.preload(first.provider);
 		const storage = await this.storage(settings, signal);
+		if (settings.policy.rehearseEveryMs) onShutdown(sharedBy(storage).rehearser.stop);
 		const response = await route(resolveRequest(input, settings, this.rowFor), {
 			signal,
 			alerting,

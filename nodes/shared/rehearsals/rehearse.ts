@@ -2,17 +2,13 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { raiseRehearsalAlerts, type Alerting } from '../alerts/raise';
 import { messageOf } from '../base/text';
 import type { Row } from '../chat/model';
-import { holdsCaps } from '../engine/budgets/capsInForce';
 import { runChain } from '../engine/chain';
-import { loadModel, LOOK_AHEAD_MS } from '../engine/rows/loadModel';
-import type { Policy } from '../engine/policy';
+import type { Deps } from '../engine/deps';
 import type { ResolvedRequest } from '../engine/resolvedRequest';
-import type { Result } from '../engine/result';
-import { nodeKeyOf, type Store } from '../engine/store';
+import { loadModel, LOOK_AHEAD_MS } from '../engine/rows/loadModel';
+import { rehearsalOutcome } from '../health/health';
 import { recordHealth } from '../health/record';
 import type { Storage } from '../stores/storage';
-import { rehearsalsCell, type Rehearsal } from './record';
-import type { Deps } from '../engine/deps';
 
 interface Parts {
 	storage: Storage;
@@ -20,61 +16,10 @@ interface Parts {
 	engine: Pick<Deps, 'clock' | 'random' | 'listPrice' | 'memories'>;
 }
 
-/** The request for one row alone, with no listener, and with no use of our caches or the provider's. */
-const aloneOn = (row: Row, { prompt, rules, policy }: ResolvedRequest): ResolvedRequest => ({
-	rules,
-	rows: [row],
-	prompt: { ...prompt, reuse: undefined },
-	policy: { ...policy, cacheWindowMs: 0, freshCacheMs: 0 },
-});
-
-/**
- * Logs as a drill, which is charged but is in no statistics. The log gets the node's own policy,
- * since a store deletes old answers by it. The stored caps stay too: one row's are not the node's.
- */
-const loggingAsDrill = (store: Store, policy: Policy): Store => ({
-	read: store.read.bind(store),
-	update: store.update.bind(store),
-	append: (record) =>
-		store.append({
-			...record,
-			policy,
-			cells: record.cells?.filter((cell) => !holdsCaps(cell)),
-			result: { ...record.result, drill: true },
-		}),
-});
-
-function verdictOf({ status, attempts, skipped }: Result): Pick<Rehearsal, 'outcome' | 'cause'> {
-	if (status === 'success') return { outcome: 'passed' };
-	const cause = attempts.at(-1)?.fail_reason ?? skipped[0]?.reason;
-	const isSkipped = ['over_budget', 'circuit_open', 'budget_exhausted'].includes(cause ?? '');
-	return { outcome: isSkipped ? 'skipped' : 'failed', cause };
-}
-
-async function rehearseOn(row: Row, request: ResolvedRequest, parts: Parts): Promise<void> {
-	const { policy } = request;
-	const { storage, alerting, engine } = parts;
-	const { origin } = alerting;
-	const { store } = storage.open('request');
-	const deps = { ...engine, origin, store: loggingAsDrill(store, policy) };
-	const response = await runChain(aloneOn(row, request), deps);
-
-	// As a drill, it tells of the row and not of an outage.
-	const result = { ...response.result, drill: true };
-	await recordHealth(store, request, { ...response, result }, origin);
-	const verdict = verdictOf(result);
-	await store.update(rehearsalsCell(policy.chainName, nodeKeyOf(origin)), (rehearsals, now) => {
-		const others = rehearsals?.rows.filter(({ name }) => name !== row.name) ?? [];
-		const own = { name: row.name, model: row.model, at: now, ...verdict };
-		return { startedAt: rehearsals?.startedAt ?? now, rows: [...others, own] };
-	});
-	if (verdict.outcome === 'skipped') return;
-	await raiseRehearsalAlerts(response, row, { ...alerting, policy, store });
-}
-
 /** The rehearsals that are under way on one store. */
 export class Rehearser {
 	private readonly rounds = new Set<Promise<void>>();
+	private readonly stopper = new AbortController();
 
 	/**
 	 * Puts the request to each row in turn, in the background. It resolves once the credentials are
@@ -82,21 +27,46 @@ export class Rehearser {
 	 */
 	async start(rows: Row[], request: ResolvedRequest, parts: Parts): Promise<void> {
 		await Promise.all([
-			...rows.map((row) => loadModel(row, request.policy, LOOK_AHEAD_MS, parts.engine)),
+			...rows.map((row) => loadModel(row, LOOK_AHEAD_MS, parts.engine)),
 			parts.alerting.slack?.prepare?.(),
 		]);
 		const run = async () => {
 			await yieldToOthers();
-			for (const row of rows) await rehearseOn(row, request, parts);
+			for (const row of rows) await this.rehearse(row, request, parts);
 		};
 		const round: Promise<void> = run()
 			// Nobody awaits it, and an unhandled rejection would end the process.
-			.catch((error: unknown) => process.emitWarning(`A rehearsal stopped: ${messageOf(error)}`))
+			.catch((error: unknown) => {
+				if (this.stopper.signal.aborted) return;
+				process.emitWarning(`A rehearsal stopped: ${messageOf(error)}`);
+			})
 			.finally(() => this.rounds.delete(round));
 		this.rounds.add(round);
 	}
 
 	async finished(): Promise<void> {
 		await Promise.all(this.rounds);
+	}
+
+	/** Ends the calls in flight, for good, and resolves once they are logged and charged. */
+	readonly stop = (): Promise<void> => {
+		this.stopper.abort();
+		return this.finished();
+	};
+
+	private async rehearse(row: Row, real: ResolvedRequest, parts: Parts): Promise<void> {
+		const { rules, rows, policy } = real;
+		const { storage, alerting, engine } = parts;
+		const { origin } = alerting;
+		const { store } = storage.open('request');
+		// No later call will read the provider's cache, so nothing is marked for it.
+		const prompt = { ...real.prompt, reuse: undefined };
+		const request = { rules, rows, policy, prompt, rehearsedRow: row };
+		const { signal } = this.stopper;
+		const response = await runChain(request, { ...engine, origin, store, signal });
+
+		await recordHealth(store, request, response, origin);
+		if (rehearsalOutcome(response.result).outcome === 'skipped') return;
+		await raiseRehearsalAlerts(response, row, { ...alerting, policy, store });
 	}
 }

@@ -1,10 +1,10 @@
-import type { Clock } from '../../base/clock';
-import { withValue } from '../cells';
-import { isDrill, type Policy } from '../policy';
+import { repeat } from '../../base/clock';
+import { valueOf, withValue } from '../cells';
+import { isDrill } from '../policy';
 import type { PromptHash } from '../cache/promptHash';
-import type { RowState } from '../rows/schedule';
-import type { Snapshot, Store } from '../store';
-import type { Deadline } from '../timeouts/deadline';
+import type { Denial } from '../rows/admit';
+import type { RunContext } from '../run';
+import type { Snapshot } from '../store';
 import {
 	isHeldBy,
 	isOnlyFlaky,
@@ -15,8 +15,8 @@ import {
 	takeLease,
 } from './circuit';
 import type { Circuit, CircuitStatus, CircuitUpdate } from './circuit';
-import { circuitCell, circuitIn, updatingCircuit, type CircuitId } from './circuitCell';
-import { denial, type Denial } from './denial';
+import { circuitCell, updatingCircuit, type CircuitId } from './circuitCell';
+import { denial } from './denial';
 import { claimEarlyProbe } from './earlyProbes';
 import type { Evidence } from './evidence';
 
@@ -25,13 +25,11 @@ const LEASE_MARGIN_MS = 3000;
 /** A longer probe renews its lease, so that a process which dies holds the row no longer than this. */
 const LONGEST_LEASE_MS = 60_000;
 
-/** Permission for one call. */
+/** Permission for one call. A probe has a lease. */
 export interface Permit {
-	type: 'granted';
 	id: CircuitId;
 	generation: number;
-	isProbe: boolean;
-	leaseMs: number;
+	leaseMs?: number;
 }
 
 export interface CircuitChange {
@@ -39,24 +37,21 @@ export interface CircuitChange {
 	circuit: Circuit;
 }
 
-/** The two ways past an open circuit: an early probe, and the full try of a deferred row. */
-type Exceptions = Pick<RowState, 'status' | 'getsFullTimeout'>;
-
 /** One request's view of the chain's circuits. A drill reads them and never writes. */
 export class CircuitBreaker {
 	/** The circuits that this request opened or closed. */
 	readonly changes: CircuitChange[] = [];
 	/** A request counts against a circuit once, however many rounds it takes. */
 	private readonly counted = new Set<string>();
-	/** The names of the rows that were skipped for their cooldown, and not yet probed early. */
+	/** The names of the rows that were skipped for their cooldown, and of those that may be probed before it ends. */
 	private readonly coolingDown = new Set<string>();
+	private early = new Set<string>();
+	private view: Snapshot;
 	private isOutdated = false;
 
-	constructor(
-		private readonly request: { id: string; policy: Policy; promptHash: PromptHash },
-		private readonly parts: { store: Store; clock: Clock; deadline: Deadline },
-		private view: Snapshot,
-	) {}
+	constructor(private readonly run: RunContext) {
+		this.view = run.snapshot;
+	}
 
 	/** The store's time when the circuits were last read. */
 	get now(): number {
@@ -68,16 +63,9 @@ export class CircuitBreaker {
 		this.isOutdated = true;
 	}
 
-	async refresh(): Promise<void> {
-		if (!this.isOutdated) return;
-		const { store, deadline } = this.parts;
-		this.view = await deadline.pausedFor(store.read(this.request.policy.chainName));
-		this.isOutdated = false;
-	}
-
 	isCallable(key: string): boolean {
 		const { type, until } = this.status(key);
-		return until === undefined && (type === 'closed' || !isDrill(this.request.policy));
+		return until === undefined && (type === 'closed' || !isDrill(this.run.request.policy));
 	}
 
 	isDown(key: string): boolean {
@@ -91,67 +79,66 @@ export class CircuitBreaker {
 		return status.type === 'rateLimited' ? status.until - this.now : 0;
 	}
 
-	/** Why an open circuit bars the row, if it does. It takes no lease, so it can be asked before a wait. */
-	denialFor(id: CircuitId, { status, getsFullTimeout }: Exceptions): Denial | undefined {
+	/**
+	 * Why an open circuit bars the row, if it does. It takes no lease, so it can be asked before a wait.
+	 * A row that this request has deferred gets its full try all the same.
+	 */
+	async denialFor(id: CircuitId, wasDeferred: boolean): Promise<Denial | undefined> {
+		await this.refresh();
 		const circuit = this.circuit(id.key);
-		const isExempt = getsFullTimeout || isHeldBy(circuit, this.request.id);
+		const isExempt = wasDeferred || isHeldBy(circuit, this.run.request.id);
 		if (circuit.state !== 'open' || isExempt || this.isCallable(id.key)) return undefined;
-		const isCoolingDown = this.status(id.key).type === 'open';
-		if (isCoolingDown && status.type === 'early') return undefined;
-		if (isCoolingDown) this.coolingDown.add(id.provider);
+		if (this.status(id.key).type === 'open') {
+			if (this.early.has(id.provider)) return undefined;
+			this.coolingDown.add(id.provider);
+		}
 		return denial(circuit, this.now);
 	}
 
-	async acquire(id: CircuitId, callMs: number, exceptions: Exceptions): Promise<Permit | Denial> {
+	async acquire(id: CircuitId, callMs: number, wasDeferred: boolean): Promise<Permit | Denial> {
 		await this.refresh();
+		const holder = this.run.request.id;
 		const leaseMs = Math.min(callMs, LONGEST_LEASE_MS) + LEASE_MARGIN_MS;
-		const isEarly = exceptions.status.type === 'early';
-		await this.updateIfNeeded(id, takeLease(this.request.id, leaseMs, isEarly));
+		await this.updateIfNeeded(id, takeLease(holder, leaseMs, this.early.delete(id.provider)));
 
 		const circuit = this.circuit(id.key);
-		const isProbe = isHeldBy(circuit, this.request.id);
-		// We passed this row over, so allow one full try even though its circuit is open.
-		const isFullTry = circuit.state === 'open' && exceptions.getsFullTimeout;
-		const isClosed = this.status(id.key).type === 'closed';
-		if (!isClosed && !isProbe && !isFullTry) return denial(circuit, this.now);
-		return { type: 'granted', id, isProbe, leaseMs, generation: circuit.generation };
+		const { generation, state } = circuit;
+		if (isHeldBy(circuit, holder)) return { id, generation, leaseMs };
+		const isAllowed = state === 'open' ? wasDeferred : this.status(id.key).type === 'closed';
+		return isAllowed ? { id, generation } : denial(circuit, this.now);
 	}
 
 	/** The names of the skipped rows that this request may probe before their cooldown ends. */
-	async claimEarlyProbes(): Promise<string[]> {
-		const { policy, promptHash } = this.request;
-		const { store, deadline } = this.parts;
+	async claimEarlyProbes(promptHash: PromptHash): Promise<string[]> {
+		const { request, store } = this.run;
 		const names = [...this.coolingDown];
 		this.coolingDown.clear();
-		if (names.length === 0 || isDrill(policy)) return [];
-		return (await deadline.pausedFor(claimEarlyProbe(store, policy, promptHash()))) ? names : [];
+		if (names.length === 0 || isDrill(request.policy)) return [];
+		if (!(await claimEarlyProbe(store, request.policy, promptHash()))) return [];
+		this.early = new Set(names);
+		return names;
 	}
 
 	/** Runs a permitted call. A probe keeps its lease while it lasts, and hands it back if it is stopped. */
 	async execute<T>(permit: Permit, call: () => Promise<T>): Promise<T> {
 		const { id, leaseMs } = permit;
-		let cancelRenewal = () => {};
-		const renewLater = () => {
-			cancelRenewal = this.parts.clock.after(leaseMs - LEASE_MARGIN_MS / 2, () => {
-				void this.write(id, renewLease(this.request.id, leaseMs));
-				renewLater();
-			});
-		};
-		if (permit.isProbe) renewLater();
+		const { request, deps } = this.run;
 		this.invalidate();
+		if (leaseMs === undefined) return call();
+		const renewal = updatingCircuit(id, renewLease(request.id, leaseMs));
+		const renew = () => void deps.store.update(this.cell(id.key), renewal);
+		const stopRenewing = repeat(deps.clock, leaseMs - LEASE_MARGIN_MS / 2, renew);
 		try {
-			return await call();
+			return await call().finally(stopRenewing);
 		} catch (stop) {
 			await this.record(permit, { type: 'ignored' });
 			throw stop;
-		} finally {
-			cancelRenewal();
 		}
 	}
 
 	async record(permit: Permit, evidence: Evidence): Promise<void> {
 		const isRepeat = evidence.type === 'failure' && this.counted.has(permit.id.key);
-		if (!permit.isProbe && (isRepeat || evidence.type === 'ignored')) return;
+		if (!permit.leaseMs && (isRepeat || evidence.type === 'ignored')) return;
 		if (evidence.type === 'failure') this.counted.add(permit.id.key);
 		await this.update(permit.id, this.recording(permit, evidence));
 	}
@@ -162,8 +149,17 @@ export class CircuitBreaker {
 		await this.updateIfNeeded(permit.id, this.recording(permit, { type: 'success' }));
 	}
 
+	private async refresh(): Promise<void> {
+		if (this.isOutdated) this.view = await this.run.store.read(this.run.request.policy.chainName);
+		this.isOutdated = false;
+	}
+
+	private cell(key: string) {
+		return circuitCell(this.run.request.policy.chainName, key);
+	}
+
 	private circuit(key: string): Circuit {
-		return circuitIn(this.view.cells, this.request.policy.chainName, key);
+		return valueOf(this.view.cells, this.cell(key))?.circuit ?? NEW_CIRCUIT;
 	}
 
 	private status(key: string): CircuitStatus {
@@ -171,12 +167,8 @@ export class CircuitBreaker {
 	}
 
 	private recording({ generation }: Permit, evidence: Evidence): CircuitUpdate {
-		return recordEvidence(evidence, { generation, holder: this.request.id }, this.request.policy);
-	}
-
-	private write(id: CircuitId, next: CircuitUpdate) {
-		const cell = circuitCell(this.request.policy.chainName, id.key);
-		return this.parts.store.update(cell, updatingCircuit(id, next));
+		const { id: holder, policy } = this.run.request;
+		return recordEvidence(evidence, { generation, holder }, policy);
 	}
 
 	private async updateIfNeeded(id: CircuitId, next: CircuitUpdate): Promise<void> {
@@ -185,10 +177,9 @@ export class CircuitBreaker {
 	}
 
 	private async update(id: CircuitId, next: CircuitUpdate): Promise<void> {
-		const { policy } = this.request;
-		if (isDrill(policy)) return;
-		const { now, ...change } = await this.parts.deadline.pausedFor(this.write(id, next));
-		const cell = circuitCell(policy.chainName, id.key);
+		if (isDrill(this.run.request.policy)) return;
+		const cell = this.cell(id.key);
+		const { now, ...change } = await this.run.store.update(cell, updatingCircuit(id, next));
 		this.view = { now, cells: withValue(this.view.cells, cell, change.after) };
 
 		const [before, circuit] = [change.before?.circuit ?? NEW_CIRCUIT, this.circuit(id.key)];

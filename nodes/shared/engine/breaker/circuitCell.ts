@@ -1,4 +1,4 @@
-import { allOf, cellOf, valueOf, type Cells, type Update } from '../cells';
+import { allOf, cellOf, type Cells, type Update } from '../cells';
 import { NEW_CIRCUIT, type Circuit, type CircuitUpdate } from './circuit';
 
 export const CIRCUIT = 'circuit';
@@ -16,9 +16,6 @@ export interface StoredCircuit extends CircuitId {
 
 export const circuitCell = (chain: string, key: string) =>
 	cellOf<StoredCircuit>(chain, CIRCUIT, key);
-
-export const circuitIn = (cells: Cells, chain: string, key: string): Circuit =>
-	valueOf(cells, circuitCell(chain, key))?.circuit ?? NEW_CIRCUIT;
 
 export const circuitsIn = (cells: Cells): StoredCircuit[] =>
 	allOf<StoredCircuit>(cells, CIRCUIT).map(([, stored]) => stored);

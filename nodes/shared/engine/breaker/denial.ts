@@ -1,19 +1,16 @@
 import { FAILURES } from '../../chat/failures';
+import type { Denial } from '../rows/admit';
 import { isOnlyFlaky, statusOf, type Circuit, type CircuitStatus } from './circuit';
-import type { Setback } from '../rows/nextStep';
 
 /** While an outage is this young, a request with no other row waits a round for the next probe. */
 const YOUNG_OUTAGE_MS = 30_000;
 
-export const RATE_LIMITED = 'The row is waiting out a rate limit.';
-
-/** Why a circuit bars a call, and when the request should ask again. */
-export interface Denial {
-	type: 'denied';
-	message: string;
-	retryAt?: number;
-	setback: Setback;
-}
+export const rateLimited = (waitMs: number, now: number): Denial => ({
+	reason: 'circuit_open',
+	message: 'The row is waiting out a rate limit.',
+	retryAt: now + waitMs,
+	setback: { type: 'rateLimited', waitMs },
+});
 
 function whyOpen({ lastCause, openedBy }: Circuit, { type, until }: CircuitStatus): string {
 	const probe = type === 'halfOpen' && until ? ' Another request is probing it.' : '';
@@ -23,17 +20,15 @@ function whyOpen({ lastCause, openedBy }: Circuit, { type, until }: CircuitStatu
 	return `The circuit is open${cause}.${probe}`;
 }
 
+/** Why a circuit bars a call, and when the request should ask again. */
 export function denial(circuit: Circuit, now: number): Denial {
 	const status = statusOf(circuit, now);
-	const denied = { type: 'denied', retryAt: status.until } as const;
-	if (status.type === 'rateLimited') {
-		const setback = { type: 'rateLimited', waitMs: status.until - now } as const;
-		return { ...denied, message: RATE_LIMITED, setback };
-	}
+	if (status.type === 'rateLimited') return rateLimited(status.until - now, now);
 	const isYoung = now - (circuit.openedAt ?? -Infinity) < YOUNG_OUTAGE_MS;
 	const isBeingProbed = status.type === 'halfOpen';
 	const mayPass = FAILURES[circuit.lastCause ?? 'timeout'].retry === 'later';
 	const isWorthARound = mayPass && (isYoung || isBeingProbed);
 	const type = isOnlyFlaky(circuit) ? 'defer' : isWorthARound ? 'retry' : 'drop';
-	return { ...denied, message: whyOpen(circuit, status), setback: { type } };
+	const message = whyOpen(circuit, status);
+	return { reason: 'circuit_open', message, retryAt: status.until, setback: { type } };
 }

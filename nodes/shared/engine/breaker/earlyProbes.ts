@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { hasHappened } from '../../base/clock';
 import { cellOf } from '../cells';
 import type { Policy } from '../policy';
-import type { Store } from '../store';
+import type { CellStore } from '../store';
 
 const SAME_PROMPT_EVERY_MS = 5000;
 /** So many early probes in a period, for each caller and for the whole chain. */
@@ -32,7 +32,7 @@ function withProbe(probes: EarlyProbe[] | undefined, probe: EarlyProbe): EarlyPr
  * and by prompt, so that prompts which crash every row cannot keep everyone else out.
  */
 export async function claimEarlyProbe(
-	store: Store,
+	store: CellStore,
 	{ chainName, cacheScope }: Policy,
 	promptHash: string,
 ): Promise<boolean> {

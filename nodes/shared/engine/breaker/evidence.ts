@@ -14,9 +14,12 @@ export interface Failed {
 export type Evidence =
 	{ type: 'success' | 'ignored' } | Failed | { type: 'rateLimited'; waitMs: number };
 
-/** What a failure says about the row, taken by itself. */
+/** What a failure says about the row, if the request was not at fault. */
 export function evidenceOf(failure: Failure, policy: Policy): Evidence {
 	const { reason: cause, waitMs = policy.rateLimitCooldownMs, isEarlyCut } = failure;
+	if (FAILURES[cause].retry === 'repair') {
+		return { type: 'failure', cause, severity: cause === 'empty' ? 'empty' : 'poor' };
+	}
 	const type = failure.countsAs ?? FAILURES[cause].countsAs;
 	if (type === 'rateLimited') return { type, waitMs };
 	return type === 'failure' ? { type, cause, severity: isEarlyCut ? 'slow' : 'down' } : { type };

@@ -1,11 +1,16 @@
-import { FAILURES, type Failure } from '../../chat/failures';
-import type { Policy } from '../policy';
+import type { Failure } from '../../chat/failures';
 import type { RowMemory } from '../rows/rowMemory';
+import type { RunContext } from '../run';
 import type { CircuitBreaker, Permit } from './breaker';
 import { evidenceOf, type Failed } from './evidence';
 
 /** Failures that one odd request can cause, on every row. A refused key is not among them. */
 const MAY_BE_THE_REQUEST = ['server_error', 'network_error', 'bad_response', 'timeout'];
+
+/** A probe's error counts at once, since others wait for its lease. */
+const isRowsOwn = ({ severity, cause }: Failed, { leaseMs }: Permit): boolean =>
+	severity === 'slow' ||
+	(severity === 'down' && (leaseMs !== undefined || !MAY_BE_THE_REQUEST.includes(cause)));
 
 interface Pending {
 	permit: Permit;
@@ -25,23 +30,14 @@ export class PendingFailures {
 	private recording: Promise<unknown> = Promise.resolve();
 
 	constructor(
+		private readonly run: RunContext,
 		private readonly breaker: CircuitBreaker,
-		private readonly policy: Policy,
-		private readonly startedAt: number,
 	) {}
 
 	async record(permit: Permit, failure: Failure, memory: RowMemory): Promise<void> {
-		const { reason: cause } = failure;
-		const isPoor = FAILURES[cause].retry === 'repair';
-		const plain = evidenceOf(failure, this.policy);
-		const isSuspect =
-			plain.type === 'failure' &&
-			plain.severity === 'down' &&
-			MAY_BE_THE_REQUEST.includes(cause) &&
-			!permit.isProbe;
-		if (!isPoor && !isSuspect) return this.breaker.record(permit, plain);
-		const severity = !isPoor ? 'down' : cause === 'empty' ? 'empty' : 'poor';
-		const evidence = { type: 'failure', cause, severity } as const;
+		const evidence = evidenceOf(failure, this.run.request.policy);
+		if (evidence.type !== 'failure' || isRowsOwn(evidence, permit))
+			return this.breaker.record(permit, evidence);
 		this.pending.set(permit.id.key, { permit, evidence, memory });
 	}
 
@@ -78,7 +74,7 @@ export class PendingFailures {
 				// A poor answer counts only if another row did better: the rules may be impossible.
 				if (key === answeredBy) continue;
 				await this.breaker.record(permit, answeredBy ? evidence : { type: 'success' });
-			} else if (!answeredBy && memory.answeredAt > this.startedAt) {
+			} else if (!answeredBy && memory.answeredAt > this.run.deadline.startedAt) {
 				this.isRequestAtFault = true;
 			} else {
 				await this.breaker.record(permit, evidence);

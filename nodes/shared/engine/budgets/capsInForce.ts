@@ -17,8 +17,6 @@ interface NodeCaps extends CallerBudgets {
 	day: number;
 }
 
-export const holdsCaps = ({ cell }: CellValue): boolean => cell.key.startsWith(`${KIND} `);
-
 /** To store with a request's log entry: the node's caps, if they are not stored as they are. */
 export function unsavedCaps(request: Budgeted, { cells, now }: Snapshot, nodeId = ''): CellValue[] {
 	const { policy } = request;

@@ -16,7 +16,7 @@ const CACHE_WRITE = { fiveMinutes: 1.25, anHour: 2 };
 const WEB_SEARCH_USD = 0.01;
 
 /** A row, and where its calls go. */
-export interface Billed {
+interface Billed {
 	row: Row;
 	url?: string;
 	/** As the provider named it, if it did. */

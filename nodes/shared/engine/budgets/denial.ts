@@ -1,4 +1,5 @@
 import { dollars } from '../../base/text';
+import type { Denial } from '../rows/admit';
 import { isSpent, type Cap, type CapUse } from './caps';
 import { endOf, PERIOD_WORDS } from './periods';
 
@@ -6,11 +7,10 @@ import { endOf, PERIOD_WORDS } from './periods';
 const CROWDED_RETRY_MS = 5000;
 
 /** Why a budget keeps a row from being called. */
-export interface BudgetDenial {
+export interface BudgetDenial extends Denial {
 	cap: CapUse;
 	/** Whether the cap was only taken up by calls in flight, for longer than the request could wait. */
 	isCrowded: boolean;
-	message: string;
 	retryAt: number;
 }
 
@@ -27,10 +27,10 @@ export function spentDenial(cap: CapUse, callUsd: number, now: number): BudgetDe
 		? 'is spent'
 		: `has ${dollars(cap.capUsd - cap.spentUsd)} left, and this call would cost about ${dollars(callUsd)}`;
 	const message = `${nameOf(cap)} ${state}. Raise it, or wait for ${PERIOD_WORDS[cap.period].end}.`;
-	return { cap, isCrowded: false, message, retryAt: endOf(cap.period, now) };
+	return { reason: 'over_budget', cap, isCrowded: false, message, retryAt: endOf(cap.period, now) };
 }
 
 export function crowdedDenial(cap: CapUse, now: number): BudgetDenial {
 	const message = `${nameOf(cap)} is taken up by calls that are still running. Try again shortly, or raise it.`;
-	return { cap, isCrowded: true, message, retryAt: now + CROWDED_RETRY_MS };
+	return { reason: 'over_budget', cap, isCrowded: true, message, retryAt: now + CROWDED_RETRY_MS };
 }

@@ -1,6 +1,6 @@
 /** Token counts for where a provider has given none: before a call, and after one that broke off. */
 
-import { sumBy } from '../../base/collections';
+import { getOrMake, sumBy } from '../../base/collections';
 import { estimateTokens } from '../../base/text';
 import type { Part, Prompt } from '../../chat/conversation';
 import type { Delta, Reply, Tokens } from '../../chat/model';
@@ -19,13 +19,18 @@ function tokensIn(part: Part): number {
 	return TOKENS_PER_FILE;
 }
 
-export function estimateInput({ system, messages, tools }: Prompt): number {
-	return (
-		estimateTokens(system) +
-		sumBy(tools, (tool) => estimateTokens(JSON.stringify(tool))) +
-		sumBy(messages, ({ parts }) => sumBy(parts, tokensIn))
+const estimates = new WeakMap<Prompt, number>();
+
+/** Worked out once for a prompt, since it reads all the text. */
+export const estimateInput = (prompt: Prompt): number =>
+	getOrMake(
+		estimates,
+		prompt,
+		() =>
+			estimateTokens(prompt.system) +
+			sumBy(prompt.tools, (tool) => estimateTokens(JSON.stringify(tool))) +
+			sumBy(prompt.messages, ({ parts }) => sumBy(parts, tokensIn)),
 	);
-}
 
 /** What one call has used: as its provider reports it, else as far as it can be seen. */
 export class Meter {

@@ -48,6 +48,8 @@ export interface Claim extends Omit<Reservation, 'usd'>, Forecast {
 	/** The caps that cover it, as they were read together with `releasedUsd`. */
 	caps: CapUse[];
 	releasedUsd: number;
+	/** Names the row's samples, which hold only for its model at its prices. */
+	rowKey: string;
 }
 
 /** What must fit in a cap. Earlier answers that were dearer than all of it must not bar the row for ever. */

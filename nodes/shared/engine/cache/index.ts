@@ -42,7 +42,7 @@ export class AnswerCache {
 		private readonly deps: Deps,
 	) {
 		const { policy, prompt, rules } = request;
-		const isUsable = policy.cacheScope !== false && !involvesTools(prompt);
+		const isUsable = policy.cacheScope !== false && !involvesTools(prompt) && !request.rehearsedRow;
 		// A fresh answer would end a drill before it had rehearsed anything.
 		const isReal = isUsable && !isDrill(policy);
 		this.promptHash = startHashing(request);
@@ -108,11 +108,9 @@ export class AnswerCache {
 
 	/** The rows with their models. Only if none can be loaded do they count without. */
 	private async loadRows() {
-		// A drill's row is not called, but its earlier answers count.
-		const policy = { ...this.request.policy, simulateFailure: [] };
 		const rows = await Promise.all(
 			this.request.rows.map(async (row) => {
-				const model = await loadModel(row, policy, LOOK_AHEAD_MS, this.deps);
+				const model = await loadModel(row, LOOK_AHEAD_MS, this.deps);
 				return { row, model: 'problem' in model ? undefined : model };
 			}),
 		);

@@ -1,7 +1,7 @@
 import { hasHappened } from '../../base/clock';
 import { sumBy } from '../../base/collections';
 import { cellOf } from '../cells';
-import type { Store } from '../store';
+import type { CellStore } from '../store';
 
 const MINUTE_MS = 60_000;
 
@@ -21,7 +21,7 @@ function withCall(calls: Calls | undefined, now: number, limit: number): Calls |
 
 /** Counts a call against `requestsPerMinute`, across processes. Resolves to 0, or the time to wait. */
 export async function countCall(
-	store: Store,
+	store: CellStore,
 	chain: string,
 	circuitKey: string,
 	limit: number | undefined,

@@ -1,12 +1,14 @@
 import { TIMED_OUT, within } from '../../base/clock';
 import { messageOf } from '../../base/text';
-import type { Prompt } from '../../chat/conversation';
+
 import { FAILURES, type Failure, type UnsupportedParam } from '../../chat/failures';
-import type { FinalEvent, Model, ModelEvent, Reply, Row, Tokens } from '../../chat/model';
+import type { FinalEvent, ModelEvent, Reply, Tokens } from '../../chat/model';
 import { Meter } from '../budgets/estimates';
 import type { Run } from '../run';
 import type { Ending } from '../speed/speedWatch';
-import type { CallTimer } from '../timeouts/callTimer';
+import type { Slot } from '../limits/limiter';
+import type { PlannedCall } from './admit';
+import { startTimer } from './startTimer';
 import { needsWhole } from '../../validation/rules';
 import { validateReply } from '../../validation/validate';
 
@@ -14,17 +16,6 @@ export type AttemptResult =
 	| { type: 'ok'; reply: Reply; parsed: unknown; modelId: string }
 	/** `text` is what the model wrote, to quote in a repair. */
 	| { type: 'failed'; failure: Failure; text: string };
-
-export interface Call {
-	row: Row;
-	model: Model;
-	prompt: Prompt;
-	omit: readonly UnsupportedParam[];
-	timer: CallTimer;
-	/** Whether its text is shown only once it is whole. */
-	holdsBack: boolean;
-	onResponse: (event: Extract<ModelEvent, { type: 'response' }>) => void;
-}
 
 const failed = (failure: Failure, text = ''): AttemptResult => ({ type: 'failed', failure, text });
 
@@ -46,14 +37,18 @@ const unforeseen = (error: unknown): Failure => ({
 
 /** One call and its validation, under one timer. It throws only if the request was stopped before it. */
 export async function attempt(
-	{ request, deps, failures, output, log, budgets }: Run,
-	call: Call,
+	run: Run,
+	call: PlannedCall,
+	slot: Slot,
+	omit: readonly UnsupportedParam[],
 ): Promise<AttemptResult> {
+	const { request, deps, failures, output, log, budgets } = run;
+	const { row, model } = call;
+	const { timer, holdsBack } = await startTimer(run, call);
 	deps.signal?.throwIfAborted();
-	const { row, model, omit, timer } = call;
 	const { clock } = deps;
 	const { rules } = request;
-	const prompt = output.begin(call.prompt, call.holdsBack);
+	const prompt = output.begin(call.prompt, holdsBack);
 	const startedAt = clock.now();
 	const takesAnyText = !needsWhole(rules);
 	let httpStatus: number | null = null;
@@ -64,7 +59,7 @@ export async function attempt(
 	function handle(event: ModelEvent): void {
 		if (event.type === 'response') {
 			httpStatus = event.status;
-			call.onResponse(event);
+			call.memory.limiter.observe(slot, event.status, event.rateLimits);
 		} else if (event.type === 'usage') {
 			meter.report(event.tokens);
 		} else {

@@ -1,7 +1,6 @@
 import { TIMED_OUT, within, type Timing } from '../../base/clock';
 import { seconds } from '../../base/text';
-import { DRILL, type Loaded, type Row } from '../../chat/model';
-import type { Policy } from '../policy';
+import type { Loaded, Row } from '../../chat/model';
 
 /** How long to wait for the model of a row that is not being called yet. */
 export const LOOK_AHEAD_MS = 1000;
@@ -9,11 +8,10 @@ export const LOOK_AHEAD_MS = 1000;
 /** A row's model. Its credential may come from a slow database or vault, so loading has a limit too. */
 export async function loadModel(
 	row: Row,
-	policy: Policy,
+
 	limitMs: number,
 	timing: Timing,
 ): Promise<Loaded> {
-	if (policy.simulateFailure.includes(row.name)) return DRILL;
 	timing.signal?.throwIfAborted();
 	const model = row.load();
 	const loaded =

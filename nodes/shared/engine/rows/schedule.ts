@@ -7,8 +7,8 @@ const AFTER_WAIT_MS = { least: 10, jitter: 90 };
 
 /** When a row is to be asked next, within one request. */
 export type RowStatus =
-	/** In this round, in its place. An `early` row may be probed before its cooldown ends. */
-	| { type: 'ready' | 'early' }
+	/** In this round, in its place. */
+	| { type: 'ready' }
 	/** In this round, once all the others have failed. */
 	| { type: 'deferred' }
 	/** In the next round. */
@@ -63,7 +63,7 @@ const untilOf = ({ status }: RowState) => ('until' in status ? status.until : In
 /** What a request does next. */
 export function nextMove(states: RowState[], situation: Situation): Move {
 	const { now, leftMs, patienceMs, retryBackoffMs, jitter } = situation;
-	const [state, ...behind] = [...having(states, 'ready', 'early'), ...having(states, 'deferred')];
+	const [state, ...behind] = [...having(states, 'ready'), ...having(states, 'deferred')];
 	if (state) return { type: 'call', state, behind };
 
 	const [failed] = having(states, 'failed');
@@ -108,15 +108,9 @@ export function afterSetback(
 export const afterRefusal = (states: RowState[], refusing: RowState): RowState[] =>
 	having(states.slice(0, states.indexOf(refusing)), 'deferred');
 
+export const madeReady = (states: RowState[], isDue: (state: RowState) => boolean): RowState[] =>
+	states.map((state) => (isDue(state) ? { ...state, status: { type: 'ready' } } : state));
+
 /** A new round takes the rows that failed, and those whose wait is over. */
 export const nextRound = (states: RowState[], now: number): RowState[] =>
-	states.map((state) =>
-		state.status.type === 'failed' || untilOf(state) <= now
-			? { ...state, status: { type: 'ready' } }
-			: state,
-	);
-
-export const probingEarly = (states: RowState[], names: string[]): RowState[] =>
-	states.map((state) =>
-		names.includes(state.row.name) ? { ...state, status: { type: 'early' } } : state,
-	);
+	madeReady(states, (state) => state.status.type === 'failed' || untilOf(state) <= now);

@@ -1,11 +1,9 @@
-import type { Prompt } from '../../chat/conversation';
-import type { Model, Row } from '../../chat/model';
 import type { Run } from '../run';
-import type { RowSpeed } from '../speed/rowSpeed';
+
 import { factsOf } from '../speed/speed';
 import { SpeedWatch } from '../speed/speedWatch';
 import { CallTimer } from '../timeouts/callTimer';
-import type { Position } from './admit';
+import type { PlannedCall } from './admit';
 
 /**
  * The time limits of a call that is about to begin. One whose text was shown is never cut early,
@@ -13,8 +11,7 @@ import type { Position } from './admit';
  */
 export async function startTimer(
 	{ request, deps, store, snapshot, deadline, breaker, speeds, output }: Run,
-	{ row, model, prompt, speed }: { row: Row; model: Model; prompt: Prompt; speed: RowSpeed },
-	{ hasBackup, reserveMs, getsFullTimeout }: Position,
+	{ row, model, prompt, memory: { speed }, hasBackup, reserveMs, getsFullTimeout }: PlannedCall,
 ): Promise<{ timer: CallTimer; holdsBack: boolean }> {
 	const { policy, onText } = request;
 	speeds.add(speed);

@@ -1,4 +1,4 @@
-/** n8n waits for executions before it exits, but the endpoint answers before its execution begins. */
+/** n8n waits for executions before it exits, but the endpoint's requests and rehearsals run outside any. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -22,10 +22,10 @@ function makeN8nWaitFor(stop: () => Promise<unknown>): void {
 		const { Container } = require('@n8n/di') as Injection;
 		const decorators = require('@n8n/decorators') as Decorators;
 		/* eslint-enable @typescript-eslint/no-require-imports */
-		class LlmFallbackChainEndpoint {}
-		Container.set(LlmFallbackChainEndpoint, { stop });
+		class LlmFallbackChain {}
+		Container.set(LlmFallbackChain, { stop });
 		Container.get(decorators.ShutdownMetadata).register(decorators.HIGHEST_SHUTDOWN_PRIORITY, {
-			serviceClass: LlmFallbackChainEndpoint,
+			serviceClass: LlmFallbackChain,
 			methodName: 'stop',
 		});
 	} catch {
@@ -33,13 +33,18 @@ function makeN8nWaitFor(stop: () => Promise<unknown>): void {
 	}
 }
 
-let isListening = false;
+const stops = new Set<() => Promise<void>>();
 
-/** Has `stop` run when n8n is told to stop. Only the first call counts. */
+const stopAll = () => Promise.all([...stops].map((stop) => stop()));
+
+/** Has `stop` run when n8n is told to stop. */
 export function onShutdown(stop: () => Promise<void>): void {
+	const isListening = stops.size > 0;
+	stops.add(stop);
 	if (isListening) return;
-	isListening = true;
 	// Once, like n8n's own listener, so that a second signal still kills the process.
-	for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void stop());
-	makeN8nWaitFor(() => Promise.race([stop(), sleep(LONGEST_WAIT_MS, undefined, { ref: false })]));
+	for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void stopAll());
+	makeN8nWaitFor(() =>
+		Promise.race([stopAll(), sleep(LONGEST_WAIT_MS, undefined, { ref: false })]),
+	);
 }
