@@ -70,6 +70,18 @@ test('a sub-node that is missing, deactivated or broken costs its row alone', as
 	assert.match(item.warnings.join(), /"Temperature" in the Row Options of row 4 .* is ignored/);
 });
 
+test("a request's parameters that a connected row goes without are named in a warning", async () => {
+	const chain = await publishChain(stage, ['Anthropic']);
+	const request = { prompt: 'Hello?', stop: ['END'] };
+
+	const tuned = await chain.ask({ ...request, temperature: 0, reasoning_effort: 'low' });
+
+	assert.deepEqual(tuned.warnings, [
+		`Anthropic: the connected node used its own settings in place of the request's "temperature", "reasoning_effort".`,
+	]);
+	assert.deepEqual((await chain.ask(request)).warnings, []);
+});
+
 test("a circuit opens for one model of a node, and shows in the chain's status", async () => {
 	const { ollama } = stage.vendors;
 	const chainName = randomUUID();

@@ -86,8 +86,8 @@ export interface Model {
 	callerContext?: unknown;
 	/** The address that it calls, to look up its list price. */
 	url?: string;
-	/** A field of its credential that was filled in to no effect. */
-	warning?: string;
+	/** What has no effect on this row: a field of its credential, or a parameter of the prompt. */
+	warning?(prompt: Prompt): string | undefined;
 	/** Two fields of its credential of which only one can be sent. */
 	conflict?: string;
 	/** Why it must not be asked, if the prompt holds a file that it cannot take. */

@@ -57,7 +57,8 @@ export async function askRow(
 	};
 	const model = await modelFor(run, row, deadline.share(row.timeoutMs));
 	if ('reason' in model) return skip(model);
-	if (model.warning) log.warnings.push(`${row.name}: ${model.warning}`);
+	const warning = model.warning?.(request.prompt);
+	if (warning) log.warnings.push(`${row.name}: ${warning}`);
 	const memory = deps.memories.of(policy.chainName, model.circuitKey);
 	const hasBackup = () => anyCallable(run, behind);
 	const reserveMs = sumBy(behind, (one) =>

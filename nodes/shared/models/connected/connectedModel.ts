@@ -15,7 +15,7 @@ import { traitsOf } from './integrations';
 import { addressOf, keysIn, serverOf, turnOffRetries, type ChatModel } from './langChain';
 import { lostDigits } from './lostDigits';
 import { ReplySoFar } from './reply';
-import { writeCall } from './request';
+import { ignoredParams, writeCall } from './request';
 
 export interface Target {
 	name: string;
@@ -98,6 +98,7 @@ export function connectedModel(
 		call: callRow,
 		fileProblem: (prompt) => fileProblem(prompt, modelId, lacksFiles),
 		url: address?.href ?? url,
+		warning: ignoredParams,
 		server: serverOf(model),
 		callerContext: callerContextOf(node.parameters, model),
 	};

@@ -1,12 +1,14 @@
 import { asArray, asObject } from '../../base/json';
 import { rounded, withDigitStrings } from '../../base/longNumber';
+import { quoted } from '../../base/text';
 import { lastMarkOn, withoutMarks, withOwnMarks } from '../../chat/cacheMarks';
 import { partsOf, textOf } from '../../chat/conversation';
 import type { FilePart, Message, Part, Prompt, Tool } from '../../chat/conversation';
 import { dataUrl, isAudio, isImage } from '../../chat/media';
+import { PARAM_KEYS } from '../../chat/params';
 import { systemOf } from '../../protocols/anthropic/request';
 import { cacheControl, withMarksUnlessRefused } from '../../protocols/cacheMarks';
-import { audioPart } from '../../protocols/completions/request';
+import { audioPart, PARAM_NAMES } from '../../protocols/completions/request';
 import type { UnlessRefused } from '../../protocols/protocol';
 import { forGemini, isGemini } from './gemini';
 import { usesResponsesApi } from './integrations';
@@ -110,4 +112,14 @@ export function writeCall(model: ChatModel, original: Prompt, unlessRefused: Unl
 		// Anthropic marks the end of the conversation with an option of the call.
 		options: cacheControl(lastMarkOn(prompt.messages.at(-1)?.parts ?? [])),
 	};
+}
+
+/** No node is sent these either, but its reply is held to them. */
+const ENFORCED = ['stop', 'parallelToolCalls'];
+
+/** A connected node has its own settings for how the model writes, so the caller's are not sent. */
+export function ignoredParams({ params = {} }: Prompt): string | undefined {
+	const keys = PARAM_KEYS.filter((key) => params[key] !== undefined && !ENFORCED.includes(key));
+	const names = quoted(keys.map((key) => PARAM_NAMES[key]?.[0] ?? key));
+	return names && `the connected node used its own settings in place of the request's ${names}.`;
 }

@@ -81,7 +81,7 @@ export function httpModel(target: Target, config: ProviderConfig, http: Http): M
 		call: callRow,
 		fileProblem: (prompt) => fileProblem(prompt, model, lacking),
 		url: config.root.href,
-		warning: config.warning,
+		warning: () => config.warning,
 		conflict: config.conflict,
 		callerContext: contextInHeaders(config),
 		server: [config.root, config.keys],
