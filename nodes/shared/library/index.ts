@@ -17,7 +17,7 @@ import { nodeHttp } from './nodeHttp';
 import { withOptionKeys } from './optionKeys';
 import { readWhenFree } from './readWhenFree';
 import { openStorage, originOf } from './storage';
-import type { AnyJson, Chain, ChainOptions, Result, RunOptions } from './types';
+import type { AnyJson, Chain, ChainOptions, ChainStream, Result, RunOptions } from './types';
 
 export type {
 	Chain,
@@ -97,6 +97,17 @@ function scoped(settings: Settings, options: RunOptions, body: unknown) {
 /** A program gets a result however its request ends, and never an error. */
 const fateOf = ({ status }: Result): string => `the program got a ${status} result`;
 
+/** Without it, a program that only loops over a stream would take half an answer for a whole one. */
+class BrokenOffError extends Error {
+	override name = 'BrokenOffError';
+
+	constructor({ attempts }: Result) {
+		super(
+			`The answer broke off, and no row could finish it. ${attempts.at(-1)?.message ?? ''}`.trim(),
+		);
+	}
+}
+
 /** The router of the n8n node, for any program. Throws if an option is wrong. */
 export function createChain<Parsed = AnyJson>(options: ChainOptions<Parsed>): Chain<Parsed>;
 export function createChain(options: ChainOptions): Chain {
@@ -114,21 +125,31 @@ export function createChain(options: ChainOptions): Chain {
 		return withOptionKeys((await route(request, { storage, alerting, warnings, signal })).result);
 	}
 
+	function stream(body: unknown, runOptions: RunOptions = {}): ChainStream {
+		let hasText = false;
+		const pieces = textStream(async (onText, left) => {
+			const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, left]) : left;
+			const result = await answer(body, { ...runOptions, signal }, (text) => {
+				hasText = true;
+				onText(text);
+			});
+			// No row wrote it: it is a stored answer, the degraded message or an error.
+			if (!hasText && result.output) onText(result.output);
+			return result;
+		});
+		return {
+			result: pieces.result,
+			async *[Symbol.asyncIterator]() {
+				yield* pieces;
+				const result = await pieces.result;
+				if (hasText && result.degraded) throw new BrokenOffError(result);
+			},
+		};
+	}
+
 	return {
 		run: (body, runOptions = {}) => answer(body, runOptions),
-		stream: (body, runOptions = {}) =>
-			textStream(async (onText, left) => {
-				let hasText = false;
-				const write = (text: string) => {
-					hasText = true;
-					onText(text);
-				};
-				const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, left]) : left;
-				const result = await answer(body, { ...runOptions, signal }, write);
-				// No row wrote it: it is a stored answer, the degraded message or an error.
-				if (!hasText && result.output) onText(result.output);
-				return result;
-			}),
+		stream,
 		async close() {
 			await sharedBy(storage).rehearser.finished();
 			await storage.close?.();

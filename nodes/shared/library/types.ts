@@ -118,7 +118,10 @@ export type ChainStream<Parsed = AnyJson> = TextStream<Result<Parsed>>;
 export interface Chain<Parsed = AnyJson> {
 	/** Resolves however the providers and the store behave. Rejects when `signal` aborts. */
 	run(request: ChainRequest, options?: RunOptions): Promise<Result<Parsed>>;
-	/** Like `run`, with the text as it is written. Leaving the loop early aborts the call. */
+	/**
+	 * Like `run`, with the text as it is written. Leaving the loop early aborts the call. If the answer
+	 * breaks off, the loop throws a `BrokenOffError` after the last piece, and `result` is degraded.
+	 */
 	stream(request: ChainRequest, options?: RunOptions): ChainStream<Parsed>;
 	/** Writes the requests that wait to be logged, and closes the file or the Postgres connections. */
 	close(): Promise<void>;

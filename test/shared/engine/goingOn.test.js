@@ -19,8 +19,15 @@ async function watch(names, request) {
 		...request,
 	});
 	let seen = '';
-	for await (const piece of stream) seen += piece;
-	return { seen, result: await stream.result };
+	let error;
+	try {
+		for await (const piece of stream) seen += piece;
+	} catch (thrown) {
+		error = thrown;
+	}
+	const result = await stream.result;
+	assert.equal(Boolean(error), result.degraded);
+	return { seen, error, result };
 }
 
 for (const [first, second] of [
@@ -46,10 +53,11 @@ test("the next row gets only what is left of the caller's token limit", async ()
 	assert.ok(limit > 90 && limit < 130, `it got ${limit}`);
 });
 
-test('when no row can go on, the text holds the half answer and no error', async () => {
+test('when no row can go on, the loop gives the half answer and then throws', async () => {
 	rig.practice.anthropic.play(DIES);
 	rig.practice.openai.play({ text: '50 |' });
-	const { seen, result } = await watch(['anthropic', 'openai']);
+	const { seen, error, result } = await watch(['anthropic', 'openai']);
+	assert.match(String(error), /^BrokenOffError: The answer broke off.* does not join up/);
 	assert.deepEqual(story(result), ['anthropic network_error', 'openai bad_response']);
 	assert.deepEqual([seen, result.output, result.status], [START, START, 'degraded']);
 });
