@@ -10,7 +10,7 @@ const MARK = randomUUID();
 const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
 
 /** A quick test that spares ordinary JSON the rest. */
-const MAY_HOLD_ONE = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+e[+-]?\d{3})/i;
+const MAY_HOLD_ONE = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{3})/;
 /** An escape, a quote, or a number with many digits or a large exponent. */
 const TOKEN = /\\.|"|-?\d[\d.e+-]{15,}|-?\d[\d.]*e[+-]?\d{3,}/gi;
 const INTEGER = /^-?\d+$/;
@@ -68,7 +68,7 @@ function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown): unknown
 /** `JSON.parse`, with a `LongNumber` for each number that it would round. */
 export function parseExactly(json: string): unknown {
 	const plain: unknown = JSON.parse(json);
-	const marked = MAY_HOLD_ONE.test(json) ? withMarks(json) : json;
+	const marked = typeof plain === 'number' || MAY_HOLD_ONE.test(json) ? withMarks(json) : json;
 	if (marked.length === json.length) return plain;
 	return mapLeaves(JSON.parse(marked), (leaf) =>
 		typeof leaf === 'string' && leaf.startsWith(MARK)

@@ -7,6 +7,15 @@ export const withoutHalfCharacter = (text: string): string => text.replace(/[\ud
 export const quoted = (words: readonly string[]): string =>
 	words.map((word) => `"${clip(word, 80)}"`).join(', ');
 
+/** In UTF-8, for each unit of a string's length. */
+export const MOST_BYTES_PER_CHARACTER = 3;
+
+/** Like `Buffer.from`, which spends as long on measuring a text as on copying it. */
+export function utf8(text: string): Buffer {
+	const room = Buffer.allocUnsafe(text.length * MOST_BYTES_PER_CHARACTER);
+	return room.subarray(0, room.write(text));
+}
+
 const BYTES_PER_TOKEN = 4;
 
 /** Only an estimate, since each model has a tokenizer of its own. */

@@ -154,7 +154,7 @@ export const paragraphs = (texts: Array<string | undefined>): string =>
 	texts.filter((text) => text?.trim()).join('\n\n');
 
 export const textOf = (parts: Part[]): string =>
-	paragraphs(partsOf('text', parts).map((part) => part.text));
+	paragraphs(parts.map((part) => (part.type === 'text' ? part.text : '')));
 
 /** Each tool result among the parts, with its files. */
 export function resultsIn(parts: Part[]): Array<{ result: ToolResultPart; files: Attachment[] }> {

@@ -2,6 +2,7 @@ import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
+import { utf8 } from '../base/text';
 import type { Http } from '../outbound/http';
 
 // With these flushes an empty body is no error, so its status can still be read.
@@ -36,5 +37,5 @@ export const nodeHttp: Http = ({ url, method, headers, body, signal }) =>
 		// Not the option `signal`, which follows the request with a dozen listeners.
 		signal.addEventListener('abort', () => request.destroy(signal.reason as Error));
 		// As bytes, since Node would go over a string twice to measure it.
-		request.on('error', reject).end(body && Buffer.from(body));
+		request.on('error', reject).end(body && utf8(body));
 	});

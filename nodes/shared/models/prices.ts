@@ -10,17 +10,16 @@ const PROVIDER_IDS: Record<string, string | undefined> = {
 	Together: 'together',
 };
 
-const OLLAMA_PORT = '11434';
+const OLLAMA_PORT = /^\w+:\/\/[^/]+:11434(\/|$)/;
 
 /** Gemini and Perplexity put these before a model's name, and the list does not. */
 const PREFIX = /^(models|perplexity)\//;
 
 /** From the list that comes with `@pydantic/genai-prices`, which is never updated over the network. */
 export const listPrice: ListPrice = (url, modelId, tokens) => {
-	const address = new URL(url);
-	if (address.port === OLLAMA_PORT) return 0;
+	if (OLLAMA_PORT.test(url)) return 0;
 	// No vendor is reached without TLS, and a local model may bear a vendor's name.
-	if (address.protocol !== 'https:') return undefined;
+	if (!url.startsWith('https:')) return undefined;
 	// Not imported: loading it takes a tenth of a second, which a chain with its own prices is spared.
 	// eslint-disable-next-line @typescript-eslint/no-require-imports
 	const { calcPrice } = require('@pydantic/genai-prices') as typeof Prices;
@@ -32,7 +31,7 @@ export const listPrice: ListPrice = (url, modelId, tokens) => {
 		cache_write_1h_tokens: tokens.cacheWrite1h,
 		web_searches: tokens.webSearches,
 	};
-	const providerId = PROVIDER_IDS[serverAt(address)?.vendor ?? ''];
+	const providerId = PROVIDER_IDS[serverAt(new URL(url))?.vendor ?? ''];
 	const options = {
 		...(providerId ? { providerId } : { providerApiUrl: url }),
 		...(tokens.serviceTier && { priceContext: { service_tier: tokens.serviceTier } }),

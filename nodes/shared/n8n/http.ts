@@ -1,5 +1,6 @@
 import { addAbortSignal, type Readable } from 'node:stream';
 import type { ICredentialTestFunctions, RequestHelperFunctions } from 'n8n-workflow';
+import { utf8 } from '../base/text';
 import type { Http, HttpResponse } from '../outbound/http';
 
 type FullResponse = Omit<HttpResponse, 'status'> & { statusCode: number };
@@ -22,7 +23,7 @@ export const n8nHttp =
 				...request,
 				headers: { ...headers },
 				// JSON goes as bytes, or the helper would parse it to see whether it is JSON.
-				body: body && headers['content-type'] === 'application/json' ? Buffer.from(body) : body,
+				body: body && headers['content-type'] === 'application/json' ? utf8(body) : body,
 				abortSignal: signal,
 				// Lifts the helper's own five minutes; the signal is the only limit.
 				timeout: 0,

@@ -1,4 +1,5 @@
 import { getOrMake, sumBy } from '../base/collections';
+import { MOST_BYTES_PER_CHARACTER } from '../base/text';
 import { reuseOf } from '../chat/cacheMarks';
 import { paragraphs, partsIn, partsOf, wordsIn } from '../chat/conversation';
 import type { Message, Prompt, Tool } from '../chat/conversation';
@@ -11,8 +12,6 @@ import type { RowSettings } from '../settings/rows';
 import type { Settings } from '../settings/settings';
 
 const MEGABYTE = 1024 * 1024;
-/** In UTF-8, for each unit of a string's length. */
-const MOST_BYTES_PER_CHARACTER = 3;
 /** The most that a person is kept waiting for a rate limit. */
 const INTERACTIVE_WAIT_MS = 20_000;
 
@@ -60,8 +59,8 @@ const hasMoreBytesThan = (most: number, texts: string[]): boolean =>
 export function refuseOversized(input: ChatInput, { policy }: Settings): void {
 	const { system = '', messages, tools = [] } = input;
 	const parts = partsIn(messages);
-
-	const texts = [policy.systemPrompt ?? '', system, JSON.stringify(tools), ...parts.map(wordsIn)];
+	const toolsText = tools.length > 0 ? JSON.stringify(tools) : '';
+	const texts = [policy.systemPrompt ?? '', system, toolsText, ...parts.map(wordsIn)];
 	if (hasMoreBytesThan(LIMITS.promptMegabytes * MEGABYTE, texts)) {
 		throw new InputError(`"prompt" is over the limit of ${LIMITS.promptMegabytes} MB.`);
 	}
