@@ -55,25 +55,31 @@ for (const [rule, label, value] of [
 	['jsonSchema', 'JSON Schema', '{"type": "object"}'],
 	['maxChars', 'Maximum Characters', 500],
 ]) {
-	test(`an item for which the expression in ${label} comes out empty is a 400, unless it gives null`, async () => {
+	test(`an item for which the expression in ${label} finds nothing is a 400, but not one with a blank or null`, async () => {
 		const items = [value, undefined, ' ', null].map((rule) => ({ json: { rule } }));
 		const validation = { [rule]: '={{ $json.rule }}' };
 		const { outputs, success, degraded } = await rig.run({ validation, host: { items } });
-		assert.deepEqual(outputs.map(paired), [[0, 3], [], [1, 2]]);
+		assert.deepEqual(outputs.map(paired), [[0, 2, 3], [], [1]]);
 		assert.deepEqual(
-			[rig.callCount, success[1].warnings],
+			[rig.callCount, success[2].warnings],
 			[success.flatMap(({ attempts }) => attempts).length, []],
 		);
 		for (const { status_code, output } of degraded) {
 			assert.equal(status_code, 400);
-			assert.ok(output.startsWith(`"${label}" in Validation came out empty`), output);
+			assert.ok(
+				output.startsWith(`"${label}" in Validation has an expression that found nothing`),
+				output,
+			);
 		}
 	});
 }
 
 test('a misspelt field in a rule fails the node before any call', async () => {
 	const { error } = await rig.run({ validation: { forbiddenKeywords: '={{ $json.bannd }}' } });
-	assert.match(error.message, /^"Forbidden Keywords" in Validation came out empty/);
+	assert.match(
+		error.message,
+		/^"Forbidden Keywords" in Validation has an expression that found nothing/,
+	);
 	assert.equal(rig.callCount, 0);
 });
 

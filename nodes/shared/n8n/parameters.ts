@@ -5,11 +5,10 @@ import { Field, Group } from '../options/field';
 import type { Surface } from '../options/option';
 import { SERVICE_FIELDS } from '../options/services';
 import { CONNECTED } from '../settings/connectedRows';
-import { NEED_A_VALUE } from '../settings/rules';
 import { readSettings, type Settings } from '../settings/settings';
 import { nodeOf, type ItemContext } from './context';
 import { Credentials } from './credentials';
-import { holdsExpression, isExpression } from './expressions';
+import { holdsExpression } from './expressions';
 import { withLabels } from './labels';
 import { readSubNodes } from './subNodes';
 
@@ -28,17 +27,6 @@ export const writtenRows = (providers: unknown): JsonObject[] =>
 		provider,
 		model: listedModel || (isObject(model) ? model.value : model),
 	}));
-
-/** An expression that gives blank text has found nothing, like one that gives undefined. */
-function writtenRules(validation: unknown, typed: unknown): unknown {
-	const rules = new Group(asObject(validation));
-	const empty = NEED_A_VALUE.filter(
-		(key) =>
-			isExpression(asObject(typed)[key]) && rules.field(key).isGiven && rules.field(key).isBlank,
-	);
-	if (empty.length === 0) return validation;
-	return { ...rules.values, ...Object.fromEntries(empty.map((key) => [key, undefined])) };
-}
 
 /** Such a chain can never answer, which is the owner's mistake and no outage. */
 function refuseKeyless({ rows }: Settings, credentials: Credentials): void {
@@ -66,7 +54,7 @@ export function settingsOf(
 		rows: writtenRows(value('providers')),
 		needsRows,
 		hasKey: (provider) => credentials.slotProblem(provider) === undefined,
-		validation: writtenRules(value('validation'), node.parameters.validation),
+		validation: value('validation'),
 		options: new Group(asObject(value('options'))),
 		services: new Group(Object.fromEntries(SERVICES.map((name) => [name, value(name)]))),
 		defaultChainName: context.getWorkflow().id ?? 'unsaved workflow',

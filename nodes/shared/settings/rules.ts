@@ -12,7 +12,7 @@ import type { PolicyDocument } from './policyJson';
 
 const KEYWORD_RULE = /keywords$/i;
 /** Rules that check nothing when empty. An empty `refusalKeywords` is how that check is turned off. */
-export const NEED_A_VALUE = Object.keys(RULES).filter(
+const NEED_A_VALUE = Object.keys(RULES).filter(
 	(key) => key !== 'refusalKeywords' && key !== 'requireJson',
 );
 
@@ -40,7 +40,7 @@ export function readRules(
 		// In a node only an expression gives undefined. In a program it means "not given".
 		if (field.isPresent && field.value === undefined && surface !== 'library') {
 			field.fail(
-				'came out empty, so the answer could not be checked. Correct its expression. If the rule is optional, let it give null, as in {{ $json.field || null }}',
+				'has an expression that found nothing, so the answer could not be checked. Correct the field that it names. If the rule is optional, let it give null, as in {{ $json.field || null }}',
 			);
 		}
 		if (field.isGiven && field.isBlank) {

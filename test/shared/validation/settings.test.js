@@ -113,7 +113,10 @@ test('a rule that was left empty is warned of, and one whose expression found no
 		'maxChars',
 	]) {
 		assert.match(read({ [rule]: ' ' }).warnings.join(), new RegExp(`^"${rule}" is empty`));
-		assert.throws(() => read({ [rule]: undefined }), new RegExp(`"${rule}" came out empty`));
+		assert.throws(
+			() => read({ [rule]: undefined }),
+			new RegExp(`"${rule}" has an expression that found`),
+		);
 	}
 	assert.match(read({ jsonSchema: '{}' }).warnings.join(), /is empty/);
 	assert.deepEqual(read({ refusalKeywords: '', jsonSchema: null, requiredKeys: [] }).warnings, []);
