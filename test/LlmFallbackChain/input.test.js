@@ -241,10 +241,18 @@ for (const [prompt, text] of [
 	});
 }
 
-test('one missing field among several is named in a warning', async () => {
-	const { status, warnings } = await askRow('={{ $json.review }} {{ $json.titel }}');
-	assert.deepEqual(
-		[status, warnings],
-		['success', ['"Prompt" was sent without {{ $json.titel }}, which this item does not have.']],
-	);
-});
+for (const prompt of [
+	'={{ $json.review }} {{ $json.titel }}',
+	'={{ $json.titel }}: {{ $json.review }}',
+	'={{ $json.review }}{{ $json.titel }}{{ $json.count }}',
+	'=Late. {{ $json.titel }}Late. {{ $json.review }}',
+	'=A\\\\B\r\n{{ $json.titel }}\r\n"{{ $json.review }}"',
+]) {
+	test(`one missing field among several is named in a warning: ${JSON.stringify(prompt)}`, async () => {
+		const { status, warnings } = await askRow(prompt);
+		assert.deepEqual(
+			[status, warnings],
+			['success', ['"Prompt" was sent without {{ $json.titel }}, which this item does not have.']],
+		);
+	});
+}

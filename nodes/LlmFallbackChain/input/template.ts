@@ -21,9 +21,29 @@ const isObjectAsText = (value: unknown): boolean =>
 
 const isEmpty = (value: unknown): boolean => asText(value).trim() === '';
 
-function expressionsOf(context: IExecuteFunctions, itemIndex: number, { typed, value }: Template) {
+/**
+ * Whether the text itself shows that every expression gave some words. One that gave nothing leaves
+ * the `literals` on its two sides next to each other.
+ */
+function isFilled(text: string, literals: string[]): boolean {
+	const hasWords = text.replace(/\s/g, '') !== literals.join('').replace(/\s/g, '');
+	const withEnds = `\0${text}\0`;
+	const sides = literals.map(
+		(literal, at) => `${at === 0 ? '\0' : ''}${literal}${at === literals.length - 1 ? '\0' : ''}`,
+	);
+	const isApart = (side: string, at: number) =>
+		withEnds.includes(side) && (at === 0 || !withEnds.includes(sides[at - 1] + side));
+	return hasWords && !text.includes(OBJECT_AS_TEXT) && sides.every(isApart);
+}
+
+/** The expressions that may have failed, each evaluated by itself. That costs n8n half a millisecond each. */
+function suspectsOf(context: IExecuteFunctions, itemIndex: number, { typed, value }: Template) {
 	if (!isExpression(typed)) return [];
-	const chunks = ExpressionParser.splitExpression(typed.slice(1)).filter(({ text }) => text !== '');
+	const all = ExpressionParser.splitExpression(typed.slice(1));
+	const literals = all.flatMap(({ type, text }) => (type === 'text' ? text : []));
+	if (all.at(-1)?.type === 'code') literals.push('');
+	if (isFilled(asText(value), literals)) return [];
+	const chunks = all.filter(({ text }) => text !== '');
 	return chunks
 		.filter(({ type }) => type === 'code')
 		.map(({ text }) => ({
@@ -43,7 +63,7 @@ export function checkTemplate(
 	hasAttachments: boolean,
 ): string[] {
 	const field = new Field(template.name, template.value);
-	const expressions = expressionsOf(context, itemIndex, template);
+	const expressions = suspectsOf(context, itemIndex, template);
 
 	const object = expressions.find(({ value }) => isObjectAsText(value));
 	if (object) {
