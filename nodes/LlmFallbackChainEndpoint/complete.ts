@@ -1,6 +1,6 @@
 import type { IWebhookFunctions } from 'n8n-workflow';
 import { quoted } from '../shared/base/text';
-import { namedCallers } from '../shared/engine/budgets/caps';
+import { allCaps, namedCallers } from '../shared/engine/budgets/caps';
 import type { Result } from '../shared/engine/result';
 import { Credentials } from '../shared/n8n/credentials';
 import { NodeRouter } from '../shared/n8n/router';
@@ -37,7 +37,7 @@ export function refuse(responder: Responder, error: ApiError, output = error.mes
 
 /** Nobody reads the credential's Test again, so its problems go into each item. */
 function setUpWarnings({ policy }: Settings, { callers, problems }: KeyList): string[] {
-	const idleBudgets = namedCallers(policy)
+	const idleBudgets = namedCallers(allCaps({ policy, rows: [] }))
 		.filter((name) => !callers.some((caller) => caller.name === name))
 		.map(
 			(name) =>

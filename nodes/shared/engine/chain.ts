@@ -4,14 +4,17 @@ import { finishRun, type Found } from './finish';
 import type { ResolvedRequest } from './resolvedRequest';
 import type { ChainResponse } from './response';
 import { startRun, type Run } from './run';
+import { Deadline } from './timeouts/deadline';
 import type { Deps } from './deps';
 
 /** Answers one request, and logs it however it ends. It rejects only when `deps.signal` aborts. */
 export async function runChain(request: ResolvedRequest, deps: Deps): Promise<ChainResponse> {
 	deps.signal?.throwIfAborted();
 	const cache = new AnswerCache(request, deps);
-	return cache.afterIdenticalRequest(async (waitedMs) => {
-		const run = await startRun(request, deps, cache, waitedMs);
+	const deadline = new Deadline(deps.clock, request.policy.totalTimeoutMs, request.longestWaitMs);
+	return cache.afterIdenticalRequest(async () => {
+		deadline.countWait(deps.clock.now() - deadline.startedAt);
+		const run = await startRun(request, deps, cache, deadline);
 		const found = await findAnswer(run).catch(async (stop: unknown) => {
 			await run.failures.settle();
 			const response = await finishRun(run, {

@@ -11,7 +11,7 @@ import { orderRows, type Order } from './rows/order';
 import type { ResolvedRequest } from './resolvedRequest';
 import type { RowSpeed } from './speed/rowSpeed';
 import type { CellStore, Snapshot } from './store';
-import { Deadline } from './timeouts/deadline';
+import type { Deadline } from './timeouts/deadline';
 import type { Deps } from './deps';
 
 /** What every part of a run may use. */
@@ -38,22 +38,24 @@ export interface Run extends RunContext {
 	speeds: Set<RowSpeed>;
 }
 
-/** Reads all that a request needs from the store, in one round trip. `waitedMs` of its time is gone already. */
+/** Reads all that a request needs from the store, in one round trip.  */
 export async function startRun(
 	asked: ResolvedRequest,
 	deps: Deps,
 	cache: AnswerCache,
-	waitedMs: number,
+	deadline: Deadline,
 ): Promise<Run> {
-	const { policy, rules, rows, rehearsedRow, id = randomUUID(), longestWaitMs: patienceMs } = asked;
-	const { clock } = deps;
-	const deadline = new Deadline(clock, { totalMs: policy.totalTimeoutMs, patienceMs, waitedMs });
+	const { policy, rules, rows, rehearsedRow, id = randomUUID() } = asked;
+
 	const store = deadline.pausingFor(deps.store);
 	const answer = await deadline.pausedFor(cache.freshQuery());
 	const caps = capsOf(asked);
 	const snapshot = await store.read(policy.chainName, { answer, spend: spendQuery(caps) });
 
-	const prompt = askingForJson(deps.batches?.promptOf(asked, clock.now()) ?? asked.prompt, rules);
+	const prompt = askingForJson(
+		deps.batches?.promptOf(asked, deps.clock.now()) ?? asked.prompt,
+		rules,
+	);
 	const draw = deps.affinity?.drawFor(asked, deps.random) ?? deps.random;
 	const log = new AttemptLog(deps.listPrice);
 	const context = { request: { ...asked, id, prompt }, deps, deadline, store, snapshot, log };

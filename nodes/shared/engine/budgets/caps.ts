@@ -1,7 +1,7 @@
 import type { Row } from '../../chat/model';
 import type { Policy } from '../policy';
 import type { Lookups, Spend } from '../store';
-import type { BudgetPeriod } from './periods';
+import { PERIODS, type BudgetPeriod } from './periods';
 
 /** The parts of a request that may have budgets. */
 export interface Budgeted {
@@ -12,7 +12,7 @@ export interface Budgeted {
 /** One limit on spend. */
 export interface Cap {
 	of: 'chain' | 'row' | 'scope';
-	/** The name of the chain or the row, or the caller's scope. */
+	/** The name of the chain or the row, or the caller's scope. It is empty in the cap for every caller. */
 	name: string;
 	period: BudgetPeriod;
 	capUsd: number;
@@ -24,52 +24,51 @@ export interface CapUse extends Cap {
 	isHit?: boolean;
 }
 
-const capIfSet = (of: Cap['of'], name: string, period: BudgetPeriod, capUsd?: number): Cap[] =>
-	capUsd === undefined ? [] : [{ of, name, period, capUsd }];
-
-/** The caps of the chain and of its rows. */
-export const sharedCaps = ({ policy, rows }: Budgeted): Cap[] => [
-	...capIfSet('chain', policy.chainName, 'day', policy.dailyBudgetUsd),
-	...capIfSet('chain', policy.chainName, 'month', policy.monthlyBudgetUsd),
-	...rows.flatMap((row) => capIfSet('row', row.name, 'day', row.dailyBudgetUsd)),
-];
-
-/** Amounts in USD, by the caller's name. */
-type Amounts = Array<[caller: string, usd: number]>;
-
-/** The options that limit callers. */
-export interface CallerBudgets {
-	scopeDailyBudgetUsd?: number;
-	scopeMonthlyBudgetUsd?: number;
-	callerDailyBudgetsUsd?: Amounts;
-	callerMonthlyBudgetsUsd?: Amounts;
+/** Every cap that the settings hold, for any caller. */
+export function allCaps({ policy, rows }: Budgeted): Cap[] {
+	const {
+		chainName,
+		callerDailyBudgetsUsd: daily = [],
+		callerMonthlyBudgetsUsd: monthly = [],
+	} = policy;
+	const caps: Cap[] = [];
+	const add = (of: Cap['of'], name: string, period: BudgetPeriod, capUsd?: number) => {
+		if (capUsd !== undefined) caps.push({ of, name, period, capUsd });
+	};
+	add('chain', chainName, 'day', policy.dailyBudgetUsd);
+	add('chain', chainName, 'month', policy.monthlyBudgetUsd);
+	for (const row of rows) add('row', row.name, 'day', row.dailyBudgetUsd);
+	add('scope', '', 'day', policy.scopeDailyBudgetUsd);
+	add('scope', '', 'month', policy.scopeMonthlyBudgetUsd);
+	for (const [caller, usd] of daily) add('scope', caller, 'day', usd);
+	for (const [caller, usd] of monthly) add('scope', caller, 'month', usd);
+	return caps;
 }
+
+export const isShared = ({ of }: Cap): boolean => of !== 'scope';
 
 /** A caller's own amount takes the place of the one for every caller. */
-export function callerCaps(budgets: CallerBudgets, scope: string): Cap[] {
-	const own = (amounts?: Amounts) => amounts?.find(([caller]) => caller === scope)?.[1];
-	const dailyUsd = own(budgets.callerDailyBudgetsUsd) ?? budgets.scopeDailyBudgetUsd;
-	const monthlyUsd = own(budgets.callerMonthlyBudgetsUsd) ?? budgets.scopeMonthlyBudgetUsd;
-	return [
-		...capIfSet('scope', scope, 'day', dailyUsd),
-		...capIfSet('scope', scope, 'month', monthlyUsd),
-	];
-}
+export const callerCaps = (caps: Cap[], caller: string): Cap[] =>
+	PERIODS.flatMap((period) => {
+		const named = (name: string) =>
+			caps.find((cap) => !isShared(cap) && cap.name === name && cap.period === period);
+		const cap = named(caller) ?? named('');
+		return cap ? { ...cap, name: caller } : [];
+	});
 
 /** The callers that have an amount of their own. */
-export function namedCallers(budgets: CallerBudgets): string[] {
-	const { callerDailyBudgetsUsd: daily = [], callerMonthlyBudgetsUsd: monthly = [] } = budgets;
-	return [...new Set([...daily, ...monthly].map(([caller]) => caller))];
-}
+export const namedCallers = (caps: Cap[]): string[] => [
+	...new Set(caps.flatMap((cap) => (!isShared(cap) && cap.name) || [])),
+];
 
 /** Whose budget pays. Requests whose scope came out empty share one, so that leaving out an ID escapes no cap. */
 export const payerOf = ({ cacheScope }: Policy): string | undefined =>
 	cacheScope === false ? '(unknown caller)' : cacheScope;
 
+/** The caps that bind this request. */
 export function capsOf(request: Budgeted): Cap[] {
-	const payer = payerOf(request.policy);
-	const ofCaller = payer ? callerCaps(request.policy, payer) : [];
-	return [...sharedCaps(request), ...ofCaller];
+	const [caps, payer] = [allCaps(request), payerOf(request.policy)];
+	return [...caps.filter(isShared), ...(payer ? callerCaps(caps, payer) : [])];
 }
 
 /** What to ask the store for. Without a cap, nothing. */

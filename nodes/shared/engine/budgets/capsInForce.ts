@@ -1,41 +1,31 @@
 /** Each node keeps its caps in the store, for a report that does not have the node's settings. */
 
+import { isDeepStrictEqual } from 'node:util';
 import { isHashedName } from '../callerName';
 import { allOf, cellOf, valueOf, type CellValue } from '../cells';
 import type { Snapshot, Store } from '../store';
-import { callerCaps, namedCallers, sharedCaps, spendQuery, useOf } from './caps';
-import type { Budgeted, CallerBudgets, Cap, CapUse } from './caps';
+import { allCaps, callerCaps, isShared, namedCallers, spendQuery, useOf } from './caps';
+import type { Budgeted, Cap, CapUse } from './caps';
 import { dayOf, PERIODS } from './periods';
 
-const KIND = 'caps';
+const KIND = 'budgets';
 /** A node that has not run for longer than any period has most likely been deleted. */
 const UNUSED_DAYS = 31;
 
-interface NodeCaps extends CallerBudgets {
-	shared: Cap[];
+interface NodeCaps {
+	caps: Cap[];
 	/** The last day on which the node ran. */
 	day: number;
 }
 
 /** To store with a request's log entry: the node's caps, if they are not stored as they are. */
 export function unsavedCaps(request: Budgeted, { cells, now }: Snapshot, nodeId = ''): CellValue[] {
-	const { policy } = request;
-	const cell = cellOf<NodeCaps>(policy.chainName, KIND, nodeId);
-	const stored = valueOf(cells, cell);
-	const value: NodeCaps = {
-		shared: sharedCaps(request),
-		scopeDailyBudgetUsd: policy.scopeDailyBudgetUsd,
-		scopeMonthlyBudgetUsd: policy.scopeMonthlyBudgetUsd,
-		callerDailyBudgetsUsd: policy.callerDailyBudgetsUsd,
-		callerMonthlyBudgetsUsd: policy.callerMonthlyBudgetsUsd,
-		day: dayOf(now),
-	};
-	if (!hasAny(value) && !(stored && hasAny(stored))) return [];
-	return JSON.stringify(value) === JSON.stringify(stored) ? [] : [{ cell, value }];
+	const cell = cellOf<NodeCaps>(request.policy.chainName, KIND, nodeId);
+	const [stored, caps] = [valueOf(cells, cell), allCaps(request)];
+	if (caps.length === 0 && !stored?.caps.length) return [];
+	const value = { caps, day: dayOf(now) };
+	return isDeepStrictEqual(value, stored) ? [] : [{ cell, value }];
 }
-
-const hasAny = (caps: NodeCaps): boolean =>
-	caps.shared.length + callerCaps(caps, '').length + namedCallers(caps).length > 0;
 
 /** Nodes that share a chain often have the same caps. */
 const distinct = (caps: Cap[]): Cap[] => [
@@ -46,13 +36,13 @@ const distinct = (caps: Cap[]): Cap[] => [
 export async function capsIn(store: Store, chain: string, callers: string[]): Promise<CapUse[]> {
 	const { cells, now, spend } = await store.read(chain, { spend: { periods: PERIODS } });
 	const nodes = allOf<NodeCaps>(cells, KIND)
-		.map(([, caps]) => caps)
-		.filter(({ day }) => day >= dayOf(now) - UNUSED_DAYS);
-	const uses = distinct(nodes.flatMap(({ shared }) => shared)).map((cap) => useOf(cap, spend));
+		.filter(([, { day }]) => day >= dayOf(now) - UNUSED_DAYS)
+		.map(([, { caps }]) => caps);
+	const uses = distinct(nodes.flat().filter(isShared)).map((cap) => useOf(cap, spend));
 
 	const known = callers.filter((caller) => caller && !isHashedName(caller));
-	for (const caller of new Set([...known, ...nodes.flatMap(namedCallers)])) {
-		const caps = distinct(nodes.flatMap((node) => callerCaps(node, caller)));
+	for (const caller of new Set([...known, ...namedCallers(nodes.flat())])) {
+		const caps = distinct(nodes.flatMap((ofNode) => callerCaps(ofNode, caller)));
 		if (caps.length === 0) continue;
 		const { spend: ofCaller } = await store.read(chain, { spend: spendQuery(caps) });
 		uses.push(...caps.map((cap) => useOf(cap, ofCaller)));

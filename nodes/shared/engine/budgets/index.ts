@@ -7,15 +7,7 @@ import { countedUsd, type Attempt } from '../result';
 import type { PlannedCall } from '../rows/admit';
 import type { RunContext } from '../run';
 import type { Snapshot } from '../store';
-import {
-	callerCaps,
-	hasRoomFor,
-	isNearlySpent,
-	payerOf,
-	spendQuery,
-	useOf,
-	withMore,
-} from './caps';
+import { allCaps, hasRoomFor, isNearlySpent, payerOf, spendQuery, useOf, withMore } from './caps';
 import type { Cap, CapUse } from './caps';
 import { cautiousCost, knownCost, NO_PRICE } from './cost';
 import { estimateInput } from './estimates';
@@ -68,8 +60,8 @@ export class Budgets {
 	}
 
 	get warnings(): string[] {
-		const { policy } = this.run.request;
-		const idle = payerOf(policy) ? [] : callerCaps(policy, '');
+		const { request } = this.run;
+		const idle = payerOf(request.policy) ? [] : allCaps(request).filter(({ name }) => name === '');
 		return [
 			...this.unpriced.map(({ provider }) => `${provider}: ${NO_PRICE}`),
 			...idle.map((cap) => `${labelOf(cap)} did not apply: the request has no Cache Scope.`),

@@ -54,9 +54,9 @@ export class AnswerCache {
 	}
 
 	/** Waits for an identical request in flight, whose answer `answer` may then find in the fresh cache. */
-	afterIdenticalRequest<T>(answer: (waitedMs: number) => Promise<T>): Promise<T> {
+	afterIdenticalRequest<T>(answer: () => Promise<T>): Promise<T> {
 		const { request, deps } = this;
-		if (this.freshMs === 0 || !deps.sharedCalls) return answer(0);
+		if (this.freshMs === 0 || !deps.sharedCalls) return answer();
 		const key = digest([this.promptHash(), setUpOf(request), this.examples]);
 		// Half the total, so that there is still time to try if the other request fails.
 		const limitMs = Math.min(request.policy.totalTimeoutMs / 2, request.longestWaitMs ?? Infinity);

@@ -8,7 +8,7 @@ import type { Run } from '../run';
 import type { Ending } from '../speed/speedWatch';
 import type { Slot } from '../limits/limiter';
 import type { PlannedCall } from './admit';
-import { startTimer } from './startTimer';
+import { CallTimer } from '../timeouts/callTimer';
 import { needsWhole } from '../../validation/rules';
 import { validateReply } from '../../validation/validate';
 
@@ -44,11 +44,11 @@ export async function attempt(
 ): Promise<AttemptResult> {
 	const { request, deps, failures, output, log, budgets } = run;
 	const { row, model } = call;
-	const { timer, holdsBack } = await startTimer(run, call);
+	const timer = await CallTimer.start(run, call);
 	deps.signal?.throwIfAborted();
 	const { clock } = deps;
 	const { rules } = request;
-	const prompt = output.begin(call.prompt, holdsBack);
+	const prompt = output.begin(call.prompt, timer.holdsBack);
 	const startedAt = clock.now();
 	const takesAnyText = !needsWhole(rules);
 	let httpStatus: number | null = null;

@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest';
-import { ALL_CHAINS, cellOf, unchanged, valueOf } from '../cells';
-import type { Cell, Cells, CellValue } from '../cells';
-import type { CellStore } from '../store';
+import { ALL_CHAINS, cellOf, unchanged, valueOf, type Cell, type CellValue } from '../cells';
+import type { PlannedCall } from '../rows/admit';
+import type { RunContext } from '../run';
 import { borrowing, UNKNOWN_SPEED, type Speed } from './speed';
 
 const SAVE = { everyMs: 1000, firstAnswers: 20 };
@@ -33,21 +33,19 @@ export class RowSpeed {
 		this.cell = speedCell(chain, circuitKey);
 	}
 
-	/** Takes the stored speed, if this process has none or an old one. */
-	adopt(cells: Cells): void {
-		const stored = valueOf(cells, this.cell);
+	/**
+	 * Takes the stored speed, if this process has none or an old one. Until its first answer, a row
+	 * goes by what other chains know of the same address, key and model.
+	 */
+	async refresh({ store, snapshot }: RunContext, { row, model }: PlannedCall): Promise<void> {
+		const stored = valueOf(snapshot.cells, this.cell);
 		const isNew = this.speed === UNKNOWN_SPEED;
-		if (!stored || !(isNew || stored.changedAt > this.speed.changedAt + OUTDATED_MS)) return;
-		this.speed = this.saved.speed = stored;
-	}
+		if (stored && (isNew || stored.changedAt > this.speed.changedAt + OUTDATED_MS)) {
+			this.speed = this.saved.speed = stored;
+		}
+		if (this.hasAnswered || !model.server) return;
 
-	get hasAnswered(): boolean {
-		return this.speed.firstToken.answers > 0;
-	}
-
-	/** Until its first answer, a row goes by what other chains know of the same address, key and model. */
-	async borrow(store: CellStore, server: unknown, model: string): Promise<void> {
-		const modelKey = digest([server, model]);
+		const modelKey = digest([model.server, row.model]);
 		const { after: other } = await store.update(speedCell(ALL_CHAINS, modelKey), unchanged);
 		if (this.hasAnswered) return;
 		this.speed = other ? borrowing(this.speed, other) : { ...this.speed, modelKey };
@@ -62,5 +60,9 @@ export class RowSpeed {
 		this.saved = { speed: value, at: now };
 		const shared = value.modelKey && this.hasAnswered && speedCell(ALL_CHAINS, value.modelKey);
 		return [{ cell: this.cell, value }, ...(shared ? [{ cell: shared, value }] : [])];
+	}
+
+	private get hasAnswered(): boolean {
+		return this.speed.firstToken.answers > 0;
 	}
 }

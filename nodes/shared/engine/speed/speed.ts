@@ -2,7 +2,15 @@ import { digest } from '../../base/digest';
 import type { Prompt } from '../../chat/conversation';
 import type { Row } from '../../chat/model';
 import type { Policy } from '../policy';
-import { isUnusual, marginFor, NO_SILENCES, quantile, withSample, type Silences } from './silences';
+import {
+	answersSinceMiss,
+	isUnusual,
+	marginFor,
+	NO_SILENCES,
+	quantile,
+	withSample,
+	type Silences,
+} from './silences';
 
 /** Under this many characters, a prompt's size hardly delays the first token. */
 const SMALL_PROMPT = 16_000;
@@ -15,6 +23,8 @@ const MOST_TUNINGS = 16;
 const CRAWL = { factor: 4, leastMs: 50 };
 /** After so many crawls in a row, that is the row's new pace. */
 const CRAWLS_TO_ACCEPT = 40;
+/** After a stall in mid-answer, a row is likely to stall again for so many answers. */
+const ANSWERS_AFTER_STALL = 5;
 
 /** What is known of a row's speed. Stored as JSON, so a later release must still read it. Times are epoch ms. */
 export interface Speed {
@@ -122,6 +132,9 @@ export function afterUse(speed: Speed, call: CallFacts, ms: number): Speed {
 		longestIdleMs: Math.max(longestIdleMs, idleMs),
 	};
 }
+
+export const mayStall = ({ pause }: Speed): boolean =>
+	pause.missesInARow > 0 || answersSinceMiss(pause) < ANSWERS_AFTER_STALL;
 
 export function isCrawl({ pacesMs }: Speed, paceMs: number): boolean {
 	if (pacesMs.length === 0 || paceMs < CRAWL.leastMs) return false;

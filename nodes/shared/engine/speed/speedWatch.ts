@@ -7,7 +7,6 @@ import type { RowSpeed } from './rowSpeed';
 import {
 	afterAnswer,
 	afterMiss,
-	answersSinceMiss,
 	CUTS_TO_WAIT,
 	cutsToWaitFor,
 	FLOOR_MS,
@@ -25,8 +24,6 @@ import type { CallFacts } from './speed';
 
 /** A row with enough samples is stuck when so many calls are overdue, and it has answered none since. */
 const STUCK = { calls: 5, samples: 10 };
-/** After a stall in mid-answer, a row is likely to stall again for so many answers. */
-const ANSWERS_AFTER_STALL = 5;
 
 const HOW_TO_STOP =
 	'so the next one was tried. To always wait for the whole timeout, turn off Timeout Adapts.';
@@ -56,11 +53,6 @@ export class SpeedWatch {
 		this.startedAt = clock.now();
 		this.scale = scaleFor(row.speed, call.size);
 		this.isUnfamiliar = isUnfamiliar(row.speed, call);
-	}
-
-	get mayStall(): boolean {
-		const { pause } = this.row.speed;
-		return pause.missesInARow > 0 || answersSinceMiss(pause) < ANSWERS_AFTER_STALL;
 	}
 
 	/** A delta has ended a silence of `silentMs`. */

@@ -1,9 +1,11 @@
-import type { Clock } from '../../base/clock';
 import { seconds } from '../../base/text';
 import type { Failure } from '../../chat/failures';
 import type { Delta } from '../../chat/model';
-import type { Ending, SpeedWatch } from '../speed/speedWatch';
-import { SHARE_WITH_BACKUP, type FirstTokenLimit } from './deadline';
+import type { PlannedCall } from '../rows/admit';
+import type { Run } from '../run';
+import { factsOf, mayStall } from '../speed/speed';
+import { SpeedWatch, type Ending } from '../speed/speedWatch';
+import { SHARE_WITH_BACKUP } from './deadline';
 
 const TICK_MS = 250;
 /** While a cut waits only to hear whether there is a backup. */
@@ -12,6 +14,8 @@ const QUICK_TICK_MS = 20;
 const STALL_MS = 50;
 /** An answer in progress may use this share of the remaining time while another row could answer. */
 const SHARE_WHEN_WRITING = 0.9;
+/** The most that a row must leave for those that were cut early, and are to be asked again. */
+const MOST_RESERVED = 1 / 2;
 
 const OUT_OF_TIME: Failure = {
 	reason: 'timeout',
@@ -20,45 +24,54 @@ const OUT_OF_TIME: Failure = {
 		'The answer was not finished when the Timeout in Total ran short. Raise it if the model needs longer.',
 };
 
-interface Limits {
-	/** What is left of the request's time. */
-	availableMs: number;
-	firstToken: FirstTokenLimit;
-	/** For every later silence. */
-	timeoutMs: number;
-	hasBackup: () => Promise<boolean>;
-	watch: SpeedWatch;
-	/** Whether the watch may cut the call now. It learns from the call either way. */
-	mayCut: () => boolean;
-}
-
 /** Every time limit of one call: the row's timeout, the request's deadline, and what was learned. */
 export class CallTimer {
 	/** Why the time is up, once it is. */
 	failure = OUT_OF_TIME;
 	private readonly startedAt: number;
+	private readonly availableMs: number;
+	private readonly watch: SpeedWatch;
 	private phase: 'waiting' | 'writing' | 'over' = 'waiting';
 	private silentSince: number;
 	private tickAt: number;
-	private backup: 'unasked' | 'unknown' | boolean = 'unasked';
 
-	constructor(
-		private readonly clock: Clock,
-		private readonly limits: Limits,
+	static async start(run: Run, call: PlannedCall): Promise<CallTimer> {
+		const { speed } = call.memory;
+		run.speeds.add(speed);
+		await speed.refresh(run, call);
+		const isShort = call.row.timeoutMs > run.deadline.share(call.row.timeoutMs);
+		const mayHoldBack = run.request.onText !== undefined && mayStall(speed.speed);
+		return new CallTimer(run, call, isShort || mayHoldBack ? await call.hasBackup() : 'unasked');
+	}
+
+	private constructor(
+		private readonly run: Run,
+		private readonly call: PlannedCall,
+		/** Whether there is one. That is asked only when it matters, since it loads credentials. */
+		private backup: 'unasked' | 'unknown' | boolean,
 	) {
-		this.startedAt = this.silentSince = this.tickAt = clock.now();
+		const { deps, deadline, request, breaker } = run;
+		this.startedAt = this.silentSince = this.tickAt = deps.clock.now();
+		this.availableMs = deadline.remainingMs;
+		const facts = factsOf(call.row, call.prompt, request.policy, breaker.now);
+		this.watch = new SpeedWatch(call.memory.speed, deps.clock, facts);
+	}
+
+	/** The text of a row that may stall is shown only once it is whole, so that the call can still be cut. */
+	get holdsBack(): boolean {
+		return this.backup === true && this.isAdaptive && mayStall(this.call.memory.speed.speed);
 	}
 
 	/** How long until it wants to be asked again. Zero means that the time is up. */
 	check(): number {
-		const now = this.clock.now();
+		const now = this.run.deps.clock.now();
 		// While the process stood still, the provider's bytes could not be read.
 		const lateMs = now - this.tickAt;
 		if (lateMs > STALL_MS) this.silentSince = Math.min(now, this.silentSince + lateMs);
 
-		const { firstToken, timeoutMs } = this.limits;
 		const silentMs = now - this.silentSince;
-		const limitMs = this.phase === 'waiting' ? firstToken.ms : timeoutMs;
+		const shareMs = this.phase === 'waiting' ? this.availableMs * this.shareToBegin : Infinity;
+		const limitMs = Math.min(this.call.row.timeoutMs, shareMs);
 		const leftMs = this.leftMs(now - this.startedAt);
 
 		// No timer is shorter than a millisecond, so a limit that is nearer than that is reached.
@@ -77,8 +90,8 @@ export class CallTimer {
 	}
 
 	progress(delta: Delta): void {
-		const now = this.clock.now();
-		this.limits.watch.progress(delta, now - this.silentSince);
+		const now = this.run.deps.clock.now();
+		this.watch.progress(delta, now - this.silentSince);
 		this.phase = 'writing';
 		this.silentSince = now;
 	}
@@ -87,42 +100,59 @@ export class CallTimer {
 	end(ending: Ending): Failure | undefined {
 		if (this.phase === 'over') return undefined;
 		this.phase = 'over';
-		return this.limits.watch.end(ending, this.clock.now() - this.silentSince);
+		return this.watch.end(ending, this.run.deps.clock.now() - this.silentSince);
+	}
+
+	/** The share of the available time within which the row must begin. */
+	private get shareToBegin(): number {
+		const reserved = Math.min(MOST_RESERVED, this.call.reserveMs / this.availableMs);
+		return Math.min(this.backup === true ? SHARE_WITH_BACKUP : 1, 1 - reserved);
 	}
 
 	private leftMs(usedMs: number): number {
-		const { availableMs } = this.limits;
-		const sharedMs = availableMs * SHARE_WHEN_WRITING;
+		const sharedMs = this.availableMs * SHARE_WHEN_WRITING;
 		const isShared = this.phase !== 'waiting' && usedMs + TICK_MS >= sharedMs && this.hasBackup();
-		return (isShared ? sharedMs : availableMs) - usedMs;
+		return (isShared ? sharedMs : this.availableMs) - usedMs;
+	}
+
+	private get isAdaptive(): boolean {
+		return this.run.request.policy.adaptiveTimeout && !this.call.getsFullTimeout;
 	}
 
 	/** A row that is cut may be asked again, so a cut must leave as much time as the row had to begin in. */
 	private earlyCut(silentMs: number, usedMs: number): Failure | undefined {
-		const { availableMs, mayCut, watch } = this.limits;
-		const spareMs = availableMs * (1 - SHARE_WITH_BACKUP) - usedMs;
-		if (this.phase === 'over' || spareMs < 0 || !mayCut()) return undefined;
-		return watch.check(silentMs, spareMs < 2 * TICK_MS, () => this.hasBackup());
+		const spareMs = this.availableMs * (1 - SHARE_WITH_BACKUP) - usedMs;
+		if (this.phase === 'over' || spareMs < 0 || !this.isAdaptive) return undefined;
+		// No row may be able to go on from text that was shown.
+		if (this.run.output.hasForwarded) return undefined;
+		return this.watch.check(silentMs, spareMs < 2 * TICK_MS, () => this.hasBackup());
 	}
 
-	/** Asked only when it matters, since it loads credentials. False until the answer is in. */
+	/** False until the answer is in. */
 	private hasBackup(): boolean {
 		if (this.backup === 'unasked') {
 			this.backup = 'unknown';
 			const known = (hasBackup: boolean) => (this.backup = hasBackup);
-			this.limits.hasBackup().then(known, () => known(false));
+			this.call.hasBackup().then(known, () => known(false));
 		}
 		return this.backup === true;
 	}
 
 	private silentTooLong(ms: number): Failure {
-		const { name, isFair } = this.limits.firstToken;
-		const isFirst = this.phase === 'waiting';
-		const which = (isFirst && name) || 'the Timeout of Silence';
+		const [{ timeoutMs }, { totalMs }, share] = [
+			this.call.row,
+			this.run.deadline,
+			this.shareToBegin,
+		];
+		const part = share === SHARE_WITH_BACKUP ? 'two thirds of ' : share < 1 ? 'a share of ' : '';
+		const total = `${part}what remained of the ${seconds(totalMs)} Timeout in Total`;
+		const where = this.phase === 'waiting' ? '' : ' in mid-answer';
+		// Earlier rows left it under half of its usual time, so this does not count against it.
+		const isUnfair = ms < Math.min(timeoutMs, totalMs * share) / 2;
 		return {
 			reason: 'timeout',
-			message: `The row was silent for ${seconds(ms)}${isFirst ? '' : ' in mid-answer'}, which is ${which}. Raise it if the model needs longer.`,
-			...(isFirst && !isFair && { countsAs: 'ignored' }),
+			message: `The row was silent for ${seconds(ms)}${where}, which is ${ms < timeoutMs ? total : 'the Timeout of Silence'}. Raise it if the model needs longer.`,
+			...(isUnfair && { countsAs: 'ignored' }),
 		};
 	}
 }
