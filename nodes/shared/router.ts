@@ -11,7 +11,6 @@ import type { ResolvedRequest } from './engine/resolvedRequest';
 import type { ChainResponse } from './engine/response';
 import { RowMemories } from './engine/rows/rowMemory';
 import { SharedCalls } from './engine/cache/sharedCalls';
-
 import { recordHealth } from './health/record';
 import { listPrice } from './models/prices';
 import { claimRehearsal } from './rehearsals/claim';

@@ -1,6 +1,6 @@
 import { endAlertWaits } from '../../shared/alerts/incidents';
 import { circuitCell, circuitsIn } from '../../shared/engine/breaker/circuitCell';
-import { endWindows } from '../../shared/engine/windows';
+import { endWindows } from '../../shared/alerts/windows';
 import { forgetSpeed } from '../../shared/engine/rows/rowMemory';
 import { nodesIn, resetHealth } from '../../shared/health/record';
 import { sharedBy } from '../../shared/router';

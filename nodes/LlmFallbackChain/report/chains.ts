@@ -1,7 +1,6 @@
 import { isRequestTrouble, type FailReason } from '../../shared/chat/failures';
 import { rowNeedsAction } from '../../shared/health/health';
 import type { Cause, NodeHealth, RowHealth, Trouble } from '../../shared/health/health';
-
 import { groupBy } from '../../shared/stores/stats';
 import type { BudgetLine } from './budgets';
 import type { CircuitLine } from './circuits';

@@ -3,7 +3,7 @@
 import { utcTime } from '../base/text';
 import { FAILURES } from '../chat/failures';
 import type { CircuitChange } from '../engine/breaker/breaker';
-import { claimWindow } from '../engine/windows';
+import { claimWindow } from './windows';
 import type { AlertEvent } from '../options/chain';
 import { aboutBudget, aboutPrice } from './budgetDrafts';
 import { causes, duration, inert, isOwnTrouble, rowLabel, type Occasion } from './compose';

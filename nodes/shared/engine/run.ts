@@ -57,7 +57,7 @@ export async function startRun(
 		rules,
 	);
 	const draw = deps.affinity?.drawFor(asked, deps.random) ?? deps.random;
-	const log = new AttemptLog(deps.listPrice);
+	const log = new AttemptLog();
 	const context = { request: { ...asked, id, prompt }, deps, deadline, store, snapshot, log };
 	const breaker = new CircuitBreaker(context);
 	return {

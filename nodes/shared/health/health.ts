@@ -54,7 +54,7 @@ export interface NodeHealth {
 }
 
 /** What one request shows of its node. */
-export interface Observation extends Pick<NodeHealth, 'workflowId' | 'workflowName'> {
+interface Observation extends Pick<NodeHealth, 'workflowId' | 'workflowName'> {
 	rows: Array<Pick<RowHealth, 'name' | 'model'>>;
 	result: Result;
 	isOutage: boolean;

@@ -6,7 +6,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { circuitCell } = require('../../../dist/nodes/shared/engine/breaker/circuitCell');
 const { NEW_CIRCUIT } = require('../../../dist/nodes/shared/engine/breaker/circuit');
 const { ALL_CHAINS, cellOf, unchanged } = require('../../../dist/nodes/shared/engine/cells');
-const windows = require('../../../dist/nodes/shared/engine/windows');
+const windows = require('../../../dist/nodes/shared/alerts/windows');
 const { record, storePairs } = require('./support');
 
 const HOUR = { lengthMs: 3_600_000 };

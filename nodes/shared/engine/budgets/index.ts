@@ -3,7 +3,7 @@ import { sumBy } from '../../base/collections';
 import { digest } from '../../base/digest';
 import type { Row, Tokens } from '../../chat/model';
 import { valueOf } from '../cells';
-import { countedUsd, type Attempt } from '../result';
+import { countedUsd, type Attempt, type CallUsage } from '../result';
 import type { PlannedCall } from '../rows/admit';
 import type { RunContext } from '../run';
 import type { Snapshot } from '../store';
@@ -29,7 +29,7 @@ const shortHash = (value: unknown): string => digest(value).slice(0, 16);
 
 const covers = ({ of, name }: Cap, rowName: string): boolean => of !== 'row' || name === rowName;
 
-/** Keeps one request within its caps. For a row that no cap covers, it does nothing. */
+/** Keeps one request within its caps. A call to a row that no cap covers is only priced. */
 export class Budgets {
 	readonly reservations: Reservations;
 	private view: Snapshot;
@@ -68,8 +68,17 @@ export class Budgets {
 		];
 	}
 
-	isCapped(row: Row): boolean {
-		return this.caps.some((cap) => covers(cap, row.name));
+	/** What a finished call used. Where its price is not known and a cap covers it, a cautious one counts. */
+	usageOf({ row, model }: Call, tokens: Tokens, modelId?: string): CallUsage {
+		const costUsd = knownCost({ row, url: model.url, modelId }, tokens, this.run.deps.listPrice);
+		const isAssumed = costUsd === undefined && this.isCapped(row);
+		return {
+			input_tokens: tokens.input,
+			output_tokens: tokens.output,
+			cost_usd: costUsd ?? null,
+			...(tokens.isEstimate && { estimated: true }),
+			...(isAssumed && { assumed_cost_usd: cautiousCost(row, tokens) }),
+		};
 	}
 
 	/** Why the spend that was last read leaves no room for the call, if so. It asks the store nothing. */
@@ -103,6 +112,10 @@ export class Budgets {
 		}
 	}
 
+	private isCapped(row: Row): boolean {
+		return this.caps.some((cap) => covers(cap, row.name));
+	}
+
 	private get ledger() {
 		return valueOf(this.view.cells, ledgerCell(this.run.request.policy.chainName)) ?? EMPTY_LEDGER;
 	}
@@ -114,12 +127,12 @@ export class Budgets {
 		return withMore(useOf(cap, this.view.spend), ownUsd);
 	}
 
-	private claimFor({ row, model, prompt }: Call): Claim {
-		const { request, deps } = this.run;
+	private claimFor(call: Call): Claim {
+		const { row, prompt } = call;
+		const { request } = this.run;
 		const { ledger } = this;
 		const payer = payerOf(request.policy);
-		const costOf = (tokens: Tokens) =>
-			knownCost({ row, url: model.url }, tokens, deps.listPrice) ?? cautiousCost(row, tokens);
+		const costOf = (tokens: Tokens) => countedUsd(this.usageOf(call, tokens));
 		const input = estimateInput(prompt);
 		const limit = Math.min(
 			prompt.params?.maxTokens ?? Infinity,

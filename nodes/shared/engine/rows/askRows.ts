@@ -1,7 +1,5 @@
 import { sleep } from '../../base/clock';
-
 import { askRow, type Answer } from './askRow';
-
 import type { Halt } from './nextStep';
 import type { Run } from '../run';
 import {

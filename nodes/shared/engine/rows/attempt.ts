@@ -1,6 +1,5 @@
 import { TIMED_OUT, within } from '../../base/clock';
 import { messageOf } from '../../base/text';
-
 import { FAILURES, type Failure, type UnsupportedParam } from '../../chat/failures';
 import type { FinalEvent, ModelEvent, Reply, Tokens } from '../../chat/model';
 import { Meter } from '../budgets/estimates';
@@ -64,7 +63,7 @@ export async function attempt(
 			meter.report(event.tokens);
 		} else {
 			if (firstTokenMs === null) failures.confirmErrors();
-			firstTokenMs ??= clock.now() - startedAt;
+			firstTokenMs ??= Math.round(clock.now() - startedAt);
 			timer.progress(event);
 			meter.see(event);
 			if (event.type !== 'text-delta') return;
@@ -118,15 +117,18 @@ export async function attempt(
 
 	function end(ending: Ending, result: AttemptResult): AttemptResult {
 		timer.end(ending);
-		log.called(row, {
-			httpStatus,
-			firstTokenMs,
-			tokens: tokensUsed(ending),
-			isCapped: budgets.isCapped(row),
-			url: model.url,
-			modelId: final?.modelId,
-			latencyMs: clock.now() - startedAt,
-			failure: result.type === 'failed' ? result.failure : undefined,
+		const failure = result.type === 'failed' && result.failure;
+		log.attempts.push({
+			attempt: {
+				provider: row.name,
+				model: final?.modelId || row.model,
+				http_status: httpStatus,
+				valid: !failure,
+				...(failure && { fail_reason: failure.reason, message: failure.message }),
+				latency_ms: Math.round(clock.now() - startedAt),
+				first_token_ms: firstTokenMs,
+			},
+			usage: budgets.usageOf(call, tokensUsed(ending), final?.modelId),
 		});
 		return result;
 	}

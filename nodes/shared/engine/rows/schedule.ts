@@ -6,7 +6,7 @@ const BACKOFF_JITTER = 0.2;
 const AFTER_WAIT_MS = { least: 10, jitter: 90 };
 
 /** When a row is to be asked next, within one request. */
-export type RowStatus =
+type RowStatus =
 	/** In this round, in its place. */
 	| { type: 'ready' }
 	/** In this round, once all the others have failed. */

@@ -1,6 +1,6 @@
 import { hasHappened } from '../base/clock';
-import { cellOf } from './cells';
-import type { Store } from './store';
+import { cellOf } from '../engine/cells';
+import type { Store } from '../engine/store';
 
 /** A period in which a thing, such as an alert, may happen once across all workers. */
 interface Window {
