@@ -4,7 +4,6 @@
 const { mkdtempSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
-const { TIMED_OUT, within } = require('../../dist/nodes/shared/base/clock');
 const { embeddedStorage } = require('../../dist/nodes/shared/stores/embedded');
 const { Traffic, mean, play } = require('../shared/engine/traffic');
 const { seeded } = require('../shared/engine/world');
@@ -52,12 +51,17 @@ const plainTimeout = (timeoutMs) => (plans) => {
 	const clock = new FakeClock();
 	async function isAnswered(plan) {
 		const stopper = new AbortController();
-		const events = play(plan, { clock, signal: stopper.signal });
-		for (;;) {
-			const next = await within(timeoutMs, { clock }, () => events.next());
-			if (next === TIMED_OUT) return stopper.abort();
-			if (['finish', 'error'].includes(next.value.type)) return next.value.type === 'finish';
-		}
+		let cancel;
+		const restartTimer = () => {
+			cancel?.();
+			cancel = clock.after(timeoutMs, () => stopper.abort());
+		};
+		restartTimer();
+		const ending = await play(plan, { clock, signal: stopper.signal }, restartTimer).catch(
+			() => {},
+		);
+		cancel();
+		return ending?.type === 'finish';
 	}
 	async function firstToAnswer(request) {
 		for (const row in plans) {
