@@ -3,7 +3,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import pMap from 'p-map';
 import { yieldIfBusy } from '../../shared/base/yieldIfBusy';
 import type { Result } from '../../shared/engine/result';
-import { nodeError, nodeOf } from '../../shared/n8n/context';
+import { nodeError } from '../../shared/n8n/context';
 import { NodeRouter } from '../../shared/n8n/router';
 import { deadEndCheck } from '../output/deadEnds';
 import {
@@ -57,7 +57,7 @@ export async function generate(context: IExecuteFunctions): Promise<INodeExecuti
 		try {
 			return await work();
 		} catch (cause) {
-			const error = nodeError(nodeOf(context), cause, index);
+			const error = nodeError(context.getNode(), cause, index);
 			if (context.continueOnFail() && !signal.aborted) return settle(error, index);
 			// The answers of the items that run beside this one would be paid for and lost.
 			failure.abort();

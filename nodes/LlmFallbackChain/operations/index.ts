@@ -61,7 +61,7 @@ async function inspect(context: IExecuteFunctions): Promise<INodeExecutionData[]
 		hintAtWarnings(context, warnings.map(asString));
 		return await Promise.all(findings.map((finding) => itemOf(context, finding)));
 	} catch (cause) {
-		const error = nodeError(nodeOf(context), cause, 0);
+		const error = nodeError(context.getNode(), cause, 0);
 		if (!context.continueOnFail()) throw error;
 		return [{ ...toItem({ error: error.message }, 0), error }];
 	}

@@ -7,7 +7,7 @@ import {
 	type ISupplyDataFunctions,
 	type IWebhookFunctions,
 } from 'n8n-workflow';
-import { getOrMake } from '../base/collections';
+
 import { asObject } from '../base/json';
 import { escapeHtml, messageOf } from '../base/text';
 import { InputError } from '../options/field';
@@ -19,11 +19,9 @@ export type ItemContext = IExecuteFunctions | ISupplyDataFunctions;
 /** The same, or what it hands to the endpoint. */
 export type Context = ItemContext | IWebhookFunctions;
 
-const nodes = new WeakMap<object, INode>();
-
-/** The context's node, which n8n would copy whole each time that it is asked. Do not change it. */
-export const nodeOf = (context: Pick<FunctionsBase, 'getNode'>): INode =>
-	getOrMake(nodes, context, () => context.getNode());
+/** The context's own node, of which `getNode` would make a deep copy each time. Do not change it. */
+export const nodeOf = (context: FunctionsBase): INode =>
+	(context as FunctionsBase & { node: INode }).node;
 
 const APOLOGY = 'Sorry, no answer can be given right now. Please try again in a moment.';
 

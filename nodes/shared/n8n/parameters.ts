@@ -17,8 +17,12 @@ const SETTINGS = ['providers', 'validation', 'options', ...SERVICES];
 /** These call no row. */
 const STORE_OPERATIONS = ['status', 'report', 'reset'];
 
-export const parameter = (context: ItemContext, name: string, itemIndex: number): Field =>
-	new Field(name, context.getNodeParameter(name, itemIndex, null));
+/** n8n is asked only where there is an expression, since it walks through a whole value to find one. */
+export function parameter(context: ItemContext, name: string, itemIndex: number): Field {
+	const typed = nodeOf(context).parameters[name];
+	if (typed !== undefined && !holdsExpression(typed)) return new Field(name, typed);
+	return new Field(name, context.getNodeParameter(name, itemIndex, null, { skipValidation: true }));
+}
 
 /** The `providers` parameter as flat rows, which is how a program writes them. */
 export const writtenRows = (providers: unknown): JsonObject[] =>

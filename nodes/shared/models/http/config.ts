@@ -63,10 +63,10 @@ const secretsInHeader = (name: string, value: string): string[] =>
 
 function secretsInUrl({ username, password, searchParams }: URL): string[] {
 	const inQuery = [...searchParams].filter(([name]) => SECRET_PARAMETER.test(name));
-	const basicAuth = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
+	const basicAuth = () => Buffer.from(unescape(`${username}:${password}`)).toString('base64');
 	return [
 		...inQuery.map(([, value]) => value),
-		...(password ? [unescape(password), basicAuth] : []),
+		...(password ? [unescape(password), basicAuth()] : []),
 	];
 }
 

@@ -10,24 +10,31 @@ const OTHERS_PREFIXES = {
 
 /** As ranges of text: n8n's `regex` costs each execution milliseconds, and its `startsWith` can throw. */
 const startsWithNeither = ([first, second]: readonly [string, string]): DisplayCondition[] => [
-	{ _cnd: { lt: first } },
+	{ _cnd: { between: { from: ' ', to: first } } },
 	{ _cnd: { between: { from: `${first}~`, to: second } } },
 	{ _cnd: { gt: `${second}~` } },
 ];
 
-/** The editor cannot empty a model when its row's provider changes, so this points it out. */
-const wrongVendorNotices = ({ name, displayOptions }: INodeProperties): INodeProperties[] =>
-	Object.entries(OTHERS_PREFIXES).map(([provider, prefixes]) => ({
+/**
+ * The editor cannot empty a model when its row's provider changes, so this points it out. A row
+ * that has a listed model has no `model` at all, which meets no condition.
+ */
+const wrongVendorNotices: INodeProperties[] = Object.entries(OTHERS_PREFIXES).map(
+	([provider, prefixes]) => ({
 		displayName:
 			"This looks like another vendor's model. Choose one of this provider's, unless its Base URL is a gateway's.",
-		name: `${name}Notice${provider}`,
+		name: `${provider}Notice`,
 		type: 'notice',
 		default: '',
 		displayOptions: {
-			show: { ...displayOptions?.show, provider: [provider] },
-			hide: { [name]: startsWithNeither(prefixes) },
+			show: { provider: [provider] },
+			hide: {
+				listedModel: startsWithNeither(prefixes),
+				model: ['', ...startsWithNeither(prefixes)],
+			},
 		},
-	}));
+	}),
+);
 
 /**
  * When any credential of the node changes, the editor empties a locator's choice, unless its list
@@ -80,8 +87,4 @@ const list: INodeProperties = {
 };
 
 /** The fields that say which model a row calls. */
-export const modelFields: INodeProperties[] = [
-	list,
-	typed,
-	...[list, typed].flatMap(wrongVendorNotices),
-];
+export const modelFields: INodeProperties[] = [list, typed, ...wrongVendorNotices];
