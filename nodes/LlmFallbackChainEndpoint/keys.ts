@@ -1,7 +1,6 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { asString, type JsonObject } from '../shared/base/json';
-import { quoted } from '../shared/base/text';
 import { LIMITS } from '../shared/options/limits';
 import { cleanKey } from '../shared/outbound/pasted';
 import { CALLER_SLOTS, MASK, SHORTEST_KEY } from './callerSlots';
@@ -22,7 +21,7 @@ interface Caller {
 
 export interface KeyList {
 	callers: Caller[];
-	/** What the owner must mend. */
+	/** What the owner must mend. They go into items, so they quote nothing of the credential. */
 	problems: string[];
 }
 
@@ -81,14 +80,14 @@ export function readKeys(credential: JsonObject): KeyList {
 		if (problem) problems.push(`${entry.place} ${problem}.`);
 		else callers.push(entry);
 	}
-	const weak = callers.filter(({ key }) => key.length < SHORTEST_KEY).map(({ name }) => name);
-	if (weak.length > 0) problems.push(`The key of ${quoted(weak)} is easy to guess. ${LENGTHEN}.`);
-
+	for (const { place } of callers.filter(({ key }) => key.length < SHORTEST_KEY)) {
+		problems.push(`${place} has a key that is easy to guess. ${LENGTHEN}.`);
+	}
 	// A misspelt name revokes nobody.
-	const listed = [...new Set(list.map(({ name }) => name))].filter(Boolean);
-	for (const name of revoked.filter((name) => !listed.includes(name))) {
+	for (const [index, name] of revoked.entries()) {
+		if (list.some((entry) => entry.name === name)) continue;
 		problems.push(
-			`Revoked Callers has ${quoted([name])}, but the list has only ${quoted(listed)}.`,
+			`Name ${index + 1} of Revoked Callers is not in the list. Write it as it stands there, without its key.`,
 		);
 	}
 	return { callers, problems };

@@ -42,7 +42,7 @@ test('each mistake is named, and the other callers still hold', () => {
 			'Caller 1 has no name.',
 			'Caller 2 has the key of another caller.',
 			'Entry 2 has the key of another caller.',
-			'Revoked Callers has "anne", but the list has only "ann", "bob".',
+			'Name 1 of Revoked Callers is not in the list. Write it as it stands there, without its key.',
 		],
 	});
 });
@@ -56,6 +56,16 @@ test('a short key lets nobody in, but one in a saved list goes on working, and i
 	assert.deepEqual([await statusOf(saved.caller1Key), await statusOf('1234')], [401, 200]);
 	assert.deepEqual((await endpoint.item()).warnings, [
 		`Callers' Keys: Caller 1 has a key that is easy to guess, so it is not accepted. Use 16 characters or more.`,
-		`Callers' Keys: The key of "ann" is easy to guess. Use 16 characters or more.`,
+		`Callers' Keys: Entry 1 has a key that is easy to guess. Use 16 characters or more.`,
 	]);
+});
+
+test('a key that was typed in the place of a name reaches no item', async () => {
+	const endpoint = open();
+	const saved = { keys: `ann:${A} bob:${B} ${C}:cy`, revoked: `bob:${B}` };
+	endpoint.credentials.llmChainEndpointApi = saved;
+	await post(endpoint, 'messages', {}, { key: A });
+	const { warnings } = await endpoint.item();
+	assert.equal(warnings.length, 2);
+	assert.doesNotMatch(warnings.join(), new RegExp(`${B}|${C}`));
 });

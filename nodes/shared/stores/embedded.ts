@@ -8,7 +8,7 @@ const NO_DRIVER = `it needs Node 22.13 or later, and this is Node ${process.vers
 
 const open = new Set<EmbeddedStore>();
 
-/** n8n has no shutdown hook, but `exit` fires, and SQLite can write during it. */
+/** n8n never closes a store, but `exit` fires, and SQLite can write during it. */
 function saveAll(): void {
 	for (const { database, buffer, unsaved } of open) {
 		database.file.blockOnLocks();

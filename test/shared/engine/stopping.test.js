@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { isOutage } = require('../../../dist/nodes/shared/alerts/incidents');
-const { FOREVER, Traffic, shareOf } = require('./traffic');
+const { ANSWER, FOREVER, Traffic, shareOf } = require('./traffic');
 
 /** 1,000 tokens of input cost $1. */
 const rows = { only: { inputPrice: 1000, outputPrice: 0 } };
@@ -130,6 +130,24 @@ for (const [what, answers, more] of [
 		});
 	}
 }
+
+test("one caller's many stops count as one when another caller stops too", async () => {
+	const traffic = await afterAnswers(0);
+	const hasty = { plan: THINKS, givesUpMs: 10_000 };
+	await traffic.send(16, MINUTE, { ...hasty, scope: 'hasty' });
+	const { stopped } = await traffic.answer({ ...hasty, scope: 'another' });
+	assert.equal(isOutage(stopped), false);
+	const patient = await traffic.send(5, MINUTE, { plan: THINKS });
+	assert.equal(shareOf(patient, 'primary'), 0.8);
+});
+
+test('a caller who leaves during a short pause holds back the text of no other', async () => {
+	const traffic = await afterAnswers(30);
+	await traffic.answer({ plan: { pauseMs: 5000 }, scope: 'hasty', givesUpMs: 4000 });
+	const pieces = [];
+	await traffic.answer({ plan: { text: ANSWER.repeat(9) }, onText: (piece) => pieces.push(piece) });
+	assert.equal(pieces.length, 2);
+});
 
 test("stops within a model's usual time teach nothing, whoever calls next", async () => {
 	const traffic = await afterAnswers(0);

@@ -73,11 +73,17 @@ export function normalLimitMs(silences: Silences): number {
 	return Math.max(leastMs, ...silences.slowestMs) * marginFor(silences.samplesMs);
 }
 
+export const missesHoldFor = ({ impatientCaller }: Silences, caller: string): boolean =>
+	impatientCaller === undefined || impatientCaller === caller;
+
+/** The misses in a row that this caller's next one adds to. All of another caller's stops count as one. */
+export const missesBefore = (silences: Silences, caller: string): number =>
+	missesHoldFor(silences, caller) ? silences.missesInARow : Math.min(1, silences.missesInARow);
+
 /** Whether the row keeps missing, so that this call gets only what a usual answer needs. */
-export function isShortTry({ missesInARow, impatientCaller }: Silences, caller: string): boolean {
-	const call = missesInARow + 1;
-	const isNormal = NORMAL_LIMIT_EVERY % call === 0 || call % NORMAL_LIMIT_EVERY === 0;
-	return !isNormal && (impatientCaller ?? caller) === caller;
+export function isShortTry(silences: Silences, caller: string): boolean {
+	const call = missesBefore(silences, caller) + 1;
+	return NORMAL_LIMIT_EVERY % call !== 0 && call % NORMAL_LIMIT_EVERY !== 0;
 }
 
 /** A row that answers between its misses may be thinking about those prompts, so that is tried sooner. */
@@ -112,14 +118,16 @@ export interface Miss {
 	isInARow: boolean;
 	/** Whether it began before the previous miss. Calls that hang together count once. */
 	isRepeat: boolean;
-	impatientCaller?: string;
+	caller: string;
+	/** Whether it shows only that its caller does not wait. */
+	isImpatience: boolean;
 }
 
 export function afterMiss(silences: Silences, miss: Miss): Silences {
-	const { ending, wasUncut, isInARow, isRepeat, impatientCaller } = miss;
-	const missesInARow = silences.missesInARow + Number(isInARow && !isRepeat);
-	const counted = { ...silences, missesInARow, impatientCaller };
-	if (impatientCaller !== undefined && !wasUncut) return counted;
+	const { ending, wasUncut, isInARow, isRepeat, caller, isImpatience } = miss;
+	const missesInARow = missesBefore(silences, caller) + Number(isInARow && !isRepeat);
+	const counted = { ...silences, missesInARow, impatientCaller: isImpatience ? caller : undefined };
+	if (isImpatience && !wasUncut) return counted;
 
 	const missed = { ...counted, answersAtMiss: silences.answers };
 	if (ending !== 'timedOut' && !wasUncut) {

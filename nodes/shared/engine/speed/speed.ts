@@ -6,6 +6,7 @@ import {
 	answersSinceMiss,
 	isUnusual,
 	marginFor,
+	missesHoldFor,
 	NO_SILENCES,
 	quantile,
 	withSample,
@@ -83,10 +84,12 @@ function sizeOf({ system, messages }: Prompt): number {
 	return size;
 }
 
+export const callerOf = ({ cacheScope }: Policy): string => digest([cacheScope]).slice(0, 8);
+
 export function factsOf(
 	{ tuning, timeoutMs }: Row,
 	prompt: Prompt,
-	{ cacheScope }: Policy,
+	policy: Policy,
 	at: number,
 ): CallFacts {
 	const effort = prompt.params?.reasoningEffort;
@@ -96,7 +99,7 @@ export function factsOf(
 		size: sizeOf(prompt),
 		tuning: asked ? digest(asked).slice(0, 8) : '',
 		timeoutMs,
-		caller: () => digest([cacheScope]).slice(0, 8),
+		caller: () => callerOf(policy),
 	};
 }
 
@@ -133,8 +136,9 @@ export function afterUse(speed: Speed, call: CallFacts, ms: number): Speed {
 	};
 }
 
-export const mayStall = ({ pause }: Speed): boolean =>
-	pause.missesInARow > 0 || answersSinceMiss(pause) < ANSWERS_AFTER_STALL;
+export const mayStall = ({ pause }: Speed, policy: Policy): boolean =>
+	(pause.missesInARow > 0 && missesHoldFor(pause, callerOf(policy))) ||
+	answersSinceMiss(pause) < ANSWERS_AFTER_STALL;
 
 export function isCrawl({ pacesMs }: Speed, paceMs: number): boolean {
 	if (pacesMs.length === 0 || paceMs < CRAWL.leastMs) return false;

@@ -14,6 +14,7 @@ import {
 	isUnusual,
 	longestHealthyMs,
 	MISSES,
+	missesBefore,
 	normalLimitMs,
 	UNUSUAL_FACTOR,
 	usualMs,
@@ -91,7 +92,7 @@ export class SpeedWatch {
 		let failure;
 		if (ending === 'answered') this.learnAnswer(silentMs);
 		else if (kind && (silentMs >= this.call.timeoutMs - 1 || isUnusual(row.speed[kind], ms))) {
-			const wasHung = row.speed[kind].missesInARow >= MISSES.hung;
+			const wasHung = missesBefore(row.speed[kind], this.call.caller()) >= MISSES.hung;
 			const message = `The row had been silent for ${seconds(silentMs)} when the caller gave up. It did not answer the calls before this one either.`;
 			const missed = this.miss(kind, ending, ms, message);
 			if (ending === 'stopped' && wasHung) failure = missed;
@@ -131,15 +132,15 @@ export class SpeedWatch {
 		const isInARow = startedAt >= inFlight.newestAnsweredCall;
 		const isRepeat = startedAt < inFlight.missedAt;
 		const wasUncut = inFlight.uncut === this;
-		const impatientCaller = this.isImpatience(kind, ending, ms) ? this.call.caller() : undefined;
-		const after = afterMiss(before, { ending, wasUncut, isInARow, isRepeat, impatientCaller });
+		const [caller, isImpatience] = [this.call.caller(), this.isImpatience(kind, ending, ms)];
+		const after = afterMiss(before, { ending, wasUncut, isInARow, isRepeat, caller, isImpatience });
 		row.speed = { ...row.speed, [kind]: after };
 		if (!isRepeat) inFlight.missedAt = this.clock.now();
 		this.kind = undefined;
 
 		// Later calls were answered meanwhile, and no wait has shown that such a call hangs.
 		const mayBeThePrompt = !isInARow && before.cutsToWait < CUTS_TO_WAIT.whenStuck;
-		const isExcused = mayBeThePrompt || impatientCaller !== undefined;
+		const isExcused = mayBeThePrompt || isImpatience;
 		return { ...earlyCut(message), ...(isExcused && { countsAs: 'ignored' }) };
 	}
 

@@ -40,7 +40,8 @@ export class CallTimer {
 		run.speeds.add(speed);
 		await speed.refresh(run, call);
 		const isShort = call.row.timeoutMs > run.deadline.share(call.row.timeoutMs);
-		const mayHoldBack = run.request.onText !== undefined && mayStall(speed.speed);
+		const { onText, policy } = run.request;
+		const mayHoldBack = onText !== undefined && mayStall(speed.speed, policy);
 		return new CallTimer(run, call, isShort || mayHoldBack ? await call.hasBackup() : 'unasked');
 	}
 
@@ -59,7 +60,8 @@ export class CallTimer {
 
 	/** The text of a row that may stall is shown only once it is whole, so that the call can still be cut. */
 	get holdsBack(): boolean {
-		return this.backup === true && this.isAdaptive && mayStall(this.call.memory.speed.speed);
+		const { speed } = this.call.memory.speed;
+		return this.backup === true && this.isAdaptive && mayStall(speed, this.run.request.policy);
 	}
 
 	/** How long until it wants to be asked again. Zero means that the time is up. */

@@ -49,8 +49,8 @@ function nextBatch(queue: Queued[]): Queued[] {
 export class LogBuffer {
 	/** The entries that no request waits for. */
 	readonly held = { entries: 0, bytes: 0 };
-	/** Whether the last write worked, so that the next is likely to. */
-	isWritable = false;
+	private hasLastWriteWorked = false;
+	private isClosed = false;
 	private behind?: NodeJS.Timeout;
 	private readonly queues = new Map<string, Set<Queued>>();
 	private readonly writers = new Map<string, Promise<void>>();
@@ -66,6 +66,11 @@ export class LogBuffer {
 	/** All that is not written yet, by chain. */
 	get batches(): Batch[] {
 		return [...this.queues.values()].map((queue) => [...queue].map(({ entry }) => entry) as Batch);
+	}
+
+	/** Whether an entry that is left for later is likely to be written. */
+	get canWriteLater(): boolean {
+		return this.hasLastWriteWorked && !this.isClosed;
 	}
 
 	/** An entry that `isBehind` is written a moment later, or at the next `flush`. */
@@ -88,6 +93,7 @@ export class LogBuffer {
 
 	/** Tries at once to write everything, whatever the outage, and then never again by itself. */
 	async close(): Promise<void> {
+		this.isClosed = true;
 		this.retry.stop();
 		clearTimeout(this.behind);
 		// A write that is in flight may have been sent before the database came back.
@@ -151,7 +157,7 @@ export class LogBuffer {
 			(error: unknown) => ({ fault: this.database.diagnose(error) }),
 		);
 		for (const queued of batch) queued.isSent = false;
-		this.isWritable = 'snapshot' in result;
+		this.hasLastWriteWorked = 'snapshot' in result;
 		if ('snapshot' in result) {
 			const wasDown = this.availability.isDown;
 			this.availability.wrote();

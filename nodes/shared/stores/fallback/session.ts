@@ -72,10 +72,10 @@ export class FallbackSession implements Session, Store, Reports {
 
 	async read(chain: string, also?: Lookups): Promise<Snapshot> {
 		const { memory, buffer } = this.shared;
-		const isLogBehind = buffer.held.entries > 0;
 		this.hasBudget ||= also?.spend !== undefined;
 		// A usual request needs nothing from the log, so it lets the writes gather.
 		if (also?.answer || also?.spend || this.purpose === 'inspection') await buffer.flush();
+		const isLogBehind = buffer.held.entries > 0;
 		const stored = await this.ask((database) => database.read(chain, also));
 		if (!stored) return memory.read(chain, also);
 
@@ -148,7 +148,7 @@ export class FallbackSession implements Session, Store, Reports {
 	private get mayWriteBehind(): boolean {
 		const { database, buffer } = this.shared;
 		const isUsual = this.purpose === 'request' && !this.hasBudget && this.problem === undefined;
-		return isUsual && database.writesBehind && buffer.isWritable;
+		return isUsual && database.writesBehind && buffer.canWriteLater;
 	}
 
 	private async afterWrite(entry: LogEntry, pending: Pending, result: WriteResult): Promise<void> {

@@ -44,6 +44,7 @@ export class Sweeper {
 	private sweptAllAt = -Infinity;
 	/** The chains that are left to sweep, which no request waits for. */
 	private readonly backlog = new Set<string>();
+	private readonly running = new Set<Promise<void>>();
 	private working?: Promise<void>;
 	private isClosed = false;
 
@@ -54,6 +55,7 @@ export class Sweeper {
 
 	/** Starts a sweep if one is due, and resolves after the first batch of the entry's own chain. */
 	after(entry: LogEntry): Promise<void> | undefined {
+		if (this.isClosed) return undefined;
 		const { chain, row, keeping } = entry;
 		const id = JSON.stringify([chain, row.node_id]);
 		const sweep = { at: this.clock.now(), keeping: JSON.stringify(keeping) };
@@ -66,11 +68,17 @@ export class Sweeper {
 		);
 		if (last?.keeping === sweep.keeping && sweep.at - last.at < everyMs) return undefined;
 		this.sweptAt.set(id, sweep);
-		return this.sweep(entry).catch((error: unknown) => this.report(error));
+		const sweeping: Promise<void> = this.sweep(entry)
+			.catch((error: unknown) => this.report(error))
+			.finally(() => this.running.delete(sweeping));
+		this.running.add(sweeping);
+		return sweeping;
 	}
 
+	/** Resolves once no sweep is left that would open the database again. */
 	async close(): Promise<void> {
 		this.isClosed = true;
+		await Promise.all(this.running);
 		await this.working;
 	}
 

@@ -30,6 +30,7 @@ export class SqliteFile {
 	private inode?: bigint;
 	/** Whether a lock outlasted the wait, and nothing has been written since. */
 	private isStuck = false;
+	private isBlocking = false;
 
 	constructor(
 		private readonly driver: Driver,
@@ -47,7 +48,9 @@ export class SqliteFile {
 				this.isStuck ||= systemClock.now() >= until;
 				if (this.isStuck) throw error;
 			}
-			await sleep(LOCK_POLL_MS, { clock: systemClock });
+			if (this.isBlocking)
+				Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOCK_POLL_MS);
+			else await sleep(LOCK_POLL_MS, { clock: systemClock });
 		}
 	}
 
@@ -64,9 +67,10 @@ export class SqliteFile {
 		});
 	}
 
-	/** At exit no timer runs, so SQLite itself must wait for a lock. */
+	/** At exit no timer runs, so the process itself waits for a lock, one last time. */
 	blockOnLocks(): void {
-		this.connection?.exec(`PRAGMA busy_timeout = ${LONGEST_LOCK_MS}`);
+		this.isBlocking = true;
+		this.isStuck = false;
 	}
 
 	close(): void {

@@ -77,6 +77,27 @@ test('a budget and a report count the requests that are about to be written', as
 	assert.equal((await store.stats('chain', { lengthMs: 60_000 })).requests[0].count, 4);
 });
 
+test('a chain that is closed leaves the file closed, although a sweep was due', async () => {
+	const chain = createChain(file.options({ cacheWindowHours: 0.00001 }));
+	await chain.run({ prompt: 'One' });
+	await sleep(100);
+	await chain.run({ prompt: 'Two' });
+	await chain.close();
+	await sleep(100);
+	// SQLite removes its side files when the last connection closes.
+	assert.deepEqual(filesIn(dirname(file.path)), [file.path]);
+	assert.equal(file.count('requests'), 2);
+});
+
+test('a request that ends after its chain was closed is logged too', async (t) => {
+	const chain = file.open(t);
+	await inTurn(2, () => chain.run({ prompt: 'Early' }));
+	const late = chain.run({ prompt: 'Late' });
+	await chain.close();
+	await late;
+	assert.equal(file.count('requests'), 3);
+});
+
 test('four processes that start at once share one log, one spend and one alert', async (t) => {
 	rig.practice.anthropic.play('401');
 	const options = { rows: ['anthropic', 'openai'] };

@@ -1,6 +1,7 @@
 // Whatever is wrong with the file, the request is answered and its item names the cause.
 
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { dirname, join } = require('node:path');
 const { DatabaseSync } = require('node:sqlite');
@@ -95,6 +96,20 @@ test('what a lock held back is written at a normal exit', async (t) => {
 	setTimeout(unlock, 50);
 	await ended;
 	assert.equal(file.count('requests'), 3);
+});
+
+test('an exit waits for a lasting lock once, and not for each thing that is left to write', async (t) => {
+	await file.askOnce('One');
+	lock(t);
+	const script = `
+		const [module, path] = process.argv.slice(1);
+		const { store } = require(module).embeddedStorage(path).open('request');
+		const write = (_, n) => store.update({ chain: 'chain', key: 'cell ' + n }, () => n);
+		Promise.all(Array.from({ length: 200 }, write)).then(() => console.log('exits'));`;
+	const module = require.resolve('../../../../dist/nodes/shared/stores/embedded');
+	const options = { timeout: 20_000, killSignal: 'SIGKILL', encoding: 'utf8', stdio: 'pipe' };
+	const printed = execFileSync(process.execPath, ['-e', script, module, file.path], options);
+	assert.equal(printed, 'exits\n');
 });
 
 for (const [damage, ruin] of [
