@@ -3,7 +3,6 @@
 import { onShutdown } from '../shared/n8n/shutdown';
 import { STOPPING, tooManyAtOnce } from './errors';
 import type { Responder } from './responder';
-
 import { startAllWaiting } from './startQueue';
 
 export const MOST_OPEN_REQUESTS = 256;

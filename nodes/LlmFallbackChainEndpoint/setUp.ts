@@ -4,7 +4,6 @@ import type {
 	INodeCredentialTestResult,
 	IWebhookFunctions,
 } from 'n8n-workflow';
-
 import { nodeError } from '../shared/n8n/context';
 import { settingsOf, settingsVary } from '../shared/n8n/parameters';
 import type { Settings } from '../shared/settings/settings';

@@ -22,7 +22,7 @@ const isObjectAsText = (value: unknown): boolean =>
 const isEmpty = (value: unknown): boolean => asText(value).trim() === '';
 
 /**
- * Whether the text itself shows that every expression gave some words. One that gave nothing leaves
+ * Whether the text itself shows that no expression failed. One that gave nothing leaves
  * the `literals` on its two sides next to each other.
  */
 function isFilled(text: string, literals: string[]): boolean {

@@ -14,7 +14,6 @@ const AT_THE_START = {
 export function coverageOf(
 	{ stats: { startedAt, droppedUpTo = 0 }, from }: Log,
 	deletions: Array<{ chain: string; upTo: number }>,
-
 	store?: Settings['store'],
 ): { from: number; warnings: string[] } {
 	const gaps = [

@@ -38,7 +38,7 @@ export interface Run extends RunContext {
 	speeds: Set<RowSpeed>;
 }
 
-/** Reads all that a request needs from the store, in one round trip.  */
+/** Reads all that a request needs from the store, in one round trip. */
 export async function startRun(
 	asked: ResolvedRequest,
 	deps: Deps,
@@ -46,7 +46,6 @@ export async function startRun(
 	deadline: Deadline,
 ): Promise<Run> {
 	const { policy, rules, rows, rehearsedRow, id = randomUUID() } = asked;
-
 	const store = deadline.pausingFor(deps.store);
 	const answer = await deadline.pausedFor(cache.freshQuery());
 	const caps = capsOf(asked);

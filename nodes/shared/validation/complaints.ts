@@ -71,8 +71,9 @@ function placeOf({ instancePath, params, propertyName }: ErrorObject): string {
 		params.additionalProperty ??
 		params.unevaluatedProperty ??
 		propertyName;
-	const path = [...stepsOf(instancePath), ...(typeof key === 'string' ? [key] : [])]
+	const path = stepsOf(instancePath)
 		.map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`))
+		.concat(typeof key === 'string' ? `.${key}` : [])
 		.join('')
 		.replace(/^\./, '');
 	return path ? `${propertyName ? 'the key ' : ''}"${clip(path, 150)}"` : 'it';

@@ -37,7 +37,9 @@ function canonical(value: unknown): string {
 }
 
 const isAmong = (value: unknown, all: unknown[]): boolean =>
-	typeof value === 'object' ? all.map(canonical).includes(canonical(value)) : all.includes(value);
+	value && typeof value === 'object'
+		? all.map(canonical).includes(canonical(value))
+		: all.includes(value);
 
 const isUnique = (list: unknown[]): boolean => new Set(list.map(canonical)).size === list.length;
 

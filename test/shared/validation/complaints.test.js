@@ -13,6 +13,7 @@ for (const [schema, answer, complaint] of [
 	[field('{"type": "integer"}'), '{"a": 4.5}', '"a" must be a whole number, but is a decimal number'],
 	[field('{"items": {"required": ["id"]}}'), '{"a": [{"id": 1}, {}]}', '"a[1].id" is missing'],
 	['{"dependentRequired": {"a": ["b"]}}', '{"a": 1}', '"b" is missing'],
+	['{"required": ["2024"]}', '{}', '"2024" is missing'],
 	['{"additionalProperties": false}', '{"a": 1}', '"a" is not allowed'],
 	['{"properties": {"a/b": false}}', '{"a/b": 1}', '"a/b" is not allowed'],
 	['{"propertyNames": {"maxLength": 2}}', '{"abc": 1}', 'the key "abc" must have 2 or fewer characters'],
@@ -38,4 +39,10 @@ for (const [schema, answer, complaint] of [
 test('a long list of records is checked for repeats in time', async () => {
 	const records = JSON.stringify(Array.from({ length: 20_000 }, (_, id) => ({ id })));
 	assert.ok((await judge(records, { jsonSchema: { uniqueItems: true } })).parsed);
+});
+
+test('many nulls are checked against a long enum in time', async () => {
+	const values = [...Array.from({ length: 1000 }, (_, code) => `code ${code}`), null];
+	const nulls = JSON.stringify(Array(50_000).fill(null));
+	assert.ok((await judge(nulls, { jsonSchema: { items: { enum: values } } })).parsed);
 });

@@ -6,12 +6,7 @@ import type { Loaded, Row } from '../../chat/model';
 export const LOOK_AHEAD_MS = 1000;
 
 /** A row's model. Its credential may come from a slow database or vault, so loading has a limit too. */
-export async function loadModel(
-	row: Row,
-
-	limitMs: number,
-	timing: Timing,
-): Promise<Loaded> {
+export async function loadModel(row: Row, limitMs: number, timing: Timing): Promise<Loaded> {
 	timing.signal?.throwIfAborted();
 	const model = row.load();
 	const loaded =

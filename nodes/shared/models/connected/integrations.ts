@@ -38,6 +38,6 @@ export function traitsOf(model: ChatModel): Traits {
 	if (!/^(azure_)?openai$/.test(name)) return { ...USUAL, ...INTEGRATIONS[name] };
 	// It also turns to the Responses API by itself, for some models and for the vendor's own tools.
 	const tools = asArray(model.metadata?.tools);
-	const isDeaf = usesResponsesApi(model) || model._useResponsesApi?.({ tools });
-	return { toolRules: { strict: STRICT_DIALECT }, lacksFiles: isDeaf ? ['audio'] : [] };
+	const lacksAudio = usesResponsesApi(model) || model._useResponsesApi?.({ tools });
+	return { toolRules: { strict: STRICT_DIALECT }, lacksFiles: lacksAudio ? ['audio'] : [] };
 }
