@@ -2,6 +2,7 @@ import { asObject, asString, isObject, type JsonObject } from '../base/json';
 import { HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS, TYPES } from '../base/schemas';
 import { quoted } from '../base/text';
 import { plainKey } from '../options/field';
+import { BOUNDS } from '../validation/standardSchema';
 
 const names = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -61,6 +62,11 @@ const emptyEnum = ({ enum: values }: JsonObject): string | undefined =>
 		? 'has an "enum" that is an empty list, so no value fits'
 		: undefined;
 
+function loneFlag(schema: JsonObject): string | undefined {
+	const [flag] = BOUNDS.find(([flag, bound]) => schema[flag] === true && !(bound in schema)) ?? [];
+	return flag && `has "${flag}": true, which checks nothing. Write the number in place of true`;
+}
+
 function example(root: JsonObject): string | undefined {
 	const keywords = Object.keys(root).filter((key) => KEYWORDS.includes(key));
 	const isSchema =
@@ -72,7 +78,8 @@ function example(root: JsonObject): string | undefined {
 /** Why a legal schema does not check what its writer meant. Validators ignore unknown keywords in silence. */
 export function findMistake(root: JsonObject): string | undefined {
 	const mistakes = withSubschemas(root).map(
-		(schema) => strayFields(schema) ?? misspeltKeyword(schema) ?? emptyEnum(schema),
+		(schema) =>
+			strayFields(schema) ?? misspeltKeyword(schema) ?? emptyEnum(schema) ?? loneFlag(schema),
 	);
 	return mistakes.find(Boolean) ?? example(root);
 }

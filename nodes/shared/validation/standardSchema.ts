@@ -16,7 +16,7 @@ const PYTHON_TYPES = new Map(
 		list: 'array',
 	}),
 );
-const BOUNDS = Object.entries({ exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' });
+export const BOUNDS = Object.entries({ exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' });
 
 /** Gemini writes types in capitals. A type that is not known, such as "any", allows everything. */
 function mendType(schema: JsonObject): void {

@@ -43,6 +43,7 @@ for (const [jsonSchema, cause] of [
 	[{ minLength: '3' }, /"minLength" must be a whole number, but is text/],
 	[{ required: ['a', 'a'] }, /"required" must not list the same entry twice/],
 	[{ properties: { pet: { enum: [] } } }, /"enum" that is an empty list/],
+	[{ type: 'number', exclusiveMinimum: true }, /"exclusiveMinimum": true, which checks nothing/],
 	[{ pattern: '^(a' }, /the pattern "\^\(a" is not a regular expression \(unterminated group\)/],
 	[{ $ref: '#/pet' }, /the \$ref "#\/pet" leads to nothing/],
 ]) {
