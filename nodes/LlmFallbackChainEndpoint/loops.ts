@@ -3,8 +3,8 @@
  * the endpoints that the request has been through, as HTTP's `Via` does.
  */
 
-import { hash } from 'node:crypto';
 import type { IWebhookFunctions } from 'n8n-workflow';
+import { digest } from '../shared/base/digest';
 import { asString } from '../shared/base/json';
 
 const VIA_HEADER = 'x-llm-chain-via';
@@ -15,7 +15,7 @@ const MOST_ENDPOINTS = 8;
 export function endpointId(context: IWebhookFunctions): string {
 	const { id, name } = context.getNode();
 	const place = [context.getInstanceId(), context.getWorkflow().id, id || name];
-	return hash('sha256', JSON.stringify(place)).slice(0, 16);
+	return digest(place).slice(0, 16);
 }
 
 /** The header for this request's calls, or nothing if the request has been here before. */

@@ -100,7 +100,7 @@ async function withSlack<T>(
 
 	let last: HttpResponse | undefined;
 	const watched: Http = async (request) => (last = await http(request));
-	const call = (signal: AbortSignal) =>
+	const call = ({ signal }: AbortController) =>
 		use(
 			new WebClient(token, {
 				slackApiUrl: url.href,

@@ -26,19 +26,16 @@ function deliveryOf({ status, headers }: HttpResponse): Delivery {
 async function postJson(http: Http, { href: url }: URL, json: object): Promise<Delivery> {
 	const headers = { 'content-type': 'application/json' };
 	const request = { method: 'POST', url, headers, body: JSON.stringify(json) } as const;
-	const done = new AbortController();
 	try {
-		const response = await within(TIMEOUT_MS, { clock: systemClock }, () =>
-			http({ ...request, signal: done.signal }),
+		const response = await within(TIMEOUT_MS, { clock: systemClock }, (call) =>
+			// The reply's body is not read, so its socket must be closed.
+			http({ ...request, signal: call.signal }).finally(() => call.abort()),
 		);
 		if (response !== TIMED_OUT) return deliveryOf(response);
 		return { problem: `${TIMED_OUT_PROBLEM}. Set the receiver to respond immediately` };
 	} catch (error) {
 		const fault = networkFault(error) ?? barredByN8n(error) ?? 'cannot be reached. Check the URL';
 		return { problem: `its server ${fault}` };
-	} finally {
-		// The reply's body is not read, so its socket must be closed.
-		done.abort();
 	}
 }
 

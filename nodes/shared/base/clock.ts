@@ -37,14 +37,14 @@ export interface Timing {
 export const TIMED_OUT = Symbol('timed out');
 
 /**
- * Runs `work` for at most `limit` ms, and rejects when `signal` aborts. Either way the work's signal is
+ * Runs `work` for at most `limit` ms, and rejects when `signal` aborts. Either way the work's controller is
  * aborted, and the work is not waited for: it may be stuck where no signal reaches.
  * A limit that moves is a function: it gives the time until it is to be asked again, or zero.
  */
 export async function within<T>(
 	limit: number | (() => number),
 	{ clock, signal }: Timing,
-	work: (signal: AbortSignal) => Promise<T>,
+	work: (controller: AbortController) => Promise<T>,
 ): Promise<T | typeof TIMED_OUT> {
 	signal?.throwIfAborted();
 	const controller = new AbortController();
@@ -67,7 +67,8 @@ export async function within<T>(
 				cancelTimer();
 				signal?.removeEventListener('abort', onAbort);
 			};
-			work(controller.signal).then(resolve, reject);
+			// Node makes a signal only when it is read, which is slow, and most work needs none.
+			work(controller).then(resolve, reject);
 		});
 	} finally {
 		cleanUp();

@@ -1,7 +1,7 @@
 /** Where a prompt is marked for the provider's cache. */
 
 import { isQuestion, partsIn, textParts, wordsIn } from './conversation';
-import type { CacheMark, Message, Part, Prompt, TextPart } from './conversation';
+import type { CacheMark, Message, Part, Prompt, TextPart, Tool } from './conversation';
 
 /** No model caches fewer than 512 tokens, and a shorter text cannot hold that many. */
 const FEWEST_BYTES = 1500;
@@ -17,8 +17,8 @@ export const marksOf = ({ toolsMark, markedSystem = [], messages }: Prompt): Cac
 		(mark) => mark !== undefined,
 	);
 
-export const lastMarkOn = (parts: Part[]): CacheMark | undefined =>
-	parts.findLast(({ cacheMark }) => cacheMark)?.cacheMark;
+export const lastMarkOn = (pieces: Array<Part | Tool>): CacheMark | undefined =>
+	pieces.findLast(({ cacheMark }) => cacheMark)?.cacheMark;
 
 export const withoutMark = ({ cacheMark: _mark, ...part }: Part): Part => part;
 

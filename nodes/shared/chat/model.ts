@@ -50,15 +50,12 @@ export interface RateLimit {
 export type Delta =
 	{ type: 'text-delta'; text: string } | { type: 'progress'; isThinking?: boolean };
 
-/** All that the call has used so far. It comes whenever the count changes, so a call that breaks off can be charged. */
-export interface UsageEvent {
-	type: 'usage';
-	tokens: Tokens;
-}
-
 /** A call has a `response`, then deltas and usage. The text deltas are the start of the reply's text. */
 export type ModelEvent =
-	{ type: 'response'; status: number; rateLimits?: RateLimit[] } | Delta | UsageEvent;
+	| { type: 'response'; status: number; rateLimits?: RateLimit[] }
+	| Delta
+	/** All that it has used so far, whenever that changes, so a call that breaks off can be charged. */
+	| { type: 'usage'; tokens: Tokens };
 
 /** It may throw, which ends the call and closes its socket. */
 export type OnEvent = (event: ModelEvent) => void;

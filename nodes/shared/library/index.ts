@@ -29,7 +29,7 @@ export type {
 	RunOptions,
 } from './types';
 
-function readConfig(row: RowSettings, credential: JsonObject): ProviderConfig {
+function readConfig(row: RowSettings, credential: JsonObject = {}): ProviderConfig {
 	const field = new Field(`providers[${row.index}]`, row);
 	const fail = (problem: string) => field.fail(`("${row.name}") cannot be used. ${problem}`);
 	const config = readProviderConfig(row.provider as Provider, credential);
@@ -52,26 +52,20 @@ function readOptions({
 	if (validate && typeof validate !== 'function')
 		new Field('validate', validate).fail('must be a function');
 
-	const rows = providers.map((provider) => {
-		const { apiKey, baseUrl, headerName, headerValue, ...row } = asObject(provider);
-		return { row, credential: { apiKey, baseUrl, headerName, headerValue } };
-	});
+	const written = providers.map(asObject);
 	const options = new Group(rest);
-
-	const written = {
-		surface: 'library' as const,
-		rows: rows.map(({ row }) => row),
+	const settings = readSettings({
+		surface: 'library',
+		rows: written.map(({ apiKey, baseUrl, headerName, headerValue, ...row }) => row),
 		validation,
 		options,
 		defaultChainName: 'default',
-	};
-	const settings = readSettings(written);
+	});
 	options.refuseUnknown();
 
-	const configOf = (row: RowSettings) => readConfig(row, asObject(rows[row.index]?.credential));
+	const rowFor = rowFactory((row) => httpModel(row, readConfig(row, written[row.index]), nodeHttp));
 	// Now, so that a key which is missing from the environment stops the program at its start.
-	settings.rows.forEach(configOf);
-	const rowFor = rowFactory((row) => httpModel(row, configOf(row), nodeHttp));
+	for (const row of settings.rows) void rowFor(row).load();
 	return { settings: { ...settings, rules: { ...settings.rules, validate } }, rowFor };
 }
 

@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { digest } from '../base/digest';
 import { FAILURES, type Failure, type UnsupportedParam } from '../chat/failures';
 import type { OptionalParam, UnlessRefused } from '../protocols/protocol';
 import type { Diagnosis } from './errors/diagnose';
@@ -89,6 +89,6 @@ export class OptionalParams {
 
 	/** Without a value, the key stands for every value. */
 	private keyOf(param: string, value?: unknown): string {
-		return `${this.row} ${param} ${value === undefined ? '' : hash('sha256', JSON.stringify(value))}`;
+		return `${this.row} ${param} ${value === undefined ? '' : digest(value)}`;
 	}
 }

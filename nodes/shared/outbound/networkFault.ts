@@ -1,7 +1,7 @@
 import { asObject, asString } from '../base/json';
 import { messageOf } from '../base/text';
 
-export type Advice = Array<[pattern: RegExp, advice: string]>;
+type Advice = Array<[pattern: RegExp, advice: string]>;
 
 /** n8n's helpers may pass on only the message, so each pattern knows the words as well as the code. */
 const FAULTS: Advice = [
@@ -36,7 +36,7 @@ const BARRED: Advice = [
 ];
 
 /** Only the message and the code of the error are read: the rest of it holds the request's key. */
-export function adviceFor(error: unknown, table: Advice): string | undefined {
+function adviceFor(error: unknown, table: Advice): string | undefined {
 	const { code, name, cause } = asObject(error);
 	const clues = [code, name, asObject(cause).code, messageOf(error)].map(asString).join(' ');
 	return table.find(([pattern]) => pattern.test(clues))?.[1];

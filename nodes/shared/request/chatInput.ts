@@ -1,6 +1,6 @@
 import { getOrMake, sumBy } from '../base/collections';
 import { MOST_BYTES_PER_CHARACTER } from '../base/text';
-import { reuseOf } from '../chat/cacheMarks';
+import { lastMarkOn, reuseOf } from '../chat/cacheMarks';
 import { paragraphs, partsIn, partsOf, wordsIn } from '../chat/conversation';
 import type { Message, Prompt, Tool } from '../chat/conversation';
 import type { Row } from '../chat/model';
@@ -15,7 +15,7 @@ const MEGABYTE = 1024 * 1024;
 /** The most that a person is kept waiting for a rate limit. */
 const INTERACTIVE_WAIT_MS = 20_000;
 
-export type RowFactory = (settings: RowSettings) => Row;
+type RowFactory = (settings: RowSettings) => Row;
 
 /** Makes rows whose model is loaded once, however many requests use it. */
 export function rowFactory(load: (row: RowSettings) => ReturnType<Row['load']>): RowFactory {
@@ -75,7 +75,7 @@ export function resolveRequest(
 ): ResolvedRequest {
 	const { markedSystem, messages, tools = [], toolChoice, params, acceptsCut, onText } = input;
 	const system = paragraphs([settings.policy.systemPrompt, input.system]);
-	const toolsMark = tools.findLast(({ cacheMark }) => cacheMark)?.cacheMark;
+	const toolsMark = lastMarkOn(tools);
 	const prompt = {
 		system,
 		markedSystem,
@@ -94,7 +94,6 @@ export function resolveRequest(
 		onText,
 		longestWaitMs: (input.isInteractive ?? onText) ? INTERACTIVE_WAIT_MS : undefined,
 		id: input.id,
-
 		rows: settings.rows.map(rowFor),
 		preferredRow: input.preferredProvider ?? settings.policy.preferredProvider,
 	};

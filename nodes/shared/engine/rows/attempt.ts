@@ -136,7 +136,7 @@ export async function attempt(
 	const result = await within(
 		() => timer.check(),
 		deps,
-		(signal) => callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
+		({ signal }) => callAndValidate(signal).catch((error: unknown) => failed(unforeseen(error))),
 	).catch(() => undefined);
 	if (!result) return end('stopped', failed(timer.end('stopped') ?? STOPPED));
 	if (result === TIMED_OUT) return end('timedOut', failed(final ? SLOW_VALIDATE : timer.failure));

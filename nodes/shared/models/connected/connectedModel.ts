@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { digest } from '../../base/digest';
 import { asObject, asString, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import type { Failure } from '../../chat/failures';
@@ -51,7 +51,7 @@ export function connectedModel(
 ): Model {
 	// A Model Selector has no model of its own, so the one that it chose counts.
 	const modelId = asString(model.lc_kwargs?.model) || target.model;
-	const circuitKey = hash('sha256', JSON.stringify([target.name, node.name, node.type, modelId]));
+	const circuitKey = digest([target.name, node.name, node.type, modelId]);
 	const address = addressOf(model);
 	const host = address?.host ?? `the address of "${node.name}"`;
 	const keys = keysIn(model.lc_kwargs);

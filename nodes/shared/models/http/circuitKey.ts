@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { digest } from '../../base/digest';
 import { isKeyHeader } from '../../outbound/secrets';
 import type { ProviderConfig } from './config';
 
@@ -16,7 +16,7 @@ const lastSeen = new LRUCache<string, { key: string; isSteady: boolean }>({ max:
  */
 export function circuitKeyOf(name: string, model: string, config: ProviderConfig): string {
 	const { root, headers, extraHeader = '' } = config;
-	const keyWith = (sent: object) => hash('sha256', JSON.stringify([name, model, root.href, sent]));
+	const keyWith = (sent: object) => digest([name, model, root.href, sent]);
 	const key = keyWith(headers);
 	if (!extraHeader || isKeyHeader(extraHeader, headers[extraHeader] ?? '')) return key;
 
