@@ -179,3 +179,9 @@ test('a compressed reply that is empty, broken or too large unpacked fails its r
 		assert.equal((await callRow(rig, { provider: 'openai' })).failure.reason, reason);
 	}
 });
+
+test("a listener's own error is thrown, and not taken for a broken connection", async () => {
+	const bug = new Error('A bug');
+	const onEvent = ({ text }) => assert.ok(!text, bug);
+	await assert.rejects(callRow(rig, { provider: 'openai', stream: true }, {}, { onEvent }), bug);
+});
