@@ -57,10 +57,10 @@ export class NodeRouter {
 		const hasSlack = settings.slackAlerts && !lacksSlack;
 		const slack = hasSlack ? slackDestination(credentials, http, settings.slackChannel) : undefined;
 		const alerting = { origin: originOf(context), http, slack, fateOf: input.fateOf };
+		const storage = await this.storage(settings, signal);
 		// n8n looks up the first row's credential while the store is read, and not after.
 		const [first] = settings.rows;
 		if (first && first.provider !== CONNECTED) credentials.preload(first.provider);
-		const storage = await this.storage(settings, signal);
 		if (settings.policy.rehearseEveryMs) onShutdown(sharedBy(storage).rehearser.stop);
 		const response = await route(resolveRequest(input, settings, this.rowFor), {
 			signal,
