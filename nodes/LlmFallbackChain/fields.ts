@@ -7,6 +7,7 @@ import { IDENTITY_OPTIONS, rowList } from '../shared/options/chain';
 import { TUNING_OPTIONS } from '../shared/options/row';
 
 export const DEFAULT_PERIOD_HOURS = 24;
+export const WEBHOOK_BODY = '={{ $json.body }}';
 
 const operationField: INodeProperties = {
 	displayName: 'Operation',
@@ -80,7 +81,7 @@ const requestField: INodeProperties = {
 	displayName: 'Request',
 	name: 'request',
 	type: 'json',
-	default: '={{ $json.body }}',
+	default: WEBHOOK_BODY,
 	displayOptions: { show: { operation: ['generate'], inputMode: ['request'] } },
 	description:
 		'An object with prompt or messages, and perhaps system, validation and preferred_provider',

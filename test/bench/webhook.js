@@ -13,7 +13,8 @@ const { IS_QUICK, printTable, runSection, target } = require('./support/section'
 const { publishBuiltIn, publishChain, publishHttpRequest } = require('./support/workflows');
 
 /** With fewer rounds a ratio moves by more than the 5% that it is to judge. */
-const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 100, rounds: 400 };
+const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 100, rounds: 800 };
+const prompt = '=Answer this: {{ $json.body.prompt }}';
 
 async function measureEngine({ env, pauseMs }, accounts, postgres) {
 	const n8n = await startN8n({ env });
@@ -22,6 +23,7 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 		[
 			baseline,
 			contender('This node, embedded', await publishChain(n8n, accounts), 1.05),
+			contender('The same, with a Prompt', await publishChain(n8n, accounts, { prompt }), 1.05),
 			contender('This node, memory', await publishChain(n8n, accounts, { store: 'memory' }), 1.05),
 			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
 			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
@@ -65,7 +67,8 @@ runSection('A request through real n8n', async () => {
 
 	printTable(
 		`${COUNTS.rounds} requests to each workflow, one at a time, after ${COUNTS.warmUpRounds} to warm
-		up. Prompt and answer are 2 KB, and the first provider answers at once: in 40 events where
+		up. This node takes the webhook's body as a JSON Request, or else through an expression in its
+		Prompt. Prompt and answer are 2 KB, and the first provider answers at once: in 40 events where
 		this node asks for a stream, and otherwise whole. n8n saves every
 		execution in SQLite; the node's Postgres has fsync on. On the default engine, requests are
 		${ENGINES.default.pauseMs} ms apart, which lets n8n renew its expression isolate.`,

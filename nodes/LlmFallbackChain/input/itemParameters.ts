@@ -1,14 +1,23 @@
 import { ExpressionError, ExpressionExtensionError, type IExecuteFunctions } from 'n8n-workflow';
 import { nodeOf } from '../../shared/n8n/context';
 import { parameter, settingsReader, settingsVary } from '../../shared/n8n/parameters';
-import { InputError, type Field } from '../../shared/options/field';
+import { Field, InputError } from '../../shared/options/field';
 import type { Settings } from '../../shared/settings/settings';
+import { WEBHOOK_BODY } from '../fields';
 
 /** The node's parameters as they come out for one item. */
 export interface ItemParameters {
 	settings: Settings;
 	/** The Prompt field or the Request field, whichever is in use. */
 	question: Field;
+}
+
+/** The Request field's default needs no expression engine, which would copy the whole body in and out. */
+function questionOf(context: IExecuteFunctions, index: number): Field {
+	const { inputMode, request } = nodeOf(context).parameters;
+	if (inputMode !== 'request') return parameter(context, 'prompt', index);
+	if (request !== WEBHOOK_BODY) return parameter(context, 'request', index);
+	return new Field('request', context.getInputData()[index]?.json.body);
 }
 
 /**
@@ -19,12 +28,12 @@ export function itemParameters(
 	context: IExecuteFunctions,
 ): (index: number) => ItemParameters | Error {
 	const readSettings = settingsReader(context);
-	const name = nodeOf(context).parameters.inputMode === 'request' ? 'request' : 'prompt';
+
 	let suitsAnyItem: boolean | undefined;
 
 	function tryReading(index: number): ItemParameters | Error {
 		try {
-			return { settings: readSettings(index), question: parameter(context, name, index) };
+			return { settings: readSettings(index), question: questionOf(context, index) };
 		} catch (error) {
 			if (error instanceof ExpressionError) return error;
 			if (error instanceof InputError && settingsVary(context)) return error;

@@ -65,9 +65,9 @@ const keysFor = (accounts) =>
 		{ baseUrl, apiKey },
 	]);
 
-async function publishChain(n8n, accounts, { store, postgres, schema, options = {} } = {}) {
+async function publishChain(n8n, accounts, { store, postgres, schema, prompt, options = {} } = {}) {
 	const chain = node('Chain', CHAIN_NODE_TYPE, 2, {
-		inputMode: 'request',
+		...(prompt ? { prompt } : { inputMode: 'request' }),
 		providers: rowsFor(accounts),
 		options,
 		...(store && { store }),

@@ -22,7 +22,8 @@ const direct = new WeakSet<PoolClient>();
  * compiling a plan, as Postgres does for a large table, takes longer than it saves.
  */
 const begin = (limitMs: number): string =>
-	`BEGIN; SET LOCAL statement_timeout = ${limitMs}; SET LOCAL jit = off; SELECT pg_backend_pid() AS pid`;
+	`BEGIN; SET LOCAL statement_timeout = ${limitMs}; SET LOCAL jit = off`;
+const SELECT_PID = '; SELECT pg_backend_pid() AS pid';
 
 /** Runs a statement under the server's own time limit, and resolves to the first value of its first row. */
 export async function execute<T>(pool: Pool, statement: Sql, limitMs: number): Promise<T> {
@@ -30,11 +31,13 @@ export async function execute<T>(pool: Pool, statement: Sql, limitMs: number): P
 	const characters = query.values.reduce<number>((sum, value) => sum + String(value).length, 0);
 	const serverMs = limitMs + Math.floor(characters / CHARACTERS_PER_MS);
 	const client: PoolClient & { processID?: number } = await pool.connect();
-	const name = statement.isPrepared && direct.has(client) ? hash('sha1', query.text) : undefined;
+	const isDirect = direct.has(client);
+	const opening = begin(serverMs) + (isDirect ? '' : SELECT_PID);
+	const name = statement.isPrepared && isDirect ? hash('sha1', query.text) : undefined;
 	// The pool's connections are pipelined, so these three take one round trip.
 	const send = () =>
 		Promise.all([
-			client.query(begin(serverMs)) as Promise<unknown> as Promise<QueryResult<{ pid: number }>[]>,
+			client.query(opening) as Promise<unknown> as Promise<QueryResult<{ pid: number }>[]>,
 			client.query<[T]>({ ...query, name, rowMode: 'array' }),
 			client.query('COMMIT'),
 		]);
