@@ -10,7 +10,6 @@ import { inputsWithModels } from '../shared/n8n/fields/modelInputs';
 import { optionsField, serviceFields, validationField } from '../shared/n8n/fields/options';
 import { CHAIN_IN_WORDS, providersField, type Version } from '../shared/n8n/fields/providers';
 import { methods } from '../shared/n8n/methods';
-
 import { supplyChain } from './supply';
 
 const base: INodeTypeBaseDescription = {

@@ -28,7 +28,6 @@ export function itemParameters(
 	context: IExecuteFunctions,
 ): (index: number) => ItemParameters | Error {
 	const readSettings = settingsReader(context);
-
 	let suitsAnyItem: boolean | undefined;
 
 	function tryReading(index: number): ItemParameters | Error {

@@ -2,7 +2,7 @@
 
 import { utcTime } from '../base/text';
 import { FAILURES } from '../chat/failures';
-import type { CircuitChange } from '../engine/breaker/breaker';
+import type { CircuitChange } from '../engine/breaker/circuitCell';
 import { claimWindow } from './windows';
 import type { AlertEvent } from '../options/chain';
 import { aboutBudget, aboutPrice } from './budgetDrafts';

@@ -1,7 +1,7 @@
 import type { Reply, Row } from '../chat/model';
 import { totalUsage, type Result } from './result';
 import type { BudgetDenial } from './budgets/denial';
-import type { Denial } from './rows/admit';
+import type { Denial } from './denial';
 import type { LoggedAttempt } from './store';
 
 /** What happened during one request. */

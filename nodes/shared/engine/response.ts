@@ -1,5 +1,5 @@
 import type { Reply } from '../chat/model';
-import type { CircuitChange } from './breaker/breaker';
+import type { CircuitChange } from './breaker/circuitCell';
 import type { CapUse } from './budgets/caps';
 import type { BudgetDenial } from './budgets/denial';
 import type { Outcome } from './outcome';

@@ -9,22 +9,10 @@ import type { AnswerCache } from './cache';
 import { LiveOutput } from './streaming/liveOutput';
 import { orderRows, type Order } from './rows/order';
 import type { ResolvedRequest } from './resolvedRequest';
+import type { RunContext } from './runContext';
 import type { RowSpeed } from './speed/rowSpeed';
-import type { CellStore, Snapshot } from './store';
 import type { Deadline } from './timeouts/deadline';
 import type { Deps } from './deps';
-
-/** What every part of a run may use. */
-export interface RunContext {
-	request: ResolvedRequest & { id: string };
-	deps: Deps;
-	deadline: Deadline;
-	/** The store, with the deadline paused while it is asked. */
-	store: CellStore;
-	/** The request's first read. */
-	snapshot: Snapshot;
-	log: AttemptLog;
-}
 
 /** One request under way, and the parts that each keep one side of it. */
 export interface Run extends RunContext {

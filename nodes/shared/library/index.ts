@@ -3,7 +3,6 @@ import { textStream } from '../base/textStream';
 import type { Policy } from '../engine/policy';
 import { Field, Group } from '../options/field';
 import { scope } from '../options/kinds';
-
 import { readProviderConfig, type ProviderConfig } from '../models/http/config';
 import { httpModel } from '../models/http/httpModel';
 import type { Provider } from '../models/http/slots';
@@ -12,7 +11,6 @@ import { route, sharedBy } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import type { RowSettings } from '../settings/rows';
 import { readSettings, type Settings } from '../settings/settings';
-
 import { nodeHttp } from './nodeHttp';
 import { withOptionKeys } from './optionKeys';
 import { readWhenFree } from './readWhenFree';

@@ -7,7 +7,6 @@ import {
 	type ISupplyDataFunctions,
 	type IWebhookFunctions,
 } from 'n8n-workflow';
-
 import { asObject } from '../base/json';
 import { escapeHtml, messageOf } from '../base/text';
 import { InputError } from '../options/field';

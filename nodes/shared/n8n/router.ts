@@ -7,7 +7,6 @@ import { route, sharedBy } from '../router';
 import { resolveRequest, rowFactory, type ChatInput } from '../request/chatInput';
 import { CONNECTED } from '../settings/connectedRows';
 import type { Settings } from '../settings/settings';
-
 import type { Storage } from '../stores/storage';
 import type { Context } from './context';
 import { Credentials, SLACK_CREDENTIAL } from './credentials';

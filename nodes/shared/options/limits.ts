@@ -4,7 +4,6 @@ export const LIMITS = {
 	attachmentMegabytes: 32,
 	/** In a JSON request. Each part of a message's content, and each tool call, counts as one more. */
 	messages: 20_000,
-
 	/** In a reply's tool calls, and a request's `tools` or `messages`, which are copied several times. */
 	values: 250_000,
 	tools: 1000,

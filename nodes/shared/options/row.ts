@@ -10,7 +10,6 @@ import {
 	seconds,
 	timeout,
 } from './kinds';
-
 import { option } from './option';
 
 /** Anthropic demands a limit, so it gets this one when none is set. */

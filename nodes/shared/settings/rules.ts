@@ -1,7 +1,6 @@
 import { quoted } from '../base/text';
 import { fold } from '../validation/keywords';
 import type { Rules } from '../validation/rules';
-
 import { InputError, type Field, type Group } from '../options/field';
 import { resolve, type Surface } from '../options/option';
 import { DEFAULT_REFUSALS, RULES } from '../options/rules';

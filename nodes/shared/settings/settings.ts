@@ -1,6 +1,5 @@
 import type { Policy } from '../engine/policy';
 import type { Rules } from '../validation/rules';
-
 import { CHAIN_OPTIONS } from '../options/chain';
 import { Field, Group } from '../options/field';
 import { resolve, type Surface, type Resolved } from '../options/option';
@@ -42,7 +41,6 @@ export function readSettings(written: Written): Settings {
 	const { rows, all, warnings } = readRows(written, inherited, shared);
 	const policy = {
 		...chain,
-
 		chainName: chain.chainName ?? written.defaultChainName,
 		preferredProvider: readPreferred(options.field('preferredProvider'), rows, warnings),
 		simulateFailure: readRowNames(options.field('simulateFailure'), all) ?? [],

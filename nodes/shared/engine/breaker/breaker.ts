@@ -2,8 +2,8 @@ import { repeat } from '../../base/clock';
 import { valueOf, withValue } from '../cells';
 import { isDrill } from '../policy';
 import type { PromptHash } from '../cache/promptHash';
-import type { Denial } from '../rows/admit';
-import type { RunContext } from '../run';
+import type { Denial } from '../denial';
+import type { RunContext } from '../runContext';
 import type { Snapshot } from '../store';
 import {
 	isHeldBy,
@@ -15,7 +15,7 @@ import {
 	takeLease,
 } from './circuit';
 import type { Circuit, CircuitStatus, CircuitUpdate } from './circuit';
-import { circuitCell, updatingCircuit, type CircuitId } from './circuitCell';
+import { circuitCell, updatingCircuit, type CircuitChange, type CircuitId } from './circuitCell';
 import { denial } from './denial';
 import { claimEarlyProbe } from './earlyProbes';
 import type { Evidence } from './evidence';
@@ -30,11 +30,6 @@ export interface Permit {
 	id: CircuitId;
 	generation: number;
 	leaseMs?: number;
-}
-
-export interface CircuitChange {
-	id: CircuitId;
-	circuit: Circuit;
 }
 
 /** One request's view of the chain's circuits. A drill reads them and never writes. */

@@ -14,6 +14,12 @@ export interface StoredCircuit extends CircuitId {
 	circuit: Circuit;
 }
 
+/** A circuit that a request opened or closed. */
+export interface CircuitChange {
+	id: CircuitId;
+	circuit: Circuit;
+}
+
 export const circuitCell = (chain: string, key: string) =>
 	cellOf<StoredCircuit>(chain, CIRCUIT, key);
 

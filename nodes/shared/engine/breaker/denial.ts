@@ -1,5 +1,5 @@
 import { FAILURES } from '../../chat/failures';
-import type { Denial } from '../rows/admit';
+import type { Denial } from '../denial';
 import { isOnlyFlaky, statusOf, type Circuit, type CircuitStatus } from './circuit';
 
 /** While an outage is this young, a request with no other row waits a round for the next probe. */

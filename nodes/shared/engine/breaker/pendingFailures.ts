@@ -1,6 +1,6 @@
 import type { Failure } from '../../chat/failures';
 import type { RowMemory } from '../rows/rowMemory';
-import type { RunContext } from '../run';
+import type { RunContext } from '../runContext';
 import type { CircuitBreaker, Permit } from './breaker';
 import { evidenceOf, type Failed } from './evidence';
 

@@ -1,5 +1,5 @@
 import { dollars } from '../../base/text';
-import type { Denial } from '../rows/admit';
+import type { Denial } from '../denial';
 import { isSpent, type Cap, type CapUse } from './caps';
 import { endOf, PERIOD_WORDS } from './periods';
 

@@ -1,11 +1,11 @@
 import { sleep } from '../../base/clock';
 import { sumBy } from '../../base/collections';
 import { digest } from '../../base/digest';
-import type { Row, Tokens } from '../../chat/model';
+import type { Prompt } from '../../chat/conversation';
+import type { Model, Row, Tokens } from '../../chat/model';
 import { valueOf } from '../cells';
 import { countedUsd, type Attempt, type CallUsage } from '../result';
-import type { PlannedCall } from '../rows/admit';
-import type { RunContext } from '../run';
+import type { RunContext } from '../runContext';
 import type { Snapshot } from '../store';
 import { allCaps, hasRoomFor, isNearlySpent, payerOf, spendQuery, useOf, withMore } from './caps';
 import type { Cap, CapUse } from './caps';
@@ -23,7 +23,11 @@ const POLL = { leastMs: 20, share: 0.2, mostMs: 1000 };
 /** The rest of a request's time is kept for its call. */
 const SHARE_FOR_WAITING = 0.5;
 
-type Call = Pick<PlannedCall, 'row' | 'model' | 'prompt'>;
+interface Call {
+	row: Row;
+	model: Model;
+	prompt: Prompt;
+}
 
 const shortHash = (value: unknown): string => digest(value).slice(0, 16);
 

@@ -3,7 +3,7 @@ import { sumBy } from '../../base/collections';
 import { FAILURES } from '../../chat/failures';
 import { unchanged } from '../cells';
 import { countedUsd } from '../result';
-import type { RunContext } from '../run';
+import type { RunContext } from '../runContext';
 import type { CapUse } from './caps';
 import { crowdedCap, EMPTY_LEDGER, holding, LEASE_MS, ledgerCell, withSample } from './ledger';
 import type { Claim, Ledger, Reservation } from './ledger';

@@ -2,11 +2,10 @@ import type { Prompt } from '../../chat/conversation';
 import type { Model, Row } from '../../chat/model';
 import type { Permit } from '../breaker/breaker';
 import { rateLimited } from '../breaker/denial';
+import type { Denial } from '../denial';
 import type { Slot } from '../limits/limiter';
 import { countCall } from '../limits/perMinute';
-import type { Skip } from '../result';
 import type { Run } from '../run';
-import type { Setback } from './nextStep';
 import type { RowMemory } from './rowMemory';
 import type { RowState } from './schedule';
 
@@ -20,12 +19,6 @@ export interface PlannedCall extends Pick<RowState, 'status' | 'getsFullTimeout'
 	hasBackup: () => Promise<boolean>;
 	/** The time to leave for rows that were cut early, and are to be asked again. */
 	reserveMs: number;
-}
-
-/** Why a row is not called. Without a `setback`, the request does not come back to it. */
-export interface Denial extends Pick<Skip, 'reason' | 'message'> {
-	retryAt?: number;
-	setback?: Setback;
 }
 
 const OUT_OF_TIME: Denial = {

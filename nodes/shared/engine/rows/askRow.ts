@@ -1,7 +1,8 @@
 import { sumBy } from '../../base/collections';
 import { FAILURES } from '../../chat/failures';
 import { DRILL, type Model, type Row } from '../../chat/model';
-import { admit, type Denial } from './admit';
+import type { Denial } from '../denial';
+import { admit } from './admit';
 import { attempt, type AttemptResult } from './attempt';
 import type { Permit } from '../breaker/breaker';
 import { loadModel, LOOK_AHEAD_MS } from './loadModel';

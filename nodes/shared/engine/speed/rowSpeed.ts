@@ -1,7 +1,15 @@
 import { digest } from '../../base/digest';
-import { ALL_CHAINS, cellOf, unchanged, valueOf, type Cell, type CellValue } from '../cells';
-import type { PlannedCall } from '../rows/admit';
-import type { RunContext } from '../run';
+import type { Model, Row } from '../../chat/model';
+import {
+	ALL_CHAINS,
+	cellOf,
+	unchanged,
+	valueOf,
+	type Cell,
+	type Cells,
+	type CellValue,
+} from '../cells';
+import type { CellStore } from '../store';
 import { borrowing, UNKNOWN_SPEED, type Speed } from './speed';
 
 const SAVE = { everyMs: 1000, firstAnswers: 20 };
@@ -37,8 +45,8 @@ export class RowSpeed {
 	 * Takes the stored speed, if this process has none or an old one. Until its first answer, a row
 	 * goes by what other chains know of the same address, key and model.
 	 */
-	async refresh({ store, snapshot }: RunContext, { row, model }: PlannedCall): Promise<void> {
-		const stored = valueOf(snapshot.cells, this.cell);
+	async refresh(row: Row, model: Model, cells: Cells, store: CellStore): Promise<void> {
+		const stored = valueOf(cells, this.cell);
 		const isNew = this.speed === UNKNOWN_SPEED;
 		if (stored && (isNew || stored.changedAt > this.speed.changedAt + OUTDATED_MS)) {
 			this.speed = this.saved.speed = stored;

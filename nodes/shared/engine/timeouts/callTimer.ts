@@ -38,7 +38,7 @@ export class CallTimer {
 	static async start(run: Run, call: PlannedCall): Promise<CallTimer> {
 		const { speed } = call.memory;
 		run.speeds.add(speed);
-		await speed.refresh(run, call);
+		await speed.refresh(call.row, call.model, run.snapshot.cells, run.store);
 		const isShort = call.row.timeoutMs > run.deadline.share(call.row.timeoutMs);
 		const { onText, policy } = run.request;
 		const mayHoldBack = onText !== undefined && mayStall(speed.speed, policy);

@@ -1,19 +1,9 @@
 import { asObject, mergeDeep, type JsonObject } from '../../base/json';
 import type { Prompt } from '../../chat/conversation';
 import { holdsFile } from '../../chat/media';
-import type { Params } from '../../chat/params';
 import type { Api, Client, UnlessRefused } from '../../protocols/protocol';
 import { endpoint, type ProviderConfig } from './config';
-import type { CallParams } from './rowParams';
-
-/** What a row asks its provider for. Its parameters include those that it has from the chain. */
-export interface Target extends Params {
-	name: string;
-	model: string;
-	api: Api;
-	extraBody: JsonObject;
-	stream: boolean;
-}
+import type { CallParams, Target } from './rowParams';
 
 interface Call {
 	target: Target;

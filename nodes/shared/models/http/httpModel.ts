@@ -9,14 +9,14 @@ import { call, type Sending } from '../call';
 import { unreachable } from '../errors/network';
 import { OptionalParams } from '../optionalParams';
 import { STALE_REPLY, STATUS_HEADER } from '../staleReply';
-import { buildRequest, chooseApi, type BuiltRequest, type Target } from './buildRequest';
+import { buildRequest, chooseApi, type BuiltRequest } from './buildRequest';
 import { contextInHeaders } from './callerContext';
 import { circuitKeyOf } from './circuitKey';
 import type { ProviderConfig } from './config';
 import { throughPauses } from './pausedTurn';
 import { readRateLimits } from './rateLimit';
 import { readBody } from './readBody';
-import { paramsFor } from './rowParams';
+import { paramsFor, type Target } from './rowParams';
 import { send } from './send';
 
 const BROKE_OFF: Failure = {

@@ -2,9 +2,17 @@ import { valueAt, withValueAt, type JsonObject } from '../../base/json';
 import { mergeParams, PARAM_KEYS, type Params } from '../../chat/params';
 import { THINKING_FIELDS } from '../../protocols/effort';
 import { namesSetIn } from '../../protocols/paramNames';
-import type { Client } from '../../protocols/protocol';
+import type { Api, Client } from '../../protocols/protocol';
 import type { OutputLimit } from '../stopped';
-import type { Target } from './buildRequest';
+
+/** What a row asks its provider for. Its parameters include those that it has from the chain. */
+export interface Target extends Params {
+	name: string;
+	model: string;
+	api: Api;
+	extraBody: JsonObject;
+	stream: boolean;
+}
 
 export interface CallParams {
 	params: Params;

@@ -46,7 +46,6 @@ const typed: INodeProperties = {
 	type: 'resourceLocator',
 	default: { mode: 'id', value: '' },
 	displayOptions: { show: { listedModel: [''] }, hide: { provider: CONNECTED_PROVIDERS } },
-
 	// No loadOptionsDependsOn: the editor would take a dragged row for a change of provider.
 	modes: [
 		{
