@@ -5,6 +5,7 @@ const { join } = require('node:path');
 const { DatabaseSync } = require('node:sqlite');
 const { startN8n } = require('../../scripts/n8n');
 const { query, startPostgres } = require('../../scripts/services/postgres');
+const { waitFor } = require('../../scripts/system/wait');
 const { ENGINES, contender } = require('./support/contenders');
 const { asRatio, timingCells } = require('./support/format');
 const { interleave } = require('./support/interleave');
@@ -13,10 +14,12 @@ const { IS_QUICK, printTable, runSection, target } = require('./support/section'
 const { publishBuiltIn, publishChain, publishHttpRequest } = require('./support/workflows');
 
 /** With fewer rounds a ratio moves by more than the 5% that it is to judge. */
-const COUNTS = IS_QUICK ? { warmUpRounds: 5, rounds: 20 } : { warmUpRounds: 100, rounds: 800 };
+const ROUNDS = IS_QUICK ? { default: 20, legacy: 20 } : { default: 400, legacy: 1200 };
+const WARM_UP_ROUNDS = IS_QUICK ? 5 : 100;
 const prompt = '=Answer this: {{ $json.body.prompt }}';
 
-async function measureEngine({ env, pauseMs }, accounts, postgres) {
+async function measureEngine(engine, accounts, postgres) {
+	const [{ env, pauseMs }, rounds] = [ENGINES[engine], ROUNDS[engine]];
 	const n8n = await startN8n({ env });
 	const baseline = contender('One HTTP Request node', await publishHttpRequest(n8n, accounts));
 	const timings = await interleave(
@@ -28,14 +31,14 @@ async function measureEngine({ env, pauseMs }, accounts, postgres) {
 			contender('This node, Postgres', await publishChain(n8n, accounts, { postgres }), 1.2),
 			contender("n8n's fallback model", await publishBuiltIn(n8n, accounts)),
 		],
-		{ ...COUNTS, pauseMs },
+		{ warmUpRounds: WARM_UP_ROUNDS, rounds, pauseMs },
 	);
 	// A store that had fallen back on memory would answer too.
 	const file = new DatabaseSync(
 		join(n8n.env.N8N_USER_FOLDER, '.n8n/llm-fallback-chain/store.sqlite'),
 	);
-	const counts = file.prepare('SELECT count(*) AS count FROM requests GROUP BY chain').all();
-	assert.ok(counts.some(({ count }) => count === COUNTS.warmUpRounds + COUNTS.rounds));
+	const logged = () => file.prepare('SELECT count(*) AS count FROM requests').get().count;
+	await waitFor('the log of both workflows', () => logged() === 2 * (WARM_UP_ROUNDS + rounds));
 	file.close();
 	await n8n.stop();
 	return timings.map((timing) => ({ ...timing, ratio: timing.medianMs / timings[0].medianMs }));
@@ -48,8 +51,8 @@ runSection('A request through real n8n', async () => {
 	const { connection } = await startPostgres({ settings: { fsync: 'on' } });
 
 	const rows = [];
-	for (const [engine, setUp] of Object.entries(ENGINES)) {
-		const timings = await measureEngine(setUp, accounts, connection);
+	for (const engine of Object.keys(ENGINES)) {
+		const timings = await measureEngine(engine, accounts, connection);
 		for (const { name, mostRatio, ratio, ...timing } of timings) {
 			rows.push({
 				Expressions: engine,
@@ -63,11 +66,11 @@ runSection('A request through real n8n', async () => {
 
 	// A store that had fallen back on memory would answer too, and sooner.
 	const [{ logged }] = await query(connection, 'SELECT count(*)::int AS logged FROM llm_requests');
-	assert.equal(logged, Object.keys(ENGINES).length * (COUNTS.warmUpRounds + COUNTS.rounds));
+	assert.equal(logged, 2 * WARM_UP_ROUNDS + ROUNDS.default + ROUNDS.legacy);
 
 	printTable(
-		`${COUNTS.rounds} requests to each workflow, one at a time, after ${COUNTS.warmUpRounds} to warm
-		up. This node takes the webhook's body as a JSON Request, or else through an expression in its
+		`${ROUNDS.default} requests to each workflow (${ROUNDS.legacy} on the legacy engine), one at a time,
+		after ${WARM_UP_ROUNDS} to warm up. This node takes the webhook's body as a JSON Request, or else through an expression in its
 		Prompt. Prompt and answer are 2 KB, and the first provider answers at once: in 40 events where
 		this node asks for a stream, and otherwise whole. n8n saves every
 		execution in SQLite; the node's Postgres has fsync on. On the default engine, requests are
