@@ -17,6 +17,13 @@ const { useStage } = require('./support/stage');
 
 const LOGIN = { user: 'owner', password: 'practice-password' };
 
+/** n8n saves an execution's custom data just after its status. */
+const markedExecution = (workflow, earlier) =>
+	waitFor('a marked execution', async () => {
+		const last = await workflow.lastExecution();
+		return last.id !== earlier?.id && last.customData?.llm_outcome && last;
+	});
+
 const stage = useStage(async ({ practice }) => {
 	const n8n = await startN8n();
 	const credentials = await createPracticeCredentials(n8n, practice);
@@ -30,7 +37,7 @@ const stage = useStage(async ({ practice }) => {
 	practice.anthropic.play('401');
 	await api.ask({ prompt: 'Hello?' });
 	await complete(endpoint);
-	const [ofApi, ofEndpoint] = [await api.lastExecution(), await endpoint.lastExecution()];
+	const [ofApi, ofEndpoint] = [await markedExecution(api), await markedExecution(endpoint)];
 	return {
 		n8n,
 		credentials,
@@ -103,10 +110,7 @@ test('without publishing, the page is a file in the editor', async () => {
 test("the endpoint's item still leaves by the output of its status", async () => {
 	stage.breakAllProviders();
 	await complete(stage.endpoint, 'Something new?');
-	const { runData, customData } = await waitFor('the execution', async () => {
-		const last = await stage.endpoint.lastExecution();
-		return last.id !== stage.ofEndpoint.id && last;
-	});
+	const { runData, customData } = await markedExecution(stage.endpoint, stage.ofEndpoint);
 	const outputs = Object.values(runData)[0][0].data.main;
 	assert.deepEqual(
 		[outputs.map((items) => items.length), customData],
